@@ -164,6 +164,7 @@
   </dependencies>
 
   <build>
+    <finalName>${project.artifactId}</finalName>
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
@@ -209,6 +210,15 @@
               <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
             </manifest>
           </archive>
+        </configuration>
+      </plugin>
+      <plugin>
+        <!-- scripts/build reads this file to assemble the programs. -->
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.9.0</version>
+        <configuration>
+          <includeScope>runtime</includeScope>
+          <outputFile>${project.build.directory}/classpath</outputFile>
         </configuration>
       </plugin>
       <plugin>

@@ -1,0 +1,30 @@
+# shellcheck shell=bash disable=SC2034 # The variables are for the scripts that source this.
+
+root=$(CDPATH='' cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
+tools=${MERAPI_TOOLS:-$root/.tools}
+[[ $tools == /* ]] || tools=$PWD/$tools
+
+say() {
+  printf '%s\n' "$*" >&2
+}
+
+fail() {
+  say "error: $*"
+  exit 1
+}
+
+has() {
+  command -v "$1" >/dev/null
+}
+
+# Waits for the lock on a file and holds it until this script ends. The kernel lets go of it
+# however the script dies, so it is never stale.
+lock() {
+  mkdir -p "$(dirname "$1")"
+  exec 9>>"$1"
+  if has flock; then
+    flock 9
+  else # macOS
+    perl -MFcntl=:flock -e 'open(my $file, ">>&=", 9) or die $!; flock($file, LOCK_EX) or die $!'
+  fi
+}
