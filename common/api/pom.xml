@@ -13,4 +13,27 @@
 
   <artifactId>merapi-api</artifactId>
   <description>Resource types, annotation formats and quantities</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-client-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>generator-annotations</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>crd-generator-api-v2</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <!-- The generator's own choice: the version in Jackson's BOM is not published. -->
+    <dependency>
+      <groupId>tools.jackson.module</groupId>
+      <artifactId>jackson-module-jsonSchema</artifactId>
+      <version>3.2.3</version>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
 </project>

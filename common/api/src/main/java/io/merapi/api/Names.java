@@ -1,0 +1,43 @@
+package io.merapi.api;
+
+/** The names of annotations, labels and scheduling gates. */
+public final class Names {
+  /** The scheduling gate that a pod carries until its gang is placed. */
+  public static final String GANG_GATE = "merapi.io/gang";
+
+  /** On a pod: its PodGroup. */
+  public static final String GROUP_NAME = "scheduling.k8s.io/group-name";
+
+  /** On a pod, its owner or its namespace: the queue of the automatic PodGroup. */
+  public static final String QUEUE_NAME = "scheduling.volcano.sh/queue-name";
+
+  /** On a pod's owner or the pod: the minimum of the automatic PodGroup. */
+  public static final String GROUP_MIN_MEMBER = "scheduling.volcano.sh/group-min-member";
+
+  /** On a PodGroup: why it may never have enough members. It is added to the reason for waiting. */
+  public static final String WAITING_HINT = "merapi.io/waiting-hint";
+
+  /** An automatic PodGroup inherits the annotations of its owner that start with this. */
+  public static final String VOLCANO_PREFIX = "volcano.sh/";
+
+  /** On a pod, as annotation or else label: its task, for {@code minTaskMember}. */
+  public static final String TASK_SPEC = "volcano.sh/task-spec";
+
+  /** On a pod: its rank within the group, in place of its priority. */
+  public static final String TASK_PRIORITY = "volcano.sh/task-priority";
+
+  /** On a pod: {@code networkTopology.mode} of the automatic PodGroup. */
+  public static final String TOPOLOGY_MODE = "volcano.sh/network-topology-mode";
+
+  /** On a pod: {@code networkTopology.highestTierAllowed} of the automatic PodGroup. */
+  public static final String TOPOLOGY_HIGHEST_TIER = "volcano.sh/network-topology-highest-tier";
+
+  // Limits on eviction, which an automatic PodGroup takes over from its pods.
+  public static final String PREEMPTABLE = "volcano.sh/preemptable";
+  public static final String COOLDOWN_TIME = "volcano.sh/cooldown-time";
+  public static final String REVOCABLE_ZONE = "volcano.sh/revocable-zone";
+  public static final String MIN_AVAILABLE = "volcano.sh/jdb-min-available";
+  public static final String MAX_UNAVAILABLE = "volcano.sh/jdb-max-unavailable";
+
+  private Names() {}
+}

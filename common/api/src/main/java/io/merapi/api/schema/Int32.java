@@ -1,0 +1,31 @@
+package io.merapi.api.schema;
+
+import com.fasterxml.jackson.annotation.JacksonAnnotationsInside;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import tools.jackson.core.JsonParser;
+import tools.jackson.databind.DeserializationContext;
+import tools.jackson.databind.ValueDeserializer;
+import tools.jackson.databind.annotation.JsonDeserialize;
+
+/** An {@code int} field that saturates: API servers store larger numbers despite the schema. */
+@Retention(RetentionPolicy.RUNTIME)
+@Target({ElementType.FIELD, ElementType.METHOD, ElementType.PARAMETER})
+@JacksonAnnotationsInside
+@JsonDeserialize(using = Int32.Reader.class)
+public @interface Int32 {
+  /** Reads the nearest {@code int}, and an absent value as zero. */
+  final class Reader extends ValueDeserializer<Integer> {
+    @Override
+    public Integer deserialize(JsonParser parser, DeserializationContext context) {
+      return (int) parser.getValueAsDouble();
+    }
+
+    @Override
+    public Integer getNullValue(DeserializationContext context) {
+      return 0;
+    }
+  }
+}

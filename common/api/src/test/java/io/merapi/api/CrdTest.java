@@ -1,0 +1,72 @@
+package io.merapi.api;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.merapi.api.scheduling.PodGroup;
+import io.merapi.api.scheduling.Queue;
+import io.merapi.api.topology.HyperNode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+class CrdTest {
+  private static final Path COMMITTED = Path.of("../../manifests/merapi/crds");
+  private static final Path VOLCANO = Path.of("../../../shared/data/volcano-crds");
+  private static final String UPDATE = "crds.update";
+
+  @ParameterizedTest
+  @ValueSource(classes = {PodGroup.class, Queue.class, HyperNode.class})
+  void committedCrdIsWhatTheClassesGenerate(
+      Class<? extends HasMetadata> type, @TempDir Path scratch) throws IOException {
+    Path file = COMMITTED.resolve(GeneratedCrds.fileName(type));
+    String generated = GeneratedCrds.yaml(type, scratch);
+    if (Boolean.getBoolean(UPDATE)) {
+      Files.writeString(file, generated);
+    }
+    assertThat(file).as("stale: run ./mvnw -pl common/api test -D" + UPDATE).hasContent(generated);
+  }
+
+  @ParameterizedTest
+  @ValueSource(classes = {PodGroup.class, Queue.class, HyperNode.class})
+  void crdSaysWhatVolcanosSays(Class<? extends HasMetadata> type) throws IOException {
+    assumeTrue(Files.isDirectory(VOLCANO), "Volcano's CRDs are not at " + VOLCANO);
+    String file = GeneratedCrds.fileName(type);
+    assertThat(facts(COMMITTED.resolve(file)))
+        .hasSizeGreaterThan(50)
+        .containsExactlyInAnyOrderElementsOf(facts(VOLCANO.resolve(file)));
+  }
+
+  /** Every leaf of the CRD as "path=value", apart from prose. */
+  private static List<String> facts(Path file) throws IOException {
+    ObjectNode crd = GeneratedCrds.read(file);
+    crd.withObject("/metadata").remove("annotations");
+    return leaves("", crd)
+        .filter(fact -> !fact.matches("(?s).*(/description|validations/\\d+/message)=.*"))
+        .filter(fact -> !fact.endsWith("/priority=0.0"))
+        .toList();
+  }
+
+  private static Stream<String> leaves(String path, JsonNode node) {
+    if (node.isObject() && !node.isEmpty()) {
+      return node.propertyStream()
+          .flatMap(field -> leaves(path + "/" + field.getKey(), field.getValue()));
+    }
+    if (node.isArray()) {
+      boolean ordered = !path.endsWith("/enum") && !path.endsWith("/required");
+      return IntStream.range(0, node.size())
+          .boxed()
+          .flatMap(index -> leaves(ordered ? path + "/" + index : path, node.get(index)));
+    }
+    return Stream.of(path + "=" + (node.isNumber() ? node.asDouble() : node));
+  }
+}

@@ -1,0 +1,92 @@
+package io.merapi.api;
+
+import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
+import io.fabric8.crdv2.generator.CRDGenerator;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.merapi.api.scheduling.PodGroup;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Generates the CRDs from the classes, and adds what the generator's annotations cannot say. */
+final class GeneratedCrds {
+  private static final KubernetesSerialization SERIALIZATION = new KubernetesSerialization();
+  private static final String QUANTITY_PATTERN =
+      "^(\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))"
+          + "(([KMGTPE]i)|[numkMGTPE]|([eE](\\+|-)?(([0-9]+(\\.[0-9]*)?)|(\\.[0-9]+))))?$";
+
+  private GeneratedCrds() {}
+
+  static String fileName(Class<? extends HasMetadata> type) {
+    return HasMetadata.getGroup(type) + "_" + HasMetadata.getPlural(type) + ".yaml";
+  }
+
+  static ObjectNode read(Path file) throws IOException {
+    return SERIALIZATION.convertValue(
+        SERIALIZATION.unmarshal(Files.readString(file), Map.class), ObjectNode.class);
+  }
+
+  static String yaml(Class<? extends HasMetadata> type, Path scratch) throws IOException {
+    new CRDGenerator()
+        .customResourceClasses(List.of(type))
+        .inOutputDir(scratch.toFile())
+        .generate();
+    ObjectNode crd = read(scratch.resolve(HasMetadata.getFullResourceName(type) + "-v1.yml"));
+    crd.withObject("/spec/names").put("listKind", HasMetadata.getKind(type) + "List");
+    ObjectNode version = crd.withObject("/spec/versions/0");
+    if (type == PodGroup.class) {
+      // Operators and Volcano's own clients write a PodGroup's status on the object itself.
+      version.putObject("subresources");
+    }
+    restoreColumnOrder(type, version);
+    ObjectNode fields = version.withObject("/schema/openAPIV3Schema/properties");
+    fields.putObject("apiVersion").put("type", "string");
+    fields.putObject("kind").put("type", "string");
+    fields.putObject("metadata").put("type", "object");
+    refine("", fields);
+    return "# Generated from %s. Do not edit.\n".formatted(type.getName())
+        + SERIALIZATION
+            .asYaml(SERIALIZATION.convertValue(crd, Map.class))
+            .replaceFirst("^---\n", "");
+  }
+
+  private static void restoreColumnOrder(Class<?> type, ObjectNode version) {
+    JsonNode sorted = version.get("additionalPrinterColumns");
+    ArrayNode columns = version.putArray("additionalPrinterColumns");
+    for (AdditionalPrinterColumn declared :
+        type.getAnnotationsByType(AdditionalPrinterColumn.class)) {
+      sorted
+          .valueStream()
+          .filter(column -> column.get("name").asString().equals(declared.name()))
+          .forEach(columns::add);
+    }
+  }
+
+  private static void refine(String name, ObjectNode schema) {
+    if (schema.has("x-kubernetes-int-or-string")) {
+      schema.put("pattern", QUANTITY_PATTERN);
+    }
+    switch (name) {
+      case "lastTransitionTime" -> schema.put("format", "date-time");
+      case "tier", "highestTierAllowed" -> schema.remove("format");
+      case "labelSelector", "labelMatch" -> schema.put("x-kubernetes-map-type", "atomic");
+      case "matchLabelKeys", "values" -> schema.put("x-kubernetes-list-type", "atomic");
+      case "matchExpressions" -> {
+        schema.put("x-kubernetes-list-type", "atomic");
+        schema.withObject("/items").putArray("required").add("key").add("operator");
+      }
+      default -> {}
+    }
+    schema.forEachEntry((key, child) -> {
+      if (child instanceof ObjectNode object) {
+        refine(key, object);
+      }
+    });
+  }
+}
