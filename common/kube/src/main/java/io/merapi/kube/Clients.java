@@ -1,0 +1,75 @@
+package io.merapi.kube;
+
+import io.fabric8.kubernetes.client.Config;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** Connects to the API server. */
+public final class Clients {
+  // About three seconds in all. Callers know better than the client whether to go on trying.
+  private static final int RETRIES = 5;
+  private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(60);
+
+  private Clients() {}
+
+  /**
+   * A client whose server has answered. It opens a connection for each request in flight, so
+   * callers bound their own parallelism.
+   *
+   * @param kubeconfig null for {@code KUBECONFIG}, {@code ~/.kube/config} or the pod's own account
+   * @throws StartupException if there is no usable configuration or the server does not answer
+   */
+  public static KubernetesClient connect(@Nullable Path kubeconfig) {
+    Config config = kubeconfig == null ? ambient() : read(kubeconfig);
+    config.setRequestRetryBackoffLimit(RETRIES);
+    config.setRequestTimeout((int) REQUEST_TIMEOUT.toMillis());
+    KubernetesClient client = null;
+    try {
+      client = new KubernetesClientBuilder().withConfig(config).build();
+      client.getKubernetesVersion();
+      return client;
+    } catch (RuntimeException failure) {
+      if (client != null) {
+        client.close();
+      }
+      throw new StartupException("cannot reach the cluster at " + config.getMasterUrl(), failure);
+    }
+  }
+
+  private static Config read(Path kubeconfig) {
+    if (!Files.isRegularFile(kubeconfig)) {
+      throw new StartupException("kubeconfig " + kubeconfig + " does not exist");
+    }
+    Config config;
+    try {
+      config = Config.fromKubeconfig(kubeconfig.toFile());
+    } catch (RuntimeException failure) {
+      throw new StartupException("cannot read kubeconfig " + kubeconfig, failure);
+    }
+    if (config.getCurrentContext() == null) {
+      throw new StartupException("kubeconfig " + kubeconfig + " has no current context");
+    }
+    return config;
+  }
+
+  private static Config ambient() {
+    Config config;
+    try {
+      config = Config.autoConfigure(null);
+    } catch (RuntimeException failure) {
+      throw new StartupException(
+          "cannot read kubeconfig " + Config.getKubeconfigFilenames(), failure);
+    }
+    if (config.getCurrentContext() == null && System.getenv("KUBERNETES_SERVICE_HOST") == null) {
+      throw new StartupException(
+          "no cluster to use: this is not a pod, and there is no current context in "
+              + Config.getKubeconfigFilenames()
+              + "; give --kubeconfig");
+    }
+    return config;
+  }
+}

@@ -1,0 +1,111 @@
+package io.merapi.kube;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.dsl.base.PatchContext;
+import io.fabric8.kubernetes.client.dsl.base.PatchType;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * A JSON merge patch: one request, with no read before it, that leaves all other fields alone. It
+ * carries the object's UID, so it never lands on a successor; see {@link Failures#isGone}.
+ *
+ * <pre>{@code
+ * MergePatch.of(pod).set(node, "status", "nominatedNodeName").ifUnchanged().applyToStatus(client);
+ * }</pre>
+ */
+public final class MergePatch<T extends HasMetadata> {
+  private static final KubernetesSerialization JSON = new KubernetesSerialization();
+
+  private final T object;
+  private final ObjectNode body = JsonMapper.shared().createObjectNode();
+
+  private MergePatch(T object) {
+    this.object = object;
+  }
+
+  public static <T extends HasMetadata> MergePatch<T> of(T object) {
+    return new MergePatch<>(object);
+  }
+
+  /** Sets the field at a path. Null removes it, an object is merged into it, a list replaces it. */
+  public MergePatch<T> set(@Nullable Object value, String... path) {
+    ObjectNode parent = body;
+    for (int depth = 0; depth < path.length - 1; depth++) {
+      parent = parent.withObjectProperty(path[depth]);
+    }
+    parent.set(path[path.length - 1], value == null ? body.nullNode() : tree(value));
+    return this;
+  }
+
+  /** Turns the field from one value into another, removing what only the first has. */
+  public MergePatch<T> change(@Nullable Object before, @Nullable Object after, String... path) {
+    JsonNode from = before == null ? body.nullNode() : tree(before);
+    JsonNode to = after == null ? body.nullNode() : tree(after);
+    return from.equals(to) ? this : set(difference(from, to), path);
+  }
+
+  /** Makes the patch fail with a conflict if the object has changed since it was read. */
+  public MergePatch<T> ifUnchanged() {
+    return set(object.getMetadata().getResourceVersion(), "metadata", "resourceVersion");
+  }
+
+  public boolean isEmpty() {
+    return body.isEmpty();
+  }
+
+  /** Patches the object itself, and returns it as it now is. */
+  public T apply(KubernetesClient client) {
+    return client.resource(address()).patch(PatchContext.of(PatchType.JSON_MERGE), toJson());
+  }
+
+  /** Patches the status subresource, and returns the object as it now is. */
+  public T applyToStatus(KubernetesClient client) {
+    return client
+        .resource(address())
+        .subresource("status")
+        .patch(PatchContext.of(PatchType.JSON_MERGE), toJson());
+  }
+
+  /** The request's body. */
+  public String toJson() {
+    ObjectNode request = body.deepCopy();
+    request.withObjectProperty("metadata").put("uid", object.getMetadata().getUid());
+    return request.toString();
+  }
+
+  private static JsonNode tree(Object value) {
+    return JSON.convertValue(value, JsonNode.class);
+  }
+
+  private JsonNode difference(JsonNode from, JsonNode to) {
+    if (!from.isObject() || !to.isObject()) {
+      return to;
+    }
+    ObjectNode difference = body.objectNode();
+    from.propertyNames().stream().filter(name -> !to.has(name)).forEach(difference::putNull);
+    to.forEachEntry((name, value) -> {
+      if (!value.equals(from.get(name))) {
+        difference.set(name, difference(from.path(name), value));
+      }
+    });
+    return difference;
+  }
+
+  /**
+   * An object with only a name. Given none, fabric8 reads it first; given all, it copies it all.
+   */
+  @SuppressWarnings("unchecked")
+  private T address() {
+    ObjectMeta name = new ObjectMeta();
+    name.setNamespace(object.getMetadata().getNamespace());
+    name.setName(object.getMetadata().getName());
+    return (T) JSON.convertValue(Map.of("metadata", name), object.getClass());
+  }
+}

@@ -1,0 +1,152 @@
+package io.merapi.kube.http;
+
+import io.merapi.kube.Failures;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import io.vertx.ext.web.handler.BodyHandler;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.MapperFeature;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * What a {@link WebServer} answers. Each call has its own virtual thread, so handlers may block.
+ */
+public final class Routes {
+  private static final Logger LOG = LoggerFactory.getLogger(Routes.class);
+  // Reads as Go's encoding/json does, since our callers are written against that.
+  private static final JsonMapper JSON =
+      JsonMapper.builderWithJackson2Defaults()
+          .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_PROPERTIES)
+          .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+          .build();
+
+  private final List<Consumer<Router>> routes = new ArrayList<>();
+
+  /** Answers a JSON request, for as long as that takes. */
+  @FunctionalInterface
+  public interface JsonHandler<T> {
+    /**
+     * Returns what to send back as JSON, or throws {@link BadRequestException}.
+     *
+     * @param hungUp completes, on the server's event loop, if the caller leaves before the answer
+     */
+    Object answer(T request, CompletionStage<?> hungUp) throws Exception;
+  }
+
+  /** A complete answer. */
+  public record Reply(int status, String contentType, String body) {
+    public static Reply text(int status, String line) {
+      return new Reply(status, "text/plain; charset=utf-8", line + "\n");
+    }
+  }
+
+  /** Adds a route that takes and gives JSON. A larger body gets 413, and a malformed one 400. */
+  public <T> Routes post(String path, Class<T> type, int maxBodyBytes, JsonHandler<T> handler) {
+    routes.add(router ->
+        router
+            .post(path)
+            .handler(BodyHandler.create(false).setBodyLimit(maxBodyBytes))
+            .handler(call -> answerJson(call, type, handler))
+            .failureHandler(call -> refuseBody(call, maxBodyBytes)));
+    return this;
+  }
+
+  public Routes get(String path, Supplier<Reply> handler) {
+    routes.add(router -> router.get(path).handler(call -> answer(call, handler::get)));
+    return this;
+  }
+
+  Router router(Vertx vertx) {
+    Router router = Router.router(vertx);
+    routes.forEach(route -> route.accept(router));
+    router.errorHandler(404, call -> send(call, Reply.text(404, "nothing is served at this path")));
+    return router;
+  }
+
+  private static <T> void answerJson(RoutingContext call, Class<T> type, JsonHandler<T> handler) {
+    CompletableFuture<Boolean> hungUp = new CompletableFuture<>();
+    call.addEndHandler(end -> {
+      if (end.failed()) {
+        hungUp.complete(true);
+      }
+    });
+    Buffer body = call.body().buffer();
+    answer(
+        call,
+        () ->
+            new Reply(
+                200,
+                "application/json",
+                JSON.writeValueAsString(handler.answer(parse(body, type), hungUp))));
+  }
+
+  private static <T> T parse(@Nullable Buffer body, Class<T> type) {
+    try {
+      T request = body == null ? null : JSON.readValue(body.getBytes(), type);
+      if (request == null) {
+        throw new BadRequestException("the request has no body");
+      }
+      return request;
+    } catch (JacksonException failure) {
+      String field =
+          failure.getPath().stream()
+              .map(step ->
+                  step.getPropertyName() == null
+                      ? "[" + step.getIndex() + "]"
+                      : "." + step.getPropertyName())
+              .collect(Collectors.joining());
+      throw new BadRequestException(
+          "malformed request"
+              + (field.isEmpty() ? "" : " at " + field)
+              + ": "
+              + failure.getOriginalMessage());
+    }
+  }
+
+  private static void answer(RoutingContext call, Callable<Reply> handler) {
+    String path = call.request().path();
+    Thread.startVirtualThread(() -> {
+      try {
+        send(call, handler.call());
+      } catch (BadRequestException refusal) {
+        send(call, Reply.text(400, Failures.describe(refusal)));
+      } catch (Exception failure) {
+        LOG.error("{} failed", path, failure);
+        send(call, Reply.text(500, Failures.describe(failure)));
+      }
+    });
+  }
+
+  private static void refuseBody(RoutingContext call, int maxBodyBytes) {
+    send(
+        call,
+        call.statusCode() == 413
+            ? Reply.text(413, "the request is larger than " + maxBodyBytes + " bytes")
+            : Reply.text(400, "the request's body cannot be read"));
+  }
+
+  private static void send(RoutingContext call, Reply reply) {
+    if (!call.response().closed() && !call.response().ended()) {
+      call.response()
+          .setStatusCode(reply.status())
+          .putHeader(HttpHeaders.CONTENT_TYPE, reply.contentType())
+          .end(reply.body());
+    }
+  }
+}
