@@ -8,6 +8,12 @@ public final class Names {
   /** On a pod: its PodGroup. */
   public static final String GROUP_NAME = "scheduling.k8s.io/group-name";
 
+  /**
+   * On a pod or a PodGroup: the group name that Merapi chose. It tells our choice from a user's,
+   * and so lets ours be revised when a pod is copied or adopted.
+   */
+  public static final String AUTOMATIC_GROUP = "merapi.io/automatic-group";
+
   /** On a pod, its owner or its namespace: the queue of the automatic PodGroup. */
   public static final String QUEUE_NAME = "scheduling.volcano.sh/queue-name";
 

@@ -25,6 +25,11 @@ public final class PodGroupNames {
         Metadata.controller(pod).map(OwnerReference::getUid).orElse(pod.getMetadata().getUid()));
   }
 
+  /** Whether a name has the form of an automatic group's. */
+  public static boolean looksAutomatic(String name) {
+    return name.startsWith(PREFIX);
+  }
+
   /** The automatic group of the owner with this UID. */
   public static String forOwner(String uid) {
     return PREFIX + uid;

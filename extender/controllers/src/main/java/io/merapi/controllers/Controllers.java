@@ -1,0 +1,42 @@
+package io.merapi.controllers;
+
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.merapi.controllers.podgroup.AutomaticPodGroups;
+import io.merapi.controllers.podgroup.GroupNameAnnotator;
+import io.merapi.controllers.queue.BuiltInQueues;
+import io.merapi.kube.EventRecorder;
+import io.merapi.kube.Watches;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * All the controllers. Construct this before {@link Watches#start}, and {@link #start} it after,
+ * since an object that is missing from a half-filled cache would be taken for deleted.
+ */
+public final class Controllers implements AutoCloseable {
+  private final BuiltInQueues queues;
+  private final AutomaticPodGroups podGroups;
+  private final GroupNameAnnotator annotator;
+
+  public Controllers(
+      KubernetesClient client, Watches watches, EventRecorder events, Set<String> schedulerNames) {
+    Predicate<Pod> ours = pod -> schedulerNames.contains(pod.getSpec().getSchedulerName());
+    queues = new BuiltInQueues(client, watches);
+    podGroups = new AutomaticPodGroups(client, watches, events, ours);
+    annotator = new GroupNameAnnotator(client, watches, ours);
+  }
+
+  public void start() {
+    queues.start();
+    podGroups.start();
+    annotator.start();
+  }
+
+  @Override
+  public void close() {
+    queues.close();
+    podGroups.close();
+    annotator.close();
+  }
+}

@@ -1,0 +1,5 @@
+/** Admission webhooks. */
+@NullMarked
+package io.merapi.controllers.admission;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,77 @@
+package io.merapi.controllers.admission;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.merapi.kube.http.BadRequestException;
+import java.util.Base64;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+class PodWebhookTest {
+  private final PodWebhook webhook = new PodWebhook(Set.of("volcano"));
+
+  private static JsonNode json(String singleQuoted) {
+    return JsonMapper.shared().readTree(singleQuoted.replace('\'', '"'));
+  }
+
+  /** The patch in the answer, which must admit the pod. */
+  private JsonNode patch(String operation, String metadata, String spec) {
+    JsonNode pod =
+        json("{'kind': 'Pod', 'metadata': {%s}, 'spec': {%s}}".formatted(metadata, spec));
+    var response =
+        webhook
+            .answer(new PodWebhook.Review(new PodWebhook.Request("7", operation, pod)))
+            .getResponse();
+    assertThat(response.getAllowed()).isTrue();
+    assertThat(response.getUid()).isEqualTo("7");
+    return response.getPatch() == null
+        ? null
+        : JsonMapper.shared().readTree(Base64.getDecoder().decode(response.getPatch()));
+  }
+
+  @Test
+  void gatesAndNamesAPodAndKeepsWhatItHad() {
+    assertThat(
+            patch(
+                "CREATE",
+                "'annotations': {'a': ''}, 'ownerReferences': [{'uid': 'u', 'controller': true}]",
+                "'schedulerName': 'volcano', 'schedulingGates': [{'name': 'other'}]"))
+        .isEqualTo(
+            json(
+                """
+                [{'op': 'add', 'path': '/spec/schedulingGates',
+                  'value': [{'name': 'other'}, {'name': 'merapi.io/gang'}]},
+                 {'op': 'add', 'path': '/metadata/annotations',
+                  'value': {'a': '', 'scheduling.k8s.io/group-name': 'podgroup-u',
+                            'merapi.io/automatic-group': 'podgroup-u'}}]
+                """));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          CREATE | 'schedulerName': 'default-scheduler'
+          CREATE | 'schedulerName': 'volcano', 'nodeName': 'node'
+          CREATE | 'schedulerName': 'volcano', 'schedulingGates': [{'name': 'merapi.io/gang'}]
+          CREATE | 'schedulerName': 'volcano', 'containers': 3
+          CREATE | 'containers': []
+          UPDATE | 'schedulerName': 'volcano'
+          """)
+  void admitsEverythingElseUnchanged(String operation, String spec) {
+    assertThat(patch(operation, "", spec)).isNull();
+  }
+
+  @Test
+  void reviewWithoutARequestIsABadRequest() {
+    assertThatThrownBy(() -> webhook.answer(new PodWebhook.Review(null)))
+        .isInstanceOf(BadRequestException.class);
+  }
+}
