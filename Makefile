@@ -1,0 +1,24 @@
+.DEFAULT_GOAL := build
+.PHONY: build test lint format demo clean help
+.NOTPARALLEL:
+
+build: ## Build the programs into bin/
+	@scripts/build
+
+test: build ## Run every test, the end-to-end ones too
+	@scripts/maven test
+
+lint: ## Check formatting, Checkstyle, ShellCheck and the chart
+	@scripts/lint
+
+format: ## Format the Java code
+	@scripts/maven --quiet spotless:apply
+
+demo: ## Start a sandbox and place training gangs on it
+	@scripts/demo
+
+clean: ## Remove what was built, keeping .tools/ and sandboxes
+	rm -rf bin target */*/target
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-7s %s\n", $$1, $$2 }' Makefile

@@ -1,0 +1,105 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: {{ .Release.Name }}-scheduler
+  namespace: {{ .Release.Namespace }}
+  labels: {{- include "merapi.labels" . | nindent 4 }}
+spec:
+  # There is no leader election, and two planners would hand out the same room twice.
+  replicas: 1
+  strategy:
+    type: Recreate
+  selector:
+    matchLabels: {{- include "merapi.selector" . | nindent 6 }}
+  template:
+    metadata:
+      labels: {{- include "merapi.labels" . | nindent 8 }}
+      annotations:
+        # These are read once, at start, so a change must replace the pod.
+        merapi.io/kube-scheduler-config: {{ include (print .Template.BasePath "/kube-scheduler-config.yaml") . | sha256sum | quote }}
+        merapi.io/webhook-url: {{ quote .Values.webhook.url }}
+    spec:
+      serviceAccountName: {{ .Release.Name }}-extender
+      # Each container mounts its own token.
+      automountServiceAccountToken: false
+      priorityClassName: {{ quote .Values.priorityClassName }}
+      imagePullSecrets: {{ toJson .Values.imagePullSecrets }}
+      nodeSelector: {{ toJson .Values.nodeSelector }}
+      tolerations: {{ toJson .Values.tolerations }}
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 65532
+        runAsGroup: 65532
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+        - name: extender
+          image: {{ quote .Values.extender.image }}
+          args:
+            {{- range .Values.schedulerNames }}
+            - --scheduler-name={{ . }}
+            {{- end }}
+            - --scheduler-conf-configmap={{ .Release.Namespace }}/{{ .Release.Name }}-scheduler-configmap
+            - --extender-address=127.0.0.1:{{ .Values.extender.port }}
+            - --webhook-tls-cert=/etc/merapi/webhook/tls.crt
+            - --webhook-tls-key=/etc/merapi/webhook/tls.key
+            {{- range .Values.extender.extraArgs }}
+            - {{ quote . }}
+            {{- end }}
+          ports:
+            - {name: webhook, containerPort: 8443}
+            - {name: metrics, containerPort: 8080}
+            - {name: health, containerPort: 11251}
+          startupProbe:
+            httpGet: {path: /healthz, port: health}
+            periodSeconds: 2
+            failureThreshold: 150
+          livenessProbe:
+            httpGet: {path: /healthz, port: health}
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /readyz, port: health}
+          resources: {{ toJson .Values.extender.resources }}
+          securityContext: {{- include "merapi.containerSecurity" . | nindent 12 }}
+          volumeMounts:
+            - {name: extender-token, mountPath: /var/run/secrets/kubernetes.io/serviceaccount, readOnly: true}
+            - {name: webhook-certificate, mountPath: /etc/merapi/webhook, readOnly: true}
+            - {name: scratch, mountPath: /tmp}
+        - name: kube-scheduler
+          image: {{ quote .Values.kubeScheduler.image }}
+          command:
+            - kube-scheduler
+            - --config=/etc/merapi/kube-scheduler/config.yaml
+            # Saves it a role in kube-system. Its own metrics still accept bearer tokens.
+            - --authentication-skip-lookup=true
+          livenessProbe:
+            httpGet: {path: /livez, port: 10259, scheme: HTTPS}
+            initialDelaySeconds: 10
+            timeoutSeconds: 5
+          resources: {{ toJson .Values.kubeScheduler.resources }}
+          securityContext: {{- include "merapi.containerSecurity" . | nindent 12 }}
+          volumeMounts:
+            - {name: kube-scheduler-token, mountPath: /var/run/secrets/kubernetes.io/serviceaccount, readOnly: true}
+            - {name: kube-scheduler-config, mountPath: /etc/merapi/kube-scheduler, readOnly: true}
+      volumes:
+        - name: extender-token
+          projected:
+            sources:
+              - serviceAccountToken:
+                  path: token
+              - configMap:
+                  name: kube-root-ca.crt
+              - downwardAPI:
+                  items:
+                    - {path: namespace, fieldRef: {fieldPath: metadata.namespace}}
+        - name: webhook-certificate
+          secret:
+            secretName: {{ .Release.Name }}-webhook
+        - name: scratch
+          emptyDir: {}
+        - name: kube-scheduler-token
+          secret:
+            secretName: {{ .Release.Name }}-kube-scheduler
+        - name: kube-scheduler-config
+          configMap:
+            name: {{ .Release.Name }}-kube-scheduler
