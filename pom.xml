@@ -24,6 +24,9 @@
     <module>extender/translate</module>
     <module>extender/controllers</module>
     <module>extender/server</module>
+    <module>test/harness</module>
+    <module>test/architecture</module>
+    <module>test/e2e</module>
   </modules>
 
   <properties>
@@ -98,6 +101,11 @@
       <dependency>
         <groupId>io.merapi</groupId>
         <artifactId>merapi-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.merapi</groupId>
+        <artifactId>merapi-harness</artifactId>
         <version>${project.version}</version>
       </dependency>
       <!-- Pinned one by one: Vert.x's own dependency chain would lower Jackson and SLF4J. -->

@@ -1,0 +1,118 @@
+package io.merapi.sandbox;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.fabric8.kubernetes.api.model.authentication.TokenRequest;
+import io.fabric8.kubernetes.api.model.authentication.TokenRequestBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Installs the Helm chart, but for its Deployment, whose containers run here as processes. */
+final class Chart {
+  static final String NAMESPACE = "volcano-system";
+  private static final String RELEASE = "volcano";
+  static final String SCHEDULER_CONF = RELEASE + "-scheduler-configmap";
+
+  private final Repository repository;
+  private final Directory directory;
+  private final Credentials credentials;
+  private final Settings settings;
+
+  Chart(Repository repository, Directory directory, Settings settings) {
+    this.repository = repository;
+    this.directory = directory;
+    this.credentials = new Credentials(directory);
+    this.settings = settings;
+  }
+
+  static Path kubeSchedulerConfiguration(Directory directory) {
+    return directory.state("kube-scheduler.yaml");
+  }
+
+  void render() throws IOException {
+    Path values = directory.state("values.json");
+    String kubeconfig = credentials.kubeconfig(Component.KUBE_SCHEDULER).toString();
+    JsonMapper.shared()
+        .writeValue(
+            values,
+            Map.of(
+                "extender", Map.of("port", settings.ports().number(Port.EXTENDER)),
+                "webhook", Map.of("url", settings.ports().url(Port.WEBHOOK)),
+                "kubeScheduler", Map.of("clientConnection", Map.of("kubeconfig", kubeconfig))));
+    run(
+        "helm",
+        "template",
+        RELEASE,
+        repository.chart().toString(),
+        "--namespace=" + NAMESPACE,
+        "--values=" + values.getFileName(),
+        "--include-crds=" + (settings.options().crds() == null),
+        "--output-dir=chart");
+    Files.delete(directory.state("chart/merapi/templates/deployment.yaml"));
+  }
+
+  void install() throws IOException {
+    kubectl("create", "namespace", NAMESPACE);
+    kubectl("create", "--recursive", "--filename=chart");
+    if (settings.options().crds() != null) {
+      kubectl("create", "--filename=" + settings.options().crds());
+    }
+  }
+
+  /** Gives the processes what the Deployment would have mounted in their containers. */
+  void writeMounts(KubernetesClient client) throws IOException {
+    Map<String, String> certificate =
+        client.secrets().inNamespace(NAMESPACE).withName(RELEASE + "-webhook").require().getData();
+    Base64.Decoder base64 = Base64.getDecoder();
+    Files.write(credentials.webhookCertificate(), base64.decode(certificate.get("tls.crt")));
+    Files.write(credentials.webhookKey(), base64.decode(certificate.get("tls.key")));
+
+    var configuration =
+        client.configMaps().inNamespace(NAMESPACE).withName(RELEASE + "-kube-scheduler");
+    Files.writeString(
+        kubeSchedulerConfiguration(directory),
+        configuration.require().getData().get("config.yaml"));
+
+    TokenRequest request =
+        new TokenRequestBuilder()
+            .withNewSpec()
+            .withExpirationSeconds(Duration.ofDays(365).toSeconds())
+            .endSpec()
+            .build();
+    for (Component component : List.of(Component.EXTENDER, Component.KUBE_SCHEDULER)) {
+      var account =
+          client.serviceAccounts().inNamespace(NAMESPACE).withName(RELEASE + "-" + component);
+      String token = account.tokenRequest(request).getStatus().getToken();
+      credentials.writeKubeconfig(credentials.kubeconfig(component), settings.ports(), token);
+    }
+  }
+
+  private void kubectl(String... arguments) throws IOException {
+    List<String> all = new ArrayList<>(List.of(arguments));
+    all.add("--kubeconfig=" + credentials.adminKubeconfig());
+    all.add("--cache-dir=kubectl-cache");
+    run("kubectl", all.toArray(String[]::new));
+  }
+
+  private void run(String tool, String... arguments) throws IOException {
+    List<String> command = new ArrayList<>(List.of(arguments));
+    command.addFirst(repository.tool(tool).toString());
+    Process process =
+        new ProcessBuilder(command)
+            .directory(directory.state().toFile())
+            .redirectErrorStream(true)
+            .start();
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+    if (process.onExit().join().exitValue() != 0) {
+      throw new SandboxException(tool + " " + arguments[0] + " failed:\n" + output.strip());
+    }
+  }
+}

@@ -1,0 +1,129 @@
+package io.merapi.sandbox;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Each component's command line. All name a file in the state folder, which identifies them. */
+final class Commands {
+  private final Repository repository;
+  private final Directory directory;
+  private final Credentials credentials;
+  private final Options options;
+  private final Ports ports;
+
+  Commands(Repository repository, Directory directory, Settings settings) {
+    this.repository = repository;
+    this.directory = directory;
+    this.credentials = new Credentials(directory);
+    this.options = settings.options();
+    this.ports = settings.ports();
+  }
+
+  List<String> of(Component component) {
+    return switch (component) {
+      case ETCD -> etcd();
+      case KUBE_APISERVER -> apiServer();
+      case KUBE_CONTROLLER_MANAGER -> controllerManager();
+      case EXTENDER -> extender();
+      case KUBE_SCHEDULER ->
+          serving(
+              "kube-scheduler",
+              Port.KUBE_SCHEDULER,
+              "--config=" + Chart.kubeSchedulerConfiguration(directory));
+      case DEFAULT_SCHEDULER -> administering("kube-scheduler", Port.DEFAULT_SCHEDULER);
+      case SIMULATOR ->
+          command(repository.harness(), "simulate", credentials.adminKubeconfig().toString());
+    };
+  }
+
+  private List<String> etcd() {
+    return command(
+        repository.tool("etcd"),
+        "--data-dir=" + directory.state("etcd"),
+        "--listen-client-urls=" + ports.url(Port.ETCD),
+        "--advertise-client-urls=" + ports.url(Port.ETCD),
+        "--listen-peer-urls=" + ports.url(Port.ETCD_PEER),
+        "--initial-advertise-peer-urls=" + ports.url(Port.ETCD_PEER),
+        "--initial-cluster=default=" + ports.url(Port.ETCD_PEER),
+        "--unsafe-no-fsync");
+  }
+
+  private List<String> apiServer() {
+    return command(
+        repository.tool("kube-apiserver"),
+        "--token-auth-file=" + credentials.tokens(),
+        "--cert-dir=" + directory.state(),
+        "--etcd-servers=" + ports.url(Port.ETCD),
+        "--bind-address=" + Ports.HOST,
+        "--secure-port=" + ports.number(Port.API_SERVER),
+        "--advertise-address=" + Ports.HOST,
+        // An endpoint may not be a loopback address.
+        "--endpoint-reconciler-type=none",
+        "--service-cluster-ip-range=10.96.0.0/16",
+        // Nothing here routes cluster IPs, so calls to a Service fail at once for want of
+        // endpoints.
+        "--enable-aggregator-routing",
+        "--authorization-mode=RBAC",
+        "--allow-privileged",
+        "--service-account-issuer=" + ports.url(Port.API_SERVER),
+        "--service-account-key-file=" + credentials.verifyingKey(),
+        "--service-account-signing-key-file=" + credentials.signingKey(),
+        // It would taint each new node as not ready, only for the taint to be taken off again.
+        "--disable-admission-plugins=TaintNodesByCondition",
+        "--shutdown-watch-termination-grace-period=1s");
+  }
+
+  private List<String> controllerManager() {
+    List<String> command = administering("kube-controller-manager", Port.CONTROLLER_MANAGER);
+    command.add("--service-account-private-key-file=" + credentials.signingKey());
+    command.add("--root-ca-file=" + credentials.servingCertificate());
+    command.add("--flex-volume-plugin-dir=" + directory.state("volume-plugins"));
+    // Ten years, so that simulated nodes need no heartbeats and an idle sandbox writes nothing.
+    command.add("--node-monitor-grace-period=87600h");
+    // Older etcds cannot stream lists, and each attempt would be logged as an error.
+    command.add("--feature-gates=WatchListClient=false");
+    return command;
+  }
+
+  private List<String> extender() {
+    return command(
+        repository.extender(),
+        "--kubeconfig=" + credentials.kubeconfig(Component.EXTENDER),
+        options.schedulerConf() == null
+            ? "--scheduler-conf-configmap=" + Chart.NAMESPACE + "/" + Chart.SCHEDULER_CONF
+            : "--scheduler-conf=" + options.schedulerConf(),
+        "--extender-address=" + ports.address(Port.EXTENDER),
+        "--webhook-address=" + ports.address(Port.WEBHOOK),
+        "--webhook-tls-cert=" + credentials.webhookCertificate(),
+        "--webhook-tls-key=" + credentials.webhookKey(),
+        "--metrics-address=" + ports.address(Port.METRICS),
+        "--health-address=" + ports.address(Port.HEALTH));
+  }
+
+  /** A part of the control plane that is not under test, and so runs as the administrator. */
+  private List<String> administering(String tool, Port port) {
+    return serving(
+        tool,
+        port,
+        "--kubeconfig=" + credentials.adminKubeconfig(),
+        "--leader-elect=false",
+        "--kube-api-qps=2000",
+        "--kube-api-burst=4000");
+  }
+
+  private List<String> serving(String tool, Port port, String... arguments) {
+    List<String> command = command(repository.tool(tool), arguments);
+    command.add("--bind-address=" + Ports.HOST);
+    command.add("--secure-port=" + ports.number(port));
+    command.add("--tls-cert-file=" + credentials.servingCertificate());
+    command.add("--tls-private-key-file=" + credentials.servingKey());
+    return command;
+  }
+
+  private static List<String> command(Path program, String... arguments) {
+    List<String> command = new ArrayList<>(List.of(program.toString()));
+    command.addAll(List.of(arguments));
+    return command;
+  }
+}

@@ -1,0 +1,147 @@
+package io.merapi.sandbox;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.merapi.kube.Clients;
+import io.merapi.kube.StartupException;
+import io.merapi.sandbox.cluster.GangTable;
+import io.merapi.sandbox.simulator.Simulator;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+
+/** The command line of {@code test/sandbox}. */
+@Command(
+    name = "test/sandbox",
+    description = "Runs Merapi on a real control plane with simulated nodes.",
+    mixinStandardHelpOptions = true,
+    versionProvider = Main.Version.class,
+    scope = ScopeType.INHERIT)
+public final class Main {
+  private static final String COMPONENTS = "One of ${COMPLETION-CANDIDATES}.";
+  private static final Duration STOP_GRACE = Duration.ofSeconds(10);
+
+  @Option(
+      names = "--dir",
+      paramLabel = "D",
+      scope = ScopeType.INHERIT,
+      description = "The sandbox's directory. Default: .sandbox in the repository.")
+  private @Nullable Path path;
+
+  private Main() {}
+
+  static void main(String[] arguments) {
+    System.exit(
+        new CommandLine(new Main())
+            .setExpandAtFiles(false)
+            .setExecutionExceptionHandler(Main::report)
+            .execute(arguments));
+  }
+
+  @Command(description = "Starts a sandbox, and returns when it is ready.")
+  void up(
+      @Option(names = "--empty", description = "Make no nodes, HyperNodes or extra queues.")
+          boolean empty,
+      @Option(
+              names = "--scheduler-conf",
+              paramLabel = "FILE",
+              description = "Have the extender watch this file in place of the ConfigMap.")
+          @Nullable Path conf,
+      @Option(
+              names = "--crds",
+              paramLabel = "DIR",
+              description = "Install the CRDs in this folder in place of the chart's.")
+          @Nullable Path crds)
+      throws IOException {
+    if (conf != null && !Files.isRegularFile(conf)) {
+      throw new SandboxException("--scheduler-conf: " + conf + " is not a file");
+    }
+    if (crds != null && !Files.isDirectory(crds)) {
+      throw new SandboxException("--crds: " + crds + " is not a directory");
+    }
+    sandbox().up(new Options(empty, absolute(conf), absolute(crds)));
+    System.out.printf(
+        "Ready. To use it:%n  export KUBECONFIG='%s' PATH='%s':\"$PATH\"%n",
+        directory().kubeconfig(), Repository.fromEnvironment().tool("kubectl").getParent());
+  }
+
+  @Command(description = "Ends every process and discards the cluster. The logs stay.")
+  void down() throws IOException {
+    String outcome =
+        sandbox().down() ? "The sandbox in %s is down.%n" : "No sandbox is up in %s.%n";
+    System.out.printf(outcome, directory());
+  }
+
+  @Command(description = "Asks one component to end.")
+  void stop(@Parameters(paramLabel = "COMPONENT", description = COMPONENTS) Component component)
+      throws IOException {
+    sandbox().stop(component, STOP_GRACE);
+  }
+
+  @Command(description = "Kills one component, as a crash would.")
+  void kill(@Parameters(paramLabel = "COMPONENT", description = COMPONENTS) Component component)
+      throws IOException {
+    sandbox().stop(component, Duration.ZERO);
+  }
+
+  @Command(description = "Starts one component again, and returns when it is ready.")
+  void start(@Parameters(paramLabel = "COMPONENT", description = COMPONENTS) Component component)
+      throws IOException {
+    sandbox().start(component);
+  }
+
+  @Command(description = "Shows where each gang runs, or why it waits.")
+  void gangs() throws IOException {
+    sandbox().requireUp();
+    try (KubernetesClient client =
+        Clients.connect(new Credentials(directory()).adminKubeconfig())) {
+      System.out.print(GangTable.read(client));
+    }
+  }
+
+  @Command(hidden = true)
+  void simulate(@Parameters Path kubeconfig) throws InterruptedException {
+    Simulator.run(Clients.connect(kubeconfig));
+  }
+
+  private Sandbox sandbox() throws IOException {
+    return new Sandbox(Repository.fromEnvironment(), directory());
+  }
+
+  private Directory directory() throws IOException {
+    return new Directory(
+        path == null ? Repository.fromEnvironment().root().resolve(".sandbox") : path);
+  }
+
+  /** Links are not followed: a configuration may be changed by pointing its link elsewhere. */
+  private static @Nullable String absolute(@Nullable Path path) {
+    return path == null ? null : path.toAbsolutePath().toString();
+  }
+
+  private static int report(Exception failure, CommandLine command, ParseResult parsed)
+      throws Exception {
+    switch (failure) {
+      case SandboxException _, StartupException _ ->
+          System.err.println("error: " + failure.getMessage());
+      case IOException _, KubernetesClientException _ -> System.err.println("error: " + failure);
+      default -> throw failure;
+    }
+    return 1;
+  }
+
+  static final class Version implements IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"sandbox " + Main.class.getPackage().getImplementationVersion()};
+    }
+  }
+}

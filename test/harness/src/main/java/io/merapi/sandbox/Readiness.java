@@ -1,0 +1,165 @@
+package io.merapi.sandbox;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.merapi.api.Names;
+import io.merapi.api.scheduling.PodGroup;
+import io.merapi.api.scheduling.Queue;
+import io.merapi.api.topology.HyperNode;
+import io.merapi.sandbox.simulator.Simulator;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.HttpURLConnection;
+import java.net.Proxy;
+import java.net.URI;
+import java.nio.file.Files;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateFactory;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
+
+/** Waits for the parts of a sandbox, and gives up as soon as a process dies. */
+final class Readiness {
+  /** Far longer than it takes, for the sake of a busy machine. */
+  private static final Duration LIMIT = Duration.ofMinutes(2);
+
+  private static final int PROBE_TIMEOUT_MILLIS = 5_000;
+
+  private final Directory directory;
+  private final Ports ports;
+  private final Processes processes;
+  private String lastError = "";
+
+  Readiness(Directory directory, Ports ports, Processes processes) {
+    this.directory = directory;
+    this.ports = ports;
+    this.processes = processes;
+  }
+
+  void await(Component component) {
+    await(component, component + " to be ready", () -> isReady(component));
+  }
+
+  void awaitCrds(KubernetesClient client) {
+    for (Class<?> type : List.of(PodGroup.class, Queue.class, HyperNode.class)) {
+      String name = HasMetadata.getFullResourceName(type);
+      var crd = client.apiextensions().v1().customResourceDefinitions().withName(name);
+      if (crd.get() == null) {
+        throw new SandboxException("the CRDs lack " + name + ", which the extender needs");
+      }
+      await(Component.KUBE_APISERVER, name + " to be served", () -> isEstablished(crd.require()));
+    }
+  }
+
+  /** Returns once the first pod that a user submits will be treated like any later one. */
+  void awaitAdmission(KubernetesClient client) {
+    await(
+        Component.KUBE_CONTROLLER_MANAGER,
+        "the default service account",
+        () -> client.serviceAccounts().inNamespace("default").withName("default").get() != null);
+    for (String queue : List.of(Queue.ROOT, Queue.DEFAULT)) {
+      await(
+          Component.EXTENDER,
+          "the queue " + queue,
+          () -> client.resources(Queue.class).withName(queue).get() != null);
+    }
+    await(Component.EXTENDER, "the webhook to gate a pod", () -> gatesPods(client));
+  }
+
+  private void await(Component responsible, String what, Callable<Boolean> condition) {
+    if (!Polling.within(LIMIT, () -> holds(condition))) {
+      throw processes.failure(
+          responsible, "waited " + LIMIT.toSeconds() + " s for " + what + lastError);
+    }
+  }
+
+  private boolean holds(Callable<Boolean> condition) {
+    processes.requireChildrenAlive();
+    try {
+      lastError = "";
+      return condition.call();
+    } catch (Exception e) {
+      lastError = " (" + e + ")";
+      return false;
+    }
+  }
+
+  private boolean isReady(Component component) throws IOException, GeneralSecurityException {
+    return switch (component) {
+      case ETCD -> answers(Port.ETCD, "/health");
+      case KUBE_APISERVER -> answers(Port.API_SERVER, "/readyz");
+      case KUBE_CONTROLLER_MANAGER -> answers(Port.CONTROLLER_MANAGER, "/healthz");
+      case EXTENDER -> answers(Port.HEALTH, "/readyz");
+      case KUBE_SCHEDULER -> answers(Port.KUBE_SCHEDULER, "/readyz");
+      case DEFAULT_SCHEDULER -> answers(Port.DEFAULT_SCHEDULER, "/readyz");
+      case SIMULATOR -> {
+        String log = Files.readString(directory.log(component));
+        yield log.lastIndexOf(Simulator.READY) > log.lastIndexOf(Directory.MARK + ":");
+      }
+    };
+  }
+
+  private boolean answers(Port port, String path) throws IOException, GeneralSecurityException {
+    var connection =
+        (HttpURLConnection)
+            URI.create(ports.url(port) + path).toURL().openConnection(Proxy.NO_PROXY);
+    if (connection instanceof HttpsURLConnection secure) {
+      secure.setSSLSocketFactory(trustingTheSandbox().getSocketFactory());
+    }
+    connection.setConnectTimeout(PROBE_TIMEOUT_MILLIS);
+    connection.setReadTimeout(PROBE_TIMEOUT_MILLIS);
+    try {
+      return connection.getResponseCode() == HttpURLConnection.HTTP_OK;
+    } finally {
+      connection.disconnect();
+    }
+  }
+
+  private SSLContext trustingTheSandbox() throws IOException, GeneralSecurityException {
+    KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
+    store.load(null, null);
+    try (InputStream file = Files.newInputStream(new Credentials(directory).servingCertificate())) {
+      Certificate certificate = CertificateFactory.getInstance("X.509").generateCertificate(file);
+      store.setCertificateEntry("sandbox", certificate);
+    }
+    var trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+    trust.init(store);
+    SSLContext context = SSLContext.getInstance("TLS");
+    context.init(null, trust.getTrustManagers(), null);
+    return context;
+  }
+
+  private static boolean isEstablished(CustomResourceDefinition crd) {
+    return crd.getStatus().getConditions().stream()
+        .anyMatch(condition ->
+            condition.getType().equals("Established") && condition.getStatus().equals("True"));
+  }
+
+  private static boolean gatesPods(KubernetesClient client) {
+    Pod probe =
+        new PodBuilder()
+            .withNewMetadata()
+            .withGenerateName("probe-")
+            .withNamespace("default")
+            .endMetadata()
+            .withNewSpec()
+            .withSchedulerName("volcano")
+            .addNewContainer()
+            .withName("main")
+            .withImage("none")
+            .endContainer()
+            .endSpec()
+            .build();
+    return client.resource(probe).dryRun().create().getSpec().getSchedulingGates().stream()
+        .anyMatch(gate -> gate.getName().equals(Names.GANG_GATE));
+  }
+}

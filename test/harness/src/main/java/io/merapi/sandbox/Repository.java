@@ -1,0 +1,34 @@
+package io.merapi.sandbox;
+
+import java.nio.file.Path;
+
+/** Where the checkout keeps what a sandbox runs. The script {@code test/sandbox} tells us. */
+record Repository(Path root, Path tools) {
+  static Repository fromEnvironment() {
+    return new Repository(variable("MERAPI_ROOT"), variable("MERAPI_TOOLS"));
+  }
+
+  Path tool(String name) {
+    return tools.resolve("bin").resolve(name);
+  }
+
+  Path extender() {
+    return root.resolve("bin/extender");
+  }
+
+  Path harness() {
+    return root.resolve("target/programs/sandbox/run");
+  }
+
+  Path chart() {
+    return root.resolve("manifests/merapi");
+  }
+
+  private static Path variable(String name) {
+    String value = System.getenv(name);
+    if (value == null) {
+      throw new SandboxException(name + " is not set; run this program as test/sandbox");
+    }
+    return Path.of(value);
+  }
+}

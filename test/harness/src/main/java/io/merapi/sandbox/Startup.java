@@ -1,0 +1,80 @@
+package io.merapi.sandbox;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.merapi.kube.Clients;
+import io.merapi.sandbox.cluster.ExampleCluster;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+
+/** Starts components in the order in which they need each other. */
+final class Startup {
+  private final Directory directory;
+  private final Settings settings;
+  private final Processes processes;
+  private final Credentials credentials;
+  private final Commands commands;
+  private final Chart chart;
+  private final Readiness readiness;
+
+  Startup(Repository repository, Directory directory, Settings settings, Processes processes) {
+    this.directory = directory;
+    this.settings = settings;
+    this.processes = processes;
+    this.credentials = new Credentials(directory);
+    this.commands = new Commands(repository, directory, settings);
+    this.chart = new Chart(repository, directory, settings);
+    this.readiness = new Readiness(directory, settings.ports(), processes);
+  }
+
+  /** Makes a new cluster. Whatever need not wait for a process is done while that one starts. */
+  void create() throws IOException {
+    launch(Component.ETCD);
+    String token = credentials.create();
+    readiness.await(Component.ETCD);
+    launch(Component.KUBE_APISERVER);
+    chart.render();
+    readiness.await(Component.KUBE_APISERVER);
+    credentials.writeKubeconfig(credentials.adminKubeconfig(), settings.ports(), token);
+    launch(Component.SIMULATOR);
+    chart.install();
+
+    try (KubernetesClient client = Clients.connect(credentials.adminKubeconfig())) {
+      readiness.awaitCrds(client);
+      chart.writeMounts(client);
+      launch(Component.EXTENDER);
+      // After the CRDs, or its garbage collector would not know their kinds for half a minute.
+      launch(Component.KUBE_CONTROLLER_MANAGER);
+      launch(Component.KUBE_SCHEDULER);
+      launch(Component.DEFAULT_SCHEDULER);
+      if (!settings.options().empty()) {
+        ExampleCluster.objects().forEach(object -> client.resource(object).create());
+      }
+      List.of(Component.values()).forEach(readiness::await);
+      readiness.awaitAdmission(client);
+    }
+    credentials.writeKubeconfig(directory.kubeconfig(), settings.ports(), token);
+    writeEndpoints();
+  }
+
+  /** Starts a component of a cluster that exists, unless it runs. */
+  void resume(Component component) throws IOException {
+    if (!processes.isRunning(component)) {
+      launch(component);
+    }
+    readiness.await(component);
+  }
+
+  private void launch(Component component) throws IOException {
+    processes.start(component, commands.of(component));
+  }
+
+  private void writeEndpoints() throws IOException {
+    StringBuilder text =
+        new StringBuilder("# The extender's addresses in this " + Directory.MARK + "\n");
+    for (Port port : List.of(Port.EXTENDER, Port.WEBHOOK, Port.METRICS, Port.HEALTH)) {
+      text.append(port).append("_URL=").append(settings.ports().url(port)).append('\n');
+    }
+    Files.writeString(directory.endpoints(), text);
+  }
+}
