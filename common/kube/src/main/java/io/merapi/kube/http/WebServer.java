@@ -37,15 +37,7 @@ public final class WebServer implements AutoCloseable {
    * @throws StartupException if the port is taken or the TLS files are unusable
    */
   public static WebServer start(Address address, @Nullable Tls tls, Routes routes) {
-    HttpServerOptions options =
-        new HttpServerOptions()
-            .setAcceptBacklog(ACCEPT_BACKLOG)
-            .setTcpKeepAlive(true)
-            .setHttp2ClearTextEnabled(false);
     Tls.Contents loaded = tls == null ? null : tls.read();
-    if (loaded != null) {
-      loaded.applyTo(options.setSsl(true).getSslOptions());
-    }
     Vertx vertx =
         Vertx.vertx(
             new VertxOptions()
@@ -57,7 +49,7 @@ public final class WebServer implements AutoCloseable {
     try {
       HttpServer server =
           vertx
-              .createHttpServer(options)
+              .createHttpServer(options(vertx, loaded))
               .requestHandler(routes.router(vertx))
               .listen(address.port(), address.host())
               .toCompletionStage()
@@ -66,7 +58,9 @@ public final class WebServer implements AutoCloseable {
       return new WebServer(
           vertx,
           server,
-          tls == null ? null : Thread.startVirtualThread(() -> followTls(server, tls, loaded)));
+          tls == null
+              ? null
+              : Thread.startVirtualThread(() -> followTls(vertx, server, tls, loaded)));
     } catch (RuntimeException failure) {
       vertx.close();
       throw new StartupException(
@@ -89,7 +83,25 @@ public final class WebServer implements AutoCloseable {
     vertx.close().await();
   }
 
-  private static void followTls(HttpServer server, Tls tls, Tls.@Nullable Contents initial) {
+  private static HttpServerOptions options(Vertx vertx, Tls.@Nullable Contents tls) {
+    HttpServerOptions options =
+        new HttpServerOptions()
+            .setAcceptBacklog(ACCEPT_BACKLOG)
+            .setTcpKeepAlive(true)
+            .setHttp2ClearTextEnabled(false);
+    if (tls != null) {
+      ServerSSLOptions secure = tls.options(vertx);
+      options
+          .setSsl(true)
+          .setKeyCertOptions(secure.getKeyCertOptions())
+          .setTrustOptions(secure.getTrustOptions())
+          .setClientAuth(secure.getClientAuth());
+    }
+    return options;
+  }
+
+  private static void followTls(
+      Vertx vertx, HttpServer server, Tls tls, Tls.@Nullable Contents initial) {
     Tls.Contents seen = initial;
     String lastProblem = "";
     while (true) {
@@ -98,7 +110,7 @@ public final class WebServer implements AutoCloseable {
         Tls.Contents current = tls.read();
         if (!current.equals(seen)) {
           server
-              .updateSSLOptions(current.applyTo(new ServerSSLOptions()))
+              .updateSSLOptions(current.options(vertx))
               .toCompletionStage()
               .toCompletableFuture()
               .get();
