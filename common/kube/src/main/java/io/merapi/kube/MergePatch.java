@@ -65,7 +65,10 @@ public final class MergePatch<T extends HasMetadata> {
     return client.resource(address()).patch(PatchContext.of(PatchType.JSON_MERGE), toJson());
   }
 
-  /** Patches the status subresource, and returns the object as it now is. */
+  /**
+   * Patches the status subresource, and returns the object as it now is. For a custom resource the
+   * API server ignores the UID here, and only {@link #ifUnchanged} spares a successor.
+   */
   public T applyToStatus(KubernetesClient client) {
     return client
         .resource(address())
