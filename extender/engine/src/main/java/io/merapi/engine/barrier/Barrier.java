@@ -1,0 +1,200 @@
+package io.merapi.engine.barrier;
+
+import io.merapi.engine.cluster.Cluster;
+import io.merapi.engine.cluster.FitRule;
+import io.merapi.engine.cluster.Node;
+import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.cluster.Trial;
+import io.merapi.engine.gang.Gang;
+import io.merapi.engine.gang.Member;
+import io.merapi.engine.placement.Placer;
+import io.merapi.engine.protocol.Verdict;
+import io.merapi.engine.queue.Queue;
+import io.merapi.engine.resource.Amounts;
+import io.merapi.engine.time.Timers;
+import io.merapi.engine.time.Timing;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Answers kube-scheduler about planned pods, and lets a plan be bound once all of it has arrived.
+ */
+public final class Barrier {
+  private static final String NOT_PLANNED = "waiting for its gang to be placed";
+
+  private final Cluster cluster;
+  private final Placer placer;
+  private final Plans plans;
+  private final Timers timers;
+  private final Timing timing;
+  private final Consumer<Gang> wake;
+
+  public Barrier(
+      Cluster cluster,
+      Placer placer,
+      Plans plans,
+      Timers timers,
+      Timing timing,
+      Consumer<Gang> wake) {
+    this.cluster = cluster;
+    this.placer = placer;
+    this.plans = plans;
+    this.timers = timers;
+    this.timing = timing;
+    this.wake = wake;
+  }
+
+  /**
+   * Chooses among the nodes that kube-scheduler's own plugins accept.
+   *
+   * @param nominatedNode the nomination on kube-scheduler's copy of the pod, which it tries alone
+   *     first
+   */
+  public Verdict filter(Member member, @Nullable String nominatedNode, Set<String> offered) {
+    Seat seat = plans.seatOf(member);
+    if (seat == null || seat.stage == Seat.Stage.RESERVED) {
+      noteOffer(member, offered);
+      return new Verdict.Refused(Objects.requireNonNullElse(member.toldReason(), NOT_PLANNED));
+    }
+    seat.refusal = null;
+    if (!offered.contains(seat.node().name())) {
+      if (nominatedNode != null && offered.size() == 1 && offered.contains(nominatedNode)) {
+        // An old nomination was tried alone, which says nothing about the planned node.
+        return new Verdict.Refused("planned for node " + seat.node().name());
+      }
+      if (!moveWithin(seat, offered)) {
+        String trouble =
+            Plans.describeRefusal("its plugins do not accept node " + seat.node().name());
+        plans.fail(List.of(seat), _ -> trouble, false);
+        return new Verdict.Refused(NOT_PLANNED);
+      }
+    }
+    noteProgress(seat, Seat.Stage.ACCEPTED);
+    return new Verdict.Accepted(seat.node().name());
+  }
+
+  /**
+   * Notes a bind call. If accepted, it is to be held until a Bind or Withdraw decision names the
+   * pod.
+   */
+  public Verdict arrive(Member member, String node) {
+    Seat seat = plans.seatOf(member);
+    if (seat == null || seat.stage == Seat.Stage.RESERVED || !seat.node().name().equals(node)) {
+      return new Verdict.Refused("the pod is not planned for node " + node);
+    }
+    Plan plan = seat.plan;
+    seat.refusal = null;
+    noteProgress(seat, Seat.Stage.ARRIVED);
+    if (plan.count(Seat.Stage.ARRIVED) == plan.seats().size()) {
+      String spoiler = findSpoiler(plan);
+      if (spoiler == null) {
+        plans.bind(plan);
+      } else {
+        plans.drop(plan, spoiler);
+      }
+    }
+    return new Verdict.Accepted(node);
+  }
+
+  public void noteAbandonedBind(Member member) {
+    Seat seat = plans.seatOf(member);
+    if (seat != null && seat.stage == Seat.Stage.ARRIVED) {
+      seat.plan.advance(seat, Seat.Stage.NOMINATED);
+    }
+  }
+
+  public void noteFailedBind(Member member, String message) {
+    if (member.progress() == Member.Progress.BINDING) {
+      plans.undoBinding(member, "could not be bound: " + message);
+    }
+  }
+
+  public void noteRefusal(Member member, String message, boolean afterFilter) {
+    Seat seat = plans.seatOf(member);
+    if (seat == null) {
+      if (member.setbacks().reword(Plans.describeRefusal(message))) {
+        wake.accept(member.gang());
+      }
+    } else if (seat.stage == Seat.Stage.ACCEPTED && afterFilter) {
+      seat.refusal = message;
+      plans.acceptRefusals(seat.plan);
+    } else if (seat.stage == Seat.Stage.NOMINATED) {
+      seat.refusal = message;
+      if (!seat.plan.grace.isSet()) {
+        seat.plan.grace.setFor(timers.now() + timing.refusalGrace());
+      }
+    }
+  }
+
+  private void noteProgress(Seat seat, Seat.Stage stage) {
+    seat.plan.advance(seat, stage);
+    // While its peers are moving, a refused pod may only be behind them in kube-scheduler's queue.
+    if (seat.plan.grace.isSet()) {
+      seat.plan.grace.setFor(timers.now() + timing.refusalGrace());
+    }
+  }
+
+  private void noteOffer(Member member, Set<String> offered) {
+    boolean news = member.setbacks().relent();
+    BitSet refused = member.pod().refusedNodes();
+    if (!refused.isEmpty()) {
+      for (String name : offered) {
+        Node node = cluster.nodes().find(name);
+        if (node != null && refused.get(node.slot())) {
+          member.setbacks().offeredAgain().set(node.slot());
+          news = true;
+        }
+      }
+    }
+    if (news) {
+      wake.accept(member.gang());
+    }
+  }
+
+  private boolean moveWithin(Seat seat, Set<String> offered) {
+    Pod pod = seat.member.pod();
+    Node planned = seat.node();
+    try (Trial trial = new Trial(cluster)) {
+      trial.lift(pod);
+      pod.forgetRefusedNodes();
+      // A node that is full now tells us nothing: it may be free under another plan.
+      for (Node node : cluster.nodes().all()) {
+        if (!offered.contains(node.name()) && FitRule.fits(pod, node)) {
+          pod.refusedNodes().set(node.slot());
+        }
+      }
+    }
+    pod.refusedNodes().set(planned.slot());
+    seat.member.setbacks().offeredAgain().clear();
+    boolean moved = placer.move(seat.member);
+    if (moved) {
+      plans.renominate(seat);
+    }
+    return moved;
+  }
+
+  /** The last look before the point of no return: what has changed for the worse since planning. */
+  private @Nullable String findSpoiler(Plan plan) {
+    Queue queue = Objects.requireNonNull(plan.gang.queue());
+    for (Seat seat : plan.seats()) {
+      Amounts request = seat.member.pod().request();
+      if (!plans.stillFits(seat)) {
+        return "node %s can no longer take pod %s"
+            .formatted(seat.node().name(), seat.member.pod().name());
+      }
+      for (Queue limiting : queue.lineage()) {
+        if (cluster
+                .resources()
+                .shortOf(request, resource -> limiting.headroom(resource) < 0 ? 0 : Long.MAX_VALUE)
+            >= 0) {
+          return "queue %s is now beyond its capability".formatted(limiting.name());
+        }
+      }
+    }
+    return placer.isSpreadTooWide(plan.gang) ? "the HyperNodes have changed" : null;
+  }
+}

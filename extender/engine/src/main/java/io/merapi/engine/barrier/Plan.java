@@ -1,0 +1,98 @@
+package io.merapi.engine.barrier;
+
+import io.merapi.engine.cluster.Census;
+import io.merapi.engine.gang.Gang;
+import io.merapi.engine.gang.Member;
+import io.merapi.engine.time.Timers;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Members that are bound together or not at all: a gang's minimum, or one extra member. */
+final class Plan {
+  final Gang gang;
+  final boolean isMinimum;
+  final Timers.Timer deadline;
+  final Timers.Timer grace;
+
+  private final List<Seat> seats = new ArrayList<>();
+  private final Set<Census> prerequisites = new HashSet<>();
+  private final Set<Census> influences = new HashSet<>();
+  private final Map<Seat.Stage, Integer> seatsByStage = new EnumMap<>(Seat.Stage.class);
+
+  Plan(
+      List<Member> members,
+      boolean isMinimum,
+      Timers timers,
+      Consumer<Plan> onDeadline,
+      Consumer<Plan> onGraceOver) {
+    this.gang = members.getFirst().gang();
+    this.isMinimum = isMinimum;
+    this.deadline = timers.create(() -> onDeadline.accept(this));
+    this.grace = timers.create(() -> onGraceOver.accept(this));
+    for (Member member : members) {
+      seats.add(new Seat(member, this));
+      prerequisites.addAll(member.pod().shape().prerequisites());
+      influences.addAll(member.pod().countedIn());
+    }
+    seatsByStage.put(Seat.Stage.RESERVED, seats.size());
+  }
+
+  /** In the order of placing. */
+  List<Seat> seats() {
+    return seats;
+  }
+
+  /** The counts that its members' affinity and spread rules read. */
+  Set<Census> prerequisites() {
+    return prerequisites;
+  }
+
+  /** The counts that its members add to. */
+  Set<Census> influences() {
+    return influences;
+  }
+
+  void advance(Seat seat, Seat.Stage stage) {
+    seatsByStage.merge(seat.stage, -1, Integer::sum);
+    seatsByStage.merge(stage, 1, Integer::sum);
+    seat.stage = stage;
+  }
+
+  int count(Seat.Stage stage) {
+    return seatsByStage.getOrDefault(stage, 0);
+  }
+
+  /** Whether kube-scheduler already counts every member on its node. */
+  boolean isAccepted() {
+    return count(Seat.Stage.RESERVED) + count(Seat.Stage.NOMINATED) == 0;
+  }
+
+  boolean needsVolumes() {
+    return seats.stream().anyMatch(seat -> seat.member.membership().needsVolumes());
+  }
+
+  /**
+   * The seats to nominate now. kube-scheduler takes pods in an order of its own, but affinity and
+   * spread hold only in ours, so members with such rules go one at a time.
+   */
+  List<Seat> nextToNominate() {
+    int next = seats.size() - count(Seat.Stage.RESERVED);
+    if (next == seats.size() || count(Seat.Stage.NOMINATED) > 0) {
+      return List.of();
+    }
+    int end = next + 1;
+    while (end < seats.size() && isIndependent(seats.get(next)) && isIndependent(seats.get(end))) {
+      end++;
+    }
+    return seats.subList(next, end);
+  }
+
+  private static boolean isIndependent(Seat seat) {
+    return seat.member.pod().shape().prerequisites().isEmpty();
+  }
+}

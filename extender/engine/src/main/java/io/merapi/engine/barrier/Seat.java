@@ -1,0 +1,36 @@
+package io.merapi.engine.barrier;
+
+import io.merapi.engine.cluster.Node;
+import io.merapi.engine.gang.Member;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One member's way through a plan. */
+final class Seat {
+  /** The steps, in order. */
+  enum Stage {
+    /** It holds room, but kube-scheduler has not been told. */
+    RESERVED,
+    NOMINATED,
+    /** It has passed our filter, so kube-scheduler counts it on its node. */
+    ACCEPTED,
+    /** Its bind call is held. */
+    ARRIVED
+  }
+
+  final Member member;
+  final Plan plan;
+  Stage stage = Stage.RESERVED;
+
+  /** kube-scheduler's words, while it refuses the pod. */
+  @Nullable String refusal;
+
+  Seat(Member member, Plan plan) {
+    this.member = member;
+    this.plan = plan;
+  }
+
+  Node node() {
+    return Objects.requireNonNull(member.pod().node());
+  }
+}

@@ -1,0 +1,173 @@
+package io.merapi.engine.cluster;
+
+import io.merapi.engine.resource.Account;
+import io.merapi.engine.resource.Amounts;
+import io.merapi.engine.resource.ResourceIndex;
+import io.merapi.engine.spec.NodeSpec;
+import io.merapi.engine.spec.PodSpec;
+import io.merapi.engine.spec.ShapeSpec;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ledger. Every change to who holds what passes through {@link #relocate}, which keeps nodes,
+ * domain totals, accounts and censuses in step. Finer accounting, of cards say, belongs there too.
+ */
+public final class Cluster {
+  private final ResourceIndex resources = new ResourceIndex();
+  private final Nodes nodes = new Nodes();
+  private final Censuses censuses = new Censuses(nodes);
+  private final Map<ShapeSpec, Shape> shapes = new HashMap<>();
+  private final Map<String, Pod> pods = new HashMap<>();
+  private @Nullable Changes changes;
+
+  public ResourceIndex resources() {
+    return resources;
+  }
+
+  public Nodes nodes() {
+    return nodes;
+  }
+
+  public @Nullable Pod findPod(String uid) {
+    return pods.get(uid);
+  }
+
+  /** Adds or changes a node; with no spec, removes it. Its pods stay on it either way. */
+  public Node describeNode(String name, @Nullable NodeSpec spec) {
+    Node node = nodes.obtain(name);
+    // Censuses count by the node's labels, so its pods leave under the old and return under the
+    // new.
+    node.pods().forEach(pod -> count(pod, node, -1));
+    nodes.describe(
+        node, spec, spec == null ? Amounts.NONE : resources.amountsOf(spec.allocatable()));
+    node.pods().forEach(pod -> count(pod, node, 1));
+    nodes.forgetIfUnused(node);
+    return node;
+  }
+
+  /** Adds or changes a pod. One that still needs a node keeps the room that was planned for it. */
+  public Pod putPod(PodSpec spec, @Nullable Account account) {
+    Shape shape = acquireShape(spec.shape());
+    Pod pod = pods.get(spec.ref().uid());
+    if (pod == null) {
+      pod = new Pod(spec, shape);
+      pods.put(spec.ref().uid(), pod);
+      redescribe(pod, spec, shape, account, boundNode(spec));
+      return pod;
+    }
+    Shape oldShape = pod.shape();
+    Node target = spec.needsNode() ? pod.node() : boundNode(spec);
+    redescribe(pod, spec, shape, account, target);
+    releaseShape(oldShape);
+    return pod;
+  }
+
+  public void removePod(Pod pod) {
+    vacate(pod);
+    censuses.withdraw(pod);
+    pods.remove(pod.spec().ref().uid());
+    releaseShape(pod.shape());
+  }
+
+  /** Gives up the room that a pod holds. */
+  public void vacate(Pod pod) {
+    Node node = pod.node();
+    if (node != null) {
+      relocate(pod, null);
+      changes().noteDeparture(pod, node);
+      nodes.forgetIfUnused(node);
+    }
+  }
+
+  /** What has changed since the last call, or null if nothing has. */
+  public @Nullable Changes takeChanges() {
+    Changes taken = changes;
+    changes = null;
+    return taken;
+  }
+
+  Changes changes() {
+    if (changes == null) {
+      changes = new Changes();
+    }
+    return changes;
+  }
+
+  void relocate(Pod pod, @Nullable Node target) {
+    Node origin = pod.node();
+    if (origin != null) {
+      origin.remove(pod);
+      charge(pod, origin, -1);
+    }
+    pod.setNode(target);
+    if (target != null) {
+      target.add(pod);
+      charge(pod, target, 1);
+    }
+  }
+
+  private void redescribe(
+      Pod pod, PodSpec spec, Shape shape, @Nullable Account account, @Nullable Node target) {
+    Node origin = pod.node();
+    // Being bound as planned, or starting to run, frees nothing and must wake nobody.
+    boolean holdsTheSame =
+        origin != null
+            && origin.equals(target)
+            && pod.request().equals(shape.request())
+            && Objects.equals(pod.account(), account)
+            && pod.spec().terminating() == spec.terminating()
+            && pod.spec().labels().equals(spec.labels());
+    relocate(pod, null);
+    if (origin != null && !holdsTheSame) {
+      changes().noteDeparture(pod, origin);
+    }
+    censuses.withdraw(pod);
+    pod.describe(spec, shape, account);
+    censuses.enrol(pod);
+    relocate(pod, target);
+    if (target != null && !holdsTheSame) {
+      changes().noteArrival(pod);
+    }
+    if (origin != null) {
+      nodes.forgetIfUnused(origin);
+    }
+  }
+
+  private @Nullable Node boundNode(PodSpec spec) {
+    String name = spec.node();
+    return name != null && spec.holdsRoom() ? nodes.obtain(name) : null;
+  }
+
+  private void charge(Pod pod, Node node, int sign) {
+    nodes.classes().noteChange(node);
+    count(pod, node, sign);
+    Account account = pod.account();
+    if (account != null) {
+      account.add(pod.request(), sign);
+    }
+  }
+
+  private static void count(Pod pod, Node node, int sign) {
+    pod.countedIn().forEach(census -> census.countSelected(pod, node, sign));
+    pod.shape().antiAffinity().forEach(census -> census.countObjector(node, sign));
+  }
+
+  private Shape acquireShape(ShapeSpec spec) {
+    Shape shape =
+        shapes.computeIfAbsent(
+            spec, _ -> new Shape(spec, resources.amountsOf(spec.request()), nodes, censuses));
+    shape.countUsers(1);
+    return shape;
+  }
+
+  private void releaseShape(Shape shape) {
+    if (shape.countUsers(-1) == 0) {
+      shapes.remove(shape.spec());
+      shape.prerequisites().forEach(censuses::release);
+      shape.antiAffinity().forEach(censuses::release);
+    }
+  }
+}

@@ -1,0 +1,104 @@
+package io.merapi.engine.cluster;
+
+import io.merapi.engine.spec.HostPort;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The rules that decide whether one more pod fits a node, with kube-scheduler's meanings. */
+public enum FitRule {
+  /** Selectors, node affinity, taints and the node affinity of volumes. */
+  NODE_RULE,
+  NOT_REFUSED,
+  AMOUNTS,
+  HOST_PORTS,
+  ANTI_AFFINITY,
+  AFFINITY,
+  SPREAD;
+
+  private static final List<FitRule> IN_ORDER = List.of(values());
+
+  public static boolean fits(Pod pod, Node node) {
+    return firstBroken(pod, node) == null;
+  }
+
+  /**
+   * Whether the pod fits now, or might once more pods are placed. Placing pods can satisfy affinity
+   * and spread, but mends no other rule.
+   */
+  public static boolean mightFit(Pod pod, Node node) {
+    FitRule broken = firstBroken(pod, node);
+    return broken == null || broken == AFFINITY || broken == SPREAD;
+  }
+
+  public static @Nullable FitRule firstBroken(Pod pod, Node node) {
+    for (FitRule rule : IN_ORDER) {
+      if (!rule.holds(pod, node)) {
+        return rule;
+      }
+    }
+    return null;
+  }
+
+  private boolean holds(Pod pod, Node node) {
+    return switch (this) {
+      case NODE_RULE -> pod.shape().mayUse(node);
+      case NOT_REFUSED -> !pod.refusedNodes().get(node.slot());
+      case AMOUNTS -> node.roomFor(pod.request()) > 0;
+      case HOST_PORTS -> portsAreFree(pod, node);
+      case ANTI_AFFINITY -> nobodyObjects(pod, node);
+      case AFFINITY -> hasItsCompany(pod, node);
+      case SPREAD -> staysEven(pod, node);
+    };
+  }
+
+  private static boolean portsAreFree(Pod pod, Node node) {
+    for (HostPort wanted : pod.shape().spec().hostPorts()) {
+      for (Pod other : node.pods()) {
+        if (other.shape().spec().hostPorts().stream().anyMatch(wanted::clashesWith)) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  private static boolean nobodyObjects(Pod pod, Node node) {
+    for (Census census : pod.shape().antiAffinity()) {
+      if (census.selectedBeside(node) > 0) {
+        return false;
+      }
+    }
+    for (Census census : pod.countedIn()) {
+      if (census.hasObjectorBeside(node)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static boolean hasItsCompany(Pod pod, Node node) {
+    boolean accompanied = true;
+    // The first of a set of pods that want each other's company may go anywhere.
+    boolean isFirst = true;
+    for (Census census : pod.shape().affinity()) {
+      if (node.label(census.topologyKey()) == null) {
+        return false;
+      }
+      accompanied &= census.selectedBeside(node) > 0;
+      isFirst &= census.selectsNobody() && pod.countedIn().contains(census);
+    }
+    return accompanied || isFirst;
+  }
+
+  private static boolean staysEven(Pod pod, Node node) {
+    for (Shape.Spread spread : pod.shape().spread()) {
+      Census census = spread.census();
+      int count = census.selectedBeside(node) + (pod.countedIn().contains(census) ? 1 : 0);
+      if (node.label(census.topologyKey()) == null
+          || count - census.lowestCount(spread.rule().minDomains()) > spread.rule().maxSkew()) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,128 @@
+package io.merapi.engine.cluster;
+
+import io.merapi.engine.resource.Amounts;
+import io.merapi.engine.resource.Tally;
+import io.merapi.engine.spec.NodeSpec;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A node and what is on it. It outlives its Node object for as long as pods are bound to it. */
+public final class Node {
+  public static final Comparator<Node> BY_NAME = Comparator.comparing(Node::name);
+
+  private final String name;
+  private final int slot;
+  private final Tally used = new Tally();
+  private final Set<Pod> pods = new LinkedHashSet<>();
+  private @Nullable NodeSpec spec;
+  private Amounts allocatable = Amounts.NONE;
+  private List<Tally> freeTotals = List.of();
+
+  Node(String name, int slot) {
+    this.name = name;
+    this.slot = slot;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  /** A small number that no other present node has, for bit sets. */
+  public int slot() {
+    return slot;
+  }
+
+  /** Null while the Node object does not exist. */
+  public @Nullable NodeSpec spec() {
+    return spec;
+  }
+
+  public @Nullable String label(String key) {
+    return spec == null ? null : spec.labels().get(key);
+  }
+
+  public Amounts allocatable() {
+    return allocatable;
+  }
+
+  public Tally used() {
+    return used;
+  }
+
+  /** Bound and planned pods alike. */
+  public Collection<Pod> pods() {
+    return Collections.unmodifiableSet(pods);
+  }
+
+  /** Negative where someone else has over-committed the node. */
+  public long free(int resource) {
+    return allocatable.get(resource) - used.get(resource);
+  }
+
+  /** How many more pods with this request the amounts allow. */
+  public int roomFor(Amounts request) {
+    long room = Integer.MAX_VALUE;
+    for (int resource = 0; resource < request.size(); resource++) {
+      long each = request.get(resource);
+      if (each > 0) {
+        long free = free(resource);
+        if (free < each) {
+          return 0;
+        }
+        room = Math.min(room, free / each);
+      }
+    }
+    return (int) room;
+  }
+
+  /** Keeps this node's free amounts counted in these totals, and no longer in the earlier ones. */
+  public void countFreeIn(List<Tally> totals) {
+    countFree(-1);
+    freeTotals = totals;
+    countFree(1);
+  }
+
+  void describe(@Nullable NodeSpec newSpec, Amounts newAllocatable) {
+    countFree(-1);
+    spec = newSpec;
+    allocatable = newAllocatable;
+    countFree(1);
+  }
+
+  void add(Pod pod) {
+    pods.add(pod);
+    use(pod.request(), 1);
+  }
+
+  void remove(Pod pod) {
+    pods.remove(pod);
+    use(pod.request(), -1);
+  }
+
+  private void use(Amounts request, int sign) {
+    for (int resource = request.size() - 1; resource >= 0; resource--) {
+      long before = Math.max(0, free(resource));
+      used.add(resource, sign * request.get(resource));
+      addToTotals(resource, Math.max(0, free(resource)) - before);
+    }
+  }
+
+  private void countFree(int sign) {
+    for (int resource = allocatable.size() - 1; resource >= 0; resource--) {
+      addToTotals(resource, sign * Math.max(0, free(resource)));
+    }
+  }
+
+  private void addToTotals(int resource, long change) {
+    if (change != 0) {
+      for (Tally total : freeTotals) {
+        total.add(resource, change);
+      }
+    }
+  }
+}

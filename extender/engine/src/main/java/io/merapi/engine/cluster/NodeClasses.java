@@ -1,0 +1,48 @@
+package io.merapi.engine.cluster;
+
+import io.merapi.engine.resource.Amounts;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.SequencedSet;
+import java.util.TreeSet;
+
+/**
+ * Groups the nodes that have the same size and load, so that a search scores each class once
+ * instead of each node. Nodes are filed again only when the classes are next read.
+ */
+public final class NodeClasses {
+  private record Key(Amounts allocatable, Amounts used) {}
+
+  private final Map<Key, NavigableSet<Node>> classes = new LinkedHashMap<>();
+  private final Map<Node, Key> filedUnder = new HashMap<>();
+  private final SequencedSet<Node> changed = new LinkedHashSet<>();
+
+  void noteChange(Node node) {
+    changed.add(node);
+  }
+
+  /** The classes as they are now. They stay as they are until the next call. */
+  public Collection<NavigableSet<Node>> current() {
+    while (!changed.isEmpty()) {
+      file(changed.removeFirst());
+    }
+    return classes.values();
+  }
+
+  private void file(Node node) {
+    Key oldKey = filedUnder.remove(node);
+    if (oldKey != null) {
+      classes.computeIfPresent(
+          oldKey, (_, nodes) -> nodes.remove(node) && nodes.isEmpty() ? null : nodes);
+    }
+    if (node.spec() != null) {
+      Key key = new Key(node.allocatable(), node.used().snapshot());
+      filedUnder.put(node, key);
+      classes.computeIfAbsent(key, _ -> new TreeSet<>(Node.BY_NAME)).add(node);
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package io.merapi.engine.cluster;
+
+import io.merapi.engine.resource.Amounts;
+import io.merapi.engine.resource.Tally;
+import io.merapi.engine.spec.NodeSpec;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Every node, by name. */
+public final class Nodes {
+  private final Map<String, Node> byName = new HashMap<>();
+  private final Set<Node> present = new LinkedHashSet<>();
+  private final BitSet takenSlots = new BitSet();
+  private final NodeClasses classes = new NodeClasses();
+  private final Tally allocatable = new Tally();
+  private long version;
+
+  /** The nodes whose objects exist. */
+  public Collection<Node> all() {
+    return Collections.unmodifiableSet(present);
+  }
+
+  public @Nullable Node find(String name) {
+    Node node = byName.get(name);
+    return node == null || node.spec() == null ? null : node;
+  }
+
+  public NodeClasses classes() {
+    return classes;
+  }
+
+  /** The size of the whole cluster. */
+  public Tally allocatable() {
+    return allocatable;
+  }
+
+  /** Changes whenever a node's object does, which outdates what was worked out from its labels. */
+  long version() {
+    return version;
+  }
+
+  Node obtain(String name) {
+    return byName.computeIfAbsent(
+        name,
+        _ -> {
+          int slot = takenSlots.nextClearBit(0);
+          takenSlots.set(slot);
+          return new Node(name, slot);
+        });
+  }
+
+  void describe(Node node, @Nullable NodeSpec spec, Amounts size) {
+    allocatable.add(node.allocatable(), -1);
+    allocatable.add(size, 1);
+    node.describe(spec, size);
+    if (spec == null) {
+      present.remove(node);
+    } else {
+      present.add(node);
+    }
+    classes.noteChange(node);
+    version++;
+  }
+
+  void forgetIfUnused(Node node) {
+    if (node.spec() == null && node.pods().isEmpty() && byName.remove(node.name(), node)) {
+      takenSlots.clear(node.slot());
+    }
+  }
+}

@@ -1,0 +1,98 @@
+package io.merapi.engine.cluster;
+
+import io.merapi.engine.resource.Account;
+import io.merapi.engine.resource.Amounts;
+import io.merapi.engine.spec.PodSpec;
+import java.util.BitSet;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A pod as the ledger sees it. */
+public final class Pod {
+  private PodSpec spec;
+  private Shape shape;
+  private Set<Census> countedIn = Set.of();
+  private BitSet refusedNodes = new BitSet(0);
+  private @Nullable Node node;
+  private @Nullable Account account;
+
+  Pod(PodSpec spec, Shape shape) {
+    this.spec = spec;
+    this.shape = shape;
+  }
+
+  public PodSpec spec() {
+    return spec;
+  }
+
+  public String name() {
+    return spec.ref().name();
+  }
+
+  public Shape shape() {
+    return shape;
+  }
+
+  public Amounts request() {
+    return shape.request();
+  }
+
+  /** Where the pod holds room, bound or only planned. */
+  public @Nullable Node node() {
+    return node;
+  }
+
+  /** The counts of other pods' terms, or its own, that select this pod. */
+  public Set<Census> countedIn() {
+    return countedIn;
+  }
+
+  /** Whether any rule ties this pod to where other pods are. */
+  public boolean hasNeighbours() {
+    return !countedIn.isEmpty()
+        || !shape.prerequisites().isEmpty()
+        || !shape.antiAffinity().isEmpty();
+  }
+
+  /** The slots of the nodes that kube-scheduler has refused, for reasons that we do not model. */
+  public BitSet refusedNodes() {
+    return refusedNodes;
+  }
+
+  public void forgetRefusedNodes() {
+    refusedNodes = new BitSet(0);
+  }
+
+  @Nullable Account account() {
+    return account;
+  }
+
+  void describe(PodSpec newSpec, Shape newShape, @Nullable Account newAccount) {
+    spec = newSpec;
+    shape = newShape;
+    account = newAccount;
+  }
+
+  void setNode(@Nullable Node newNode) {
+    node = newNode;
+  }
+
+  void joinCensus(Census census) {
+    // Most pods are in none, and share the one empty set.
+    if (countedIn.isEmpty()) {
+      countedIn = new LinkedHashSet<>();
+    }
+    countedIn.add(census);
+  }
+
+  void leaveCensus(Census census) {
+    if (!countedIn.isEmpty()) {
+      countedIn.remove(census);
+    }
+  }
+
+  void leaveCensuses() {
+    countedIn = Set.of();
+  }
+}

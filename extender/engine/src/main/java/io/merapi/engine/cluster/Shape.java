@@ -1,0 +1,85 @@
+package io.merapi.engine.cluster;
+
+import io.merapi.engine.resource.Amounts;
+import io.merapi.engine.spec.NodeSpec;
+import io.merapi.engine.spec.ShapeSpec;
+import io.merapi.engine.spec.SpreadRule;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What like pods share: their request as a vector, and the answers to their rules. */
+public final class Shape {
+  /** A spread rule, with the count that it reads. */
+  record Spread(SpreadRule rule, Census census) {}
+
+  private final ShapeSpec spec;
+  private final Amounts request;
+  private final Nodes nodes;
+  private final List<Census> affinity;
+  private final List<Census> antiAffinity;
+  private final List<Spread> spread;
+  private final List<Census> prerequisites;
+  private final BitSet examined = new BitSet(0);
+  private final BitSet eligible = new BitSet(0);
+  private long examinedVersion;
+  private int users;
+
+  Shape(ShapeSpec spec, Amounts request, Nodes nodes, Censuses censuses) {
+    this.spec = spec;
+    this.request = request;
+    this.nodes = nodes;
+    affinity = spec.affinity().stream().map(term -> censuses.acquire(term, null)).toList();
+    antiAffinity = spec.antiAffinity().stream().map(term -> censuses.acquire(term, null)).toList();
+    spread =
+        spec.spread().stream()
+            .map(rule -> new Spread(rule, censuses.acquire(rule.term(), rule.nodes())))
+            .toList();
+    prerequisites = Stream.concat(affinity.stream(), spread.stream().map(Spread::census)).toList();
+  }
+
+  public ShapeSpec spec() {
+    return spec;
+  }
+
+  public Amounts request() {
+    return request;
+  }
+
+  /** The counts that can let this shape in as they rise, so that the order of placing matters. */
+  public List<Census> prerequisites() {
+    return prerequisites;
+  }
+
+  public List<Census> affinity() {
+    return affinity;
+  }
+
+  public List<Census> antiAffinity() {
+    return antiAffinity;
+  }
+
+  List<Spread> spread() {
+    return spread;
+  }
+
+  /** Whether the node exists and passes the shape's selectors and tolerations. */
+  public boolean mayUse(Node node) {
+    if (examinedVersion != nodes.version()) {
+      examinedVersion = nodes.version();
+      examined.clear();
+    }
+    if (!examined.get(node.slot())) {
+      NodeSpec nodeSpec = node.spec();
+      examined.set(node.slot());
+      eligible.set(node.slot(), nodeSpec != null && spec.nodeRule().objection(nodeSpec) == null);
+    }
+    return eligible.get(node.slot());
+  }
+
+  /** Returns how many pods now have this shape. */
+  int countUsers(int change) {
+    users += change;
+    return users;
+  }
+}

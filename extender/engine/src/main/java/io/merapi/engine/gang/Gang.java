@@ -1,0 +1,199 @@
+package io.merapi.engine.gang;
+
+import io.merapi.engine.queue.Queue;
+import io.merapi.engine.resource.Account;
+import io.merapi.engine.resource.Amounts;
+import io.merapi.engine.spec.GroupPhase;
+import io.merapi.engine.spec.GroupRef;
+import io.merapi.engine.spec.GroupSpec;
+import io.merapi.engine.spec.PodSpec;
+import io.merapi.engine.spec.TopologyWish;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** A PodGroup and its pods. It exists as soon as either does. */
+public final class Gang {
+  private final GroupRef ref;
+  private final Set<Member> members = new LinkedHashSet<>();
+  private final NavigableSet<Member> waiting = new TreeSet<>(Member.START_ORDER);
+  private final Headcount secured = new Headcount();
+  private final Headcount securedOrPlanned = new Headcount();
+  private final Map<PodSpec.Phase, Integer> boundByPhase = new EnumMap<>(PodSpec.Phase.class);
+  private final Account allocated = new Account();
+  private final Promise promise = new Promise();
+  private @Nullable GroupSpec spec;
+  private @Nullable Queue queue;
+  private Quorum minimum = Quorum.ONE;
+  private GroupPhase phase = GroupPhase.PENDING;
+  private int live;
+  private long membersChangedAt;
+
+  Gang(GroupRef ref) {
+    this.ref = ref;
+  }
+
+  public GroupRef ref() {
+    return ref;
+  }
+
+  /** Null while the PodGroup does not exist. */
+  public @Nullable GroupSpec spec() {
+    return spec;
+  }
+
+  /** Null while the PodGroup does not exist. */
+  public @Nullable Queue queue() {
+    return queue;
+  }
+
+  public @Nullable TopologyWish topology() {
+    return spec == null ? null : spec.topology();
+  }
+
+  public Quorum minimum() {
+    return minimum;
+  }
+
+  public GroupPhase phase() {
+    return phase;
+  }
+
+  public void setPhase(GroupPhase next) {
+    phase = next;
+  }
+
+  public Collection<Member> members() {
+    return Collections.unmodifiableSet(members);
+  }
+
+  /** The members with no node and no plan, in the order in which they should start. */
+  public Collection<Member> waiting() {
+    return Collections.unmodifiableSet(waiting);
+  }
+
+  /** How many members are bound and in this phase, terminating ones included. */
+  public int bound(PodSpec.Phase podPhase) {
+    return boundByPhase.getOrDefault(podPhase, 0);
+  }
+
+  /** What the minimum still lacks, counting planned members as present. */
+  public Quorum shortfall() {
+    return minimum.less(securedOrPlanned);
+  }
+
+  /** Whether the minimum is met whatever becomes of the plans. */
+  public boolean isWhole() {
+    return minimum.less(secured).isEmpty();
+  }
+
+  /** Whether it would still be whole without these members. */
+  public boolean isWholeWithout(Collection<Member> lost) {
+    return isWholeAfter(lost.stream().filter(Member::isSecured).toList(), -1);
+  }
+
+  /** Whether it would be whole once these planned members were bound. */
+  public boolean isWholeWith(List<Member> planned) {
+    return isWholeAfter(planned, 1);
+  }
+
+  private boolean isWholeAfter(List<Member> changing, int sign) {
+    changing.forEach(member -> secured.add(member.membership().role(), sign));
+    boolean whole = isWhole();
+    changing.forEach(member -> secured.add(member.membership().role(), -sign));
+    return whole;
+  }
+
+  public boolean hasStarted() {
+    return secured.total() > 0;
+  }
+
+  public boolean hasPlans() {
+    return securedOrPlanned.total() > secured.total();
+  }
+
+  /** How many members hold room that they are not about to give up. */
+  public int live() {
+    return live;
+  }
+
+  /** Whether it holds room but lacks members, which is the worst state to leave a gang in. */
+  public boolean isBroken() {
+    return live > 0 && !shortfall().isEmpty();
+  }
+
+  public long membersChangedAt() {
+    return membersChangedAt;
+  }
+
+  /** What of its minResources its pods do not hold. */
+  public Amounts unmetMinResources() {
+    return promise.declared().beyond(allocated.total());
+  }
+
+  /** Brings what is kept back for it up to date. Returns whether that changed. */
+  public boolean renewPromise() {
+    return promise.renew(live > 0 && shortfall().isEmpty(), !hasPlans(), allocated.total());
+  }
+
+  Account allocated() {
+    return allocated;
+  }
+
+  void describe(
+      @Nullable GroupSpec newSpec,
+      @Nullable Queue newQueue,
+      Quorum newMinimum,
+      Amounts minResources) {
+    spec = newSpec;
+    queue = newQueue;
+    minimum = newMinimum;
+    allocated.moveUnder(newQueue == null ? null : newQueue.allocated());
+    promise.declare(minResources, newQueue == null ? null : newQueue.promised());
+  }
+
+  void noteMembersChanged(long now) {
+    membersChangedAt = now;
+  }
+
+  void add(Member member) {
+    members.add(member);
+    if (member.isWaiting()) {
+      waiting.add(member);
+    }
+    count(member, 1);
+  }
+
+  void remove(Member member) {
+    members.remove(member);
+    waiting.remove(member);
+    count(member, -1);
+  }
+
+  private void count(Member member, int sign) {
+    PodSpec pod = member.pod().spec();
+    String role = member.membership().role();
+    if (member.isSecured()) {
+      secured.add(role, sign);
+    }
+    if (member.isSecured() || member.isLive()) {
+      securedOrPlanned.add(role, sign);
+    }
+    if (member.isLive()) {
+      live += sign;
+    }
+    if (pod.node() != null || pod.hasEnded()) {
+      boundByPhase.merge(pod.phase(), sign, Integer::sum);
+    }
+    if (pod.hasEnded()) {
+      promise.countEnded(member.pod().request(), sign);
+    }
+  }
+}

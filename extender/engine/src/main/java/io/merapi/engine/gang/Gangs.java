@@ -1,0 +1,106 @@
+package io.merapi.engine.gang;
+
+import io.merapi.engine.cluster.Cluster;
+import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.queue.Queue;
+import io.merapi.engine.queue.Queues;
+import io.merapi.engine.resource.Amounts;
+import io.merapi.engine.spec.GroupRef;
+import io.merapi.engine.spec.GroupSpec;
+import io.merapi.engine.spec.PodSpec;
+import io.merapi.engine.time.Timers;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Every gang, and which pod belongs to which. Pods enter and leave the ledger through here. */
+public final class Gangs {
+  private final Cluster cluster;
+  private final Queues queues;
+  private final Timers timers;
+  private final Map<GroupRef, Gang> byRef = new LinkedHashMap<>();
+  private final Map<String, Member> members = new HashMap<>();
+
+  public Gangs(Cluster cluster, Queues queues, Timers timers) {
+    this.cluster = cluster;
+    this.queues = queues;
+    this.timers = timers;
+  }
+
+  public Collection<Gang> all() {
+    return Collections.unmodifiableCollection(byRef.values());
+  }
+
+  public @Nullable Member findMember(String uid) {
+    return members.get(uid);
+  }
+
+  public Gang obtain(GroupRef ref) {
+    return byRef.computeIfAbsent(ref, Gang::new);
+  }
+
+  /** Gives a gang its PodGroup; with no spec, takes it away. */
+  public void describe(Gang gang, @Nullable GroupSpec spec) {
+    Queue oldQueue = gang.queue();
+    if (spec == null) {
+      gang.describe(null, null, Quorum.ONE, Amounts.NONE);
+    } else {
+
+      gang.describe(
+          spec,
+          queues.join(spec.queue()),
+          Quorum.of(spec),
+          cluster.resources().totalOf(spec.minResources()));
+    }
+    if (oldQueue != null) {
+      queues.leave(oldQueue);
+    }
+  }
+
+  /**
+   * Adds or changes a pod, which must not have changed gang. Returns it as a member, if it is one.
+   */
+  public @Nullable Member putPod(PodSpec spec) {
+    PodSpec.Membership membership = spec.membership();
+    if (membership == null) {
+      cluster.putPod(spec, null);
+      return null;
+    }
+    Gang gang = obtain(membership.group());
+    Member member = members.get(spec.ref().uid());
+    if (member == null) {
+      member = new Member(cluster.putPod(spec, gang.allocated()), gang);
+      members.put(spec.ref().uid(), member);
+      gang.noteMembersChanged(timers.now());
+    } else {
+      gang.remove(member);
+      cluster.putPod(spec, gang.allocated());
+      if (!spec.needsNode()) {
+        member.leavePlanning();
+      }
+    }
+    gang.add(member);
+    return member;
+  }
+
+  public void removePod(Pod pod) {
+    Member member = members.remove(pod.spec().ref().uid());
+    if (member != null) {
+      member.gang().remove(member);
+      member.gang().noteMembersChanged(timers.now());
+    }
+    cluster.removePod(pod);
+  }
+
+  /** Drops a gang that has neither a PodGroup nor pods. Returns whether it did. */
+  public boolean forgetIfEmpty(Gang gang) {
+    boolean empty = gang.spec() == null && gang.members().isEmpty();
+    if (empty) {
+      byRef.remove(gang.ref(), gang);
+    }
+    return empty;
+  }
+}

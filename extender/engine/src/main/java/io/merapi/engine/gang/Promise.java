@@ -1,0 +1,53 @@
+package io.merapi.engine.gang;
+
+import io.merapi.engine.resource.Account;
+import io.merapi.engine.resource.Amounts;
+import io.merapi.engine.resource.Tally;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The part of a started gang's minResources that its pods have yet to ask for. A Spark driver
+ * starts alone and makes its executors later: without this, drivers could fill the room that they
+ * all need.
+ */
+final class Promise {
+  private final Account account = new Account();
+  private final Tally ended = new Tally();
+  private Amounts declared = Amounts.NONE;
+  private Amounts kept = Amounts.NONE;
+  private boolean fulfilled;
+
+  Amounts declared() {
+    return declared;
+  }
+
+  void declare(Amounts minResources, @Nullable Account queuePromises) {
+    fulfilled &= minResources.equals(declared);
+    declared = minResources;
+    account.moveUnder(queuePromises);
+  }
+
+  void countEnded(Amounts request, int sign) {
+    ended.add(request, sign);
+  }
+
+  /**
+   * Returns whether the amount kept back changed.
+   *
+   * @param running whether the gang's minimum holds room
+   * @param settled whether all that it holds is bound
+   */
+  boolean renew(boolean running, boolean settled, Tally held) {
+    Amounts unclaimed = declared.beyond(held).beyond(ended);
+    // A gang that has once had all that it declared keeps nothing back as it winds down.
+    fulfilled = running && (fulfilled || (settled && unclaimed.isEmpty()));
+    Amounts next = running && !fulfilled ? unclaimed : Amounts.NONE;
+    if (next.equals(kept)) {
+      return false;
+    }
+    account.add(kept, -1);
+    account.add(next, 1);
+    kept = next;
+    return true;
+  }
+}

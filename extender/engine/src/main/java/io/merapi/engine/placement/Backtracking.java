@@ -1,0 +1,116 @@
+package io.merapi.engine.placement;
+
+import io.merapi.engine.cluster.FitRule;
+import io.merapi.engine.cluster.Node;
+import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.cluster.SetMap;
+import io.merapi.engine.cluster.Trial;
+import io.merapi.engine.resource.Amounts;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Tries every assignment of pods to nodes, less the symmetric ones. A small gang without inter-pod
+ * rules is searched to the end. All other searches of one attempt share a budget of steps.
+ */
+final class Backtracking {
+  private static final int SMALL_GANG = 6;
+  private static final int LARGEST_GANG = 256;
+  private static final int BUDGET = 100_000;
+
+  /** A pod and the nodes that it may try. */
+  private record Slot(Pod pod, List<Node> candidates, boolean likeThePrevious) {}
+
+  /** Equal for nodes that could swap places in any solution. */
+  private record Twin(Amounts allocatable, Amounts used, Set<Integer> candidateFor) {}
+
+  private final Trial trial;
+  private final NodeOrder order;
+  private int stepsLeft = BUDGET;
+
+  Backtracking(Trial trial, NodeOrder order) {
+    this.trial = trial;
+    this.order = order;
+  }
+
+  /** Places every pod in the trial, or none. */
+  boolean pack(List<Batch> batches, List<Node> nodes) {
+    int size = Batch.countPods(batches);
+    boolean independent = batches.stream().noneMatch(batch -> batch.sample().hasNeighbours());
+    boolean unbounded = independent && size <= SMALL_GANG;
+    if (size > LARGEST_GANG || (!unbounded && stepsLeft <= 0)) {
+      return false;
+    }
+    boolean amountsOnly =
+        independent
+            && batches.stream()
+                .allMatch(batch -> batch.sample().shape().spec().hostPorts().isEmpty());
+    Search search = new Search(unbounded, amountsOnly);
+    for (Batch batch : batches) {
+      // With as many candidates as the gang has pods, one is always untouched: more cannot help.
+      long most = independent ? size : Long.MAX_VALUE;
+      Pod sample = batch.sample();
+      search.add(
+          batch,
+          order.byScore(nodes, sample).stream()
+              .filter(node -> FitRule.mightFit(sample, node))
+              .limit(most)
+              .toList());
+    }
+    return search.place(0, 0);
+  }
+
+  private final class Search {
+    private final List<Slot> slots = new ArrayList<>();
+    private final SetMap<Node, Integer> candidateFor = new SetMap<>();
+    private final boolean unbounded;
+    private final boolean amountsOnly;
+
+    Search(boolean unbounded, boolean amountsOnly) {
+      this.unbounded = unbounded;
+      this.amountsOnly = amountsOnly;
+    }
+
+    void add(Batch batch, List<Node> candidates) {
+      int first = slots.size();
+      candidates.forEach(node -> candidateFor.add(node, first));
+      // Like pods take their nodes in order, unless affinity or spread makes the order matter.
+      boolean interchangeable = batch.sample().shape().prerequisites().isEmpty();
+      for (Pod pod : batch.pods()) {
+        slots.add(new Slot(pod, candidates, interchangeable && slots.size() > first));
+      }
+    }
+
+    boolean place(int depth, int previousChoice) {
+      if (depth == slots.size()) {
+        return true;
+      }
+      Slot slot = slots.get(depth);
+      Set<Twin> tried = new HashSet<>();
+      for (int choice = slot.likeThePrevious() ? previousChoice : 0;
+          choice < slot.candidates().size() && mayStep();
+          choice++) {
+        Node node = slot.candidates().get(choice);
+        if (FitRule.fits(slot.pod(), node) && (!amountsOnly || tried.add(twinOf(node)))) {
+          int mark = trial.mark();
+          trial.place(slot.pod(), node);
+          if (place(depth + 1, choice)) {
+            return true;
+          }
+          trial.undoTo(mark);
+        }
+      }
+      return false;
+    }
+
+    private boolean mayStep() {
+      return unbounded || stepsLeft-- > 0;
+    }
+
+    private Twin twinOf(Node node) {
+      return new Twin(node.allocatable(), node.used().snapshot(), candidateFor.get(node));
+    }
+  }
+}

@@ -1,0 +1,77 @@
+package io.merapi.engine.placement;
+
+import io.merapi.engine.cluster.Census;
+import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.cluster.Shape;
+import io.merapi.engine.gang.Member;
+import io.merapi.engine.resource.Amounts;
+import io.merapi.engine.resource.Tally;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Pods that are alike in all that placement can see, so that they are one question. Never empty.
+ */
+public record Batch(List<Pod> pods, String role) {
+  /** Equal for members that can stand in for each other. */
+  public record Likeness(
+      Shape shape, Set<Census> countedIn, BitSet refusedNodes, String role, int priority) {
+    public static Likeness of(Member member) {
+      Pod pod = member.pod();
+      return new Likeness(
+          pod.shape(),
+          pod.countedIn(),
+          pod.refusedNodes(),
+          member.membership().role(),
+          member.membership().priority());
+    }
+  }
+
+  /** Sorts members into batches, keeping their order. */
+  public static List<Batch> group(Collection<Member> members) {
+    Map<Likeness, Batch> batches = new LinkedHashMap<>();
+    for (Member member : members) {
+      batches
+          .computeIfAbsent(
+              Likeness.of(member), likeness -> new Batch(new ArrayList<>(), likeness.role()))
+          .pods()
+          .add(member.pod());
+    }
+    return List.copyOf(batches.values());
+  }
+
+  public static Amounts demandOf(List<Batch> batches) {
+    Amounts demand = Amounts.NONE;
+    for (Batch batch : batches) {
+      demand = demand.plus(batch.sample().request(), batch.size());
+    }
+    return demand;
+  }
+
+  static int countPods(List<Batch> batches) {
+    return batches.stream().mapToInt(Batch::size).sum();
+  }
+
+  /** Those whose pods take the least of the cluster first. */
+  static Comparator<Batch> bySize(Tally clusterSize) {
+    return Comparator.comparingDouble(batch -> -batch.sample().request().copiesIn(clusterSize));
+  }
+
+  public Pod sample() {
+    return pods.getFirst();
+  }
+
+  int size() {
+    return pods.size();
+  }
+
+  Batch first(int count) {
+    return new Batch(pods.subList(0, Math.min(count, size())), role);
+  }
+}

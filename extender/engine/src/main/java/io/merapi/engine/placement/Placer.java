@@ -1,0 +1,148 @@
+package io.merapi.engine.placement;
+
+import io.merapi.engine.cluster.Cluster;
+import io.merapi.engine.cluster.Trial;
+import io.merapi.engine.gang.Gang;
+import io.merapi.engine.gang.Member;
+import io.merapi.engine.gang.Quorum;
+import io.merapi.engine.queue.Overrun;
+import io.merapi.engine.queue.Queue;
+import io.merapi.engine.topology.Topology;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Finds nodes for a gang's members, within its queue's limits and its topology wish. */
+public final class Placer {
+  private final Cluster cluster;
+  private final Topology topology;
+  private NodeScore score;
+
+  public Placer(Cluster cluster, Topology topology) {
+    this.cluster = cluster;
+    this.topology = topology;
+    this.score = new Packing(cluster.resources(), Map.of());
+  }
+
+  public NodeScore score() {
+    return score;
+  }
+
+  public void setScore(NodeScore newScore) {
+    score = newScore;
+  }
+
+  /** Places just enough of the batches, which must have the members, to meet the quorum. */
+  public Outcome place(Gang gang, Queue queue, List<Batch> batches, Quorum wanted) {
+    try (Trial trial = new Trial(cluster)) {
+      return new Attempt(trial, Reach.of(gang, topology.tree()), queue, batches, wanted).run();
+    }
+  }
+
+  /** Moves one planned member to another node, if that spreads its gang no wider. */
+  public boolean move(Member member) {
+    Reach reach = Reach.of(member.gang(), topology.tree()).confined();
+    List<Batch> batches = Batch.group(List.of(member));
+    try (Trial trial = new Trial(cluster)) {
+      trial.lift(member.pod());
+      Packer packer = packerFor(trial);
+      if (reach.find(batches, false, scope -> packer.pack(batches, scope)) == null) {
+        return false;
+      }
+      trial.commit();
+      return true;
+    }
+  }
+
+  /** Whether the gang's members span a higher tier than it allows. */
+  public boolean isSpreadTooWide(Gang gang) {
+    return Reach.of(gang, topology.tree()).isExceeded();
+  }
+
+  /** Says why the batches find no room, in a sentence about a subject such as "the gang". */
+  public String explain(Gang gang, List<Batch> homeless, String subject) {
+    try (Trial trial = new Trial(cluster)) {
+      return new Shortage(cluster.resources(), packerFor(trial), homeless, subject)
+          .describe(Reach.of(gang, topology.tree()));
+    }
+  }
+
+  private Packer packerFor(Trial trial) {
+    return new Packer(trial, new NodeOrder(cluster.nodes(), score), cluster.nodes().allocatable());
+  }
+
+  private final class Attempt {
+    private final Trial trial;
+    private final Packer packer;
+    private final Reach reach;
+    private final Queue queue;
+    private final List<Batch> batches;
+    private final Quorum wanted;
+    private final boolean hasExtras;
+    private final List<Overrun> overruns = new ArrayList<>();
+    private @Nullable List<Batch> homeless;
+
+    Attempt(Trial trial, Reach reach, Queue queue, List<Batch> batches, Quorum wanted) {
+      this.trial = trial;
+      this.packer = packerFor(trial);
+      this.reach = reach;
+      this.queue = queue;
+      this.batches = batches;
+      this.wanted = wanted;
+      this.hasExtras = Batch.countPods(batches) > wanted.total();
+    }
+
+    Outcome run() {
+      List<Batch> preferred = Objects.requireNonNull(Selections.firstOf(batches, wanted));
+      boolean placed =
+          placeWhereAllWouldFit(preferred) || place(preferred) || placeOtherMembersThan(preferred);
+      return placed ? new Outcome.Placed(trial.commit()) : new Outcome.Missed(overruns, homeless);
+    }
+
+    /** The minimum anchors the gang, so it goes where the extra members can follow. */
+    private boolean placeWhereAllWouldFit(List<Batch> selection) {
+      if (!hasExtras || !reach.wantsCloseness() || findOverrun(batches) != null) {
+        return false;
+      }
+      Scope scope = reach.find(batches, false, candidate -> packer.pack(batches, candidate));
+      trial.undoTo(0);
+      return scope != null && packer.pack(selection, scope);
+    }
+
+    private boolean placeOtherMembersThan(List<Batch> preferred) {
+      if (!hasExtras || batches.size() == 1) {
+        return false;
+      }
+      List<Batch> placeable = new ArrayList<>();
+      for (Batch batch : batches) {
+        long room = Room.in(cluster.nodes().all(), batch.sample());
+        if (room > 0) {
+          placeable.add(batch.first((int) Math.min(room, batch.size())));
+        }
+      }
+      for (List<Batch> selection :
+          Selections.of(placeable, wanted, Batch.bySize(cluster.nodes().allocatable()))) {
+        if (!selection.equals(preferred) && place(selection)) {
+          return true;
+        }
+      }
+      return false;
+    }
+
+    private boolean place(List<Batch> selection) {
+      Overrun overrun = findOverrun(selection);
+      if (overrun != null) {
+        overruns.add(overrun);
+        return false;
+      }
+      homeless = selection;
+      return reach.find(selection, hasExtras, scope -> packer.pack(selection, scope)) != null;
+    }
+
+    private @Nullable Overrun findOverrun(List<Batch> selection) {
+      return Overrun.find(queue, Batch.demandOf(selection), cluster.resources());
+    }
+  }
+}

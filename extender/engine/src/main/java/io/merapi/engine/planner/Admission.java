@@ -1,0 +1,119 @@
+package io.merapi.engine.planner;
+
+import io.merapi.engine.cluster.Cluster;
+import io.merapi.engine.gang.Gang;
+import io.merapi.engine.protocol.Reason;
+import io.merapi.engine.queue.Overrun;
+import io.merapi.engine.queue.Queue;
+import io.merapi.engine.queue.Queues;
+import io.merapi.engine.resource.ResourceIndex;
+import io.merapi.engine.resource.Tally;
+import io.merapi.engine.spec.GroupSpec;
+import io.merapi.engine.spec.QueueSpec;
+import io.merapi.engine.spec.TopologyWish;
+import io.merapi.engine.topology.Topology;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The checks on a gang as a whole, before any node is looked at. Admission itself holds nothing:
+ * limits are enforced when pods are placed, so a group that is admitted and idle blocks nobody.
+ */
+final class Admission {
+  private static final String SUBJECT = "the gang";
+
+  private final Cluster cluster;
+  private final Topology topology;
+  private final Queues queues;
+
+  Admission(Cluster cluster, Topology topology, Queues queues) {
+    this.cluster = cluster;
+    this.topology = topology;
+    this.queues = queues;
+  }
+
+  /** What is missing or wrong among the objects that the gang names, or null. */
+  @Nullable Wait checkSetUp(Gang gang) {
+    String fault = findFault(gang);
+    return fault == null ? null : Wait.of(Reason.Cause.SET_UP, fault);
+  }
+
+  /** Null if the queue has room for the minResources, and the cluster could ever hold them. */
+  @Nullable Wait checkAdmission(Gang gang, Queue queue) {
+    Wait overLimit = checkLimit(gang, queue);
+    if (overLimit != null) {
+      return overLimit;
+    }
+    int resource =
+        cluster.resources().shortOf(gang.unmetMinResources(), cluster.nodes().allocatable()::get);
+    return resource < 0 ? null : lackOf(resource, gang.unmetMinResources().get(resource));
+  }
+
+  /** Null if the minResources are to be had now, in the queue and in the cluster. */
+  @Nullable Wait checkStart(Gang gang, Queue queue) {
+    Wait overLimit = checkLimit(gang, queue);
+    if (overLimit != null) {
+      return overLimit;
+    }
+    Tally free = topology.tree().whole().free();
+    Tally promised = queues.root().promised().total();
+    int resource =
+        cluster
+            .resources()
+            .shortOf(
+                gang.unmetMinResources(), position -> free.get(position) - promised.get(position));
+    return resource < 0 ? null : lackOf(resource, gang.unmetMinResources().get(resource));
+  }
+
+  private @Nullable String findFault(Gang gang) {
+    GroupSpec spec = gang.spec();
+    Queue queue = gang.queue();
+    if (spec == null || queue == null) {
+      return "PodGroup %s does not exist in namespace %s"
+          .formatted(gang.ref().name(), gang.ref().namespace());
+    }
+    QueueSpec queueSpec = queue.spec();
+    TopologyWish wish = spec.topology();
+    if (spec.fault() != null) {
+      return spec.fault();
+    } else if (queueSpec == null) {
+      return "queue %s does not exist".formatted(queue.name());
+    } else if (queueSpec.obstacle() != null && !gang.isBroken()) {
+      return "queue %s %s".formatted(queue.name(), queueSpec.obstacle());
+    } else if (wish != null && topology.tree().highestTierFor(wish) == null) {
+      return "no HyperNode has the tier name %s".formatted(wish.highestTierName());
+    }
+    return null;
+  }
+
+  private @Nullable Wait checkLimit(Gang gang, Queue queue) {
+    Overrun overrun =
+        Overrun.findBesidePromises(queue, gang.unmetMinResources(), cluster.resources());
+    if (overrun == null) {
+      return null;
+    }
+    Trigger headroom =
+        new Trigger.Headroom(overrun.queue(), overrun.resource(), overrun.needed(), true);
+    return new Wait(
+        Reason.Cause.QUEUE_LIMIT,
+        Set.of(headroom),
+        () -> overrun.describe(SUBJECT, cluster.resources()));
+  }
+
+  private Wait lackOf(int resource, long needed) {
+    ResourceIndex resources = cluster.resources();
+    Tally promised = queues.root().promised().total();
+    return new Wait(
+        Reason.Cause.NO_ROOM,
+        Set.of(new Trigger.ClusterFree(topology, promised, resource, needed)),
+        () ->
+            "%s needs %s %s, but the cluster has %s free of %s in all%s"
+                .formatted(
+                    SUBJECT,
+                    resources.format(resource, needed),
+                    resources.nameOf(resource),
+                    resources.format(resource, topology.tree().whole().free().get(resource)),
+                    resources.format(resource, cluster.nodes().allocatable().get(resource)),
+                    Overrun.describePromised(resource, promised.get(resource), resources)));
+  }
+}

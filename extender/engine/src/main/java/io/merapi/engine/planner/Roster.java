@@ -1,0 +1,70 @@
+package io.merapi.engine.planner;
+
+import io.merapi.engine.gang.Gang;
+import io.merapi.engine.gang.Headcount;
+import io.merapi.engine.gang.Member;
+import io.merapi.engine.gang.Quorum;
+import io.merapi.engine.protocol.Reason;
+import io.merapi.engine.spec.GroupSpec;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Checks that a gang has the members for its minimum, and says who is missing or hindered. */
+final class Roster {
+  private Roster() {}
+
+  /** Null if the waiting members would do, were none of them hindered. */
+  static @Nullable Wait checkPresence(Gang gang) {
+    Quorum shortfall = gang.shortfall();
+    Quorum missing = shortfall.less(count(gang.waiting()));
+    if (missing.isEmpty()) {
+      return null;
+    }
+    GroupSpec spec = gang.spec();
+    if (spec != null && spec.hint() != null && spec.minMember() == Integer.MAX_VALUE) {
+      // A controller holds the group this way while it cannot tell the true minimum.
+      return Wait.of(Reason.Cause.MISSING_MEMBERS, spec.hint());
+    }
+    String hint = spec == null || spec.hint() == null ? "" : "; " + spec.hint();
+    if (gang.waiting().size() < shortfall.total() || missing.byRole().isEmpty()) {
+      int minimum = gang.minimum().total();
+      return Wait.of(
+          Reason.Cause.MISSING_MEMBERS,
+          "the gang has %d of the %d pods that it needs%s"
+              .formatted(minimum - missing.total(), minimum, hint));
+    }
+    Map.Entry<String, Integer> role = missing.byRole().entrySet().iterator().next();
+    int minimum = gang.minimum().byRole().getOrDefault(role.getKey(), 0);
+    return Wait.of(
+        Reason.Cause.MISSING_TASK_MEMBERS,
+        "task %s has %d of the %d pods that it needs%s"
+            .formatted(role.getKey(), minimum - role.getValue(), minimum, hint));
+  }
+
+  /** Null if the ready members will do. Call only once enough are present. */
+  static @Nullable Wait checkReadiness(Gang gang, List<Member> ready, long now) {
+    Quorum missing = gang.shortfall().less(count(ready));
+    if (missing.isEmpty()) {
+      return null;
+    }
+    String hindrance =
+        gang.waiting().stream()
+            .filter(member ->
+                missing.byRole().isEmpty()
+                    || missing.byRole().containsKey(member.membership().role()))
+            .map(member -> member.hindrance(now))
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElseThrow();
+    return Wait.of(Reason.Cause.HINDERED_MEMBER, hindrance);
+  }
+
+  private static Headcount count(Collection<Member> members) {
+    Headcount headcount = new Headcount();
+    members.forEach(member -> headcount.add(member.membership().role(), 1));
+    return headcount;
+  }
+}

@@ -1,0 +1,69 @@
+package io.merapi.engine.planner;
+
+import io.merapi.engine.cluster.Census;
+import io.merapi.engine.cluster.Changes;
+import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.cluster.Shape;
+import io.merapi.engine.placement.Batch;
+import io.merapi.engine.queue.Queue;
+import io.merapi.engine.resource.Tally;
+import io.merapi.engine.topology.Topology;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Something that could help a waiting gang. Gangs that wait for the same thing share one. */
+sealed interface Trigger {
+  boolean hasFired(Changes changes);
+
+  /** A node that could take one pod of this shape has been freed. */
+  record RoomFor(Shape shape) implements Trigger {
+    @Override
+    public boolean hasFired(Changes changes) {
+      return changes.freedNodes().stream()
+          .anyMatch(node -> node.roomFor(shape.request()) > 0 && shape.mayUse(node));
+    }
+  }
+
+  /** Pods that an inter-pod rule counts have come or gone. */
+  record CensusMoved(Census census) implements Trigger {
+    @Override
+    public boolean hasFired(Changes changes) {
+      return changes.movedCensuses().contains(census);
+    }
+  }
+
+  /** A queue has this much below its limit, beside what is promised if that counts. */
+  record Headroom(Queue queue, int resource, long needed, boolean besidePromises)
+      implements Trigger {
+    @Override
+    public boolean hasFired(Changes changes) {
+      long promised = besidePromises ? queue.promised().total().get(resource) : 0;
+      return queue.headroom(resource) - promised >= needed;
+    }
+  }
+
+  /** The cluster has this much free, beside what is promised. */
+  record ClusterFree(Topology topology, Tally promised, int resource, long needed)
+      implements Trigger {
+    @Override
+    public boolean hasFired(Changes changes) {
+      return topology.tree().whole().free().get(resource) - promised.get(resource) >= needed;
+    }
+  }
+
+  /** All that could give room to these batches. */
+  static Set<Trigger> roomFor(List<Batch> batches) {
+    Set<Trigger> triggers = new LinkedHashSet<>();
+    for (Batch batch : batches) {
+      Pod pod = batch.sample();
+      triggers.add(new RoomFor(pod.shape()));
+      Stream.of(pod.countedIn(), pod.shape().prerequisites(), pod.shape().antiAffinity())
+          .flatMap(Collection::stream)
+          .forEach(census -> triggers.add(new CensusMoved(census)));
+    }
+    return triggers;
+  }
+}

@@ -1,0 +1,29 @@
+package io.merapi.engine.planner;
+
+import io.merapi.engine.gang.Member;
+import io.merapi.engine.protocol.Reason;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * Why a gang waits, and what would help. The words can be costly, so they are made only on demand,
+ * which must be before anything else changes.
+ *
+ * @param triggers beyond changes to the gang itself, to nodes, queues and HyperNodes
+ * @param memberMessage a member's own reason, where it is not the gang's
+ */
+record Wait(
+    Reason.Cause cause,
+    Set<Trigger> triggers,
+    Supplier<String> message,
+    Function<Member, Optional<String>> memberMessage) {
+  Wait(Reason.Cause cause, Set<Trigger> triggers, Supplier<String> message) {
+    this(cause, triggers, message, _ -> Optional.empty());
+  }
+
+  static Wait of(Reason.Cause cause, String message) {
+    return new Wait(cause, Set.of(), () -> message);
+  }
+}

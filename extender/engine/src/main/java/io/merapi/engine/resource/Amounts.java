@@ -1,0 +1,71 @@
+package io.merapi.engine.resource;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** An immutable vector. Positions beyond its size are zero. */
+public final class Amounts {
+  public static final Amounts NONE = new Amounts(new long[0]);
+
+  private final long[] values;
+
+  Amounts(long[] source) {
+    int size = source.length;
+    while (size > 0 && source[size - 1] == 0) {
+      size--;
+    }
+    values = Arrays.copyOf(source, size);
+  }
+
+  public int size() {
+    return values.length;
+  }
+
+  public boolean isEmpty() {
+    return values.length == 0;
+  }
+
+  public long get(int position) {
+    return position < values.length ? values[position] : 0;
+  }
+
+  /** This and so many copies of another. The sum saturates, so an absurd gang never looks small. */
+  public Amounts plus(Amounts other, int copies) {
+    long[] sum = new long[Math.max(size(), other.size())];
+    for (int position = 0; position < sum.length; position++) {
+      long own = get(position);
+      long each = other.get(position);
+      boolean overflows = each > 0 && copies > (Long.MAX_VALUE - own) / each;
+      sum[position] = overflows ? Long.MAX_VALUE : own + each * copies;
+    }
+    return new Amounts(sum);
+  }
+
+  /** What is left of this after taking another away, and never less than nothing. */
+  public Amounts beyond(Tally taken) {
+    long[] rest = new long[size()];
+    Arrays.setAll(rest, position -> Math.max(0, values[position] - taken.get(position)));
+    return new Amounts(rest);
+  }
+
+  /** How many copies of this the given amounts would cover, fractions included. */
+  public double copiesIn(Tally available) {
+    double copies = Double.POSITIVE_INFINITY;
+    for (int position = 0; position < values.length; position++) {
+      if (values[position] > 0) {
+        copies = Math.min(copies, (double) available.get(position) / values[position]);
+      }
+    }
+    return copies;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Amounts amounts && Arrays.equals(values, amounts.values);
+  }
+
+  @Override
+  public int hashCode() {
+    return Arrays.hashCode(values);
+  }
+}

@@ -1,0 +1,24 @@
+package io.merapi.engine.spec;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A PodGroup.
+ *
+ * @param createdAt in milliseconds
+ * @param hint what a controller knows about why members are missing, or null
+ * @param fault what is wrong with the object, which then starts nothing, or null
+ */
+public record GroupSpec(
+    GroupRef ref,
+    String uid,
+    long createdAt,
+    String queue,
+    int priority,
+    int minMember,
+    Map<String, Integer> minTaskMember,
+    Resources minResources,
+    @Nullable TopologyWish topology,
+    @Nullable String hint,
+    @Nullable String fault) {}

@@ -1,0 +1,51 @@
+package io.merapi.engine.spec;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pod of any scheduler.
+ *
+ * @param node where the pod is bound, or null
+ * @param membership null for a pod of another scheduler, which is only counted
+ */
+public record PodSpec(
+    PodRef ref,
+    Map<String, String> labels,
+    ShapeSpec shape,
+    @Nullable String node,
+    Phase phase,
+    boolean terminating,
+    @Nullable Membership membership) {
+
+  /** How far the pod's containers have come. */
+  public enum Phase {
+    PENDING,
+    RUNNING,
+    SUCCEEDED,
+    FAILED
+  }
+
+  /**
+   * A pod's place in its gang.
+   *
+   * @param role its task name, or empty
+   * @param obstacle why it can start nowhere yet, as words that follow its name, or null
+   * @param needsVolumes whether volumes must be provisioned before it can be bound
+   */
+  public record Membership(
+      GroupRef group, String role, int priority, @Nullable String obstacle, boolean needsVolumes) {}
+
+  public boolean hasEnded() {
+    return phase == Phase.SUCCEEDED || phase == Phase.FAILED;
+  }
+
+  /** Whether the pod takes up room, as it does until it has ended or is gone. */
+  public boolean holdsRoom() {
+    return node != null && !hasEnded();
+  }
+
+  public boolean needsNode() {
+    return node == null && !hasEnded() && !terminating;
+  }
+}

@@ -1,0 +1,39 @@
+package io.merapi.engine.spec;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Amounts by resource name: millicores for {@code cpu}, whole units for everything else. */
+public record Resources(Map<String, Long> amounts) {
+  public static final String CPU = "cpu";
+  public static final String PODS = "pods";
+  public static final Resources NONE = new Resources(Map.of());
+
+  private static final List<String> BINARY_SUFFIXES =
+      List.of("", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei");
+
+  /** Sorts by name, so that neither decisions nor messages depend on hash order. */
+  public Resources {
+    amounts = Collections.unmodifiableSortedMap(new TreeMap<>(amounts));
+  }
+
+  /** Extended resources, such as {@code nvidia.com/gpu}, are those with a domain in their name. */
+  public static boolean isExtended(String resource) {
+    return resource.indexOf('/') >= 0;
+  }
+
+  /** An exact amount, as a person would write it in a manifest. */
+  public static String format(String resource, long amount) {
+    if (resource.equals(CPU)) {
+      return amount % 1000 == 0 ? Long.toString(amount / 1000) : amount + "m";
+    }
+    boolean isBytes =
+        resource.equals("memory")
+            || resource.equals("ephemeral-storage")
+            || resource.startsWith("hugepages-");
+    int steps = isBytes && amount != 0 ? Long.numberOfTrailingZeros(amount) / 10 : 0;
+    return (amount >> (10 * steps)) + BINARY_SUFFIXES.get(steps);
+  }
+}

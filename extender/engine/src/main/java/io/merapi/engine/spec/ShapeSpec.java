@@ -1,0 +1,18 @@
+package io.merapi.engine.spec;
+
+import java.util.List;
+
+/** All that a pod asks of a node. Like pods have equal shapes. */
+public record ShapeSpec(
+    Resources request,
+    NodeRule nodeRule,
+    List<HostPort> hostPorts,
+    List<PodTerm> affinity,
+    List<PodTerm> antiAffinity,
+    List<SpreadRule> spread) {
+
+  /** A shape that asks for amounts and nothing more. */
+  public static ShapeSpec of(Resources request) {
+    return new ShapeSpec(request, NodeRule.ANY_NODE, List.of(), List.of(), List.of(), List.of());
+  }
+}
