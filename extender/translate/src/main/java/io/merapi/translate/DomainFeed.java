@@ -1,0 +1,162 @@
+package io.merapi.translate;
+
+import com.google.re2j.Pattern;
+import com.google.re2j.PatternSyntaxException;
+import io.merapi.api.topology.HyperNode;
+import io.merapi.api.topology.HyperNodeSpec;
+import io.merapi.engine.protocol.Event;
+import io.merapi.engine.spec.DomainSpec;
+import io.merapi.engine.spec.NodeSpec;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Resolves the selectors of HyperNodes to node names, and keeps them so as nodes come and go. */
+final class DomainFeed {
+  /** Repeat counts multiply, so a short pattern can still compile to a huge program. */
+  private static final int LONGEST_PATTERN = 1024;
+
+  private final Consumer<Event> events;
+  private final Map<String, NodeSpec> nodes = new HashMap<>();
+  private final Map<String, Resolution> resolutions = new HashMap<>();
+  private final Set<String> changed = new LinkedHashSet<>();
+
+  DomainFeed(Consumer<Event> events) {
+    this.events = events;
+  }
+
+  /** Leaves room for the whole cluster's tier above the highest. */
+  static int clampTier(long tier) {
+    return Math.clamp(tier, 0, Integer.MAX_VALUE - 1);
+  }
+
+  void put(HyperNode hyperNode) {
+    String name = hyperNode.getMetadata().getName();
+    Resolution known = resolutions.get(name);
+    if (known == null || !known.spec.equals(hyperNode.getSpec())) {
+      Resolution resolution = new Resolution(hyperNode);
+      if (!resolution.matchers.isEmpty()) {
+        nodes.forEach(resolution::consider);
+      }
+      resolutions.put(name, resolution);
+      changed.add(name);
+    }
+  }
+
+  void remove(String name) {
+    resolutions.remove(name);
+    changed.remove(name);
+    events.accept(new Event.RemoveDomain(name));
+  }
+
+  /** Notes a node; with no spec, its removal. */
+  void describeNode(String name, @Nullable NodeSpec node) {
+    NodeSpec old = node == null ? nodes.remove(name) : nodes.put(name, node);
+    if (old == null || node == null || !old.labels().equals(node.labels())) {
+      resolutions.forEach((domain, resolution) -> {
+        if (!resolution.matchers.isEmpty() && resolution.consider(name, node)) {
+          changed.add(domain);
+        }
+      });
+    }
+  }
+
+  /** Describes each changed HyperNode once, however many of its nodes have changed. */
+  void flush() {
+    changed.forEach(name ->
+        events.accept(
+            new Event.PutDomain(Objects.requireNonNull(resolutions.get(name)).describe(name))));
+    changed.clear();
+  }
+
+  private static final class Resolution {
+    final HyperNodeSpec spec;
+    final List<Predicate<NodeSpec>> matchers = new ArrayList<>();
+    private final long createdAt;
+    private final Set<String> namedNodes = new HashSet<>();
+    private final Set<String> matchedNodes = new HashSet<>();
+    private final Set<String> children = new HashSet<>();
+    private final List<String> faults = new ArrayList<>();
+
+    Resolution(HyperNode hyperNode) {
+      spec = hyperNode.getSpec();
+      createdAt = Timestamps.createdAt(hyperNode);
+      for (int index = 0; index < spec.members().size(); index++) {
+        String fault = add(spec.members().get(index));
+        if (fault != null) {
+          faults.add("spec.members[%d] is ignored: %s".formatted(index, fault));
+        }
+      }
+    }
+
+    /** Returns whether the node joined or left. */
+    boolean consider(String name, @Nullable NodeSpec node) {
+      boolean matches = node != null && matchers.stream().anyMatch(matcher -> matcher.test(node));
+      return matches ? matchedNodes.add(name) : matchedNodes.remove(name);
+    }
+
+    DomainSpec describe(String name) {
+      Set<String> members = new HashSet<>(namedNodes);
+      members.addAll(matchedNodes);
+      return new DomainSpec(
+          name,
+          createdAt,
+          clampTier(spec.tier()),
+          Objects.requireNonNullElse(spec.tierName(), ""),
+          members,
+          children,
+          faults);
+    }
+
+    /** Returns why the member is of no use, or null. */
+    private @Nullable String add(HyperNodeSpec.Member member) {
+      HyperNodeSpec.Selector selector = member.selector();
+      if (selector == null || member.type() == null) {
+        return "it needs a selector, and the type Node or HyperNode";
+      }
+      boolean isNode = member.type() == HyperNodeSpec.MemberType.NODE;
+      if (selector.exactMatch() != null) {
+        (isNode ? namedNodes : children).add(selector.exactMatch().name());
+        return null;
+      }
+      if (!isNode) {
+        return "a member of type HyperNode must use exactMatch";
+      }
+      return selector.regexMatch() != null
+          ? addPattern(selector.regexMatch().pattern())
+          : addLabels(Selector.of(selector.labelMatch()));
+    }
+
+    private @Nullable String addPattern(String expression) {
+      if (expression.length() > LONGEST_PATTERN) {
+        return "its pattern is longer than %d characters".formatted(LONGEST_PATTERN);
+      }
+      try {
+        Pattern pattern = Pattern.compile(expression);
+        matchers.add(node -> pattern.matcher(node.name()).find());
+        return null;
+      } catch (PatternSyntaxException failure) {
+        return failure.getMessage();
+      }
+    }
+
+    private @Nullable String addLabels(Selector labels) {
+      for (Selector.Requirement requirement : labels.requirements()) {
+        if (!requirement.isLabelOperator()) {
+          return "\"%s\" is not one of In, NotIn, Exists and DoesNotExist"
+              .formatted(requirement.operator());
+        }
+      }
+      matchers.add(node -> labels.test(node.labels()));
+      return null;
+    }
+  }
+}

@@ -1,0 +1,165 @@
+package io.merapi.translate;
+
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodSchedulingGate;
+import io.merapi.api.Metadata;
+import io.merapi.api.Names;
+import io.merapi.api.PodGroupNames;
+import io.merapi.api.PodRequests;
+import io.merapi.api.schema.Absent;
+import io.merapi.engine.spec.GroupRef;
+import io.merapi.engine.spec.HostPort;
+import io.merapi.engine.spec.NodeRule;
+import io.merapi.engine.spec.PodRef;
+import io.merapi.engine.spec.PodSpec;
+import io.merapi.engine.spec.Resources;
+import io.merapi.engine.spec.ShapeSpec;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Describes a pod to the engine. */
+public final class Pods {
+  private final Set<String> schedulerNames;
+  private final Storage storage;
+  private final PodTerms terms;
+
+  Pods(Set<String> schedulerNames, Storage storage, PodTerms terms) {
+    this.schedulerNames = schedulerNames;
+    this.storage = storage;
+    this.terms = terms;
+  }
+
+  public static PodRef refOf(Pod pod) {
+    return new PodRef(
+        pod.getMetadata().getUid(), pod.getMetadata().getNamespace(), pod.getMetadata().getName());
+  }
+
+  /** The node that the pod is bound to, or null. */
+  public static @Nullable String nodeOf(Pod pod) {
+    String node = pod.getSpec().getNodeName();
+    return node == null || node.isEmpty() ? null : node;
+  }
+
+  /**
+   * What the pod takes from its node and its queue, its own place among the node's pods included.
+   */
+  public static Resources requestOf(Pod pod) {
+    Map<String, Long> request = new HashMap<>(PodRequests.of(pod));
+    request.put(Resources.PODS, 1L);
+    return new Resources(request);
+  }
+
+  boolean isOurs(Pod pod) {
+    return schedulerNames.contains(
+        Objects.requireNonNullElse(pod.getSpec().getSchedulerName(), ""));
+  }
+
+  PodSpec describe(Pod pod) {
+    Storage.Demands demands =
+        nodeOf(pod) == null ? storage.demandsOf(pod) : new Storage.Demands(List.of(), null, false);
+    return new PodSpec(
+        refOf(pod),
+        Metadata.labels(pod),
+        shapeOf(pod, demands),
+        nodeOf(pod),
+        phaseOf(pod),
+        pod.getMetadata().getDeletionTimestamp() != null,
+        isOurs(pod) ? membershipOf(pod, demands) : null);
+  }
+
+  private ShapeSpec shapeOf(Pod pod, Storage.Demands demands) {
+    if (nodeOf(pod) != null) {
+      // Of a bound pod, only what keeps others away still matters.
+      return new ShapeSpec(
+          requestOf(pod),
+          NodeRule.ANY_NODE,
+          hostPortsOf(pod),
+          List.of(),
+          terms.antiAffinityOf(pod),
+          List.of());
+    }
+    List<NodeRule> rules =
+        new ArrayList<>(List.of(NodeRules.selectionOf(pod), NodeRules.tolerationsOf(pod)));
+    rules.addAll(demands.nodeRules());
+    return new ShapeSpec(
+        requestOf(pod),
+        NodeRules.allOf(rules),
+        hostPortsOf(pod),
+        terms.affinityOf(pod),
+        terms.antiAffinityOf(pod),
+        PodTerms.spreadOf(pod));
+  }
+
+  private static PodSpec.Membership membershipOf(Pod pod, Storage.Demands demands) {
+    String obstacle =
+        Absent.asEmpty(pod.getSpec().getSchedulingGates()).stream()
+            .map(PodSchedulingGate::getName)
+            .filter(gate -> !gate.equals(Names.GANG_GATE))
+            .findFirst()
+            .map(gate -> "is held by the scheduling gate " + gate)
+            .orElse(demands.obstacle());
+    return new PodSpec.Membership(
+        new GroupRef(pod.getMetadata().getNamespace(), PodGroupNames.of(pod)),
+        Metadata.annotation(pod, Names.TASK_SPEC)
+            .orElse(Metadata.labels(pod).getOrDefault(Names.TASK_SPEC, "")),
+        taskPriorityOf(pod).orElse(Objects.requireNonNullElse(pod.getSpec().getPriority(), 0)),
+        obstacle,
+        demands.needsProvisioning());
+  }
+
+  /** What the pod asks for in vain. */
+  static List<String> ignoredIn(Pod pod) {
+    return Metadata.annotation(pod, Names.TASK_PRIORITY)
+        .filter(_ -> taskPriorityOf(pod).isEmpty())
+        .map(value ->
+            List.of(
+                "%s is ignored: \"%s\" is not a whole number"
+                    .formatted(Names.TASK_PRIORITY, value)))
+        .orElse(List.of());
+  }
+
+  private static Optional<Integer> taskPriorityOf(Pod pod) {
+    try {
+      return Metadata.annotation(pod, Names.TASK_PRIORITY).map(Integer::valueOf);
+    } catch (NumberFormatException _) {
+      return Optional.empty();
+    }
+  }
+
+  private static PodSpec.Phase phaseOf(Pod pod) {
+    String phase = pod.getStatus() == null ? null : pod.getStatus().getPhase();
+    return switch (Objects.requireNonNullElse(phase, "")) {
+      case "Running" -> PodSpec.Phase.RUNNING;
+      case "Succeeded" -> PodSpec.Phase.SUCCEEDED;
+      case "Failed" -> PodSpec.Phase.FAILED;
+      default -> PodSpec.Phase.PENDING;
+    };
+  }
+
+  private static List<HostPort> hostPortsOf(Pod pod) {
+    Stream<Container> sidecars =
+        Absent.asEmpty(pod.getSpec().getInitContainers()).stream()
+            .filter(container -> "Always".equals(container.getRestartPolicy()));
+    return Stream.concat(sidecars, Absent.asEmpty(pod.getSpec().getContainers()).stream())
+        .flatMap(container -> Absent.asEmpty(container.getPorts()).stream())
+        .filter(port -> port.getHostPort() != null && port.getHostPort() > 0)
+        .map(port ->
+            new HostPort(
+                orElse(port.getHostIP(), HostPort.EVERY_ADDRESS),
+                orElse(port.getProtocol(), "TCP"),
+                port.getHostPort()))
+        .toList();
+  }
+
+  private static String orElse(@Nullable String value, String fallback) {
+    return value == null || value.isEmpty() ? fallback : value;
+  }
+}

@@ -1,0 +1,110 @@
+package io.merapi.translate;
+
+import io.fabric8.kubernetes.api.model.LabelSelector;
+import io.fabric8.kubernetes.api.model.NodeSelectorRequirement;
+import io.merapi.api.schema.Absent;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A test of labels that passes when all of its requirements do. */
+record Selector(Set<Requirement> requirements) implements Predicate<Map<String, String>> {
+  static final Selector EVERYTHING = new Selector(Set.of());
+  static final Selector NOTHING = new Selector(Set.of(new Requirement("", "In", Set.of())));
+
+  /** One condition on one label. An operator that we do not know matches nothing. */
+  record Requirement(String key, String operator, Set<String> values) {
+    private static final Set<String> LABEL_OPERATORS =
+        Set.of("In", "NotIn", "Exists", "DoesNotExist");
+
+    boolean isLabelOperator() {
+      return LABEL_OPERATORS.contains(operator);
+    }
+
+    boolean holdsFor(Map<String, String> labels) {
+      String value = labels.get(key);
+      return switch (operator) {
+        case "In" -> value != null && values.contains(value);
+        case "NotIn" -> value == null || !values.contains(value);
+        case "Exists" -> value != null;
+        case "DoesNotExist" -> value == null;
+        case "Gt" -> value != null && compareWithOperand(value) > 0;
+        case "Lt" -> value != null && compareWithOperand(value) < 0;
+        default -> false;
+      };
+    }
+
+    /** Zero, which neither comparison accepts, unless both sides are whole numbers. */
+    private int compareWithOperand(String value) {
+      try {
+        return values.size() == 1
+            ? Long.compare(Long.parseLong(value), Long.parseLong(values.iterator().next()))
+            : 0;
+      } catch (NumberFormatException _) {
+        return 0;
+      }
+    }
+  }
+
+  /** As in Kubernetes, an absent selector matches nothing and an empty one everything. */
+  static Selector of(@Nullable LabelSelector selector) {
+    if (selector == null) {
+      return NOTHING;
+    }
+    Stream<Requirement> expressions =
+        Absent.asEmpty(selector.getMatchExpressions()).stream()
+            .map(each ->
+                new Requirement(
+                    each.getKey(),
+                    each.getOperator(),
+                    Set.copyOf(Absent.asEmpty(each.getValues()))));
+    return of(expressions).and(ofLabels(Absent.asEmpty(selector.getMatchLabels())));
+  }
+
+  static Selector ofLabels(Map<String, String> labels) {
+    return of(
+        labels.entrySet().stream()
+            .map(label -> new Requirement(label.getKey(), "In", Set.of(label.getValue()))));
+  }
+
+  static Selector ofNodeRequirements(@Nullable List<NodeSelectorRequirement> requirements) {
+    return of(
+        Absent.asEmpty(requirements).stream()
+            .map(each ->
+                new Requirement(
+                    each.getKey(),
+                    each.getOperator(),
+                    Set.copyOf(Absent.asEmpty(each.getValues())))));
+  }
+
+  static Selector ofKeys(Collection<String> keys) {
+    return of(keys.stream().map(key -> new Requirement(key, "Exists", Set.of())));
+  }
+
+  private static Selector of(Stream<Requirement> requirements) {
+    return new Selector(requirements.collect(Collectors.toUnmodifiableSet()));
+  }
+
+  Selector and(Selector other) {
+    return of(Stream.concat(requirements.stream(), other.requirements.stream()));
+  }
+
+  boolean isEmpty() {
+    return requirements.isEmpty();
+  }
+
+  @Override
+  public boolean test(Map<String, String> labels) {
+    for (Requirement requirement : requirements) {
+      if (!requirement.holdsFor(labels)) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

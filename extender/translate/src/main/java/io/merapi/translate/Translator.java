@@ -1,0 +1,131 @@
+package io.merapi.translate;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Namespace;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.ObjectReference;
+import io.fabric8.kubernetes.api.model.PersistentVolume;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
+import io.fabric8.kubernetes.api.model.storage.StorageClass;
+import io.merapi.api.Metadata;
+import io.merapi.api.scheduling.PodGroup;
+import io.merapi.api.scheduling.Queue;
+import io.merapi.api.topology.HyperNode;
+import io.merapi.engine.protocol.Event;
+import io.merapi.engine.spec.NodeSpec;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * Follows the cluster's objects, in any order, and tells the engine what they mean. For one thread.
+ */
+public final class Translator {
+  /** The kinds of object that it needs to be given. */
+  public static final List<Class<? extends HasMetadata>> KINDS =
+      List.of(
+          Namespace.class,
+          PriorityClass.class,
+          StorageClass.class,
+          PersistentVolume.class,
+          PersistentVolumeClaim.class,
+          Node.class,
+          HyperNode.class,
+          Queue.class,
+          PodGroup.class,
+          Pod.class);
+
+  private final Storage storage = new Storage();
+  private final PodTerms terms = new PodTerms();
+  private final Consumer<Event> events;
+  private final Notices notices;
+  private final PodFeed pods;
+  private final GroupFeed groups;
+  private final DomainFeed domains;
+
+  public Translator(
+      Set<String> schedulerNames, Consumer<Event> events, Consumer<Notice> noticeSink) {
+    this.events = events;
+    notices = new Notices(noticeSink);
+    pods = new PodFeed(new Pods(schedulerNames, storage, terms), notices, events);
+    groups = new GroupFeed(notices, events);
+    domains = new DomainFeed(events);
+  }
+
+  /**
+   * Takes a new or changed object. One that replaces another of its name must follow its removal.
+   */
+  public void put(HasMetadata object) {
+    switch (object) {
+      case Pod pod -> pods.put(pod);
+      case PodGroup group -> groups.put(group);
+      case HyperNode hyperNode -> domains.put(hyperNode);
+      case Node node -> {
+        NodeSpec spec = Nodes.describe(node);
+        events.accept(new Event.PutNode(spec));
+        domains.describeNode(spec.name(), spec);
+      }
+      case Queue queue -> {
+        events.accept(new Event.PutQueue(Queues.describe(queue)));
+        notices.update(queue, Queues.ignoredIn(queue));
+      }
+      default -> describeContext(object, true);
+    }
+  }
+
+  public void remove(HasMetadata object) {
+    String name = object.getMetadata().getName();
+    notices.forget(object);
+    switch (object) {
+      case Pod pod -> pods.remove(pod);
+      case PodGroup group -> groups.remove(group);
+      case HyperNode _ -> domains.remove(name);
+      case Node _ -> {
+        events.accept(new Event.RemoveNode(name));
+        domains.describeNode(name, null);
+      }
+      case Queue _ -> events.accept(new Event.RemoveQueue(name));
+      default -> describeContext(object, false);
+    }
+  }
+
+  /** Sends the events that were held back to be merged. Call it before the engine decides. */
+  public void flush() {
+    domains.flush();
+    groups.flush();
+  }
+
+  /** Objects that the engine never hears of, but that change what pods and groups mean. */
+  private void describeContext(HasMetadata object, boolean exists) {
+    String name = object.getMetadata().getName();
+    switch (object) {
+      case PriorityClass priorityClass ->
+          groups.describePriorityClass(name, exists ? priorityClass : null);
+      case Namespace namespace -> {
+        if (terms.describeNamespace(name, exists ? Metadata.labels(namespace) : null)) {
+          pods.namespaceChanged();
+        }
+      }
+      case StorageClass storageClass -> {
+        storage.classes.compute(name, (_, _) -> exists ? storageClass : null);
+        pods.storageClassChanged();
+      }
+      case PersistentVolumeClaim claim -> {
+        Storage.ClaimRef ref = new Storage.ClaimRef(claim.getMetadata().getNamespace(), name);
+        storage.claims.compute(ref, (_, _) -> exists ? claim : null);
+        pods.claimChanged(ref);
+      }
+      case PersistentVolume volume -> {
+        storage.volumes.compute(name, (_, _) -> exists ? volume : null);
+        ObjectReference claim = volume.getSpec().getClaimRef();
+        if (claim != null) {
+          pods.claimChanged(new Storage.ClaimRef(claim.getNamespace(), claim.getName()));
+        }
+      }
+      default ->
+          throw new IllegalArgumentException("the scheduler has no use for a " + object.getKind());
+    }
+  }
+}
