@@ -19,12 +19,15 @@ public final class Monitoring {
         .get("/readyz", () -> probe(ready, "not ready"));
   }
 
-  /** {@code /metrics} in Prometheus's text format. */
-  public static Routes metrics(PrometheusMeterRegistry registry) {
+  /** {@code /metrics} in Prometheus's text format, after a chance to bring gauges up to date. */
+  public static Routes metrics(PrometheusMeterRegistry registry, Runnable beforeScrape) {
     return new Routes()
         .get(
             "/metrics",
-            () -> new Reply(200, "text/plain; version=0.0.4; charset=utf-8", registry.scrape()));
+            () -> {
+              beforeScrape.run();
+              return new Reply(200, "text/plain; version=0.0.4; charset=utf-8", registry.scrape());
+            });
   }
 
   /** A registry that already reports the process's memory, CPU time and uptime. */

@@ -148,7 +148,7 @@ class WebServerTest {
   void metricsAreServedForPrometheus() {
     var registry = Monitoring.newRegistry();
     registry.counter("binds").increment(3);
-    server = WebServer.start(ANY_PORT, null, Monitoring.metrics(registry));
+    server = WebServer.start(ANY_PORT, null, Monitoring.metrics(registry, () -> {}));
     assertThat(get("/metrics").body()).contains("binds_total 3.0", "jvm_memory_used_bytes");
   }
 }

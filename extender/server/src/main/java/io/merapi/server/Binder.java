@@ -1,0 +1,100 @@
+package io.merapi.server;
+
+import io.fabric8.kubernetes.api.model.Binding;
+import io.fabric8.kubernetes.api.model.BindingBuilder;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.merapi.engine.spec.PodRef;
+import io.merapi.kube.Failures;
+import io.merapi.translate.Pods;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Writes bindings. It returns only once the outcome is known, so room is never freed on a guess.
+ */
+final class Binder {
+  private static final Logger LOG = LoggerFactory.getLogger(Binder.class);
+  private static final int PARALLEL_WRITES = 32;
+  private static final Duration RETRY_PAUSE = Duration.ofSeconds(1);
+
+  private final KubernetesClient client;
+  private final Consumer<Boolean> outcomes;
+
+  // Fair, so that the pods of one gang are bound together and not among those of later gangs.
+  private final Semaphore writes = new Semaphore(PARALLEL_WRITES, true);
+
+  Binder(KubernetesClient client, Consumer<Boolean> outcomes) {
+    this.client = client;
+    this.outcomes = outcomes;
+  }
+
+  /** Returns why the pod is not bound to the node, or nothing if it is. */
+  Optional<String> bind(PodRef pod, String node) {
+    while (true) {
+      writes.acquireUninterruptibly();
+      try {
+        Optional<String> failure = tryToBind(pod, node);
+        outcomes.accept(failure.isEmpty());
+        return failure;
+      } catch (KubernetesClientException failure) {
+        LOG.warn(
+            "Binding {}/{} will be tried again: {}",
+            pod.namespace(),
+            pod.name(),
+            Failures.describe(failure));
+      } finally {
+        writes.release();
+      }
+      LockSupport.parkNanos(RETRY_PAUSE.toNanos());
+    }
+  }
+
+  private Optional<String> tryToBind(PodRef pod, String node) {
+    Binding binding =
+        new BindingBuilder()
+            .withNewMetadata()
+            .withNamespace(pod.namespace())
+            .withName(pod.name())
+            .withUid(pod.uid())
+            .endMetadata()
+            .withNewTarget()
+            .withKind("Node")
+            .withName(node)
+            .endTarget()
+            .build();
+    try {
+      client.raw(
+          "/api/v1/namespaces/%s/pods/%s/binding".formatted(pod.namespace(), pod.name()),
+          "POST",
+          binding);
+      return Optional.empty();
+    } catch (KubernetesClientException failure) {
+      // An earlier try may have landed although its answer was lost, so the pod has the last word.
+      Pod current = client.pods().inNamespace(pod.namespace()).withName(pod.name()).get();
+      if (current == null || !pod.uid().equals(current.getMetadata().getUid())) {
+        return Optional.of("the pod is gone");
+      }
+      String boundTo = Pods.nodeOf(current);
+      if (boundTo != null) {
+        return boundTo.equals(node)
+            ? Optional.empty()
+            : Optional.of("it is already bound to " + boundTo);
+      }
+      if (!isFinal(Failures.code(failure))) {
+        throw failure;
+      }
+      return Optional.of(Failures.describe(failure));
+    }
+  }
+
+  private static boolean isFinal(int status) {
+    return status >= 400 && status < 500 && status != 401 && status != 408 && status != 429;
+  }
+}

@@ -1,0 +1,62 @@
+package io.merapi.server;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.merapi.engine.Engine;
+import io.merapi.engine.protocol.Event;
+import io.merapi.kube.EventRecorder;
+import io.merapi.kube.Watch;
+import io.merapi.kube.Watches;
+import io.merapi.translate.Translator;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Passes what the watches see through the translator to the engine, on the engine's thread. */
+final class ClusterFeed {
+  private static final Logger LOG = LoggerFactory.getLogger(ClusterFeed.class);
+
+  private final List<Event> translated = new ArrayList<>();
+  private final Translator translator;
+
+  ClusterFeed(Watches watches, Set<String> schedulerNames, EngineLoop loop, EventRecorder events) {
+    translator =
+        new Translator(
+            schedulerNames,
+            translated::add,
+            notice -> events.warning(notice.object(), notice.reason(), notice.message()));
+    for (Class<? extends HasMetadata> kind : Translator.KINDS) {
+      watches
+          .of(kind)
+          .listen((before, after) -> loop.submit(engine -> translate(before, after, engine)));
+    }
+  }
+
+  void flush(Engine engine) {
+    translator.flush();
+    deliver(engine);
+  }
+
+  private void translate(@Nullable HasMetadata before, @Nullable HasMetadata after, Engine engine) {
+    HasMetadata object = Objects.requireNonNullElse(after, before);
+    try {
+      if (after == null) {
+        translator.remove(object);
+      } else {
+        translator.put(object);
+      }
+    } catch (RuntimeException failure) {
+      LOG.error(
+          "{} {} cannot be read, and is passed over", object.getKind(), Watch.key(object), failure);
+    }
+    deliver(engine);
+  }
+
+  private void deliver(Engine engine) {
+    translated.forEach(engine::apply);
+    translated.clear();
+  }
+}

@@ -1,0 +1,80 @@
+package io.merapi.server;
+
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.merapi.engine.protocol.Decision;
+import io.merapi.engine.protocol.Event;
+import io.merapi.engine.spec.PodRef;
+import io.merapi.kube.EventRecorder;
+import io.merapi.kube.Watches;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** Hands each decision to whoever carries it out. */
+final class Dispatcher {
+  private final EngineLoop loop;
+  private final HeldCalls heldCalls;
+  private final Binder binder;
+  private final Metrics metrics;
+  private final Nominations nominations;
+  private final PodReasons podReasons;
+  private final GroupStatuses groupStatuses;
+  private final HyperNodeStatuses hyperNodeStatuses;
+
+  Dispatcher(
+      KubernetesClient client,
+      Watches watches,
+      OurPods pods,
+      EventRecorder events,
+      EngineLoop loop,
+      HeldCalls heldCalls,
+      Binder binder,
+      Metrics metrics) {
+    this.loop = loop;
+    this.heldCalls = heldCalls;
+    this.binder = binder;
+    this.metrics = metrics;
+    nominations = new Nominations(client, pods, loop::apply);
+    podReasons = new PodReasons(client, pods, events);
+    groupStatuses = new GroupStatuses(client, watches, events);
+    hyperNodeStatuses = new HyperNodeStatuses(client, watches, events);
+  }
+
+  void start() {
+    nominations.start();
+    podReasons.start();
+    groupStatuses.start();
+    hyperNodeStatuses.start();
+  }
+
+  void carryOut(List<Decision> decisions, Duration timeTaken) {
+    metrics.recordRound(decisions, timeTaken);
+    for (Decision decision : decisions) {
+      switch (decision) {
+        case Decision.Nominate(PodRef pod, String node) -> {
+          podReasons.cancel(pod);
+          nominations.nominate(pod, node);
+        }
+        case Decision.Withdraw(PodRef pod, String reason) -> {
+          nominations.withdraw(pod);
+          heldCalls.take(pod).complete(Optional.of(reason));
+        }
+        case Decision.Bind(List<Decision.Placement> placements) -> placements.forEach(this::bind);
+        case Decision.PodWaits(PodRef pod, String message) -> podReasons.tell(pod, message);
+        case Decision.GroupReport report -> groupStatuses.show(report);
+        case Decision.DomainReport report -> hyperNodeStatuses.show(report);
+      }
+    }
+  }
+
+  private void bind(Decision.Placement placement) {
+    CompletableFuture<Optional<String>> call = heldCalls.take(placement.pod());
+    Thread.startVirtualThread(() -> {
+      Optional<String> failure = binder.bind(placement.pod(), placement.node());
+      failure.ifPresent(
+          message -> loop.apply(new Event.BindFailed(placement.pod().uid(), message)));
+      call.complete(failure);
+    });
+  }
+}

@@ -1,0 +1,95 @@
+package io.merapi.server;
+
+import io.merapi.engine.Engine;
+import io.merapi.engine.protocol.Decision;
+import io.merapi.engine.protocol.Event;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The engine's one thread. It takes all the work that has piled up, and then decides once, so the
+ * busier the cluster the larger the batches.
+ */
+final class EngineLoop {
+  /** Takes the decisions of one round. It runs on the engine's thread, and must not block. */
+  interface Outlet {
+    void accept(List<Decision> decisions, Duration timeTaken);
+  }
+
+  private static final Logger LOG = LoggerFactory.getLogger(EngineLoop.class);
+
+  private final Engine engine;
+  private final BlockingQueue<Consumer<Engine>> inbox = new LinkedBlockingQueue<>();
+  private final long origin = System.nanoTime();
+
+  EngineLoop(Engine engine) {
+    this.engine = engine;
+  }
+
+  /**
+   * Work submitted before this is all done before the first decision. The thread ends only on a
+   * failure.
+   */
+  Thread start(Consumer<Engine> beforeDeciding, Outlet outlet) {
+    return Thread.ofPlatform()
+        .name("engine")
+        // Its books can no longer be trusted. A restart rebuilds them from the API server.
+        .uncaughtExceptionHandler(
+            (_, failure) -> LOG.error("The engine has failed, so the extender stops", failure))
+        .start(() -> run(beforeDeciding, outlet));
+  }
+
+  void submit(Consumer<Engine> work) {
+    inbox.add(work);
+  }
+
+  void apply(Event event) {
+    submit(it -> it.apply(event));
+  }
+
+  /** Waits for the answer to a question. */
+  <T> T ask(Function<Engine, T> question) {
+    CompletableFuture<T> answer = new CompletableFuture<>();
+    submit(it -> answer.complete(question.apply(it)));
+    return answer.join();
+  }
+
+  private void run(Consumer<Engine> beforeDeciding, Outlet outlet) {
+    List<Consumer<Engine>> batch = new ArrayList<>();
+    try {
+      while (true) {
+        inbox.drainTo(batch);
+        long start = System.nanoTime();
+        engine.setTime(now());
+        batch.forEach(work -> work.accept(engine));
+        batch.clear();
+        beforeDeciding.accept(engine);
+        outlet.accept(engine.decide(), Duration.ofNanos(System.nanoTime() - start));
+        OptionalLong deadline = engine.nextDeadline();
+        Consumer<Engine> next =
+            deadline.isPresent()
+                ? inbox.poll(deadline.getAsLong() - now(), TimeUnit.MILLISECONDS)
+                : inbox.take();
+        if (next != null) {
+          batch.add(next);
+        }
+      }
+    } catch (InterruptedException _) {
+      // Told to stop.
+    }
+  }
+
+  private long now() {
+    return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - origin);
+  }
+}

@@ -1,0 +1,77 @@
+package io.merapi.server;
+
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.merapi.controllers.Controllers;
+import io.merapi.controllers.admission.PodWebhook;
+import io.merapi.engine.Engine;
+import io.merapi.engine.time.Timing;
+import io.merapi.kube.Clients;
+import io.merapi.kube.EventRecorder;
+import io.merapi.kube.Watches;
+import io.merapi.kube.http.Monitoring;
+import io.merapi.kube.http.Routes;
+import io.merapi.kube.http.Tls;
+import io.merapi.kube.http.WebServer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Puts the parts together, and starts them in an order in which none acts on a half-filled cache.
+ */
+final class Extender {
+  private static final Logger LOG = LoggerFactory.getLogger(Extender.class);
+
+  private final Options options;
+  private volatile boolean ready;
+
+  Extender(Options options) {
+    this.options = options;
+  }
+
+  /** Returns only if the engine fails. */
+  void run() throws InterruptedException {
+    WebServer.start(options.healthAddress, null, Monitoring.health(() -> true, () -> ready));
+    Tls webhookTls = options.webhookTls();
+    if (webhookTls != null) {
+      WebServer.start(
+          options.webhookAddress, webhookTls, PodWebhook.routes(options.schedulerNames));
+    }
+
+    KubernetesClient client = Clients.connect(options.kubeconfig);
+    Watches watches = new Watches(client);
+    EventRecorder events = new EventRecorder(client, "merapi");
+    EngineLoop loop =
+        new EngineLoop(new Engine(Timing.DEFAULT.withBindTimeout(options.bindTimeout.toMillis())));
+    Metrics metrics = new Metrics(loop);
+    OurPods pods = new OurPods(watches.of(Pod.class), options.schedulerNames);
+    ClusterFeed feed = new ClusterFeed(watches, options.schedulerNames, loop, events);
+    HeldCalls heldCalls = new HeldCalls();
+    Binder binder = new Binder(client, metrics::countBinding);
+    Dispatcher dispatcher =
+        new Dispatcher(client, watches, pods, events, loop, heldCalls, binder, metrics);
+    Controllers controllers = new Controllers(client, watches, events, options.schedulerNames);
+    LiveConfiguration configuration =
+        new LiveConfiguration(loop::apply, metrics::showConfiguration);
+    if (options.configurationFile != null) {
+      configuration.followFile(options.configurationFile);
+    } else if (options.configMap != null) {
+      configuration.followConfigMap(watches, options.configMap, events);
+    }
+
+    watches.start();
+    configuration.warnIfAbsent();
+    Routes verbs = new Verbs(client, pods, loop, heldCalls, binder).routes();
+    WebServer.start(options.extenderAddress, options.extenderTls(), verbs);
+    WebServer.start(options.metricsAddress, null, metrics.routes());
+    Thread engine = loop.start(feed::flush, dispatcher::carryOut);
+    dispatcher.start();
+    controllers.start();
+    ready = true;
+    LOG.info(
+        "Planning the pods of {}; kube-scheduler may call {}",
+        options.schedulerNames,
+        options.extenderAddress);
+    engine.join();
+  }
+}

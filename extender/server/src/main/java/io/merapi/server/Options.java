@@ -1,0 +1,143 @@
+package io.merapi.server;
+
+import io.merapi.engine.time.Timing;
+import io.merapi.kube.StartupException;
+import io.merapi.kube.http.Address;
+import io.merapi.kube.http.Tls;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The extender's flags. */
+final class Options {
+  @Option(
+      names = "--kubeconfig",
+      paramLabel = "FILE",
+      description = "The cluster. Default: KUBECONFIG, ~/.kube/config or the pod's own account.")
+  @Nullable Path kubeconfig;
+
+  @Option(
+      names = "--scheduler-name",
+      paramLabel = "NAME",
+      description = "Plan the pods with this schedulerName. Repeatable. Default: volcano.")
+  Set<String> schedulerNames = new LinkedHashSet<>(Set.of("volcano"));
+
+  @Option(
+      names = "--scheduler-conf",
+      paramLabel = "FILE",
+      description = "Volcano's scheduler configuration, reloaded when it changes.")
+  @Nullable Path configurationFile;
+
+  @Option(
+      names = "--scheduler-conf-configmap",
+      paramLabel = "NAMESPACE/NAME",
+      description = "The same, from a ConfigMap's key volcano-scheduler.conf.")
+  @Nullable String configMap;
+
+  @Option(
+      names = "--bind-timeout",
+      paramLabel = "DURATION",
+      description = "The base time for a gang's pods to reach bind. Default: 30s.")
+  Duration bindTimeout = Duration.ofMillis(Timing.DEFAULT.bindTimeout());
+
+  @Option(
+      names = "--extender-address",
+      paramLabel = "HOST:PORT",
+      description =
+          "Where kube-scheduler calls. Loopback only, unless the next three are given. Default: ${DEFAULT-VALUE}.")
+  Address extenderAddress = new Address("127.0.0.1", 8888);
+
+  @Option(
+      names = "--extender-tls-cert",
+      paramLabel = "FILE",
+      description = "Its certificate, in PEM.")
+  @Nullable Path extenderCertificate;
+
+  @Option(names = "--extender-tls-key", paramLabel = "FILE", description = "Its key, in PEM.")
+  @Nullable Path extenderKey;
+
+  @Option(
+      names = "--extender-client-ca",
+      paramLabel = "FILE",
+      description = "The authority that must have signed every caller's certificate.")
+  @Nullable Path extenderClientAuthority;
+
+  @Option(
+      names = "--webhook-address",
+      paramLabel = "HOST:PORT",
+      description =
+          "Where the API server calls the webhook, which needs the next two. Default: ${DEFAULT-VALUE}.")
+  Address webhookAddress = new Address("0.0.0.0", 8443);
+
+  @Option(
+      names = "--webhook-tls-cert",
+      paramLabel = "FILE",
+      description = "Its certificate, in PEM.")
+  @Nullable Path webhookCertificate;
+
+  @Option(names = "--webhook-tls-key", paramLabel = "FILE", description = "Its key, in PEM.")
+  @Nullable Path webhookKey;
+
+  @Option(
+      names = "--metrics-address",
+      paramLabel = "HOST:PORT",
+      description = "Serves /metrics. Default: ${DEFAULT-VALUE}.")
+  Address metricsAddress = new Address("0.0.0.0", 8080);
+
+  @Option(
+      names = "--health-address",
+      paramLabel = "HOST:PORT",
+      description = "Serves /healthz and /readyz. Default: ${DEFAULT-VALUE}.")
+  Address healthAddress = new Address("0.0.0.0", 11251);
+
+  /** Throws a {@link StartupException} for flags that do not go together. */
+  void validate() {
+    require(
+        (extenderCertificate == null) == (extenderKey == null),
+        "give both --extender-tls-cert and --extender-tls-key, or neither");
+    require(
+        (webhookCertificate == null) == (webhookKey == null),
+        "give both --webhook-tls-cert and --webhook-tls-key, or neither");
+    require(
+        extenderClientAuthority == null || extenderCertificate != null,
+        "--extender-client-ca needs --extender-tls-cert and --extender-tls-key");
+    require(
+        extenderAddress.isLoopback() || extenderClientAuthority != null,
+        "--extender-address %s is not on loopback, and whoever reaches it can bind pods: require client certificates with --extender-client-ca"
+            .formatted(extenderAddress));
+    require(
+        configurationFile == null || configMap == null,
+        "give --scheduler-conf or --scheduler-conf-configmap, not both");
+    require(
+        configMap == null || configMap.matches("[^/]+/[^/]+"),
+        "--scheduler-conf-configmap must be NAMESPACE/NAME");
+    require(
+        configurationFile == null || Files.isRegularFile(configurationFile),
+        "--scheduler-conf %s is not a file".formatted(configurationFile));
+    require(
+        bindTimeout.toSeconds() >= 1 && bindTimeout.toMillis() <= Timing.LONGEST_BIND_TIMEOUT,
+        "--bind-timeout must be from 1s to 14m");
+  }
+
+  @Nullable Tls extenderTls() {
+    return extenderCertificate == null || extenderKey == null
+        ? null
+        : new Tls(extenderCertificate, extenderKey, extenderClientAuthority);
+  }
+
+  @Nullable Tls webhookTls() {
+    return webhookCertificate == null || webhookKey == null
+        ? null
+        : new Tls(webhookCertificate, webhookKey, null);
+  }
+
+  private static void require(boolean holds, String otherwise) {
+    if (!holds) {
+      throw new StartupException(otherwise);
+    }
+  }
+}
