@@ -81,6 +81,8 @@ final class Commands {
     command.add("--flex-volume-plugin-dir=" + directory.state("volume-plugins"));
     // Ten years, so that simulated nodes need no heartbeats and an idle sandbox writes nothing.
     command.add("--node-monitor-grace-period=87600h");
+    // It annotates every node for its kubelet, again and again as the cluster grows.
+    command.add("--controllers=*,-ttl-controller");
     // Older etcds cannot stream lists, and each attempt would be logged as an error.
     command.add("--feature-gates=WatchListClient=false");
     return command;

@@ -1,5 +1,6 @@
 package io.merapi.sandbox.simulator;
 
+import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodStatus;
@@ -119,10 +120,12 @@ final class PodRunner {
           "/api/v1/namespaces/%s/pods/%s"
               .formatted(pod.getMetadata().getNamespace(), pod.getMetadata().getName()),
           "DELETE",
-          """
-          {"gracePeriodSeconds": 0, "preconditions": {"uid": "%s"}}
-          """
-              .formatted(pod.getMetadata().getUid()));
+          new DeleteOptionsBuilder()
+              .withGracePeriodSeconds(0L)
+              .withNewPreconditions()
+              .withUid(pod.getMetadata().getUid())
+              .endPreconditions()
+              .build());
     }
   }
 
