@@ -1,0 +1,139 @@
+package io.merapi.architecture;
+
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaAccess;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
+
+class DependencyTest {
+  private static final String API = "io.merapi.api..";
+  private static final String KUBE = "io.merapi.kube..";
+  private static final String ENGINE = "io.merapi.engine..";
+  private static final String TRANSLATE = "io.merapi.translate..";
+  private static final String CONTROLLERS = "io.merapi.controllers..";
+  private static final String SERVER = "io.merapi.server..";
+  private static final String SANDBOX = "io.merapi.sandbox..";
+
+  private static final Map<String, List<String>> MAY_USE =
+      Map.of(
+          API, List.of(),
+          KUBE, List.of(API),
+          ENGINE, List.of(),
+          TRANSLATE, List.of(ENGINE, API),
+          CONTROLLERS, List.of(API, KUBE),
+          SERVER, List.of(ENGINE, TRANSLATE, CONTROLLERS, API, KUBE),
+          SANDBOX, List.of(SERVER, ENGINE, TRANSLATE, CONTROLLERS, API, KUBE));
+
+  private static final JavaClasses CODE =
+      new ClassFileImporter()
+          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .importPackages("io.merapi");
+
+  @Test
+  void everyClassBelongsToAKnownModule() {
+    classes().should().resideInAnyPackage(MAY_USE.keySet().toArray(String[]::new)).check(CODE);
+  }
+
+  @Test
+  void eachModuleUsesOnlyThoseThatItMay() {
+    MAY_USE.forEach((module, allowed) ->
+        noClasses()
+            .that()
+            .resideInAPackage(module)
+            .should()
+            .dependOnClassesThat(
+                resideInAPackage("io.merapi..")
+                    .and(DescribedPredicate.not(resideInAPackage(module)))
+                    .and(
+                        DescribedPredicate.not(resideInAnyPackage(allowed.toArray(String[]::new)))))
+            .check(CODE));
+  }
+
+  @Test
+  void theEngineUsesOnlyTheJdkAndJSpecify() {
+    classes()
+        .that()
+        .resideInAPackage(ENGINE)
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage(ENGINE, "java..", "org.jspecify..")
+        .check(CODE);
+  }
+
+  @Test
+  void theEngineDoesNoInputOrOutput() {
+    forbidTypes(
+        ENGINE,
+        "java\\.(io\\.(?!Serializable$)|net\\.|nio\\.(file|channels)\\.|sql\\.|util\\.logging\\.).*"
+            + "|java\\.lang\\.(IO|Runtime|Process.*|System\\$Logger.*)");
+    forbidInEngine("java\\.lang\\.System\\.(?!arraycopy|identityHashCode).*");
+  }
+
+  @Test
+  void theEngineTakesTimeAndChanceAsInputs() {
+    forbidTypes(
+        ENGINE,
+        "java\\.time\\.(Clock|InstantSource)|java\\.util\\.(Date|Calendar)"
+            + "|java\\.security\\.SecureRandom");
+    forbidInEngine(
+        "java\\.time\\..*\\.now\\(.*|.*\\.(Math\\.random|UUID\\.randomUUID|.*Random\\.<init>)\\(\\)");
+  }
+
+  @Test
+  void theEngineKnowsNoThreads() {
+    forbidTypes(ENGINE, "java\\.util\\.concurrent\\..*|java\\.lang\\.Thread.*|java\\.util\\.Timer");
+    forbidInEngine("java\\..*\\.(parallel\\w*|wait|notify|notifyAll)\\(.*");
+    assertThat(CODE.that(resideInAPackage(ENGINE)))
+        .flatMap(JavaClass::getMethods)
+        .noneMatch(method -> method.getModifiers().contains(JavaModifier.SYNCHRONIZED));
+  }
+
+  @Test
+  void typesAndTranslationCallNoServer() {
+    String clients =
+        "io\\.fabric8\\.kubernetes\\.client\\.(\\w*Client(Builder)?|Watch\\w*|(dsl|http|informers)\\..*)"
+            + "|io\\.vertx\\..*|java\\.net\\.(http\\..*|\\w*Socket|\\w*Connection)";
+    forbidTypes(API, clients);
+    forbidTypes(TRANSLATE, clients);
+  }
+
+  @Test
+  void everyPackageIsNullMarked() {
+    assertThat(CODE.stream().map(JavaClass::getPackage).distinct())
+        .isNotEmpty()
+        .allMatch(each -> each.isAnnotatedWith(NullMarked.class));
+  }
+
+  private static void forbidTypes(String module, String names) {
+    noClasses()
+        .that()
+        .resideInAPackage(module)
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching(names)
+        .check(CODE);
+  }
+
+  /** Forbids the fields and methods whose full names, with parameter types, match. */
+  private static void forbidInEngine(String members) {
+    Pattern pattern = Pattern.compile(members);
+    DescribedPredicate<JavaAccess<?>> forbidden =
+        describe(members, access -> pattern.matcher(access.getTarget().getFullName()).matches());
+    noClasses().that().resideInAPackage(ENGINE).should().accessTargetWhere(forbidden).check(CODE);
+  }
+}
