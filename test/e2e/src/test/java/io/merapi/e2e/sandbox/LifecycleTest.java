@@ -1,0 +1,173 @@
+package io.merapi.e2e.sandbox;
+
+import static io.merapi.e2e.fixture.Cluster.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.merapi.e2e.fixture.Cluster;
+import io.merapi.e2e.fixture.Command;
+import io.merapi.e2e.fixture.Gang;
+import io.merapi.e2e.fixture.Sandbox;
+import io.merapi.sandbox.Component;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class LifecycleTest {
+  private static final int COMPONENTS = Component.values().length;
+
+  @TempDir private Path folder;
+
+  @Test
+  void twoSandboxesStartAtOnceAndDownEndsOnlyItsOwnProcesses() throws IOException {
+    Path conf = Files.writeString(folder.resolve("scheduler.conf"), "actions: enqueue, allocate\n");
+    try (Sandbox full = new Sandbox(folder.resolve("full"));
+        Sandbox empty = new Sandbox(folder.resolve("empty, with spaces"))) {
+      var other =
+          CompletableFuture.supplyAsync(() -> empty.run("up", "--empty", "--scheduler-conf", conf));
+      full.run("up").succeeded();
+      other.join().succeeded();
+
+      assertThat(names(full, "nodes")).hasSize(16);
+      assertThat(names(full, "hypernodes")).hasSize(6);
+      assertThat(names(full, "queues")).containsOnly("root", "default", "production", "research");
+      assertThat(names(empty, "nodes,hypernodes,pods,queues")).containsOnly("root", "default");
+      assertThat(empty.log(Component.EXTENDER)).contains("--scheduler-conf=" + conf);
+      assertThat(full.endpoint("EXTENDER")).isNotEqualTo(empty.endpoint("EXTENDER"));
+
+      List<ProcessHandle> ended = processes(empty);
+      empty.run("down").succeeded();
+
+      assertThat(ended).hasSize(COMPONENTS).allMatch(process -> process.info().command().isEmpty());
+      assertThat(processes(full)).hasSize(COMPONENTS);
+    }
+  }
+
+  @Test
+  void upKeepsAClusterThatRunsAndReplacesOneThatIsDown() throws IOException {
+    Path notes =
+        Files.writeString(Files.createDirectory(folder.resolve("logs")).resolve("notes"), "mine");
+    try (Sandbox sandbox = new Sandbox(folder)) {
+      sandbox.run("up", "--empty").succeeded();
+      sandbox.kubectl("create", "configmap", "witness").succeeded();
+      sandbox.stop(Component.KUBE_APISERVER);
+      sandbox.kill(Component.ETCD);
+      assertThat(processes(sandbox)).hasSize(COMPONENTS - 2);
+
+      assertThat(sandbox.run("up", "--empty").succeeded()).contains("already up");
+      assertThat(names(sandbox, "configmaps")).contains("witness");
+      assertThat(sandbox.run("up").failed()).contains("other options");
+      assertThat(processes(sandbox)).hasSize(COMPONENTS);
+
+      sandbox.run("down").succeeded();
+      assertThat(sandbox.run("start", Component.EXTENDER).failed()).contains("no sandbox is up");
+      sandbox.run("up", "--empty").succeeded();
+      assertThat(names(sandbox, "configmaps")).doesNotContain("witness");
+    }
+    assertThat(notes).hasContent("mine");
+  }
+
+  @Test
+  void aComponentThatCannotStartIsShownWithItsLogAndNothingIsLeftRunning() {
+    try (Sandbox sandbox = new Sandbox(folder)) {
+      Map<String, String> environment = Map.of("EXTENDER_JAVA_OPTS", "-XX:+NoSuchOption");
+
+      String output = Command.run(environment, "test/sandbox", "up", "--dir", folder).failed();
+
+      assertThat(output).contains("extender has exited", "Unrecognized VM option 'NoSuchOption'");
+      assertThat(processes(sandbox)).isEmpty();
+    }
+  }
+
+  @Test
+  void anInterruptedUpLeavesNothingRunning() throws IOException {
+    try (Sandbox sandbox = new Sandbox(folder)) {
+      Process up =
+          new ProcessBuilder(
+                  Command.ROOT.resolve("test/sandbox").toString(), "up", "--dir", folder.toString())
+              .start();
+      eventually(() -> assertThat(folder.resolve("logs/kube-apiserver.log")).exists());
+
+      up.destroy();
+
+      assertThat(up.onExit().join().exitValue()).isNotZero();
+      assertThat(processes(sandbox)).isEmpty();
+    }
+  }
+
+  @Test
+  void downSparesAProcessThatWasGivenARecordedId() throws IOException {
+    Process bystander = new ProcessBuilder("sleep", "600").start();
+    try (Sandbox sandbox = new Sandbox(folder)) {
+      Path state = Files.createDirectories(folder.resolve(".merapi-sandbox/state"));
+      Files.writeString(state.resolve("etcd.pid"), Long.toString(bystander.pid()));
+
+      assertThat(sandbox.run("down").succeeded()).contains("No sandbox is up");
+
+      assertThat(state).doesNotExist();
+      assertThat(bystander.isAlive()).isTrue();
+    } finally {
+      bystander.destroy();
+    }
+  }
+
+  @Test
+  void upRefusesToReplaceAFileThatItDidNotMake() throws IOException {
+    try (Sandbox sandbox = new Sandbox(folder)) {
+      Files.writeString(sandbox.kubeconfig(), "mine");
+
+      assertThat(sandbox.run("up").failed()).contains("kubeconfig was not made by a sandbox");
+    }
+    assertThat(folder.resolve("kubeconfig")).hasContent("mine");
+  }
+
+  @Test
+  void badArgumentsAreNamed() {
+    Path missing = folder.resolve("missing");
+    try (Sandbox sandbox = new Sandbox(folder.resolve("unused"))) {
+      assertThat(sandbox.run("up", "--scheduler-conf", missing).failed())
+          .contains(missing + " is not a file");
+      assertThat(sandbox.run("up", "--crds", missing).failed())
+          .contains(missing + " is not a directory");
+      assertThat(sandbox.run("kill", "kubelet").failed()).contains("'kubelet'", "kube-scheduler");
+    }
+    assertThat(folder).isEmptyDirectory();
+  }
+
+  @Test
+  void volcanosOwnCrdsServeInPlaceOfOurs() {
+    Path crds = Command.ROOT.resolveSibling("shared/data/volcano-crds");
+    assumeTrue(Files.isDirectory(crds), "Volcano's CRDs are not at " + crds);
+    try (Sandbox sandbox = Sandbox.up("volcano-crds", "--crds", crds);
+        Cluster cluster = new Cluster(sandbox)) {
+      assertThat(names(sandbox, "crds")).contains("jobs.batch.volcano.sh");
+
+      cluster.submit(
+          Gang.named("train").pods(4, "nvidia.com/gpu=8").queue("research").withinTier(1));
+
+      assertThat(
+              cluster.awaitRunning("train", 4).stream()
+                  .map(node -> node.replaceAll("-\\d+$", ""))
+                  .distinct())
+          .hasSize(1);
+    }
+  }
+
+  private static List<String> names(Sandbox sandbox, String kinds) {
+    String names = sandbox.kubectl("get", kinds, "-o", "name").succeeded();
+    return names.lines().map(line -> line.substring(line.indexOf('/') + 1)).toList();
+  }
+
+  /** Found by their arguments, not by the sandbox's own records. */
+  private static List<ProcessHandle> processes(Sandbox sandbox) {
+    String directory = sandbox.directory().toString();
+    return ProcessHandle.allProcesses()
+        .filter(process -> process.info().commandLine().orElse("").contains(directory))
+        .toList();
+  }
+}
