@@ -55,15 +55,18 @@ public final class Barrier {
    *     first
    */
   public Verdict filter(Member member, @Nullable String nominatedNode, Set<String> offered) {
+    // A nomination that is tried alone says nothing about any other node.
+    boolean isNominationAlone = nominatedNode != null && offered.equals(Set.of(nominatedNode));
     Seat seat = plans.seatOf(member);
     if (seat == null || seat.stage == Seat.Stage.RESERVED) {
-      noteOffer(member, offered);
+      if (!isNominationAlone) {
+        noteOffer(member, offered);
+      }
       return new Verdict.Refused(Objects.requireNonNullElse(member.toldReason(), NOT_PLANNED));
     }
     seat.refusal = null;
     if (!offered.contains(seat.node().name())) {
-      if (nominatedNode != null && offered.size() == 1 && offered.contains(nominatedNode)) {
-        // An old nomination was tried alone, which says nothing about the planned node.
+      if (isNominationAlone) {
         return new Verdict.Refused("planned for node " + seat.node().name());
       }
       if (!moveWithin(seat, offered)) {
@@ -140,6 +143,10 @@ public final class Barrier {
 
   private void noteOffer(Member member, Set<String> offered) {
     boolean news = member.setbacks().relent();
+    if (news) {
+      // It may have been refused because a peer held the only nodes that it can use.
+      markRefusedNodes(member.pod(), offered);
+    }
     BitSet refused = member.pod().refusedNodes();
     if (!refused.isEmpty()) {
       for (String name : offered) {
@@ -160,14 +167,12 @@ public final class Barrier {
     Node planned = seat.node();
     try (Trial trial = new Trial(cluster)) {
       trial.lift(pod);
-      pod.forgetRefusedNodes();
-      // A node that is full now tells us nothing: it may be free under another plan.
-      for (Node node : cluster.nodes().all()) {
-        if (!offered.contains(node.name()) && FitRule.fits(pod, node)) {
-          pod.refusedNodes().set(node.slot());
-        }
-      }
+      markRefusedNodes(pod, offered);
     }
+    offered.stream()
+        .map(cluster.nodes()::find)
+        .filter(Objects::nonNull)
+        .forEach(node -> pod.refusedNodes().clear(node.slot()));
     pod.refusedNodes().set(planned.slot());
     seat.member.setbacks().offeredAgain().clear();
     boolean moved = placer.move(seat.member);
@@ -177,12 +182,21 @@ public final class Barrier {
     return moved;
   }
 
+  /** A node that is full now tells us nothing: it may be free under another plan. */
+  private void markRefusedNodes(Pod pod, Set<String> offered) {
+    for (Node node : cluster.nodes().all()) {
+      if (!offered.contains(node.name()) && FitRule.fits(pod, node)) {
+        pod.refusedNodes().set(node.slot());
+      }
+    }
+  }
+
   /** The last look before the point of no return: what has changed for the worse since planning. */
   private @Nullable String findSpoiler(Plan plan) {
     Queue queue = Objects.requireNonNull(plan.gang.queue());
     for (Seat seat : plan.seats()) {
       Amounts request = seat.member.pod().request();
-      if (!plans.stillFits(seat)) {
+      if (!stillFits(seat)) {
         return "node %s can no longer take pod %s"
             .formatted(seat.node().name(), seat.member.pod().name());
       }
@@ -196,5 +210,14 @@ public final class Barrier {
       }
     }
     return placer.isSpreadTooWide(plan.gang) ? "the HyperNodes have changed" : null;
+  }
+
+  /** Affinity and spread are left out: they hold in the order of placing, not among all at once. */
+  private boolean stillFits(Seat seat) {
+    Node node = seat.node();
+    try (Trial trial = new Trial(cluster)) {
+      trial.lift(seat.member.pod());
+      return FitRule.mightFit(seat.member.pod(), node);
+    }
   }
 }

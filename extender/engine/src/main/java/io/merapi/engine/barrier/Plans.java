@@ -94,7 +94,7 @@ public final class Plans {
     List<Pod> planned = node.pods().stream().filter(seats::containsKey).toList();
     for (Pod pod : planned.reversed()) {
       Seat seat = seats.get(pod);
-      if (seat != null && !stillFits(seat)) {
+      if (seat != null && !hasRoom(seat)) {
         drop(seat.plan, "node %s can no longer take pod %s".formatted(node.name(), pod.name()));
       }
     }
@@ -108,7 +108,7 @@ public final class Plans {
     pipeline.nominate(seat);
   }
 
-  boolean stillFits(Seat seat) {
+  private boolean hasRoom(Seat seat) {
     Node node = seat.node();
     Pod pod = seat.member.pod();
     return pod.shape().mayUse(node)

@@ -13,7 +13,7 @@ public final class Pod {
   private PodSpec spec;
   private Shape shape;
   private Set<Census> countedIn = Set.of();
-  private BitSet refusedNodes = new BitSet(0);
+  private final BitSet refusedNodes = new BitSet(0);
   private @Nullable Node node;
   private @Nullable Account account;
 
@@ -58,10 +58,6 @@ public final class Pod {
   /** The slots of the nodes that kube-scheduler has refused, for reasons that we do not model. */
   public BitSet refusedNodes() {
     return refusedNodes;
-  }
-
-  public void forgetRefusedNodes() {
-    refusedNodes = new BitSet(0);
   }
 
   @Nullable Account account() {

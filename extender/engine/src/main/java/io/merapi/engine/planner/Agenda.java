@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.function.Predicate;
 
 /** Which gangs are to be looked at. The rest are parked until something happens that could help. */
 public final class Agenda {
@@ -39,13 +38,22 @@ public final class Agenda {
     List.copyOf(parked.keySet()).forEach(this::wake);
   }
 
-  /** Wakes the gangs whose reasons quote amounts of the cluster or a queue. */
-  void wakeThoseWaitingForRoom() {
-    wakeWhere(_ -> true);
+  /** Wakes the gangs whose reasons quote amounts, but for those that have a turn coming anyway. */
+  void wakeToRefreshReasons() {
+    parked.entrySet().stream()
+        .filter(
+            entry -> !entry.getValue().triggers().isEmpty() && !entry.getValue().alarm().isSet())
+        .map(Map.Entry::getKey)
+        .toList()
+        .forEach(this::wake);
   }
 
   void wakeThoseHelpedBy(Changes changes) {
-    wakeWhere(trigger -> trigger.hasFired(changes));
+    byTrigger.keys().stream()
+        .filter(trigger -> trigger.hasFired(changes))
+        .flatMap(trigger -> byTrigger.get(trigger).stream())
+        .toList()
+        .forEach(this::wake);
   }
 
   boolean hasGangsWaitingForRoom() {
@@ -63,13 +71,5 @@ public final class Agenda {
     wakeAt.ifPresent(spot.alarm()::setFor);
     triggers.forEach(trigger -> byTrigger.add(trigger, gang));
     parked.put(gang, spot);
-  }
-
-  private void wakeWhere(Predicate<Trigger> test) {
-    byTrigger.keys().stream()
-        .filter(test)
-        .flatMap(trigger -> byTrigger.get(trigger).stream())
-        .toList()
-        .forEach(this::wake);
   }
 }

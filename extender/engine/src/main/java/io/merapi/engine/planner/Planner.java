@@ -59,7 +59,7 @@ public final class Planner {
     this.timers = timers;
     this.timing = timing;
     this.outbox = outbox;
-    this.refresh = timers.create(agenda::wakeThoseWaitingForRoom);
+    this.refresh = timers.create(agenda::wakeToRefreshReasons);
   }
 
   public void plan(Policy policy) {
