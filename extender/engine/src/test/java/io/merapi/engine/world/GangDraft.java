@@ -1,0 +1,112 @@
+package io.merapi.engine.world;
+
+import io.merapi.engine.spec.GroupRef;
+import io.merapi.engine.spec.GroupSpec;
+import io.merapi.engine.spec.PodSpec;
+import io.merapi.engine.spec.TopologyWish;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A PodGroup and its pods NAME-0, NAME-1 and so on. Unless told otherwise, it needs them all. */
+public final class GangDraft {
+  private final String name;
+  private final List<PodSpec> pods = new ArrayList<>();
+  private final Map<String, Integer> minTaskMember = new HashMap<>();
+  private @Nullable Integer minMember;
+  private String minResources = "";
+  private String queue = "default";
+  private int priority;
+  private @Nullable TopologyWish topology;
+  private @Nullable String hint;
+  private @Nullable String fault;
+
+  private GangDraft(String name) {
+    this.name = name;
+  }
+
+  public static GangDraft gang(String name) {
+    return new GangDraft(name);
+  }
+
+  public GangDraft pods(int count, String request) {
+    return pods(count, PodDraft.pod(request));
+  }
+
+  public GangDraft pods(int count, PodDraft pod) {
+    for (int index = 0; index < count; index++) {
+      pods.add(pod.build(name + "-" + pods.size(), name));
+    }
+    return this;
+  }
+
+  public GangDraft minMember(int count) {
+    minMember = count;
+    return this;
+  }
+
+  public GangDraft minTaskMember(String role, int count) {
+    minTaskMember.put(role, count);
+    return this;
+  }
+
+  public GangDraft minResources(String amounts) {
+    minResources = amounts;
+    return this;
+  }
+
+  public GangDraft queue(String queueName) {
+    queue = queueName;
+    return this;
+  }
+
+  public GangDraft priority(int value) {
+    priority = value;
+    return this;
+  }
+
+  public GangDraft withinTier(int tier) {
+    return topology(new TopologyWish(true, tier, null));
+  }
+
+  public GangDraft topology(TopologyWish wish) {
+    topology = wish;
+    return this;
+  }
+
+  public GangDraft hint(String words) {
+    hint = words;
+    return this;
+  }
+
+  public GangDraft fault(String words) {
+    fault = words;
+    return this;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public List<PodSpec> members() {
+    return pods;
+  }
+
+  public GroupSpec group(long createdAt) {
+    return new GroupSpec(
+        new GroupRef(PodDraft.NAMESPACE, name),
+        name + "@" + createdAt,
+        createdAt,
+        queue,
+        priority,
+        Objects.requireNonNullElse(minMember, pods.size()),
+        Map.copyOf(minTaskMember),
+        Shorthand.resources(minResources),
+        topology,
+        hint,
+        fault);
+  }
+}

@@ -1,0 +1,123 @@
+package io.merapi.engine.world;
+
+import io.merapi.engine.spec.GroupRef;
+import io.merapi.engine.spec.HostPort;
+import io.merapi.engine.spec.NodeRule;
+import io.merapi.engine.spec.PodRef;
+import io.merapi.engine.spec.PodSpec;
+import io.merapi.engine.spec.PodTerm;
+import io.merapi.engine.spec.ShapeSpec;
+import io.merapi.engine.spec.SpreadRule;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A pod in the making. Its name is its uid too. */
+public final class PodDraft {
+  static final String NAMESPACE = "test";
+
+  private final String request;
+  private final Map<String, String> labels = new HashMap<>();
+  private final List<HostPort> ports = new ArrayList<>();
+  private final List<PodTerm> affinity = new ArrayList<>();
+  private final List<PodTerm> antiAffinity = new ArrayList<>();
+  private final List<SpreadRule> spread = new ArrayList<>();
+  private HasLabels selector = HasLabels.of("");
+  private String role = "";
+  private int priority;
+  private @Nullable String obstacle;
+  private boolean needsVolumes;
+  private @Nullable String node;
+
+  private PodDraft(String request) {
+    this.request = request;
+  }
+
+  public static PodDraft pod(String request) {
+    return new PodDraft(request);
+  }
+
+  public PodDraft labelled(String text) {
+    labels.putAll(Shorthand.labels(text));
+    return this;
+  }
+
+  public PodDraft selecting(String nodeLabels) {
+    selector = HasLabels.of(nodeLabels);
+    return this;
+  }
+
+  public PodDraft listening(String address, int port) {
+    ports.add(new HostPort(address, "TCP", port));
+    return this;
+  }
+
+  public PodDraft near(String podLabels, String topologyKey) {
+    affinity.add(term(podLabels, topologyKey));
+    return this;
+  }
+
+  public PodDraft avoiding(String podLabels, String topologyKey) {
+    antiAffinity.add(term(podLabels, topologyKey));
+    return this;
+  }
+
+  /** With a skew of at most one. */
+  public PodDraft spreading(String podLabels, String topologyKey, int minDomains) {
+    spread.add(new SpreadRule(term(podLabels, topologyKey), NodeRule.ANY_NODE, 1, minDomains));
+    return this;
+  }
+
+  public PodDraft role(String name) {
+    role = name;
+    return this;
+  }
+
+  public PodDraft priority(int value) {
+    priority = value;
+    return this;
+  }
+
+  public PodDraft hinderedBy(String words) {
+    obstacle = words;
+    return this;
+  }
+
+  public PodDraft needingVolumes() {
+    needsVolumes = true;
+    return this;
+  }
+
+  public PodDraft runningOn(String nodeName) {
+    node = nodeName;
+    return this;
+  }
+
+  /** With no group, it is a pod of another scheduler. */
+  public PodSpec build(String name, @Nullable String group) {
+    return new PodSpec(
+        new PodRef(name, NAMESPACE, name),
+        Map.copyOf(labels),
+        new ShapeSpec(
+            Shorthand.resources(request),
+            selector,
+            List.copyOf(ports),
+            List.copyOf(affinity),
+            List.copyOf(antiAffinity),
+            List.copyOf(spread)),
+        node,
+        node == null ? PodSpec.Phase.PENDING : PodSpec.Phase.RUNNING,
+        false,
+        group == null
+            ? null
+            : new PodSpec.Membership(
+                new GroupRef(NAMESPACE, group), role, priority, obstacle, needsVolumes));
+  }
+
+  private static PodTerm term(String podLabels, String topologyKey) {
+    return new PodTerm(Set.of(NAMESPACE), HasLabels.of(podLabels), topologyKey);
+  }
+}

@@ -1,0 +1,95 @@
+package io.merapi.engine.world;
+
+import io.merapi.engine.protocol.Decision;
+import io.merapi.engine.protocol.Event;
+import io.merapi.engine.spec.DomainSpec;
+import io.merapi.engine.spec.GroupPhase;
+import io.merapi.engine.spec.GroupRef;
+import io.merapi.engine.spec.GroupSpec;
+import io.merapi.engine.spec.NodeSpec;
+import io.merapi.engine.spec.PodSpec;
+import io.merapi.engine.spec.Policy;
+import io.merapi.engine.spec.QueueSpec;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** What the API server holds, by name. It outlives the engine. */
+public final class Store {
+  public final Map<String, NodeSpec> nodes = new TreeMap<>();
+  public final Map<String, DomainSpec> domains = new TreeMap<>();
+  public final Map<String, QueueSpec> queues = new TreeMap<>();
+  public final Map<String, GroupSpec> groups = new TreeMap<>();
+  public final Map<String, PodSpec> pods = new TreeMap<>();
+  public final Map<String, Decision.GroupReport> groupReports = new TreeMap<>();
+  public final Map<String, Decision.DomainReport> domainReports = new TreeMap<>();
+  public final Map<String, String> podReasons = new TreeMap<>();
+  private Policy policy = Policy.DEFAULT;
+
+  public List<PodSpec> membersOf(String group) {
+    return pods.values().stream().filter(pod -> group.equals(groupOf(pod))).toList();
+  }
+
+  public static @Nullable String groupOf(PodSpec pod) {
+    return pod.membership() == null ? null : pod.membership().group().name();
+  }
+
+  public static PodSpec with(
+      PodSpec pod, @Nullable String node, PodSpec.Phase phase, boolean terminating) {
+    return new PodSpec(
+        pod.ref(), pod.labels(), pod.shape(), node, phase, terminating, pod.membership());
+  }
+
+  public static PodSpec runningOn(PodSpec pod, String node) {
+    return with(pod, node, PodSpec.Phase.RUNNING, false);
+  }
+
+  List<PodSpec> podsHoldingRoom() {
+    return pods.values().stream().filter(PodSpec::holdsRoom).toList();
+  }
+
+  void note(Event event) {
+    switch (event) {
+      case Event.PutNode(NodeSpec node) -> nodes.put(node.name(), node);
+      case Event.RemoveNode(String name) -> nodes.remove(name);
+      case Event.PutDomain(DomainSpec domain) -> domains.put(domain.name(), domain);
+      case Event.RemoveDomain(String name) -> {
+        domains.remove(name);
+        domainReports.remove(name);
+      }
+      case Event.PutQueue(QueueSpec queue) -> queues.put(queue.name(), queue);
+      case Event.RemoveQueue(String name) -> queues.remove(name);
+      case Event.PutGroup(GroupSpec group, _) -> groups.put(group.ref().name(), group);
+      case Event.RemoveGroup(GroupRef ref) -> {
+        groups.remove(ref.name());
+        groupReports.remove(ref.name());
+      }
+      case Event.PutPod(PodSpec pod) -> pods.put(pod.ref().uid(), pod);
+      case Event.RemovePod(String uid) -> {
+        pods.remove(uid);
+        podReasons.remove(uid);
+      }
+      case Event.SetPolicy(Policy next) -> policy = next;
+      case Event.SchedulerRefused _, Event.BindAbandoned _, Event.BindFailed _ -> {}
+    }
+  }
+
+  /** What a new engine hears from its watches, in no helpful order. */
+  public List<Event> listEverything(Random random) {
+    List<Event> events = new ArrayList<>(List.of(new Event.SetPolicy(policy)));
+    nodes.values().forEach(node -> events.add(new Event.PutNode(node)));
+    domains.values().forEach(domain -> events.add(new Event.PutDomain(domain)));
+    queues.values().forEach(queue -> events.add(new Event.PutQueue(queue)));
+    pods.values().forEach(pod -> events.add(new Event.PutPod(pod)));
+    groups.forEach((name, group) -> {
+      Decision.GroupReport report = groupReports.get(name);
+      events.add(new Event.PutGroup(group, report == null ? GroupPhase.PENDING : report.phase()));
+    });
+    Collections.shuffle(events, random);
+    return events;
+  }
+}
