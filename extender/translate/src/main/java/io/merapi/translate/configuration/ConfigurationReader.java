@@ -20,11 +20,7 @@ final class ConfigurationReader {
 
   /** Plugins whose work is always done, as leaving it out would break a promise. */
   private static final Set<String> BUILT_IN_PLUGINS =
-      Set.of("gang", "predicates", "conformance", "network-topology-aware");
-
-  /** Nothing is ever evicted, so switching these off asks for what already holds. */
-  private static final Set<String> EVICTION_SWITCHES =
-      Set.of("enablePreemptable", "enableReclaimable", "enabledVictim");
+      Set.of("gang", "conformance", "network-topology-aware");
 
   private static final String RESOURCE_WEIGHT_PREFIX = "binpack.resources.";
 
@@ -38,12 +34,17 @@ final class ConfigurationReader {
       throw new InvalidConfigurationException(
           "it is a Kubernetes manifest; give the text of its volcano-scheduler.conf alone");
     }
-    document.get("actions").names().forEach(this::readAction);
+    List<String> actions = document.get("actions").names();
+    if (actions.isEmpty()) {
+      throw new InvalidConfigurationException("actions is empty");
+    }
+    actions.forEach(this::readAction);
     for (Field tier : document.get("tiers").items()) {
       tier.get("plugins").items().forEach(this::readPlugin);
       warnOfKeysBeyond(tier, Set.of("plugins"));
     }
-    warnOfKeysBeyond(document, Set.of("actions", "tiers"));
+    document.get("configurations").items().forEach(this::readActionArguments);
+    warnOfKeysBeyond(document, Set.of("actions", "tiers", "configurations"));
     if (!features.contains(Policy.Feature.ALLOCATION)) {
       warnings.add("there is no allocate action, so no pod is placed");
     }
@@ -62,8 +63,7 @@ final class ConfigurationReader {
         // Pods without requests are placed like any other.
       }
       default -> {
-        // A misspelt allocate would stop the cluster, so Volcano too refuses a name that it does
-        // not know.
+        // A misspelt allocate would stop the cluster, so Volcano too refuses an unknown name.
         if (!UNSUPPORTED_ACTIONS.contains(action)) {
           throw new InvalidConfigurationException(
               "actions: there is no action named \"%s\"".formatted(action));
@@ -71,6 +71,17 @@ final class ConfigurationReader {
         warnings.add("action %s is not supported".formatted(action));
       }
     }
+  }
+
+  private void readActionArguments(Field configuration) {
+    String action = configuration.get("name").text();
+    configuration
+        .get("arguments")
+        .entries()
+        .keySet()
+        .forEach(key ->
+            warnings.add("argument %s of action %s is not supported".formatted(key, action)));
+    warnOfKeysBeyond(configuration, Set.of("name", "arguments"));
   }
 
   private void readPlugin(Field plugin) {
@@ -85,6 +96,10 @@ final class ConfigurationReader {
       case "proportion" ->
           enableUnlessOff(Policy.Feature.QUEUE_WEIGHTS, settings.remove("enableQueueOrder"));
       case "binpack" -> takePackingWeights(arguments);
+      case "predicates" ->
+          arguments
+              .entrySet()
+              .removeIf(each -> Switches.turnsOnPredicate(each.getKey(), each.getValue()));
       default -> {
         if (!BUILT_IN_PLUGINS.contains(name)) {
           warnings.add("plugin %s is not supported".formatted(name));
@@ -93,7 +108,7 @@ final class ConfigurationReader {
       }
     }
     settings.forEach((key, setting) -> {
-      if (!changesNothing(key, setting)) {
+      if (!Switches.holdsAnyway(key, setting)) {
         warnings.add("%s of plugin %s is not supported".formatted(key, name));
       }
     });
@@ -101,15 +116,6 @@ final class ConfigurationReader {
         .keySet()
         .forEach(
             key -> warnings.add("argument %s of plugin %s is not supported".formatted(key, name)));
-  }
-
-  /** Whether this is a switch, set to what holds anyway. */
-  private static boolean changesNothing(String key, Field setting) {
-    if (!key.startsWith("enable")) {
-      return false;
-    }
-    boolean isOnByDefault = !key.equals("enableHierarchy");
-    return setting.flag() == isOnByDefault || EVICTION_SWITCHES.contains(key);
   }
 
   private void enableUnlessOff(Policy.Feature feature, @Nullable Field setting) {
@@ -130,6 +136,12 @@ final class ConfigurationReader {
       Field weight = arguments.remove(RESOURCE_WEIGHT_PREFIX + resource);
       packingWeights.put(resource, weight == null ? 1 : weight.weight());
     }
+    for (String key : List.copyOf(arguments.keySet())) {
+      if (key.startsWith(RESOURCE_WEIGHT_PREFIX)) {
+        arguments.remove(key);
+        warnings.add("%s is ignored, as binpack.resources does not list it".formatted(key));
+      }
+    }
     // It weighs packing against other scores. There are none, so any weight above zero is alike.
     Field overall = arguments.get("binpack.weight");
     if (overall != null && overall.weight() > 0) {
@@ -141,7 +153,7 @@ final class ConfigurationReader {
     field
         .entries()
         .forEach((key, entry) -> {
-          if (!known.contains(key) && !entry.isAbsent()) {
+          if (!known.contains(key)) {
             warnings.add("%s is not supported".formatted(entry.path()));
           }
         });

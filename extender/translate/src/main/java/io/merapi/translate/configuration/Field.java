@@ -53,11 +53,13 @@ record Field(String path, @Nullable Object value) {
     return entries().getOrDefault(key, child(key, null));
   }
 
+  /** A key with no value counts as absent, as it does in Volcano. */
   Map<String, Field> entries() {
     Map<String, Field> entries = new LinkedHashMap<>();
     if (value instanceof Map<?, ?> map) {
       map.forEach(
           (key, entry) -> entries.put(String.valueOf(key), child(String.valueOf(key), entry)));
+      entries.values().removeIf(Field::isAbsent);
     } else if (value != null) {
       throw mustBe("a mapping");
     }

@@ -1,6 +1,7 @@
 package io.merapi.translate.configuration;
 
 import io.merapi.engine.spec.Policy;
+import java.nio.charset.StandardCharsets;
 import java.util.List;
 
 /**
@@ -11,6 +12,22 @@ import java.util.List;
 public record SchedulerConfiguration(Policy policy, List<String> warnings) {
   /** Throws {@link InvalidConfigurationException} for a file that must not be used. */
   public static SchedulerConfiguration parse(byte[] yaml) {
-    return new ConfigurationReader().read(Field.parse(yaml));
+    try {
+      return new ConfigurationReader().read(Field.parse(yaml));
+    } catch (InvalidConfigurationException failure) {
+      throw new InvalidConfigurationException(failure.getMessage() + hintAtNoBreakSpace(yaml));
+    }
+  }
+
+  /** Text copied from a web page brings these, and they look just like spaces. */
+  private static String hintAtNoBreakSpace(byte[] yaml) {
+    List<String> lines = new String(yaml, StandardCharsets.UTF_8).lines().toList();
+    for (int index = 0; index < lines.size(); index++) {
+      if (lines.get(index).split("#", 2)[0].contains("\u00A0")) {
+        return "; line %d has a no-break space (U+00A0), which YAML does not count as a space"
+            .formatted(index + 1);
+      }
+    }
+    return "";
   }
 }
