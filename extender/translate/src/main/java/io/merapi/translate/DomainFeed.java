@@ -1,7 +1,6 @@
 package io.merapi.translate;
 
 import com.google.re2j.Pattern;
-import com.google.re2j.PatternSyntaxException;
 import io.merapi.api.topology.HyperNode;
 import io.merapi.api.topology.HyperNodeSpec;
 import io.merapi.engine.protocol.Event;
@@ -21,9 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Resolves the selectors of HyperNodes to node names, and keeps them so as nodes come and go. */
 final class DomainFeed {
-  /** Repeat counts multiply, so a short pattern can still compile to a huge program. */
-  private static final int LONGEST_PATTERN = 1024;
-
   private final Consumer<Event> events;
   private final Map<String, NodeSpec> nodes = new HashMap<>();
   private final Map<String, Resolution> resolutions = new HashMap<>();
@@ -89,10 +85,12 @@ final class DomainFeed {
     Resolution(HyperNode hyperNode) {
       spec = hyperNode.getSpec();
       createdAt = Timestamps.createdAt(hyperNode);
+      NamePatterns patterns = new NamePatterns();
       for (int index = 0; index < spec.members().size(); index++) {
-        String fault = add(spec.members().get(index));
-        if (fault != null) {
-          faults.add("spec.members[%d] is ignored: %s".formatted(index, fault));
+        try {
+          add(spec.members().get(index), patterns);
+        } catch (IllegalArgumentException fault) {
+          faults.add("spec.members[%d] is ignored: %s".formatted(index, fault.getMessage()));
         }
       }
     }
@@ -116,47 +114,41 @@ final class DomainFeed {
           faults);
     }
 
-    /** Returns why the member is of no use, or null. */
-    private @Nullable String add(HyperNodeSpec.Member member) {
+    /** Throws an {@link IllegalArgumentException} that says why a member is of no use. */
+    private void add(HyperNodeSpec.Member member, NamePatterns patterns) {
       HyperNodeSpec.Selector selector = member.selector();
       if (selector == null || member.type() == null) {
-        return "it needs a selector, and the type Node or HyperNode";
+        throw new IllegalArgumentException("it needs a selector, and the type Node or HyperNode");
       }
       boolean isNode = member.type() == HyperNodeSpec.MemberType.NODE;
       if (selector.exactMatch() != null) {
-        (isNode ? namedNodes : children).add(selector.exactMatch().name());
-        return null;
-      }
-      if (!isNode) {
-        return "a member of type HyperNode must use exactMatch";
-      }
-      return selector.regexMatch() != null
-          ? addPattern(selector.regexMatch().pattern())
-          : addLabels(Selector.of(selector.labelMatch()));
-    }
-
-    private @Nullable String addPattern(String expression) {
-      if (expression.length() > LONGEST_PATTERN) {
-        return "its pattern is longer than %d characters".formatted(LONGEST_PATTERN);
-      }
-      try {
-        Pattern pattern = Pattern.compile(expression);
+        (isNode ? namedNodes : children).add(required(selector.exactMatch().name(), "name"));
+      } else if (!isNode) {
+        throw new IllegalArgumentException("a member of type HyperNode must use exactMatch");
+      } else if (selector.regexMatch() != null) {
+        Pattern pattern = patterns.compile(required(selector.regexMatch().pattern(), "pattern"));
         matchers.add(node -> pattern.matcher(node.name()).find());
-        return null;
-      } catch (PatternSyntaxException failure) {
-        return failure.getMessage();
+      } else if (selector.labelMatch() != null) {
+        addLabels(Selector.of(selector.labelMatch()));
+      } else {
+        throw new IllegalArgumentException("it needs exactMatch, regexMatch or labelMatch");
       }
     }
 
-    private @Nullable String addLabels(Selector labels) {
-      for (Selector.Requirement requirement : labels.requirements()) {
-        if (!requirement.isLabelOperator()) {
-          return "\"%s\" is not one of In, NotIn, Exists and DoesNotExist"
-              .formatted(requirement.operator());
-        }
+    private void addLabels(Selector labels) {
+      // Kubernetes would read it as every node, and Volcano reads it as none.
+      if (labels.isEmpty()) {
+        throw new IllegalArgumentException("its labelMatch is empty");
       }
+      labels.checkAsLabelSelector();
       matchers.add(node -> labels.test(node.labels()));
-      return null;
+    }
+
+    private static String required(@Nullable String text, String field) {
+      if (text == null || text.isEmpty()) {
+        throw new IllegalArgumentException("its selector has no " + field);
+      }
+      return text;
     }
   }
 }

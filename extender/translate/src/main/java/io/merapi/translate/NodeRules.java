@@ -9,6 +9,7 @@ import io.merapi.engine.spec.NodeSpec;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A pod's rules about nodes, as values that are equal when they say the same. */
@@ -50,20 +51,28 @@ final class NodeRules {
         List.of(new Term(Selector.EVERYTHING, Selector.ofLabels(Term.fieldsOf(node)))), objection);
   }
 
-  static NodeRule selectedBy(@Nullable NodeSelector selector, String objection) {
-    if (selector == null) {
+  /** kube-scheduler holds a volume's affinity against labels alone, so its matchFields pass. */
+  static NodeRule reaching(@Nullable NodeSelector volumeAffinity, String objection) {
+    if (volumeAffinity == null) {
       return NodeRule.ANY_NODE;
     }
-    List<Term> terms =
-        Absent.asEmpty(selector.getNodeSelectorTerms()).stream()
-            .map(term ->
-                new Term(
-                    Selector.ofNodeRequirements(term.getMatchExpressions()),
-                    Selector.ofNodeRequirements(term.getMatchFields())))
-            // An empty term matches no node.
-            .filter(term -> !term.labels().isEmpty() || !term.fields().isEmpty())
-            .toList();
-    return new AnyOf(terms, objection);
+    return new AnyOf(
+        termsOf(volumeAffinity).map(term -> new Term(term.labels(), Selector.EVERYTHING)).toList(),
+        objection);
+  }
+
+  private static NodeRule selectedBy(@Nullable NodeSelector selector, String objection) {
+    return selector == null ? NodeRule.ANY_NODE : new AnyOf(termsOf(selector).toList(), objection);
+  }
+
+  private static Stream<Term> termsOf(NodeSelector selector) {
+    return Absent.asEmpty(selector.getNodeSelectorTerms()).stream()
+        .map(term ->
+            new Term(
+                Selector.ofNodeRequirements(term.getMatchExpressions()),
+                Selector.ofNodeRequirements(term.getMatchFields())))
+        // An empty term matches no node.
+        .filter(term -> !term.labels().isEmpty() || !term.fields().isEmpty());
   }
 
   private record Term(Selector labels, Selector fields) {

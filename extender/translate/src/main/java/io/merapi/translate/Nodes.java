@@ -6,10 +6,14 @@ import io.merapi.api.Quantities;
 import io.merapi.api.schema.Absent;
 import io.merapi.engine.spec.NodeSpec;
 import io.merapi.engine.spec.Resources;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** Describes a node to the engine. */
 final class Nodes {
@@ -33,11 +37,30 @@ final class Nodes {
                       Objects.requireNonNullElse(taint.getValue(), ""),
                       taint.getEffect())));
     }
-    Resources allocatable =
-        new Resources(
-            Quantities.amounts(
-                node.getStatus() == null ? null : node.getStatus().getAllocatable()));
     return new NodeSpec(
-        node.getMetadata().getName(), Metadata.labels(node), List.copyOf(taints), allocatable);
+        node.getMetadata().getName(),
+        Metadata.labels(node),
+        List.copyOf(taints),
+        allocatableOf(node, _ -> {}));
+  }
+
+  static List<String> ignoredIn(Node node) {
+    List<String> ignored = new ArrayList<>();
+    allocatableOf(node, cause -> ignored.add("status.allocatable counts as none for " + cause));
+    return ignored;
+  }
+
+  /** One unreadable amount must not hide the rest of the node, such as a new taint. */
+  private static Resources allocatableOf(Node node, Consumer<String> unreadable) {
+    Map<String, Long> amounts = new HashMap<>();
+    Absent.asEmpty(node.getStatus() == null ? null : node.getStatus().getAllocatable())
+        .forEach((resource, quantity) -> {
+          try {
+            amounts.put(resource, Quantities.amount(resource, quantity));
+          } catch (IllegalArgumentException failure) {
+            unreadable.accept(String.valueOf(failure.getMessage()));
+          }
+        });
+    return new Resources(amounts);
   }
 }

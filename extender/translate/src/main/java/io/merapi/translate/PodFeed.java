@@ -38,7 +38,8 @@ final class PodFeed {
     if (PodTerms.selectsNamespacesByLabel(pod)) {
       namespaceSelecting.put(uid, pod);
     }
-    notices.update(pod, unbound ? Pods.ignoredIn(pod) : List.of());
+    // The pods of a gang are alike, so one event serves for a thousand.
+    notices.update(pod, Pods.groupOf(pod), unbound ? Pods.ignoredIn(pod) : List.of());
     describe(pod);
   }
 

@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Describes a pod to the engine. */
 public final class Pods {
+  /** Volcano defines it, and yet takes membership from the other annotation alone. */
+  private static final String LOOKALIKE_GROUP_NAME = "scheduling.volcano.sh/group-name";
+
   private final Set<String> schedulerNames;
   private final Storage storage;
   private final PodTerms terms;
@@ -63,23 +66,31 @@ public final class Pods {
   }
 
   PodSpec describe(Pod pod) {
-    Storage.Demands demands =
-        nodeOf(pod) == null ? storage.demandsOf(pod) : new Storage.Demands(List.of(), null, false);
+    Storage.Demands demands = nodeOf(pod) == null ? storage.demandsOf(pod) : Storage.Demands.NONE;
+    Resources request;
+    try {
+      request = requestOf(pod);
+    } catch (IllegalArgumentException unreadable) {
+      request = new Resources(Map.of(Resources.PODS, 1L));
+      demands =
+          Storage.Demands.blockedBy(
+              "has a request that cannot be read: " + unreadable.getMessage());
+    }
     return new PodSpec(
         refOf(pod),
         Metadata.labels(pod),
-        shapeOf(pod, demands),
+        shapeOf(pod, request, demands),
         nodeOf(pod),
         phaseOf(pod),
         pod.getMetadata().getDeletionTimestamp() != null,
         isOurs(pod) ? membershipOf(pod, demands) : null);
   }
 
-  private ShapeSpec shapeOf(Pod pod, Storage.Demands demands) {
+  private ShapeSpec shapeOf(Pod pod, Resources request, Storage.Demands demands) {
     if (nodeOf(pod) != null) {
       // Of a bound pod, only what keeps others away still matters.
       return new ShapeSpec(
-          requestOf(pod),
+          request,
           NodeRule.ANY_NODE,
           hostPortsOf(pod),
           List.of(),
@@ -90,7 +101,7 @@ public final class Pods {
         new ArrayList<>(List.of(NodeRules.selectionOf(pod), NodeRules.tolerationsOf(pod)));
     rules.addAll(demands.nodeRules());
     return new ShapeSpec(
-        requestOf(pod),
+        request,
         NodeRules.allOf(rules),
         hostPortsOf(pod),
         terms.affinityOf(pod),
@@ -107,7 +118,7 @@ public final class Pods {
             .map(gate -> "is held by the scheduling gate " + gate)
             .orElse(demands.obstacle());
     return new PodSpec.Membership(
-        new GroupRef(pod.getMetadata().getNamespace(), PodGroupNames.of(pod)),
+        groupOf(pod),
         Metadata.annotation(pod, Names.TASK_SPEC)
             .orElse(Metadata.labels(pod).getOrDefault(Names.TASK_SPEC, "")),
         taskPriorityOf(pod).orElse(Objects.requireNonNullElse(pod.getSpec().getPriority(), 0)),
@@ -115,15 +126,26 @@ public final class Pods {
         demands.needsProvisioning());
   }
 
+  static GroupRef groupOf(Pod pod) {
+    return new GroupRef(pod.getMetadata().getNamespace(), PodGroupNames.of(pod));
+  }
+
   /** What the pod asks for in vain. */
   static List<String> ignoredIn(Pod pod) {
-    return Metadata.annotation(pod, Names.TASK_PRIORITY)
+    List<String> ignored = new ArrayList<>(Unsupported.in(pod));
+    Metadata.annotation(pod, Names.TASK_PRIORITY)
         .filter(_ -> taskPriorityOf(pod).isEmpty())
         .map(value ->
-            List.of(
-                "%s is ignored: \"%s\" is not a whole number"
-                    .formatted(Names.TASK_PRIORITY, value)))
-        .orElse(List.of());
+            "%s is ignored: \"%s\" is not a whole number of 32 bits"
+                .formatted(Names.TASK_PRIORITY, value))
+        .ifPresent(ignored::add);
+    Metadata.annotation(pod, LOOKALIKE_GROUP_NAME)
+        .filter(group -> !group.equals(PodGroupNames.of(pod)))
+        .map(_ ->
+            "%s is ignored: a pod names its PodGroup with %s"
+                .formatted(LOOKALIKE_GROUP_NAME, Names.GROUP_NAME))
+        .ifPresent(ignored::add);
+    return ignored;
   }
 
   private static Optional<Integer> taskPriorityOf(Pod pod) {

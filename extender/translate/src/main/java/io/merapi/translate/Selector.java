@@ -6,6 +6,7 @@ import io.merapi.api.schema.Absent;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -19,11 +20,15 @@ record Selector(Set<Requirement> requirements) implements Predicate<Map<String, 
 
   /** One condition on one label. An operator that we do not know matches nothing. */
   record Requirement(String key, String operator, Set<String> values) {
-    private static final Set<String> LABEL_OPERATORS =
-        Set.of("In", "NotIn", "Exists", "DoesNotExist");
-
-    boolean isLabelOperator() {
-      return LABEL_OPERATORS.contains(operator);
+    /** Why Kubernetes would refuse this in a label selector, or null. */
+    @Nullable String findFault() {
+      return switch (operator) {
+        case "In", "NotIn" ->
+            values.isEmpty() ? "%s needs values for %s".formatted(operator, key) : null;
+        case "Exists", "DoesNotExist" ->
+            values.isEmpty() ? null : "%s takes no values for %s".formatted(operator, key);
+        default -> "\"%s\" is not one of In, NotIn, Exists and DoesNotExist".formatted(operator);
+      };
     }
 
     boolean holdsFor(Map<String, String> labels) {
@@ -92,6 +97,22 @@ record Selector(Set<Requirement> requirements) implements Predicate<Map<String, 
 
   Selector and(Selector other) {
     return of(Stream.concat(requirements.stream(), other.requirements.stream()));
+  }
+
+  /**
+   * Throws an {@link IllegalArgumentException} for an invalid selector, as the API server does not
+   * check those of a custom resource.
+   */
+  void checkAsLabelSelector() {
+    List<String> faults =
+        requirements.stream()
+            .map(Requirement::findFault)
+            .filter(Objects::nonNull)
+            .sorted()
+            .toList();
+    if (!faults.isEmpty()) {
+      throw new IllegalArgumentException(faults.getFirst());
+    }
   }
 
   boolean isEmpty() {

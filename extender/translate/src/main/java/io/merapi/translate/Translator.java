@@ -66,10 +66,11 @@ public final class Translator {
         NodeSpec spec = Nodes.describe(node);
         events.accept(new Event.PutNode(spec));
         domains.describeNode(spec.name(), spec);
+        notices.update(node, Nodes.ignoredIn(node));
       }
       case Queue queue -> {
         events.accept(new Event.PutQueue(Queues.describe(queue)));
-        notices.update(queue, Queues.ignoredIn(queue));
+        notices.update(queue, Unsupported.in(queue));
       }
       default -> describeContext(object, true);
     }
@@ -91,7 +92,10 @@ public final class Translator {
     }
   }
 
-  /** Sends the events that were held back to be merged. Call it before the engine decides. */
+  /**
+   * Sends the events that were held back to be merged. Call it before the engine decides. Objects
+   * are read when they are put, so none can make this fail.
+   */
   public void flush() {
     domains.flush();
     groups.flush();

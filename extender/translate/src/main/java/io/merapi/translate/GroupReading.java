@@ -1,0 +1,127 @@
+package io.merapi.translate;
+
+import io.merapi.api.Metadata;
+import io.merapi.api.Names;
+import io.merapi.api.Quantities;
+import io.merapi.api.scheduling.NetworkTopology;
+import io.merapi.api.scheduling.PodGroup;
+import io.merapi.api.scheduling.PodGroupSpec;
+import io.merapi.api.scheduling.PodGroupStatus;
+import io.merapi.engine.protocol.Event;
+import io.merapi.engine.spec.GroupPhase;
+import io.merapi.engine.spec.GroupRef;
+import io.merapi.engine.spec.GroupSpec;
+import io.merapi.engine.spec.Resources;
+import io.merapi.engine.spec.TopologyWish;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What a PodGroup means, but for its priority. All that can fail is done on construction. */
+final class GroupReading {
+  private static final Set<String> NATIVE_RESOURCES =
+      Set.of(Resources.CPU, Resources.PODS, "memory", "ephemeral-storage");
+
+  private final PodGroup group;
+  private final PodGroupSpec spec;
+  private final long createdAt;
+  private final GroupPhase storedPhase;
+  private final Map<String, Long> minResources = new HashMap<>();
+  private final List<String> ignored;
+  private final @Nullable TopologyWish wish;
+  private @Nullable String fault;
+
+  GroupReading(PodGroup group) {
+    this.group = group;
+    spec = group.getSpec();
+    createdAt = Timestamps.createdAt(group);
+    PodGroupStatus.Phase phase = group.getStatus().phase();
+    storedPhase = phase == null ? GroupPhase.PENDING : GroupPhase.valueOf(phase.name());
+    ignored = new ArrayList<>(Unsupported.in(group));
+    if (!spec.subGroupPolicy().isEmpty()) {
+      ignored.add("spec.subGroupPolicy is not supported, and the group is placed as one gang");
+    }
+    if (spec.minTaskMember().values().stream().mapToLong(count -> Math.max(0, count)).sum()
+        > spec.minMember()) {
+      ignored.add("spec.minTaskMember is ignored, as it adds up to more than spec.minMember");
+    }
+    spec.minResources().forEach(this::readMinResource);
+    wish = spec.networkTopology() == null ? null : readWish(spec.networkTopology());
+  }
+
+  static GroupRef refOf(PodGroup group) {
+    return new GroupRef(group.getMetadata().getNamespace(), group.getMetadata().getName());
+  }
+
+  PodGroup group() {
+    return group;
+  }
+
+  String priorityClassName() {
+    return Objects.requireNonNullElse(spec.priorityClassName(), "");
+  }
+
+  /** What the group asks for in vain. */
+  List<String> ignored() {
+    return ignored;
+  }
+
+  Event eventWith(int priority) {
+    return new Event.PutGroup(
+        new GroupSpec(
+            refOf(group),
+            group.getMetadata().getUid(),
+            createdAt,
+            spec.queue(),
+            priority,
+            spec.minMember(),
+            spec.minTaskMember(),
+            new Resources(minResources),
+            wish,
+            Metadata.annotation(group, Names.WAITING_HINT).orElse(null),
+            fault),
+        storedPhase);
+  }
+
+  /**
+   * Volcano's controllers write minResources in the words of a ResourceQuota, limits and counts
+   * too.
+   */
+  private void readMinResource(String name, String quantity) {
+    if (name.startsWith("limits.") || name.startsWith("count/")) {
+      return;
+    }
+    String resource = name.replaceFirst("^requests\\.", "");
+    if (!NATIVE_RESOURCES.contains(resource)
+        && !resource.startsWith("hugepages-")
+        && !Resources.isExtended(resource)) {
+      ignored.add("%s in spec.minResources is ignored, as no node has it".formatted(name));
+      return;
+    }
+    try {
+      minResources.merge(resource, Quantities.amount(resource, quantity), Math::max);
+    } catch (IllegalArgumentException unreadable) {
+      fault = "spec.minResources cannot be read: " + unreadable.getMessage();
+    }
+  }
+
+  private TopologyWish readWish(NetworkTopology topology) {
+    boolean hard = topology.mode() == NetworkTopology.Mode.HARD;
+    Long tier = topology.highestTierAllowed();
+    String tierName = Objects.requireNonNullElse(topology.highestTierName(), "");
+    if (!hard && (tier != null || !tierName.isEmpty())) {
+      ignored.add("the highest tier of spec.networkTopology is ignored, as its mode is soft");
+    } else if (tier != null && !tierName.isEmpty()) {
+      ignored.add(
+          "spec.networkTopology.highestTierName is ignored, as highestTierAllowed is given");
+    }
+    return new TopologyWish(
+        hard,
+        tier == null ? null : DomainFeed.clampTier(tier),
+        tierName.isEmpty() ? null : tierName);
+  }
+}

@@ -1,0 +1,102 @@
+package io.merapi.translate;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.merapi.api.Metadata;
+import io.merapi.api.Names;
+import io.merapi.api.scheduling.PodGroup;
+import io.merapi.api.scheduling.Queue;
+import io.merapi.api.scheduling.QueueSpec;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Names the fields and annotations of Volcano that an object uses and that nothing here acts on.
+ * Those that only limit eviction are not among them: the planner evicts nothing, so they hold.
+ */
+final class Unsupported {
+  private static final List<String> ON_PODS =
+      List.of(
+          Names.REVOCABLE_ZONE,
+          "scheduling.volcano.sh/queue-allocation-gate",
+          "volcano.sh/numa-topology-policy",
+          "volcano.sh/qos-level",
+          "volcano.sh/resource-strategy-scoring-type",
+          "volcano.sh/resource-strategy-weight",
+          "volcano.sh/vgpu-mode",
+          "volcano.sh/vgpu-nouse-gpuuuid",
+          "volcano.sh/vgpu-podgroup-policy",
+          "volcano.sh/vgpu-use-gpuuuid");
+
+  private static final List<String> ON_GROUPS =
+      List.of(
+          Names.REVOCABLE_ZONE,
+          "sla-waiting-time",
+          "volcano.sh/sla-waiting-time",
+          "volcano.sh/task-topology",
+          "volcano.sh/task-topology-affinity",
+          "volcano.sh/task-topology-anti-affinity",
+          "volcano.sh/task-topology-task-order");
+
+  private static final List<String> ON_QUEUES =
+      List.of(
+          "volcano.sh/hierarchy",
+          "volcano.sh/hierarchy-weights",
+          "volcano.sh/nodegroup-resource-limits");
+
+  private final Set<String> names = new TreeSet<>();
+
+  private Unsupported(HasMetadata object, List<String> annotations) {
+    annotations.forEach(name -> addIf(Metadata.annotation(object, name).isPresent(), name));
+  }
+
+  static List<String> in(Pod pod) {
+    return new Unsupported(pod, ON_PODS).addIf(invitesEviction(pod), Names.PREEMPTABLE).words();
+  }
+
+  static List<String> in(PodGroup group) {
+    return new Unsupported(group, ON_GROUPS)
+        .addIf(invitesEviction(group), Names.PREEMPTABLE)
+        .words();
+  }
+
+  static List<String> in(Queue queue) {
+    QueueSpec spec = queue.getSpec();
+    return new Unsupported(queue, ON_QUEUES)
+        .addIf(spec.affinity() != null, "spec.affinity")
+        .addIf(spec.dequeueStrategy() == QueueSpec.DequeueStrategy.FIFO, "spec.dequeueStrategy")
+        .addIf(!spec.deserved().isEmpty(), "spec.deserved")
+        .addIf(!spec.extendClusters().isEmpty(), "spec.extendClusters")
+        .addIf(spec.guarantee() != null && !spec.guarantee().resource().isEmpty(), "spec.guarantee")
+        .addIf(isSet(spec.parent()) && !Queue.ROOT.equals(spec.parent()), "spec.parent")
+        .addIf(spec.priority() != 0, "spec.priority")
+        .addIf(isSet(spec.type()), "spec.type")
+        .words();
+  }
+
+  /** Volcano reads the annotation, or else the label, with Go's words for true. */
+  private static boolean invitesEviction(HasMetadata object) {
+    return Metadata.annotation(object, Names.PREEMPTABLE)
+        .orElse(Metadata.labels(object).getOrDefault(Names.PREEMPTABLE, ""))
+        .matches("(?i)true|t|1");
+  }
+
+  private static boolean isSet(@Nullable String text) {
+    return text != null && !text.isEmpty();
+  }
+
+  private Unsupported addIf(boolean isUsed, String name) {
+    if (isUsed) {
+      names.add(name);
+    }
+    return this;
+  }
+
+  private List<String> words() {
+    return names.isEmpty()
+        ? List.of()
+        : List.of("not supported, and without effect: " + String.join(", ", names));
+  }
+}

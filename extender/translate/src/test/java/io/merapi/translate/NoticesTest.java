@@ -1,0 +1,122 @@
+package io.merapi.translate;
+
+import static io.merapi.translate.Manifests.annotated;
+import static io.merapi.translate.Manifests.group;
+import static io.merapi.translate.Manifests.pod;
+import static io.merapi.translate.Manifests.queue;
+import static io.merapi.translate.Manifests.resident;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.merapi.api.Names;
+import io.merapi.api.scheduling.Queue;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class NoticesTest {
+  private final World world = new World();
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          subGroupPolicy: [{name: part}]                  | spec.subGroupPolicy is not supported
+          minMember: 2, minTaskMember: {a: 2, b: 1}       | spec.minTaskMember is ignored
+          priorityClassName: absent                       | PriorityClass absent does not exist
+          minResources: {requests.storage: 1Ti}           | requests.storage in spec.minResources is ignored
+          networkTopology: {highestTierAllowed: 1, highestTierName: rack} | highestTierName is ignored
+          networkTopology: {mode: soft, highestTierAllowed: 1} | as its mode is soft
+          """)
+  void aPodGroupFieldWithoutEffectIsNamed(String spec, String words) {
+    assertThat(world.put(group("train", spec)).messages())
+        .singleElement()
+        .asString()
+        .contains(words);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "affinity: {nodeGroupAffinity: {}}",
+        "dequeueStrategy: fifo",
+        "deserved: {cpu: 1}",
+        "extendClusters: [{name: far}]",
+        "guarantee: {resource: {cpu: 1}}",
+        "parent: research",
+        "priority: 1",
+        "type: kube"
+      })
+  void aQueueFieldWithoutEffectIsNamed(String spec) {
+    assertThat(world.put(queue("speech", spec)).messages())
+        .containsExactly("not supported, and without effect: spec." + spec.split(":")[0]);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          Queue    | volcano.sh/hierarchy                        | root/a
+          PodGroup | volcano.sh/sla-waiting-time                 | 1h
+          PodGroup | sla-waiting-time                            | 1h
+          PodGroup | volcano.sh/task-topology-affinity           | ps,worker
+          PodGroup | volcano.sh/preemptable                      | true
+          Pod      | volcano.sh/preemptable                      | True
+          Pod      | volcano.sh/numa-topology-policy             | restricted
+          Pod      | volcano.sh/revocable-zone                   | *
+          Pod      | volcano.sh/task-priority                    | high
+          Pod      | volcano.sh/task-priority                    | 9999999999
+          Pod      | scheduling.volcano.sh/group-name            | another
+          Pod      | scheduling.volcano.sh/queue-allocation-gate | true
+          """)
+  void anAnnotationWithoutEffectIsNamed(String kind, String name, String value) {
+    HasMetadata object =
+        Map.of("Queue", queue("speech", ""), "PodGroup", group("train", ""), "Pod", pod(""))
+            .get(kind);
+    assertThat(world.put(annotated(object, name, value)).notices)
+        .singleElement()
+        .satisfies(notice -> {
+          assertThat(notice.object()).isSameAs(object);
+          assertThat(notice.reason()).isEqualTo("FieldIgnored");
+          assertThat(notice.message()).contains(name);
+        });
+  }
+
+  @Test
+  void whatHoldsAnywayAndThePodsOfOthersEarnNoNotice() {
+    world.put(
+        queue("a", "parent: root, reclaimable: true, guarantee: {}, dequeueStrategy: traverse"),
+        queue("b", "parent: '', type: '', priority: 0"),
+        group("train", "minMember: 2, minTaskMember: {a: 2}, minResources: {limits.cpu: 1}"),
+        annotated(pod(""), Names.PREEMPTABLE, "false"),
+        annotated(pod(""), "scheduling.volcano.sh/group-name", "gang"),
+        annotated(resident("guest", "other", "a", "", ""), Names.REVOCABLE_ZONE, "*"));
+    assertThat(world.notices).isEmpty();
+  }
+
+  @Test
+  void aNoticeIsRepeatedOnlyAfterAChangeOrForANewObject() {
+    Queue ranked = queue("speech", "priority: 1");
+    assertThat(world.put(ranked, queue("speech", "priority: 2")).notices).hasSize(1);
+    assertThat(world.put(queue("speech", ""), ranked).notices).hasSize(2);
+    assertThat(world.remove(ranked).put(ranked).notices).hasSize(3);
+  }
+
+  @Test
+  void theLikePodsOfAGangShareOneNotice() {
+    for (String name : List.of("first", "second", "third")) {
+      world.put(annotated(pod(name, "", ""), Names.REVOCABLE_ZONE, "*"));
+    }
+    Pod outsider = annotated(pod("outsider", "", ""), Names.GROUP_NAME, "another");
+    world.put(annotated(outsider, Names.REVOCABLE_ZONE, "*"));
+    assertThat(world.notices)
+        .extracting(notice -> notice.object().getMetadata().getName())
+        .containsExactly("first", "outsider");
+  }
+}
