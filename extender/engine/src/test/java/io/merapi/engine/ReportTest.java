@@ -10,6 +10,7 @@ import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.spec.Resources;
+import io.merapi.engine.time.Timing;
 import io.merapi.engine.world.GangDraft;
 import io.merapi.engine.world.World;
 import java.util.Map;
@@ -161,6 +162,19 @@ class ReportTest {
     assertThat(world.takeDecisions())
         .filteredOn(Decision.PodWaits.class::isInstance)
         .hasSizeBetween(55, 70);
+  }
+
+  @Test
+  void inALargeClusterWaitingGangsAreExplainedInTurnAndNotAllAtOnce() {
+    world.nodes("node", 2000, "gpu=8");
+    for (int index = 0; index < 50; index++) {
+      world.submit(gang("train" + index).pods(1, "gpu=9"));
+    }
+    world.pass(Timing.DEFAULT.settle());
+    assertThat(world.store().podReasons).hasSize(1);
+
+    world.pass(1000);
+    assertThat(world.store().podReasons).hasSize(50);
   }
 
   @Test

@@ -95,11 +95,16 @@ final class Reach {
    * The permitted domain that comes nearest to holding the batches, or null if none is permitted.
    */
   @Nullable Scope nearestMiss(List<Batch> batches) {
+    List<List<Domain>> tiers = tiers();
+    if (!tiers.isEmpty() && (anchor != null || tree.whole().tier() <= highestTier)) {
+      // The last one contains all the others.
+      return new Scope(tiers.getLast().getFirst(), close);
+    }
     Domain nearest = null;
-    double most = -1;
-    for (List<Domain> tier : tiers().reversed()) {
+    long most = -1;
+    for (List<Domain> tier : tiers.reversed()) {
       for (Domain domain : tier) {
-        double room =
+        long room =
             batches.stream()
                 .mapToLong(batch -> Math.min(batch.size(), Room.in(domain.nodes(), batch.sample())))
                 .sum();

@@ -3,14 +3,14 @@ package io.merapi.engine.placement;
 import io.merapi.engine.cluster.FitRule;
 import io.merapi.engine.cluster.Node;
 import io.merapi.engine.cluster.Pod;
-import io.merapi.engine.cluster.SetMap;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.ResourceIndex;
 import io.merapi.engine.topology.Domain;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
@@ -86,19 +86,19 @@ final class Shortage {
 
   private String describeNodes(Pod pod, List<Node> nodes) {
     Map<String, Integer> objections = new TreeMap<>();
-    SetMap<Integer, Node> shortOfResource = new SetMap<>();
+    Map<Integer, List<Node>> shortOfResource = new HashMap<>();
     for (Node node : nodes) {
       FitRule broken = FitRule.firstBroken(pod, node);
       if (broken == FitRule.AMOUNTS) {
-        shortOfResource.add(resources.shortOf(pod.request(), node::free), node);
+        shortOfResource
+            .computeIfAbsent(resources.shortOf(pod.request(), node::free), _ -> new ArrayList<>())
+            .add(node);
       } else if (broken != null) {
         objections.merge(describe(broken, pod, node), 1, Integer::sum);
       }
     }
-    for (int resource : shortOfResource.keys()) {
-      Set<Node> lacking = shortOfResource.get(resource);
-      objections.put(describeLack(pod, resource, lacking), lacking.size());
-    }
+    shortOfResource.forEach((resource, lacking) ->
+        objections.put(describeLack(pod, resource, lacking), lacking.size()));
     String shown =
         objections.entrySet().stream()
             .sorted(Map.Entry.<String, Integer>comparingByValue().reversed())
@@ -111,7 +111,7 @@ final class Shortage {
     return objections.size() > OBJECTIONS_SHOWN ? shown + "; and others" : shown;
   }
 
-  private String describeLack(Pod pod, int resource, Set<Node> nodes) {
+  private String describeLack(Pod pod, int resource, List<Node> nodes) {
     long needed = pod.request().get(resource);
     long mostFree =
         nodes.stream().mapToLong(node -> Math.max(0, node.free(resource))).max().orElse(0);

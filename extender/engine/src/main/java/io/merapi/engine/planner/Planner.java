@@ -35,6 +35,7 @@ public final class Planner {
   private final Timing timing;
   private final Consumer<Decision> outbox;
   private final Timers.Timer refresh;
+  private final Surveys surveys;
   private final Map<Gang, Report> reports = new HashMap<>();
   private boolean promisesChanged;
 
@@ -59,6 +60,7 @@ public final class Planner {
     this.timers = timers;
     this.timing = timing;
     this.outbox = outbox;
+    this.surveys = new Surveys(cluster.nodes());
     this.refresh = timers.create(agenda::wakeToRefreshReasons);
   }
 
@@ -126,6 +128,6 @@ public final class Planner {
   }
 
   private Report reportOf(Gang gang) {
-    return reports.computeIfAbsent(gang, _ -> new Report(gang, timing, outbox));
+    return reports.computeIfAbsent(gang, _ -> new Report(gang, timing, surveys, outbox));
   }
 }

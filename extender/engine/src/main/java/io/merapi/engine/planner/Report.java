@@ -27,17 +27,20 @@ final class Report {
 
   private final Gang gang;
   private final Timing timing;
+  private final Surveys surveys;
   private final Consumer<Decision> outbox;
   private Decision.@Nullable GroupReport published;
   private @Nullable Reason shown;
   private boolean shownWhileWhole;
   private @Nullable Long unexplainedSince;
+  private @Nullable Long surveyAt;
   private long explainedAt;
   private long pause = FIRST_PAUSE;
 
-  Report(Gang gang, Timing timing, Consumer<Decision> outbox) {
+  Report(Gang gang, Timing timing, Surveys surveys, Consumer<Decision> outbox) {
     this.gang = gang;
     this.timing = timing;
+    this.surveys = surveys;
     this.outbox = outbox;
   }
 
@@ -79,9 +82,16 @@ final class Report {
           .forEach(member -> tell(member, member.hindrance(now), repeated.message()));
       return OptionalLong.of(explainedAt + pause);
     }
+    if (wait.cause() == Reason.Cause.NO_ROOM) {
+      long booked = surveyAt == null ? surveys.book(now) : surveyAt;
+      surveyAt = booked;
+      if (now < booked) {
+        return OptionalLong.of(booked);
+      }
+    }
     boolean hasFigures = !wait.triggers().isEmpty();
     boolean isRestless =
-        repeated != null && now < explainedAt + 2 * Math.max(pause, timing.refresh());
+        repeated != null && since < explainedAt + 2 * Math.max(pause, timing.refresh());
     pause =
         isRestless
             ? Math.min(2 * pause, hasFigures ? LONGEST_PAUSE : LONGEST_PAUSE_WITHOUT_FIGURES)
@@ -104,6 +114,7 @@ final class Report {
     shown = new Reason(wait.cause(), message);
     shownWhileWhole = gang.isWhole();
     explainedAt = now;
+    surveyAt = null;
     unexplainedSince = null;
     for (Member member : gang.waiting()) {
       tell(member, member.hindrance(now), wait.memberMessage().apply(member).orElse(message));
