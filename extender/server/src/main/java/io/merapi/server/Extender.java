@@ -61,7 +61,7 @@ final class Extender {
 
     watches.start();
     configuration.warnIfAbsent();
-    Routes verbs = new Verbs(client, pods, loop, heldCalls, binder).routes();
+    Routes verbs = new Verbs(new LivePodAccess(client, pods, binder), loop, heldCalls).routes();
     WebServer.start(options.extenderAddress, options.extenderTls(), verbs);
     WebServer.start(options.metricsAddress, null, metrics.routes());
     Thread engine = loop.start(feed::flush, dispatcher::carryOut);

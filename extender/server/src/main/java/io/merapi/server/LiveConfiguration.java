@@ -42,6 +42,29 @@ final class LiveConfiguration {
   /** What a file held, byte for byte, or why it could not be read. */
   private record Snapshot(String bytes, @Nullable String trouble) {}
 
+  /** A file that has been loaded. */
+  final class FollowedFile {
+    private final Path file;
+    private Snapshot loaded;
+    private Snapshot previous;
+
+    private FollowedFile(Path file, Snapshot first) {
+      this.file = file;
+      loaded = first;
+      previous = first;
+    }
+
+    /** A half-written file can still be valid, so a change must be seen twice running. */
+    void check() {
+      Snapshot current = read(file);
+      if (current.equals(previous) && !current.equals(loaded)) {
+        loaded = current;
+        load(file, current);
+      }
+      previous = current;
+    }
+  }
+
   LiveConfiguration(Consumer<Event> engine, Observer observer) {
     this.engine = engine;
     this.observer = observer;
@@ -51,10 +74,15 @@ final class LiveConfiguration {
    * Loads the file now, and polls it from then on, which also works through a mounted ConfigMap's
    * links.
    */
-  Thread followFile(Path file) {
+  void followFile(Path file) {
+    FollowedFile followed = loadFile(file);
+    Thread.startVirtualThread(() -> poll(followed));
+  }
+
+  FollowedFile loadFile(Path file) {
     Snapshot first = read(file);
     load(file, first);
-    return Thread.startVirtualThread(() -> poll(file, first));
+    return new FollowedFile(file, first);
   }
 
   /** Follows the ConfigMap {@code NAMESPACE/NAME}, and leaves its reports on it as events. */
@@ -89,19 +117,11 @@ final class LiveConfiguration {
     }
   }
 
-  private void poll(Path file, Snapshot first) {
-    Snapshot loaded = first;
-    Snapshot previous = first;
+  private static void poll(FollowedFile file) {
     try {
       while (true) {
         Thread.sleep(POLL_PERIOD);
-        Snapshot current = read(file);
-        // A file that is half written can still be valid, so it must be the same twice running.
-        if (current.equals(previous) && !current.equals(loaded)) {
-          loaded = current;
-          load(file, current);
-        }
-        previous = current;
+        file.check();
       }
     } catch (InterruptedException _) {
       // Told to stop.

@@ -97,6 +97,9 @@ final class Options {
   /** Throws a {@link StartupException} for flags that do not go together. */
   void validate() {
     require(
+        schedulerNames.stream().allMatch(name -> name.matches("[^,\\s]+")),
+        "--scheduler-name takes one name, such as volcano; repeat the flag for more");
+    require(
         (extenderCertificate == null) == (extenderKey == null),
         "give both --extender-tls-cert and --extender-tls-key, or neither");
     require(

@@ -1,7 +1,6 @@
 package io.merapi.server;
 
 import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.engine.Guests;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.protocol.Verdict;
@@ -22,6 +21,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * kube-scheduler's four calls. Our own pods follow their plans. Pods of its other profiles, if it
@@ -37,19 +37,25 @@ final class Verbs {
   /** kube-scheduler only counts the nodes for each reason, so naming them all would be waste. */
   private static final int MOST_NODES_EXPLAINED = 100;
 
-  private final KubernetesClient client;
-  private final OurPods pods;
+  /** What the verbs need of the cluster. */
+  interface PodAccess {
+    boolean isOurs(Pod pod);
+
+    /** The pod of this name, which may have another UID, or null. */
+    @Nullable Pod lookUp(PodRef pod);
+
+    /** Returns why the pod is not bound to the node, or nothing if it is. */
+    Optional<String> bind(PodRef pod, String node);
+  }
+
+  private final PodAccess pods;
   private final EngineLoop loop;
   private final HeldCalls heldCalls;
-  private final Binder binder;
 
-  Verbs(
-      KubernetesClient client, OurPods pods, EngineLoop loop, HeldCalls heldCalls, Binder binder) {
-    this.client = client;
+  Verbs(PodAccess pods, EngineLoop loop, HeldCalls heldCalls) {
     this.pods = pods;
     this.loop = loop;
     this.heldCalls = heldCalls;
-    this.binder = binder;
   }
 
   Routes routes() {
@@ -71,7 +77,7 @@ final class Verbs {
   private Wire.FilterResult filter(Wire.NodeArguments request) {
     Pod pod = request.checkedPod();
     Set<String> offered = new LinkedHashSet<>(request.candidates());
-    if (!pods.includes(pod)) {
+    if (!pods.isOurs(pod)) {
       return filterGuest(request, requestOf(pod), offered);
     }
     String uid = Objects.requireNonNullElse(pod.getMetadata().getUid(), "");
@@ -107,14 +113,12 @@ final class Verbs {
   private Wire.BindResult bind(Wire.BindArguments request, CompletionStage<?> hungUp) {
     PodRef ref = request.ref();
     String node = request.checkedNode();
-    Pod pod =
-        pods.find(ref)
-            .orElseGet(() -> client.pods().inNamespace(ref.namespace()).withName(ref.name()).get());
+    Pod pod = pods.lookUp(ref);
     Optional<String> failure;
     if (pod == null || !ref.uid().equals(pod.getMetadata().getUid())) {
       failure = Optional.of("the pod is gone");
     } else {
-      failure = pods.includes(pod) ? waitAtBarrier(ref, node, hungUp) : binder.bind(ref, node);
+      failure = pods.isOurs(pod) ? waitAtBarrier(ref, node, hungUp) : pods.bind(ref, node);
     }
     return new Wire.BindResult(failure.map(PodMessages::mark).orElse(""));
   }
@@ -143,7 +147,7 @@ final class Verbs {
     Map<String, List<String>> uidsByNode = new HashMap<>();
     byNode.forEach((node, victims) -> uidsByNode.put(node, victims.uids()));
     // Room for one pod of a gang is no reason to evict: the rest might never start.
-    if (pods.includes(pod)) {
+    if (pods.isOurs(pod)) {
       return new Wire.PreemptResult(Map.of());
     }
     byNode.keySet().retainAll(loop.ask(engine -> nodesWithoutVeto(engine.guests(), uidsByNode)));

@@ -1,0 +1,28 @@
+package io.merapi.server;
+
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.merapi.engine.spec.PodRef;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The pods of a real cluster, for the verbs. */
+record LivePodAccess(KubernetesClient client, OurPods pods, Binder binder)
+    implements Verbs.PodAccess {
+  @Override
+  public boolean isOurs(Pod pod) {
+    return pods.includes(pod);
+  }
+
+  /** kube-scheduler's watch may be ahead of ours. */
+  @Override
+  public @Nullable Pod lookUp(PodRef pod) {
+    return pods.find(pod)
+        .orElseGet(() -> client.pods().inNamespace(pod.namespace()).withName(pod.name()).get());
+  }
+
+  @Override
+  public Optional<String> bind(PodRef pod, String node) {
+    return binder.bind(pod, node);
+  }
+}

@@ -1,0 +1,117 @@
+package io.merapi.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.merapi.kube.StartupException;
+import io.merapi.kube.http.Tls;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import picocli.CommandLine;
+
+class CommandLineTest {
+  private final StringWriter output = new StringWriter();
+  private final CommandLine command =
+      Main.commandLine().setOut(new PrintWriter(output)).setErr(new PrintWriter(output));
+
+  @Test
+  void helpListsTheFlagsWithTheirDefaults() {
+    assertThat(command.execute("--help")).isZero();
+    assertThat(output.toString()).contains("Usage: extender", "--scheduler-conf", "127.0.0.1:8888");
+  }
+
+  @Test
+  void everyFlagIsInTheManual() throws IOException {
+    List<String> flags =
+        command.getCommandSpec().options().stream().map(flag -> "`" + flag.longestName()).toList();
+    assertThat(Files.readString(Path.of("../../docs/configuration.md"))).contains(flags);
+  }
+
+  @Test
+  void versionNamesTheProgram() {
+    assertThat(command.execute("--version")).isZero();
+    assertThat(output.toString()).startsWith("Merapi extender ");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          --colour                | Unknown option
+          --bind-timeout=30       | "30" is not a duration
+          --extender-address=8888 | "8888" is not an address
+          """)
+  void aFlagThatCannotBeReadIsAUsageError(String flag, String message) {
+    assertThatThrownBy(() -> command.parseArgs(flag))
+        .isInstanceOf(CommandLine.ParameterException.class)
+        .hasMessageContaining(message);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          --extender-address=:8888        | is not on loopback
+          --extender-address=[::]:8888    | is not on loopback
+          --extender-address=192.0.2.1:80 | is not on loopback
+          --extender-address=:8888 --extender-tls-cert=c --extender-tls-key=k | is not on loopback
+          --extender-address=:8888 --extender-client-ca=a | --extender-client-ca needs
+          --extender-tls-cert=c           | give both --extender-tls-cert
+          --webhook-tls-key=k             | give both --webhook-tls-cert
+          --scheduler-conf=pom.xml --scheduler-conf-configmap=a/b | not both
+          --scheduler-conf-configmap=name | must be NAMESPACE/NAME
+          --scheduler-conf=absent.conf    | absent.conf is not a file
+          --scheduler-name=volcano,merapi | takes one name
+          --scheduler-name=               | takes one name
+          --bind-timeout=999ms            | from 1s to 14m
+          --bind-timeout=15m              | from 1s to 14m
+          """)
+  void flagsThatDoNotGoTogetherAreRefused(String flags, String message) {
+    assertThatThrownBy(parse(flags)::validate)
+        .isInstanceOf(StartupException.class)
+        .hasMessageContaining(message);
+  }
+
+  @Test
+  void loopbackNeedsNoCertificates() {
+    for (String address : List.of("127.0.0.1:1", "[::1]:1", "localhost:1")) {
+      Options options = parse("--extender-address=" + address);
+      options.validate();
+      assertThat(options.extenderTls()).isNull();
+    }
+  }
+
+  @Test
+  void clientCertificatesAllowAnyAddress() {
+    Options options =
+        parse(
+            "--extender-address=:8888 --extender-tls-cert=c --extender-tls-key=k --extender-client-ca=a");
+    options.validate();
+    assertThat(options.extenderTls()).isEqualTo(new Tls(Path.of("c"), Path.of("k"), Path.of("a")));
+  }
+
+  @Test
+  void schedulerNamesReplaceTheDefault() {
+    assertThat(parse("--bind-timeout=1m").schedulerNames).containsExactly("volcano");
+    assertThat(parse("--scheduler-name=a --scheduler-name=b").schedulerNames)
+        .containsExactly("a", "b");
+  }
+
+  /** Only parses, so that no test can start the extender against the cluster of whoever runs it. */
+  private static Options parse(String flags) {
+    CommandLine command = Main.commandLine();
+    command.parseArgs(flags.split(" "));
+    return (Options) command.getMixins().get("options");
+  }
+}
