@@ -5,6 +5,8 @@ import io.merapi.api.scheduling.Queue;
 import io.merapi.api.scheduling.QueueStatus;
 import io.merapi.engine.spec.QueueSpec;
 import io.merapi.engine.spec.Resources;
+import java.util.HashMap;
+import java.util.Map;
 
 /** Describes a queue to the engine. */
 final class Queues {
@@ -15,8 +17,12 @@ final class Queues {
     QueueStatus.State state = queue.getStatus().state();
     boolean closed = state == QueueStatus.State.CLOSING || state == QueueStatus.State.CLOSED;
     try {
-      Resources capability = new Resources(Quantities.amounts(queue.getSpec().capability()));
-      return new QueueSpec(name, queue.getSpec().weight(), capability, closed ? "is closed" : null);
+      Map<String, Long> limits = new HashMap<>(Quantities.amounts(queue.getSpec().capability()));
+      // Volcano reads a zero for these two, and for no others, as no limit.
+      limits.remove(Resources.CPU, 0L);
+      limits.remove("memory", 0L);
+      return new QueueSpec(
+          name, queue.getSpec().weight(), new Resources(limits), closed ? "is closed" : null);
     } catch (IllegalArgumentException unreadable) {
       return new QueueSpec(
           name,

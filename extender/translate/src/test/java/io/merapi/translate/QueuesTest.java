@@ -19,6 +19,12 @@ class QueuesTest {
     assertThat(queue.capability().amounts()).isEqualTo(Map.of("cpu", 2000L, "rdma/a", 0L));
   }
 
+  @Test
+  void noCpuOrMemoryMeansNoLimitAsInVolcano() {
+    QueueSpec queue = Queues.describe(queue("speech", "capability: {cpu: 0, memory: 0, pods: 0}"));
+    assertThat(queue.capability().amounts()).isEqualTo(Map.of("pods", 0L));
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
