@@ -11,6 +11,7 @@ import io.merapi.engine.spec.HostPort;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.time.Timing;
 import io.merapi.engine.world.KubeScheduler;
+import io.merapi.engine.world.Shorthand;
 import io.merapi.engine.world.World;
 import java.util.Map;
 import java.util.Set;
@@ -201,13 +202,54 @@ class BarrierTest {
   }
 
   @Test
-  void aMemberWhoseBindingFailsIsPlacedAgain() {
+  void aMemberWhoseBindingFailsKeepsItsRoomFromARival() {
     planPair();
     bringToBarrier("pair-0");
     bringToBarrier("pair-1");
+    world.submit(gang("rival").pods(2, "gpu=8").priority(9));
     scheduler.failBinding("pair-1", "denied");
     world.settle();
     assertThat(world.nodesOf("pair")).hasSize(2);
+  }
+
+  @Test
+  void aMemberThatCanNeverBeBoundGivesUpItsRoomInTheEnd() {
+    planPair();
+    bringToBarrier("pair-0");
+    world.submit(gang("rival").pods(2, "gpu=8"));
+    for (int tries = 0; tries < 20 && scheduler.nominated().containsKey("pair-1"); tries++) {
+      bringToBarrier("pair-1");
+      scheduler.failBinding("pair-1", "denied");
+      world.decide();
+    }
+    assertThat(scheduler.nominated()).containsKeys("rival-0", "rival-1");
+  }
+
+  @Test
+  void eachMemberThatNeedsAPeerOutlastsASweepOfKubeScheduler() {
+    world.node("node", "cpu=8");
+    world.submit(
+        gang("chain").pods(4, pod("cpu=1").labelled("app=db").near("app=db", Shorthand.HOST)));
+    for (int index = 0; index < 4; index++) {
+      world.pass(35_000);
+      assertThat(scheduler.nominated()).hasSize(index + 1);
+      bringToBarrier("chain-" + index);
+    }
+    assertThat(scheduler.binding()).hasSize(4);
+  }
+
+  @Test
+  void noCallIsHeldLongerThanKubeSchedulerWaits() {
+    world.node("node", "cpu=8");
+    world.submit(
+        gang("chain")
+            .pods(
+                2,
+                pod("cpu=1").labelled("app=db").near("app=db", Shorthand.HOST).needingVolumes()));
+    world.pass(8 * 60_000);
+    bringToBarrier("chain-0");
+    world.pass(Timing.LONGEST_BIND_TIMEOUT - 8 * 60_000);
+    assertThat(scheduler.held()).isEmpty();
   }
 
   @Test

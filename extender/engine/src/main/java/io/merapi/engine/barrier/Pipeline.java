@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -18,6 +19,9 @@ import java.util.function.Consumer;
 final class Pipeline {
   /** About a second of kube-scheduler's work. A larger gang goes whole all the same. */
   private static final int MOST_NOMINATED = 256;
+
+  /** A nomination does not wake a pod that affinity has refused: it waits for the next sweep. */
+  private static final long SCHEDULER_SWEEP_PERIOD = 30_000;
 
   private final Timers timers;
   private final Timing timing;
@@ -54,8 +58,7 @@ final class Pipeline {
           && Collections.disjoint(unsettled, plan.prerequisites())) {
         plans.remove();
         started.add(plan);
-        plan.deadline.setFor(
-            timers.now() + timing.timeToArrive(plan.seats().size(), plan.needsVolumes()));
+        plan.startedAt = timers.now();
         nominated += nominateNext(plan, unsettled);
       } else {
         unsettled.addAll(plan.influences());
@@ -68,9 +71,22 @@ final class Pipeline {
     outbox.accept(new Decision.Nominate(seat.member.ref(), seat.node().name()));
   }
 
+  /** Members that go one by one each get the whole time, within what a held call can last. */
+  private void renewDeadline(Plan plan) {
+    long time =
+        timing.timeToArrive(plan.seats().size(), plan.needsVolumes())
+            + (plan.prerequisites().isEmpty() ? 0 : SCHEDULER_SWEEP_PERIOD);
+    plan.deadline.setFor(
+        Math.min(timers.now() + time, plan.startedAt + Timing.LONGEST_BIND_TIMEOUT));
+  }
+
   /** Returns how many of the plan's members kube-scheduler has yet to take up. */
   private int nominateNext(Plan plan, Set<Census> unsettled) {
-    for (Seat seat : plan.nextToNominate()) {
+    List<Seat> next = plan.nextToNominate();
+    if (!next.isEmpty()) {
+      renewDeadline(plan);
+    }
+    for (Seat seat : next) {
       plan.advance(seat, Seat.Stage.NOMINATED);
       nominate(seat);
     }

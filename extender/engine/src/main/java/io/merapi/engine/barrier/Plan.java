@@ -18,7 +18,9 @@ final class Plan {
   final boolean isMinimum;
   final Timers.Timer deadline;
   final Timers.Timer grace;
+  long startedAt;
 
+  private final boolean needsVolumes;
   private final List<Seat> seats = new ArrayList<>();
   private final Set<Census> prerequisites = new HashSet<>();
   private final Set<Census> influences = new HashSet<>();
@@ -32,6 +34,7 @@ final class Plan {
       Consumer<Plan> onGraceOver) {
     this.gang = members.getFirst().gang();
     this.isMinimum = isMinimum;
+    this.needsVolumes = members.stream().anyMatch(member -> member.membership().needsVolumes());
     this.deadline = timers.create(() -> onDeadline.accept(this));
     this.grace = timers.create(() -> onGraceOver.accept(this));
     for (Member member : members) {
@@ -73,7 +76,7 @@ final class Plan {
   }
 
   boolean needsVolumes() {
-    return seats.stream().anyMatch(seat -> seat.member.membership().needsVolumes());
+    return needsVolumes;
   }
 
   /**

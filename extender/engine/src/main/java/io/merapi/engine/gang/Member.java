@@ -89,7 +89,7 @@ public final class Member {
   /** Why this pod cannot be planned now, whatever room there is, or null. */
   public @Nullable String hindrance(long now) {
     String obstacle = membership().obstacle();
-    String trouble = obstacle != null ? obstacle : setbacks.standingAt(now);
+    String trouble = obstacle != null ? obstacle : setbacks.standingAt(now, gang.isBroken());
     return trouble == null ? null : "pod " + pod.name() + " " + trouble;
   }
 

@@ -11,6 +11,11 @@ import org.jspecify.annotations.Nullable;
  * itself, and calls our filter once its own plugins pass. Waiting for that call costs no writes.
  */
 public final class Setbacks {
+  /**
+   * kube-scheduler's own back-off spaces these out. After them, the room is no longer kept idle.
+   */
+  private static final int REPAIRS_WITHOUT_PAUSE = 8;
+
   private final BitSet offeredAgain = new BitSet(0);
   private @Nullable String trouble;
   private int count;
@@ -49,7 +54,13 @@ public final class Setbacks {
     return retryAt;
   }
 
-  @Nullable String standingAt(long now) {
-    return awaitsScheduler || now < retryAt ? trouble : null;
+  /**
+   * The trouble, while it keeps the pod from being planned.
+   *
+   * @param repairsGang whether a rival would take, during a pause, the room that its gang lacks
+   */
+  @Nullable String standingAt(long now, boolean repairsGang) {
+    boolean pauses = now < retryAt && (!repairsGang || count > REPAIRS_WITHOUT_PAUSE);
+    return awaitsScheduler || pauses ? trouble : null;
   }
 }

@@ -25,9 +25,7 @@ public record Timing(long bindTimeout, long refusalGrace, long settle, long refr
   }
 
   public long timeToArrive(int members, boolean needsVolumes) {
-    long time =
-        bindTimeout + members * TIME_FOR_EACH_MEMBER + (needsVolumes ? TIME_FOR_VOLUMES : 0);
-    return Math.min(time, LONGEST_BIND_TIMEOUT);
+    return bindTimeout + members * TIME_FOR_EACH_MEMBER + (needsVolumes ? TIME_FOR_VOLUMES : 0);
   }
 
   /** The pause before a pod is planned again, after so many earlier failures. */
