@@ -19,7 +19,8 @@ class DemoTest {
             .containsPattern("ranker +production +tier 1 +Running +3/3 +rack-. ")
             .containsPattern("vision +research +tier 1 +Running +3/3 +rack-. ")
             .containsPattern("speech +research +tier 1 +\\w+ +0/3 ")
-            .containsPattern("speech waits: .*nvidia.com/gpu");
+            .containsPattern("speech waits: .*nvidia.com/gpu")
+            .doesNotContain("Warning");
       }
 
       sandbox.kubectl("-n", "demo", "delete", "-f", "manifests/examples/vision.yaml").succeeded();
