@@ -72,6 +72,9 @@ spec:
             - --config=/etc/merapi/kube-scheduler/config.yaml
             # Saves it a role in kube-system. Its own metrics still accept bearer tokens.
             - --authentication-skip-lookup=true
+            # A pod refused for its pod affinity sleeps through a nomination, and through its peers'
+            # arrival at the barrier. This has it tried again at the next sweep, within 30 s.
+            - --pod-max-in-unschedulable-pods-duration=1s
           livenessProbe:
             httpGet: {path: /livez, port: 10259, scheme: HTTPS}
             initialDelaySeconds: 10

@@ -2,9 +2,12 @@ package io.merapi.sandbox;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.authentication.TokenRequest;
 import io.fabric8.kubernetes.api.model.authentication.TokenRequestBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,6 +23,8 @@ final class Chart {
   static final String NAMESPACE = "volcano-system";
   private static final String RELEASE = "volcano";
   static final String SCHEDULER_CONF = RELEASE + "-scheduler-configmap";
+  private static final String DEPLOYMENT = "deployment.yaml";
+  private static final String KUBE_SCHEDULER_CONFIGURATION = "kube-scheduler.yaml";
 
   private final Repository repository;
   private final Directory directory;
@@ -33,8 +38,23 @@ final class Chart {
     this.settings = settings;
   }
 
-  static Path kubeSchedulerConfiguration(Directory directory) {
-    return directory.state("kube-scheduler.yaml");
+  /** The flags of the Deployment's kube-scheduler, with our copy of its configuration. */
+  static List<String> kubeSchedulerFlags(Directory directory) throws IOException {
+    String yaml = Files.readString(directory.state(DEPLOYMENT));
+    PodSpec pod =
+        new KubernetesSerialization()
+            .unmarshal(yaml, Deployment.class)
+            .getSpec()
+            .getTemplate()
+            .getSpec();
+    return pod.getContainers().stream()
+        .filter(container -> container.getName().equals(Component.KUBE_SCHEDULER.toString()))
+        .flatMap(container -> container.getCommand().stream().skip(1))
+        .map(flag ->
+            flag.startsWith("--config=")
+                ? "--config=" + directory.state(KUBE_SCHEDULER_CONFIGURATION)
+                : flag)
+        .toList();
   }
 
   void render() throws IOException {
@@ -56,7 +76,8 @@ final class Chart {
         "--values=" + values.getFileName(),
         "--include-crds=" + (settings.options().crds() == null),
         "--output-dir=chart");
-    Files.delete(directory.state("chart/merapi/templates/deployment.yaml"));
+    Files.move(
+        directory.state("chart/merapi/templates/" + DEPLOYMENT), directory.state(DEPLOYMENT));
   }
 
   void install() throws IOException {
@@ -78,7 +99,7 @@ final class Chart {
     var configuration =
         client.configMaps().inNamespace(NAMESPACE).withName(RELEASE + "-kube-scheduler");
     Files.writeString(
-        kubeSchedulerConfiguration(directory),
+        directory.state(KUBE_SCHEDULER_CONFIGURATION),
         configuration.require().getData().get("config.yaml"));
 
     TokenRequest request =

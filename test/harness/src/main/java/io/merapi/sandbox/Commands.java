@@ -1,5 +1,6 @@
 package io.merapi.sandbox;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,7 +21,7 @@ final class Commands {
     this.ports = settings.ports();
   }
 
-  List<String> of(Component component) {
+  List<String> of(Component component) throws IOException {
     return switch (component) {
       case ETCD -> etcd();
       case KUBE_APISERVER -> apiServer();
@@ -30,7 +31,7 @@ final class Commands {
           serving(
               "kube-scheduler",
               Port.KUBE_SCHEDULER,
-              "--config=" + Chart.kubeSchedulerConfiguration(directory));
+              Chart.kubeSchedulerFlags(directory).toArray(String[]::new));
       case DEFAULT_SCHEDULER -> administering("kube-scheduler", Port.DEFAULT_SCHEDULER);
       case SIMULATOR ->
           command(repository.harness(), "simulate", credentials.adminKubeconfig().toString());
