@@ -106,7 +106,10 @@ public final class EventRecorder implements AutoCloseable {
         try {
           sink.accept(event);
         } catch (RuntimeException failure) {
-          LOG.warn("Cannot write event {}: {}", Watch.key(event), Failures.describe(failure));
+          // Deleting a namespace would otherwise fill the log, with a line for each waiting pod.
+          if (!Failures.isNamespaceTerminating(failure)) {
+            LOG.warn("Cannot write event {}: {}", Watch.key(event), Failures.describe(failure));
+          }
         }
         if (backlog.isEmpty() && dropped.get() > 0) {
           LOG.warn("Dropped {} events that came too fast to write", dropped.getAndSet(0));

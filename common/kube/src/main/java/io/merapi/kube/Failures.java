@@ -25,6 +25,12 @@ public final class Failures {
     };
   }
 
+  /** The namespace is being deleted, so nothing more can be created in it. */
+  static boolean isNamespaceTerminating(Throwable failure) {
+    return code(failure) == HttpURLConnection.HTTP_FORBIDDEN
+        && describe(failure).endsWith("because it is being terminated");
+  }
+
   /** The HTTP status that the API server answered with, or zero if it did not answer. */
   public static int code(Throwable failure) {
     return refusal(failure).map(KubernetesClientException::getCode).orElse(0);
