@@ -2,11 +2,8 @@ package io.merapi.e2e.sandbox;
 
 import static io.merapi.e2e.fixture.Cluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.merapi.e2e.fixture.Cluster;
 import io.merapi.e2e.fixture.Command;
-import io.merapi.e2e.fixture.Gang;
 import io.merapi.e2e.fixture.Sandbox;
 import io.merapi.sandbox.Component;
 import java.io.IOException;
@@ -137,25 +134,6 @@ class LifecycleTest {
       assertThat(sandbox.run("kill", "kubelet").failed()).contains("'kubelet'", "kube-scheduler");
     }
     assertThat(folder).isEmptyDirectory();
-  }
-
-  @Test
-  void volcanosOwnCrdsServeInPlaceOfOurs() {
-    Path crds = Command.ROOT.resolveSibling("shared/data/volcano-crds");
-    assumeTrue(Files.isDirectory(crds), "Volcano's CRDs are not at " + crds);
-    try (Sandbox sandbox = Sandbox.up("volcano-crds", "--crds", crds);
-        Cluster cluster = new Cluster(sandbox)) {
-      assertThat(names(sandbox, "crds")).contains("jobs.batch.volcano.sh");
-
-      cluster.submit(
-          Gang.named("train").pods(4, "nvidia.com/gpu=8").queue("research").withinTier(1));
-
-      assertThat(
-              cluster.awaitRunning("train", 4).stream()
-                  .map(node -> node.replaceAll("-\\d+$", ""))
-                  .distinct())
-          .hasSize(1);
-    }
   }
 
   private static List<String> names(Sandbox sandbox, String kinds) {

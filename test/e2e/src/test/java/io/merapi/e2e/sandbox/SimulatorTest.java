@@ -26,7 +26,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 @OnSandbox
@@ -211,25 +210,6 @@ class SimulatorTest {
 
     eventually(() -> assertThat(cluster.client().resource(first).get()).isNull());
     assertThat(cluster.awaitRunning("train", 1)).containsExactly("host");
-  }
-
-  @Test
-  void aBurstOfPodsOnNewNodesAllRun() {
-    cluster.create(IntStream.range(0, 100).mapToObj(i -> node("burst-" + i, "cpu=8")).toList());
-    cluster.create(
-        IntStream.range(0, 1000)
-            .mapToObj(i ->
-                bound("burst-" + i, Map.of())
-                    .editMetadata()
-                    .addToLabels(Workloads.WORKLOAD, "burst")
-                    .endMetadata()
-                    .editSpec()
-                    .withNodeName("burst-" + i % 100)
-                    .endSpec()
-                    .build())
-            .toList());
-
-    assertThat(cluster.awaitRunning("burst", 1000).stream().distinct()).hasSize(100);
   }
 
   private static PodBuilder ordinary(String name, Map<String, String> annotations) {

@@ -37,11 +37,15 @@ public final class ClusterObjects {
         .build();
   }
 
-  /** The nodes NAME-0, NAME-1 and so on, then the HyperNode NAME of tier 1 that holds them. */
-  public static List<HasMetadata> rack(String name, int nodes, String capacity) {
-    List<String> names = IntStream.range(0, nodes).mapToObj(i -> name + "-" + i).toList();
-    List<HasMetadata> objects = new ArrayList<>();
-    names.forEach(node -> objects.add(node(node, capacity)));
+  /** The nodes NAME-0, NAME-1 and so on. */
+  public static List<Node> nodes(String name, int count, String capacity) {
+    return IntStream.range(0, count).mapToObj(i -> node(name + "-" + i, capacity)).toList();
+  }
+
+  /** Such {@link #nodes}, then the HyperNode NAME of tier 1 that holds them. */
+  public static List<HasMetadata> rack(String name, int count, String capacity) {
+    List<HasMetadata> objects = new ArrayList<>(nodes(name, count, capacity));
+    List<String> names = objects.stream().map(node -> node.getMetadata().getName()).toList();
     objects.add(hyperNode(name, 1, "rack", MemberType.NODE, names));
     return objects;
   }

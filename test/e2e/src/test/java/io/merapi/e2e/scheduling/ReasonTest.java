@@ -1,0 +1,134 @@
+package io.merapi.e2e.scheduling;
+
+import static io.merapi.e2e.fixture.Cluster.await;
+import static io.merapi.e2e.fixture.Cluster.eventually;
+import static io.merapi.e2e.fixture.Cluster.steadily;
+import static io.merapi.sandbox.cluster.ClusterObjects.GPU_NODE;
+import static io.merapi.sandbox.cluster.ClusterObjects.node;
+import static io.merapi.sandbox.cluster.ClusterObjects.queue;
+import static io.merapi.sandbox.cluster.ClusterObjects.rack;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.merapi.api.scheduling.PodGroup;
+import io.merapi.api.scheduling.PodGroupStatus.Phase;
+import io.merapi.e2e.fixture.Cluster;
+import io.merapi.e2e.fixture.Gang;
+import io.merapi.e2e.fixture.OnSandbox;
+import io.merapi.sandbox.Component;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** What a user is told about a wait, and how seldom. */
+@OnSandbox
+class ReasonTest {
+  /** Longer than the engine takes to look at a reason again, twice over. */
+  private static final Duration IDLE_PERIOD = Duration.ofSeconds(11);
+
+  private static final Pattern WRITES =
+      Pattern.compile(
+          "apiserver_request_total\\{.*resource=\"(pods|podgroups|queues|hypernodes|events)\""
+              + ".*verb=\"(POST|PUT|PATCH|APPLY)\".*");
+
+  private final Cluster cluster;
+
+  ReasonTest(Cluster cluster) {
+    this.cluster = cluster;
+  }
+
+  @Test
+  void theResourceAndTheAmountsAreOnTheGroupAndInDescribeUntilThePodRuns() {
+    cluster.create(node("host", GPU_NODE));
+    cluster.submit(Gang.named("first").pods(1, "nvidia.com/gpu=5"));
+    cluster.awaitRunning("first", 1);
+
+    cluster.submit(Gang.named("second").pods(1, "nvidia.com/gpu=5"));
+
+    String reason = "needs 5 nvidia.com/gpu, but the cluster has 3 free";
+    assertThat(cluster.awaitWaiting("second", reason).reason()).isEqualTo("NotEnoughResources");
+    cluster.awaitEvent("second", "Unschedulable", reason);
+    cluster.awaitEvent("second-0", "FailedScheduling", reason);
+    assertThat(describe("second-0"))
+        .containsPattern("(?m)^Message: .*" + reason)
+        .containsPattern("Warning +FailedScheduling .*" + reason);
+
+    cluster.deletePods("first");
+    cluster.awaitRunning("second", 1);
+    assertThat(describe("second-0")).doesNotContainPattern("(?m)^Message:");
+  }
+
+  @Test
+  void extraPodsAreToldTheLimitThatHoldsThem() {
+    cluster.create(List.of(node("host", "cpu=96"), queue("team", 1, "cpu=7")));
+
+    cluster.submit(Gang.named("sweep").queue("team").pods(96, "cpu=1").minMember(1));
+
+    cluster.awaitRunning("sweep", 7);
+    cluster.awaitPodsWaiting(
+        "sweep", 89, "extra pod", "queue team has a capability of 7 with 7 in use");
+    cluster.awaitGroupPhase("sweep", Phase.RUNNING);
+  }
+
+  @Test
+  void waitingGangsCauseNoWritesEvenAcrossARestart() {
+    submitGangsThatWaitForDifferentReasons();
+    // What is left of earlier tests must not be counted.
+    eventually(() ->
+        assertThat(cluster.client().namespaces().list().getItems())
+            .noneMatch(HasMetadata::isMarkedForDeletion));
+    List<String> writes = writes();
+
+    await().pollDelay(IDLE_PERIOD).until(() -> true);
+
+    assertThat(writes()).isEqualTo(writes);
+
+    List<Pod> pods = cluster.history().states(Pod.class);
+    List<PodGroup> groups = cluster.history().states(PodGroup.class);
+    cluster.sandbox().kill(Component.EXTENDER);
+    cluster.sandbox().start(Component.EXTENDER);
+    eventually(
+        () -> assertThat(cluster.sandbox().metric("volcano_unschedule_job_count")).hasValue(3.0));
+    steadily(() -> {
+      assertThat(cluster.history().states(Pod.class)).isEqualTo(pods);
+      assertThat(cluster.history().states(PodGroup.class)).isEqualTo(groups);
+    });
+    assertThat(cluster.events("large")).hasSize(1);
+  }
+
+  private void submitGangsThatWaitForDifferentReasons() {
+    cluster.create(rack("rack", 2, GPU_NODE));
+    cluster.create(queue("team", 1, "cpu=1"));
+    cluster.submit(Gang.named("running").pods(2, "nvidia.com/gpu=4").withinTier(1));
+    cluster.awaitRunning("running", 2);
+    cluster.submit(Gang.named("large").pods(2, "nvidia.com/gpu=8"));
+    cluster.submit(Gang.named("limited").pods(2, "cpu=1").queue("team"));
+    cluster.submit(Gang.named("incomplete").pods(2, "cpu=1").minMember(3));
+    Map.of("large", "8 free", "limited", "queue team", "incomplete", "2 of the 3")
+        .forEach((gang, reason) ->
+            Stream.of("-0", "-1")
+                .forEach(member -> cluster.awaitEvent(gang + member, "FailedScheduling", reason)));
+    Stream.of("large", "limited", "incomplete")
+        .forEach(gang -> cluster.awaitEvent(gang, "Unschedulable", "the gang"));
+    cluster.awaitEvent("running", "Scheduled", "placed");
+    Stream.of("running-0", "running-1")
+        .forEach(pod -> cluster.awaitEvent(pod, "Scheduled", "rack-"));
+    eventually(() -> assertThat(cluster.podGroup("running").getStatus().running()).isEqualTo(2));
+  }
+
+  /** The API server's own counts, which include writes that failed or changed nothing. */
+  private List<String> writes() {
+    List<String> counts =
+        cluster.client().raw("/metrics").lines().filter(WRITES.asMatchPredicate()).toList();
+    assertThat(counts).isNotEmpty();
+    return counts;
+  }
+
+  private String describe(String pod) {
+    return cluster.sandbox().kubectl("describe", "pod", pod, "-n", cluster.namespace()).succeeded();
+  }
+}
