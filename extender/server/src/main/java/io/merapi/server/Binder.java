@@ -27,7 +27,6 @@ final class Binder {
   private final KubernetesClient client;
   private final Consumer<Boolean> outcomes;
 
-  // Fair, so that the pods of one gang are bound together and not among those of later gangs.
   private final Semaphore writes = new Semaphore(PARALLEL_WRITES, true);
 
   Binder(KubernetesClient client, Consumer<Boolean> outcomes) {
@@ -87,14 +86,17 @@ final class Binder {
             ? Optional.empty()
             : Optional.of("it is already bound to " + boundTo);
       }
-      if (!isFinal(Failures.code(failure))) {
+      if (!isFinal(failure)) {
         throw failure;
       }
       return Optional.of(Failures.describe(failure));
     }
   }
 
-  private static boolean isFinal(int status) {
-    return status >= 400 && status < 500 && status != 401 && status != 408 && status != 429;
+  /** An admission webhook that is down earns a 500, but surely before anything is stored. */
+  private static boolean isFinal(KubernetesClientException failure) {
+    int status = Failures.code(failure);
+    return (status >= 400 && status < 500 && status != 401 && status != 408 && status != 429)
+        || (status == 500 && Failures.describe(failure).contains("failed calling webhook"));
   }
 }

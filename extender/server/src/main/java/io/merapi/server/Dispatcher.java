@@ -16,6 +16,7 @@ final class Dispatcher {
   private final EngineLoop loop;
   private final HeldCalls heldCalls;
   private final Binder binder;
+  private final BindOrder bindOrder = new BindOrder(Duration.ofSeconds(2));
   private final Metrics metrics;
   private final Nominations nominations;
   private final PodReasons podReasons;
@@ -60,7 +61,8 @@ final class Dispatcher {
           nominations.withdraw(pod);
           heldCalls.take(pod).complete(Optional.of(reason));
         }
-        case Decision.Bind(List<Decision.Placement> placements) -> placements.forEach(this::bind);
+        case Decision.Bind(List<Decision.Placement> placements) ->
+            bindOrder.submit(placements.stream().map(this::bindingOf).toList());
         case Decision.PodWaits(PodRef pod, String message) -> podReasons.tell(pod, message);
         case Decision.GroupReport report -> groupStatuses.show(report);
         case Decision.DomainReport report -> hyperNodeStatuses.show(report);
@@ -68,13 +70,13 @@ final class Dispatcher {
     }
   }
 
-  private void bind(Decision.Placement placement) {
+  private Runnable bindingOf(Decision.Placement placement) {
     CompletableFuture<Optional<String>> call = heldCalls.take(placement.pod());
-    Thread.startVirtualThread(() -> {
+    return () -> {
       Optional<String> failure = binder.bind(placement.pod(), placement.node());
       failure.ifPresent(
           message -> loop.apply(new Event.BindFailed(placement.pod().uid(), message)));
       call.complete(failure);
-    });
+    };
   }
 }
