@@ -8,6 +8,7 @@ import io.merapi.api.Names;
 import io.merapi.api.PodGroupNames;
 import io.merapi.api.PodRequests;
 import io.merapi.api.Quantities;
+import io.merapi.api.scheduling.NetworkTopology;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.PodGroupSpec;
 import io.merapi.api.scheduling.PodGroupStatus;
@@ -64,11 +65,15 @@ final class GroupPlanner {
     } catch (IllegalArgumentException invalid) {
       return withInvalidSettings(sample, owner, Failures.describe(invalid));
     }
-    int minimum = owner.workload().minimum(settings.minMember(), census);
+    NetworkTopology topology = settings.topology();
+    Workload workload =
+        topology != null && topology.mode() == NetworkTopology.Mode.HARD
+            ? owner.workload().confined()
+            : owner.workload();
+    int minimum = workload.minimum(settings.minMember(), census);
     Warning warning =
         census.isShortOf(minimum)
-            ? owner
-                .workload()
+            ? workload
                 .conflict(settings.minMember(), census)
                 .map(conflict -> new Warning("UnreachableMinimum", conflict))
                 .orElse(null)

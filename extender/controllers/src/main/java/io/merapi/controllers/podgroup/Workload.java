@@ -14,6 +14,11 @@ sealed interface Workload {
   /** Why the owner will never have that many pods at once, and what to change. */
   Optional<String> conflict(int asked, Census census);
 
+  /** The same owner, where its gang must stay within one HyperNode. */
+  default Workload confined() {
+    return this;
+  }
+
   /** Whether the owner is scaled to zero. */
   default boolean isEmptied() {
     return false;
@@ -104,8 +109,33 @@ sealed interface Workload {
     }
 
     @Override
+    public Workload confined() {
+      return new ConfinedRevision(this);
+    }
+
+    @Override
     public boolean isEmptied() {
       return replicas == 0;
+    }
+  }
+
+  /**
+   * A revision that starts whole, as a first pod alone would tie the rest to a domain too small for
+   * them.
+   */
+  record ConfinedRevision(Revision revision) implements Workload {
+    @Override
+    public Optional<String> conflict(int asked, Census census) {
+      boolean stalled =
+          revision.siblingReplicas() > 0
+              && Math.max(revision.replicas(), (long) census.placed() + revision.step()) < asked;
+      if (!stalled || revision.deploymentReplicas() < asked) {
+        return tooFew("replicas", revision.deploymentReplicas(), asked);
+      }
+      return Optional.of(
+          ("a hard network topology needs all %d new pods at once, but maxSurge plus maxUnavailable let the "
+                  + "rollout make only %d: raise maxSurge to 100%%, or use strategy Recreate")
+              .formatted(asked, revision.step()));
     }
   }
 

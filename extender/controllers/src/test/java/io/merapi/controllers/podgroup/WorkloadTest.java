@@ -95,6 +95,27 @@ class WorkloadTest {
         Workloads.of(job), 4, new Census(null, 1, 0, 0, succeededPods), minimum, conflict);
   }
 
+  @ParameterizedTest(name = "{0}")
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          # case           | size | own | step | old | conflict
+          first start      | 4 | 4 | 1 | 0 |
+          one at a time    | 4 | 1 | 1 | 4 | needs all 4 new pods at once
+          full surge       | 4 | 4 | 4 | 4 |
+          too few replicas | 3 | 1 | 1 | 3 | replicas is only 3
+          """)
+  void aRevisionWithAHardTopologyStartsWhole(
+      String name, int size, int own, int step, int old, String conflict) {
+    assertVerdict(
+        new Workload.Revision(own, size, step, old, old).confined(),
+        4,
+        new Census(null, own, 0, 0, 0),
+        4,
+        conflict);
+  }
+
   @ParameterizedTest
   @CsvSource({
     "Parallel, 3,",
