@@ -32,6 +32,7 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -135,10 +136,9 @@ public final class Engine {
   /** Every queue whose object exists. */
   public List<QueueUsage> queueUsage() {
     SetMap<Queue, Gang> byQueue = new SetMap<>();
-    gangs
-        .all()
-        .forEach(
-            gang -> Optional.ofNullable(gang.queue()).ifPresent(queue -> byQueue.add(queue, gang)));
+    gangs.all().stream()
+        .filter(gang -> gang.spec() != null)
+        .forEach(gang -> byQueue.add(Objects.requireNonNull(gang.queue()), gang));
     List<QueueUsage> usage = new ArrayList<>();
     for (Queue queue : queues.all()) {
       QueueSpec spec = queue.spec();

@@ -9,6 +9,7 @@ import io.merapi.engine.gang.Gangs;
 import io.merapi.engine.gang.Member;
 import io.merapi.engine.gang.Quorum;
 import io.merapi.engine.planner.Agenda;
+import io.merapi.engine.queue.Queue;
 import io.merapi.engine.queue.Queues;
 import io.merapi.engine.spec.DomainSpec;
 import io.merapi.engine.spec.GroupPhase;
@@ -48,9 +49,9 @@ final class Intake {
     }
     if (known == null || spec == null) {
       topology.noteNodeCameOrWent();
+      agenda.wakeThoseWithATopology();
     }
     plans.recheck(cluster.describeNode(name, spec));
-    agenda.wakeAll();
   }
 
   void describeDomain(String name, @Nullable DomainSpec spec) {
@@ -79,11 +80,12 @@ final class Intake {
       return;
     }
     Quorum oldMinimum = gang.minimum();
+    Queue oldQueue = gang.queue();
     gangs.describe(gang, spec);
     if (old == null || spec == null || !old.uid().equals(spec.uid())) {
       gang.setPhase(storedPhase);
     }
-    boolean leavesQueue = old != null && (spec == null || !old.queue().equals(spec.queue()));
+    boolean leavesQueue = oldQueue != null && !oldQueue.equals(gang.queue());
     boolean spoilsPlans =
         old == null
             || spec == null

@@ -149,15 +149,17 @@ class BarrierTest {
   @Test
   void aGangWithVolumesToProvisionGetsLongerAndSaysSo() {
     world.node("node", "gpu=8");
-    world.submit(gang("train").pods(1, pod("gpu=8").needingVolumes()));
+    world.submit(gang("train").pods(2, pod("gpu=8").needingVolumes()).minMember(1));
     world.decide();
     scheduler.filter("train-0");
     world.pass(5 * 60_000);
-    assertThat(world.reason("train")).contains("waits for its volumes");
+    assertThat(world.reason("train"))
+        .contains("waits for its volumes")
+        .isEqualTo(world.podReason("train-0"));
 
     world.settle();
     assertThat(world.takeDecisions()).noneMatch(Decision.Withdraw.class::isInstance);
-    assertThat(world.reason("train")).isNull();
+    assertThat(world.reason("train")).startsWith("an extra pod needs");
   }
 
   @Test
@@ -282,6 +284,26 @@ class BarrierTest {
     assertThat(scheduler.nominated().keySet())
         .hasSize(1000)
         .allMatch(pod -> pod.startsWith("large"));
+  }
+
+  @Test
+  void aPodThatKubeSchedulerSilentlyHoldsBackIsPlannedOnceUntilItIsTakenUp() {
+    world.node("node", "cpu=8");
+    world.submit(gang("train").pods(1, pod("cpu=1").claiming("cards")));
+    world.pass(3_600_000);
+    assertThat(world.takeDecisions()).filteredOn(Decision.Nominate.class::isInstance).hasSize(1);
+    assertThat(world.reason("train")).endsWith("check that these ResourceClaims exist: cards");
+
+    world.settle();
+    assertThat(world.nodesOf("train")).hasSize(1);
+  }
+
+  @Test
+  void aLatePodThatStillHasItsGateIsTriedAgainUnasked() {
+    world.node("node", "cpu=8");
+    world.submit(gang("train").pods(1, pod("cpu=1").stillGated()));
+    world.pass(40_000);
+    assertThat(world.takeDecisions()).filteredOn(Decision.Nominate.class::isInstance).hasSize(2);
   }
 
   /** Plans pair-0 for node-0 and pair-1 for node-1, and leaves node-2 free. */

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.merapi.engine.protocol.Reason;
 import io.merapi.engine.spec.PodSpec;
+import io.merapi.engine.world.GangDraft;
 import io.merapi.engine.world.Store;
 import io.merapi.engine.world.World;
 import java.util.List;
@@ -227,5 +228,20 @@ class GangTest {
         .filteredOn(PodSpec::holdsRoom)
         .map(Store::groupOf)
         .containsExactly("modest");
+  }
+
+  @Test
+  void raisingTheMinResourcesOfARunningGangKeepsNothingFromOthers() {
+    world.node("node", "cpu=8");
+    GangDraft typo = gang("typo").pods(1, "cpu=1").minResources("cpu=1");
+    world.submit(typo);
+    world.settle();
+    world.putGroup(typo.minResources("cpu=500"));
+    for (String name : List.of("before-restart", "after-restart")) {
+      world.submit(gang(name).pods(1, "cpu=1").minResources("cpu=1"));
+      world.settle();
+      assertThat(world.nodesOf(name)).hasSize(1);
+      world.restart();
+    }
   }
 }

@@ -171,6 +171,22 @@ class QueueTest {
                 1));
   }
 
+  @Test
+  void podsThatOutliveTheirGroupStayChargedToItsQueue() {
+    world.node("node", "gpu=8");
+    world.queue("default", 1, "gpu=1");
+    submitSingles("default", 2);
+    world.settle();
+    world.apply(new Event.RemoveGroup(world.store().groups.get("default0").ref()));
+    world.terminate("default0-0");
+    world.settle();
+    assertThat(world.nodesOf("default1")).isEmpty();
+
+    world.delete("default0-0");
+    world.runFor(0);
+    assertThat(world.nodesOf("default1")).hasSize(1);
+  }
+
   private void submitSingles(String queue, int count) {
     for (int index = 0; index < count; index++) {
       world.submit(gang(queue + index).pods(1, "gpu=1").queue(queue));

@@ -156,6 +156,40 @@ class TopologyTest {
     assertThat(racksOf("train")).containsOnly("b");
   }
 
+  @Test
+  void aDriverStartsOnlyInARackThatHasItsGangsMinResourcesFree() {
+    racks(1, 2);
+    world.node("a-0", "cpu=1,gpu=8");
+    world.node("b-0", "cpu=1,gpu=8");
+    world.stranger("other", pod(NODE).runningOn("b-1"));
+    assertThat(place(gang("spark").pods(1, "cpu=1").minResources("gpu=16").withinTier(1)))
+        .isEmpty();
+    assertThat(world.reason("spark"))
+        .endsWith("the gang needs 16 nvidia.com/gpu, but a has 8 free");
+
+    world.delete("other");
+    world.runFor(0);
+    assertThat(racksOf("spark")).containsExactly("b");
+  }
+
+  @Test
+  void aHyperNodeThatListsOnlyItselfDoesNotRaiseTheClustersTier() {
+    racks(1, 1);
+    world.domain("loop", 3, Set.of(), Set.of("loop"));
+    assertThat(place(gang("train").pods(2, NODE).withinTier(2))).containsOnly("a", "b");
+  }
+
+  @Test
+  void ofTwoBrokenGangsTheOneWithLessChoiceIsRepairedFirst() {
+    racks(1, 2, 1);
+    spine("spine", "a", "b", "c");
+    world.submit(gang("wide").pods(1, pod(NODE).runningOn("a-0")).pods(1, NODE).withinTier(2));
+    world.submit(gang("narrow").pods(1, pod(NODE).runningOn("b-0")).pods(1, NODE).withinTier(1));
+    world.settle();
+    assertThat(racksOf("wide")).containsExactly("a", "c");
+    assertThat(racksOf("narrow")).containsExactly("b", "b");
+  }
+
   /** Makes the racks a, b, c and so on, with so many nodes each. */
   private void racks(int... sizes) {
     for (int index = 0; index < sizes.length; index++) {

@@ -110,9 +110,12 @@ public final class Pods {
   }
 
   private static PodSpec.Membership membershipOf(Pod pod, Storage.Demands demands) {
-    String obstacle =
+    List<String> gates =
         Absent.asEmpty(pod.getSpec().getSchedulingGates()).stream()
             .map(PodSchedulingGate::getName)
+            .toList();
+    String obstacle =
+        gates.stream()
             .filter(gate -> !gate.equals(Names.GANG_GATE))
             .findFirst()
             .map(gate -> "is held by the scheduling gate " + gate)
@@ -123,7 +126,18 @@ public final class Pods {
             .orElse(Metadata.labels(pod).getOrDefault(Names.TASK_SPEC, "")),
         taskPriorityOf(pod).orElse(Objects.requireNonNullElse(pod.getSpec().getPriority(), 0)),
         obstacle,
-        demands.needsProvisioning());
+        demands.needsProvisioning(),
+        deviceClaimsOf(pod),
+        gates.contains(Names.GANG_GATE));
+  }
+
+  private static List<String> deviceClaimsOf(Pod pod) {
+    return Absent.asEmpty(pod.getSpec().getResourceClaims()).stream()
+        .map(claim ->
+            Objects.requireNonNullElse(
+                claim.getResourceClaimName(),
+                "one from the template " + claim.getResourceClaimTemplateName()))
+        .toList();
   }
 
   static GroupRef groupOf(Pod pod) {

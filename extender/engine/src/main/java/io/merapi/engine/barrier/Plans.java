@@ -180,13 +180,23 @@ public final class Plans {
     if (late.isEmpty()) {
       drop(plan, "the gang did not reach the bind barrier in time");
     } else {
-      fail(late, Plans::describeLateness, false);
+      // kube-scheduler calls by itself once it takes up a pod that has no gate.
+      fail(
+          late,
+          Plans::describeLateness,
+          late.stream()
+              .allMatch(
+                  seat -> seat.stage == Seat.Stage.NOMINATED && !seat.member.membership().gated()));
     }
   }
 
   private static String describeLateness(Seat seat) {
     if (seat.stage == Seat.Stage.NOMINATED) {
-      return "was not taken up by kube-scheduler in time; check that it is running";
+      List<String> claims = seat.member.membership().deviceClaims();
+      return "was not taken up by kube-scheduler in time; check that "
+          + (claims.isEmpty()
+              ? "it is running"
+              : "these ResourceClaims exist: " + String.join(", ", claims));
     }
     return seat.member.membership().needsVolumes()
         ? "did not get its volumes in time"

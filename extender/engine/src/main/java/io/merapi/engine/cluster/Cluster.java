@@ -38,12 +38,12 @@ public final class Cluster {
   /** Adds or changes a node; with no spec, removes it. Its pods stay on it either way. */
   public Node describeNode(String name, @Nullable NodeSpec spec) {
     Node node = nodes.obtain(name);
-    // Censuses count by the node's labels, so its pods leave under the old and return under the
-    // new.
+    // Censuses count by labels, so its pods leave under the old ones and return under the new.
     node.pods().forEach(pod -> count(pod, node, -1));
     nodes.describe(
         node, spec, spec == null ? Amounts.NONE : resources.amountsOf(spec.allocatable()));
     node.pods().forEach(pod -> count(pod, node, 1));
+    changes().noteChange(node);
     nodes.forgetIfUnused(node);
     return node;
   }

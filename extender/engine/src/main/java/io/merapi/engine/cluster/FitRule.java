@@ -8,10 +8,10 @@ import org.jspecify.annotations.Nullable;
 public enum FitRule {
   /** Selectors, node affinity, taints and the node affinity of volumes. */
   NODE_RULE,
-  NOT_REFUSED,
   AMOUNTS,
   HOST_PORTS,
   ANTI_AFFINITY,
+  NOT_REFUSED,
   AFFINITY,
   SPREAD;
 

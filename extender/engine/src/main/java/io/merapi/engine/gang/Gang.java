@@ -49,7 +49,9 @@ public final class Gang {
     return spec;
   }
 
-  /** Null while the PodGroup does not exist. */
+  /**
+   * Null until the PodGroup has been seen. If that is deleted, its pods stay charged to the queue.
+   */
   public @Nullable Queue queue() {
     return queue;
   }
@@ -136,6 +138,18 @@ public final class Gang {
   /** What of its minResources its pods do not hold. */
   public Amounts unmetMinResources() {
     return promise.declared().beyond(allocated.total());
+  }
+
+  /**
+   * What its domain must have free. The first members anchor it, so later ones must fit there too.
+   */
+  public Amounts neededInOneDomain() {
+    return live > 0 || hasStarted() ? Amounts.NONE : promise.declared();
+  }
+
+  /** Starts keeping back the rest of its minResources. */
+  public void makePromise() {
+    promise.make();
   }
 
   /** Brings what is kept back for it up to date. Returns whether that changed. */

@@ -46,15 +46,14 @@ public final class Gangs {
   public void describe(Gang gang, @Nullable GroupSpec spec) {
     Queue oldQueue = gang.queue();
     if (spec == null) {
-      gang.describe(null, null, Quorum.ONE, Amounts.NONE);
-    } else {
-
-      gang.describe(
-          spec,
-          queues.join(spec.queue()),
-          Quorum.of(spec),
-          cluster.resources().totalOf(spec.minResources()));
+      gang.describe(null, oldQueue, Quorum.ONE, Amounts.NONE);
+      return;
     }
+    gang.describe(
+        spec,
+        queues.join(spec.queue()),
+        Quorum.of(spec),
+        cluster.resources().totalOf(spec.minResources()));
     if (oldQueue != null) {
       queues.leave(oldQueue);
     }
@@ -98,8 +97,9 @@ public final class Gangs {
   /** Drops a gang that has neither a PodGroup nor pods. Returns whether it did. */
   public boolean forgetIfEmpty(Gang gang) {
     boolean empty = gang.spec() == null && gang.members().isEmpty();
-    if (empty) {
-      byRef.remove(gang.ref(), gang);
+    Queue queue = gang.queue();
+    if (empty && byRef.remove(gang.ref(), gang) && queue != null) {
+      queues.leave(queue);
     }
     return empty;
   }

@@ -8,23 +8,28 @@ import org.jspecify.annotations.Nullable;
 /**
  * The part of a started gang's minResources that its pods have yet to ask for. A Spark driver
  * starts alone and makes its executors later: without this, drivers could fill the room that they
- * all need.
+ * all need. Only a start that has been checked against the queue and the cluster makes a promise,
+ * so that a later edit cannot claim more. A restart forgets it, which blocks nobody.
  */
 final class Promise {
   private final Account account = new Account();
   private final Tally ended = new Tally();
   private Amounts declared = Amounts.NONE;
   private Amounts kept = Amounts.NONE;
-  private boolean fulfilled;
+  private boolean stands;
 
   Amounts declared() {
     return declared;
   }
 
   void declare(Amounts minResources, @Nullable Account queuePromises) {
-    fulfilled &= minResources.equals(declared);
+    stands &= minResources.equals(declared);
     declared = minResources;
     account.moveUnder(queuePromises);
+  }
+
+  void make() {
+    stands = true;
   }
 
   void countEnded(Amounts request, int sign) {
@@ -40,8 +45,8 @@ final class Promise {
   boolean renew(boolean running, boolean settled, Tally held) {
     Amounts unclaimed = declared.beyond(held).beyond(ended);
     // A gang that has once had all that it declared keeps nothing back as it winds down.
-    fulfilled = running && (fulfilled || (settled && unclaimed.isEmpty()));
-    Amounts next = running && !fulfilled ? unclaimed : Amounts.NONE;
+    stands &= running && !(settled && unclaimed.isEmpty());
+    Amounts next = stands ? unclaimed : Amounts.NONE;
     if (next.equals(kept)) {
       return false;
     }

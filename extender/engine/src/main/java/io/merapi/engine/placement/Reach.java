@@ -22,18 +22,21 @@ final class Reach {
   private final boolean close;
   private final int highestTier;
   private final @Nullable Domain anchor;
+  private final Amounts minResources;
 
-  private Reach(Tree tree, boolean close, int highestTier, @Nullable Domain anchor) {
+  private Reach(
+      Tree tree, boolean close, int highestTier, @Nullable Domain anchor, Amounts minResources) {
     this.tree = tree;
     this.close = close;
     this.highestTier = highestTier;
     this.anchor = anchor;
+    this.minResources = minResources;
   }
 
   static Reach of(Gang gang, Tree tree) {
     TopologyWish wish = gang.topology();
     if (wish == null) {
-      return new Reach(tree, false, Integer.MAX_VALUE, null);
+      return new Reach(tree, false, Integer.MAX_VALUE, null, Amounts.NONE);
     }
     List<Node> taken =
         gang.members().stream()
@@ -45,14 +48,15 @@ final class Reach {
         tree,
         true,
         Objects.requireNonNullElse(tree.highestTierFor(wish), -1),
-        tree.lowestAround(taken));
+        tree.lowestAround(taken),
+        gang.neededInOneDomain());
   }
 
   /** No wider than the domain that the gang already spans. */
   Reach confined() {
     return anchor == null
         ? this
-        : new Reach(tree, close, Math.min(highestTier, anchor.tier()), anchor);
+        : new Reach(tree, close, Math.min(highestTier, anchor.tier()), anchor, minResources);
   }
 
   int highestTier() {
@@ -62,6 +66,11 @@ final class Reach {
   /** The lowest domain around the members that hold room, or null if none does or none cares. */
   @Nullable Domain anchor() {
     return anchor;
+  }
+
+  /** What a domain must have free, whatever the members at hand ask for. */
+  Amounts minResources() {
+    return minResources;
   }
 
   boolean wantsCloseness() {
@@ -83,7 +92,7 @@ final class Reach {
     for (List<Domain> tier : tiers()) {
       for (Domain domain : tier.size() == 1 ? tier : rank(tier, batches, roomToGrow)) {
         Scope scope = new Scope(domain, close);
-        if (test.test(scope)) {
+        if (scope.hasTotalsFor(minResources) && test.test(scope)) {
           return scope;
         }
       }
@@ -101,13 +110,15 @@ final class Reach {
       return new Scope(tiers.getLast().getFirst(), close);
     }
     Domain nearest = null;
-    long most = -1;
+    double most = -1;
     for (List<Domain> tier : tiers.reversed()) {
       for (Domain domain : tier) {
-        long room =
-            batches.stream()
-                .mapToLong(batch -> Math.min(batch.size(), Room.in(domain.nodes(), batch.sample())))
-                .sum();
+        double room =
+            Math.min(1, minResources.copiesIn(domain.free()))
+                + batches.stream()
+                    .mapToLong(
+                        batch -> Math.min(batch.size(), Room.in(domain.nodes(), batch.sample())))
+                    .sum();
         if (room > most) {
           nearest = domain;
           most = room;

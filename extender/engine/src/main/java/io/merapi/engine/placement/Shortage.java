@@ -40,7 +40,7 @@ final class Shortage {
           : "the gang's members already span %s, which is above its highest allowed tier %d"
               .formatted(anchor.name(), reach.highestTier());
     }
-    String shortage = describeIn(scope);
+    String shortage = describeIn(scope, reach.minResources());
     if (scope.domain().parent() == null) {
       return shortage;
     }
@@ -51,12 +51,12 @@ final class Shortage {
             .formatted(scope.domain().name(), shortage);
   }
 
-  private String describeIn(Scope scope) {
+  private String describeIn(Scope scope, Amounts minResources) {
     Domain domain = scope.domain();
     if (domain.nodes().isEmpty()) {
       return domain.name() + " has no nodes";
     }
-    Amounts demand = Batch.demandOf(batches);
+    Amounts demand = scope.hasTotalsFor(minResources) ? Batch.demandOf(batches) : minResources;
     int resource = resources.shortOf(demand, domain.free()::get);
     if (resource >= 0) {
       return "%s needs %s %s, but %s has %s free"

@@ -6,6 +6,7 @@ import io.merapi.engine.protocol.Reason;
 import io.merapi.engine.queue.Overrun;
 import io.merapi.engine.queue.Queue;
 import io.merapi.engine.queue.Queues;
+import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.ResourceIndex;
 import io.merapi.engine.resource.Tally;
 import io.merapi.engine.spec.GroupSpec;
@@ -44,9 +45,12 @@ final class Admission {
     if (overLimit != null) {
       return overLimit;
     }
-    int resource =
-        cluster.resources().shortOf(gang.unmetMinResources(), cluster.nodes().allocatable()::get);
-    return resource < 0 ? null : lackOf(resource, gang.unmetMinResources().get(resource));
+    Amounts needed = gang.unmetMinResources();
+    Tally size = cluster.nodes().allocatable();
+    int resource = cluster.resources().shortOf(needed, size::get);
+    return resource < 0
+        ? null
+        : lackOf(resource, needed, new Trigger.ClusterSize(size, resource, needed.get(resource)));
   }
 
   /** Null if the minResources are to be had now, in the queue and in the cluster. */
@@ -57,12 +61,17 @@ final class Admission {
     }
     Tally free = topology.tree().whole().free();
     Tally promised = queues.root().promised().total();
+    Amounts needed = gang.unmetMinResources();
     int resource =
         cluster
             .resources()
-            .shortOf(
-                gang.unmetMinResources(), position -> free.get(position) - promised.get(position));
-    return resource < 0 ? null : lackOf(resource, gang.unmetMinResources().get(resource));
+            .shortOf(needed, position -> free.get(position) - promised.get(position));
+    return resource < 0
+        ? null
+        : lackOf(
+            resource,
+            needed,
+            new Trigger.ClusterFree(topology, promised, resource, needed.get(resource)));
   }
 
   private @Nullable String findFault(Gang gang) {
@@ -100,17 +109,17 @@ final class Admission {
         () -> overrun.describe(SUBJECT, cluster.resources()));
   }
 
-  private Wait lackOf(int resource, long needed) {
+  private Wait lackOf(int resource, Amounts needed, Trigger trigger) {
     ResourceIndex resources = cluster.resources();
     Tally promised = queues.root().promised().total();
     return new Wait(
         Reason.Cause.NO_ROOM,
-        Set.of(new Trigger.ClusterFree(topology, promised, resource, needed)),
+        Set.of(trigger),
         () ->
             "%s needs %s %s, but the cluster has %s free of %s in all%s"
                 .formatted(
                     SUBJECT,
-                    resources.format(resource, needed),
+                    resources.format(resource, needed.get(resource)),
                     resources.nameOf(resource),
                     resources.format(resource, topology.tree().whole().free().get(resource)),
                     resources.format(resource, cluster.nodes().allocatable().get(resource)),

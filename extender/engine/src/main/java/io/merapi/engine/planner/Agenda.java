@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.ToLongFunction;
 
 /** Which gangs are to be looked at. The rest are parked until something happens that could help. */
 public final class Agenda {
@@ -38,14 +39,19 @@ public final class Agenda {
     List.copyOf(parked.keySet()).forEach(this::wake);
   }
 
-  /** Wakes the gangs whose reasons quote amounts, but for those that have a turn coming anyway. */
-  void wakeToRefreshReasons() {
-    parked.entrySet().stream()
-        .filter(
-            entry -> !entry.getValue().triggers().isEmpty() && !entry.getValue().alarm().isSet())
-        .map(Map.Entry::getKey)
-        .toList()
-        .forEach(this::wake);
+  public void wakeThoseWithATopology() {
+    parked.keySet().stream().filter(gang -> gang.topology() != null).toList().forEach(this::wake);
+  }
+
+  /**
+   * Sees that each gang whose reason quotes amounts has a turn coming, at the moment given for it.
+   */
+  void planRefreshes(ToLongFunction<Gang> moment) {
+    parked.forEach((gang, spot) -> {
+      if (!spot.triggers().isEmpty() && !spot.alarm().isSet()) {
+        spot.alarm().setFor(moment.applyAsLong(gang));
+      }
+    });
   }
 
   void wakeThoseHelpedBy(Changes changes) {

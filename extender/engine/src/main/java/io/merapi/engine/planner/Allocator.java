@@ -70,8 +70,12 @@ final class Allocator {
     }
     Queue queue = Objects.requireNonNull(gang.queue());
     Result result = place(gang, queue);
-    return result instanceof Result.Waiting && reconsiderRefusedNodes(gang)
-        ? place(gang, queue)
+    if (result instanceof Result.Waiting && reconsiderRefusedNodes(gang)) {
+      result = place(gang, queue);
+    }
+    // While the minimum is on its way, what the extra members lack is not why the gang waits.
+    return result instanceof Result.Waiting && gang.hasPlans() && !gang.isWhole()
+        ? rest(gang)
         : result;
   }
 
@@ -177,6 +181,9 @@ final class Allocator {
     // With mixed members, more room can open a choice of them that is within the limit.
     if (homeless != null || batches.size() > 1) {
       triggers.addAll(Trigger.roomFor(batches));
+    }
+    if (homeless != null && gang.topology() != null && !gang.neededInOneDomain().isEmpty()) {
+      triggers.add(new Trigger.AnyRoom());
     }
     return homeless == null
         ? new Wait(

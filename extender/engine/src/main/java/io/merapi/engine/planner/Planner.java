@@ -25,6 +25,7 @@ import java.util.stream.LongStream;
 /** Gives turns to the gangs that are awake, until none is. */
 public final class Planner {
   private final Cluster cluster;
+  private final Topology topology;
   private final Queues queues;
   private final Gangs gangs;
   private final Placer placer;
@@ -51,6 +52,7 @@ public final class Planner {
       Timing timing,
       Consumer<Decision> outbox) {
     this.cluster = cluster;
+    this.topology = topology;
     this.queues = queues;
     this.gangs = gangs;
     this.placer = placer;
@@ -61,12 +63,13 @@ public final class Planner {
     this.timing = timing;
     this.outbox = outbox;
     this.surveys = new Surveys(cluster.nodes());
-    this.refresh = timers.create(agenda::wakeToRefreshReasons);
+    this.refresh =
+        timers.create(() -> agenda.planRefreshes(gang -> reportOf(gang).bookRefresh(timers.now())));
   }
 
   public void plan(Policy policy) {
     Allocator allocator = new Allocator(cluster, placer, admission, policy, timers.now());
-    Turns turns = new Turns(queues, policy);
+    Turns turns = new Turns(queues, topology, policy);
     for (List<Gang> awake = gatherAwake(); !awake.isEmpty(); awake = gatherAwake()) {
       turns.run(awake, gang -> takeTurn(gang, allocator));
     }
@@ -106,6 +109,9 @@ public final class Planner {
                 .map(pod -> Objects.requireNonNull(gangs.findMember(pod.spec().ref().uid())))
                 .toList(),
             isMinimum);
+        if (isMinimum && !gang.hasStarted()) {
+          gang.makePromise();
+        }
         promisesChanged |= gang.renewPromise();
         return true;
       }

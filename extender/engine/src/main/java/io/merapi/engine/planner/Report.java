@@ -68,6 +68,13 @@ final class Report {
     return next;
   }
 
+  /** Notes that the figures may be out of date. Returns when they can next be looked at. */
+  long bookRefresh(long now) {
+    unexplainedSince = now;
+    surveyAt = surveys.book(now);
+    return Math.max(surveyAt, Math.max(now + timing.settle(), explainedAt + pause));
+  }
+
   private OptionalLong explainIfDue(Wait wait, long now) {
     long since = Objects.requireNonNullElse(unexplainedSince, now);
     unexplainedSince = since;
@@ -118,6 +125,11 @@ final class Report {
     unexplainedSince = null;
     for (Member member : gang.waiting()) {
       tell(member, member.hindrance(now), wait.memberMessage().apply(member).orElse(message));
+    }
+    if (wait.cause() == Reason.Cause.VOLUMES) {
+      gang.members().stream()
+          .filter(member -> member.progress() == Member.Progress.PLANNED)
+          .forEach(member -> tell(member, null, message));
     }
   }
 

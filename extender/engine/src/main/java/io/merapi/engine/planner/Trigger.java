@@ -23,15 +23,16 @@ sealed interface Trigger {
     @Override
     public boolean hasFired(Changes changes) {
       return changes.freedNodes().stream()
-          .anyMatch(node -> node.roomFor(shape.request()) > 0 && shape.mayUse(node));
+          .anyMatch(node ->
+              node.spec() != null && node.roomFor(shape.request()) > 0 && shape.mayUse(node));
     }
   }
 
-  /** Pods that an inter-pod rule counts have come or gone. */
+  /** Pods that an inter-pod rule counts have come or gone, or the nodes that it counts by. */
   record CensusMoved(Census census) implements Trigger {
     @Override
     public boolean hasFired(Changes changes) {
-      return changes.movedCensuses().contains(census);
+      return changes.movedCensuses().contains(census) || !changes.changedNodes().isEmpty();
     }
   }
 
@@ -51,6 +52,24 @@ sealed interface Trigger {
     @Override
     public boolean hasFired(Changes changes) {
       return topology.tree().whole().free().get(resource) - promised.get(resource) >= needed;
+    }
+  }
+
+  /** The cluster has grown this large. */
+  record ClusterSize(Tally size, int resource, long needed) implements Trigger {
+    @Override
+    public boolean hasFired(Changes changes) {
+      return size.get(resource) >= needed;
+    }
+  }
+
+  /**
+   * Any node has been freed, as minResources can be met on nodes that no present member could use.
+   */
+  record AnyRoom() implements Trigger {
+    @Override
+    public boolean hasFired(Changes changes) {
+      return !changes.freedNodes().isEmpty();
     }
   }
 

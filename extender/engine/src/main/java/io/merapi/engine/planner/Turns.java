@@ -6,6 +6,7 @@ import io.merapi.engine.queue.Queues;
 import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.spec.TopologyWish;
+import io.merapi.engine.topology.Topology;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,22 +20,16 @@ import java.util.function.Predicate;
  * has a turn, and is weighed again after it.
  */
 final class Turns {
-  /** How much a delay would hurt. A gang that is tied to one domain has nowhere else to go. */
-  private enum Urgency {
-    REPAIR_IN_PLACE,
-    REPAIR,
-    ORDINARY
-  }
+  private static final long NOT_URGENT = Long.MAX_VALUE;
 
   /** A gang's standing, fixed while it is in line. */
-  private record Turn(
-      Gang gang, Urgency urgency, int priority, boolean onlyExtras, long createdAt) {}
+  private record Turn(Gang gang, long urgency, int priority, boolean onlyExtras, long createdAt) {}
 
   /** One queue's line, and its share when that was last weighed. */
   private record Line(Queue queue, PriorityQueue<Turn> turns, double share) {}
 
   private static final Comparator<Turn> TURN_ORDER =
-      Comparator.comparing(Turn::urgency)
+      Comparator.comparingLong(Turn::urgency)
           .thenComparing(Comparator.comparingInt(Turn::priority).reversed())
           .thenComparing(Turn::onlyExtras)
           .thenComparingLong(Turn::createdAt)
@@ -42,14 +37,16 @@ final class Turns {
           .thenComparing(turn -> turn.gang().ref().name());
 
   private static final Comparator<Line> LINE_ORDER =
-      Comparator.comparing((Line line) -> line.turns().element().urgency())
+      Comparator.comparingLong((Line line) -> line.turns().element().urgency())
           .thenComparingDouble(Line::share)
           .thenComparing(line -> line.turns().element(), TURN_ORDER);
 
   private final Queues queues;
+  private final Topology topology;
   private final Policy policy;
 
-  Turns(Queues queues, Policy policy) {
+  Turns(Queues queues, Topology topology, Policy policy) {
+    this.topology = topology;
     this.queues = queues;
     this.policy = policy;
   }
@@ -87,13 +84,22 @@ final class Turns {
         queue, turns, policy.has(Policy.Feature.QUEUE_WEIGHTS) ? queues.weightedShare(queue) : 0);
   }
 
+  /** Lower goes first. The lower a broken gang's highest tier, the fewer nodes can repair it. */
+  private long urgencyOf(Gang gang) {
+    if (!gang.isBroken()) {
+      return NOT_URGENT;
+    }
+    TopologyWish wish = gang.topology();
+    return Objects.requireNonNullElse(
+        wish == null ? null : topology.tree().highestTierFor(wish), Integer.MAX_VALUE);
+  }
+
   private Turn turnOf(Gang gang) {
     GroupSpec spec = gang.spec();
-    TopologyWish wish = gang.topology();
-    Urgency repair = wish != null && wish.hard() ? Urgency.REPAIR_IN_PLACE : Urgency.REPAIR;
+
     return new Turn(
         gang,
-        gang.isBroken() ? repair : Urgency.ORDINARY,
+        urgencyOf(gang),
         spec != null && policy.has(Policy.Feature.PRIORITY) ? spec.priority() : 0,
         gang.shortfall().isEmpty(),
         spec == null ? 0 : spec.createdAt());

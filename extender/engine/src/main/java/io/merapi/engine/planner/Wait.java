@@ -11,7 +11,7 @@ import java.util.function.Supplier;
  * Why a gang waits, and what would help. The words can be costly, so they are made only on demand,
  * which must be before anything else changes.
  *
- * @param triggers beyond changes to the gang itself, to nodes, queues and HyperNodes
+ * @param triggers beyond changes to the gang itself, to queues and to HyperNodes
  * @param memberMessage a member's own reason, where it is not the gang's
  */
 record Wait(

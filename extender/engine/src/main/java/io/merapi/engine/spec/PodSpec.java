@@ -1,5 +1,6 @@
 package io.merapi.engine.spec;
 
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -32,9 +33,17 @@ public record PodSpec(
    * @param role its task name, or empty
    * @param obstacle why it can start nowhere yet, as words that follow its name, or null
    * @param needsVolumes whether volumes must be provisioned before it can be bound
+   * @param deviceClaims the ResourceClaims that it names, which only kube-scheduler judges
+   * @param gated whether it still has our gate, and so is unknown to kube-scheduler's queue
    */
   public record Membership(
-      GroupRef group, String role, int priority, @Nullable String obstacle, boolean needsVolumes) {}
+      GroupRef group,
+      String role,
+      int priority,
+      @Nullable String obstacle,
+      boolean needsVolumes,
+      List<String> deviceClaims,
+      boolean gated) {}
 
   public boolean hasEnded() {
     return phase == Phase.SUCCEEDED || phase == Phase.FAILED;

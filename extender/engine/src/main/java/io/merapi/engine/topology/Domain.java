@@ -9,11 +9,12 @@ import org.jspecify.annotations.Nullable;
 /** A set of nodes under one switch tier, with its free amounts kept up to date. */
 public final class Domain {
   private final String name;
-  private final int tier;
+
   private final Tally free = new Tally();
   private final List<Domain> children = new ArrayList<>();
   private final List<Node> ownNodes = new ArrayList<>();
   private final List<Node> nodes = new ArrayList<>();
+  private int tier;
   private @Nullable Domain parent;
 
   Domain(String name, int tier) {
@@ -66,6 +67,10 @@ public final class Domain {
       domain = domain.parent;
     }
     return domain != null;
+  }
+
+  void settleAbove(Domain highest) {
+    tier = (int) Math.min(Integer.MAX_VALUE, highest.tier + 1L);
   }
 
   void adopt(Domain child) {

@@ -43,14 +43,19 @@ public final class Tree {
             .sorted(Comparator.comparingLong(DomainSpec::createdAt).thenComparing(DomainSpec::name))
             .toList();
     byAge.forEach(this::create);
-    whole = new Domain("the cluster", tierAboveAll());
+    whole = new Domain("the cluster", Integer.MAX_VALUE);
     byAge.forEach(this::linkChildren);
     domains.values().stream().filter(domain -> domain.parent() == null).forEach(whole::adopt);
     byAge.forEach(spec -> claimNodes(spec, nodes));
     nodes.all().forEach(node -> ownerOf(node).adopt(node));
+    // A HyperNode without nodes tells nothing. With no other, no tier limit is known to be met.
+    domains.values().stream()
+        .filter(domain -> !domain.nodes().isEmpty())
+        .max(Comparator.comparingInt(Domain::tier))
+        .ifPresent(whole::settleAbove);
   }
 
-  /** The whole cluster. As in Volcano, it is one tier above the highest HyperNode. */
+  /** The whole cluster. It is one tier above the highest HyperNode that has nodes. */
   public Domain whole() {
     return whole;
   }
@@ -94,13 +99,6 @@ public final class Tree {
 
   private Domain ownerOf(Node node) {
     return owners.getOrDefault(node, whole);
-  }
-
-  /** With no HyperNode at all nothing is known to be close, so no tier limit is met. */
-  private int tierAboveAll() {
-    return byTier.isEmpty()
-        ? Integer.MAX_VALUE
-        : (int) Math.min(Integer.MAX_VALUE, byTier.lastKey() + 1L);
   }
 
   private void create(DomainSpec spec) {

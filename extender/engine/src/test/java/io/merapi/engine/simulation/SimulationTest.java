@@ -66,7 +66,7 @@ class SimulationTest {
         world.settle();
         world.checkNoGangCouldStart();
         if (round % 4 == 3) {
-          checkThatANewEngineAgrees(world, flavours);
+          checkThatANewEngineAgrees(world);
         }
       }
     } catch (AssertionError | RuntimeException failure) {
@@ -82,21 +82,25 @@ class SimulationTest {
   /** Only a refusal is worth a pause: all else that helps a gang wakes it at once. */
   private static void checkThatNoGangNeedsTheClock(World world) {
     world.runFor(0);
-    if (!world.scheduler().hasRefusedAWaitingPod()) {
+    if (!world.scheduler().hasFailedAWaitingPod()) {
       world.checkNoGangCouldStart();
     }
   }
 
   /** Starting from nothing shows up a gang that was not woken, or a reason that was left stale. */
-  private static void checkThatANewEngineAgrees(World world, Set<Flavour> flavours) {
+  private static void checkThatANewEngineAgrees(World world) {
     Map<String, Decision.GroupReport> reports = Map.copyOf(world.store().groupReports);
-    // A new engine has not heard the refusals, nor seen which gangs have had their minResources.
-    boolean knowsAsMuch =
-        !world.scheduler().hasRefusedAWaitingPod() && !flavours.contains(Flavour.MIN_RESOURCES);
+    // A new engine has not heard the refusals, and keeps no minResources back.
+    boolean keptSomethingBack =
+        reports.keySet().stream()
+            .anyMatch(name -> String.valueOf(world.reason(name)).contains("kept for"));
+    boolean knowsAsMuch = !keptSomethingBack && !world.scheduler().hasFailedAWaitingPod();
     world.takeDecisions();
     world.restart();
     world.settle();
-    assertThat(world.takeDecisions()).noneMatch(Decision.Nominate.class::isInstance);
+    if (!keptSomethingBack) {
+      assertThat(world.takeDecisions()).noneMatch(Decision.Nominate.class::isInstance);
+    }
     if (knowsAsMuch) {
       reports.forEach((name, report) -> assertThat(world.report(name)).isEqualTo(report));
     }

@@ -60,7 +60,8 @@ public final class KubeScheduler {
     return Collections.unmodifiableSet(binding.keySet());
   }
 
-  public boolean hasRefusedAWaitingPod() {
+  /** Whether a pod that still waits was once refused its planned node, or left untried. */
+  public boolean hasFailedAWaitingPod() {
     return refused.stream()
         .map(world.store().pods::get)
         .anyMatch(pod -> pod != null && pod.needsNode());
@@ -151,6 +152,9 @@ public final class KubeScheduler {
   }
 
   void noteWithdrawal(String uid) {
+    if (toTry.contains(uid)) {
+      refused.add(uid);
+    }
     nominated.remove(uid);
     held.remove(uid);
     retryAll();

@@ -30,6 +30,8 @@ public final class PodDraft {
   private int priority;
   private @Nullable String obstacle;
   private boolean needsVolumes;
+  private List<String> deviceClaims = List.of();
+  private boolean gated;
   private @Nullable String node;
 
   private PodDraft(String request) {
@@ -91,6 +93,17 @@ public final class PodDraft {
     return this;
   }
 
+  public PodDraft claiming(String name) {
+    deviceClaims = List.of(name);
+    return this;
+  }
+
+  /** As if our writes to take its gate off had failed. */
+  public PodDraft stillGated() {
+    gated = true;
+    return this;
+  }
+
   public PodDraft runningOn(String nodeName) {
     node = nodeName;
     return this;
@@ -114,7 +127,13 @@ public final class PodDraft {
         group == null
             ? null
             : new PodSpec.Membership(
-                new GroupRef(NAMESPACE, group), role, priority, obstacle, needsVolumes));
+                new GroupRef(NAMESPACE, group),
+                role,
+                priority,
+                obstacle,
+                needsVolumes,
+                deviceClaims,
+                gated));
   }
 
   private static PodTerm term(String podLabels, String topologyKey) {

@@ -95,7 +95,10 @@ final class Rules {
             .map(PodSpec::node)
             .filter(store.nodes::containsKey)
             .toList();
-    Collection<DomainSpec> domains = store.domains.values();
+    List<DomainSpec> domains =
+        store.domains.values().stream()
+            .filter(domain -> nodesUnder(domain).anyMatch(store.nodes::containsKey))
+            .toList();
     return (!domains.isEmpty()
             && domains.stream().allMatch(domain -> domain.tier() < wish.highestTier()))
         || domains.stream()
