@@ -26,7 +26,7 @@ public final class Failures {
   }
 
   /** The namespace is being deleted, so nothing more can be created in it. */
-  static boolean isNamespaceTerminating(Throwable failure) {
+  public static boolean isNamespaceTerminating(Throwable failure) {
     return code(failure) == HttpURLConnection.HTTP_FORBIDDEN
         && describe(failure).endsWith("because it is being terminated");
   }

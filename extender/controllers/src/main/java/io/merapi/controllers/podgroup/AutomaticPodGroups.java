@@ -97,7 +97,8 @@ public final class AutomaticPodGroups implements AutoCloseable {
       }
     } catch (KubernetesClientException failure) {
       // The news of a group's deletion brings its key back.
-      if (existing.isEmpty() || !Failures.isGone(failure)) {
+      boolean wasDeleted = existing.isPresent() && Failures.isGone(failure);
+      if (!wasDeleted && !Failures.isNamespaceTerminating(failure)) {
         throw failure;
       }
     }
