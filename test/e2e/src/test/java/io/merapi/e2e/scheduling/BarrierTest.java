@@ -4,6 +4,7 @@ import static io.merapi.e2e.fixture.Cluster.await;
 import static io.merapi.e2e.fixture.Cluster.eventually;
 import static io.merapi.e2e.fixture.Cluster.steadily;
 import static io.merapi.e2e.fixture.Volumes.mount;
+import static io.merapi.e2e.fixture.Workloads.WHOLE_NODE;
 import static io.merapi.e2e.fixture.Workloads.pod;
 import static io.merapi.sandbox.cluster.ClusterObjects.GPU_NODE;
 import static io.merapi.sandbox.cluster.ClusterObjects.nodes;
@@ -25,7 +26,6 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Mishaps while a gang is planned and not yet bound. A volume that is not made keeps it so. */
 @OnSandbox
 class BarrierTest {
-  private static final String WHOLE_NODE = "nvidia.com/gpu=8";
 
   private final Cluster cluster;
   private final Provisioner provisioner;

@@ -1,6 +1,7 @@
 package io.merapi.e2e.scheduling;
 
 import static io.merapi.e2e.fixture.Cluster.await;
+import static io.merapi.e2e.fixture.Workloads.WHOLE_NODE;
 import static io.merapi.sandbox.cluster.ClusterObjects.GPU_NODE;
 import static io.merapi.sandbox.cluster.ClusterObjects.nodes;
 import static io.merapi.sandbox.cluster.ClusterObjects.queue;
@@ -23,7 +24,6 @@ import org.junit.jupiter.api.Test;
 
 @OnSandbox
 class CompetingGangsTest {
-  private static final String WHOLE_NODE = "nvidia.com/gpu=8";
 
   @Test
   void gangsWhosePodsArriveInterleavedTakeTheClusterInTurn(Cluster cluster) {

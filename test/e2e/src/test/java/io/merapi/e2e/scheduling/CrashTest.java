@@ -1,6 +1,7 @@
 package io.merapi.e2e.scheduling;
 
 import static io.merapi.e2e.fixture.Cluster.eventually;
+import static io.merapi.e2e.fixture.Workloads.WHOLE_NODE;
 import static io.merapi.e2e.fixture.Workloads.priorityClass;
 import static io.merapi.sandbox.cluster.ClusterObjects.GPU_NODE;
 import static io.merapi.sandbox.cluster.ClusterObjects.nodes;
@@ -20,7 +21,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 @OnSandbox
 class CrashTest {
-  private static final String WHOLE_NODE = "nvidia.com/gpu=8";
 
   private final Cluster cluster;
   @TempDir private Path folder;

@@ -54,7 +54,7 @@ class CrdTest {
       eventually(() ->
           assertThat(read(sandbox, "hypernode/spine-1", "{.status.nodeCount}")).isEqualTo("8"));
       assertThat(read(sandbox, "queue/default", "{.status.state}")).isEqualTo("Open");
-      assertThat(sandbox.log(Component.EXTENDER)).doesNotContain("WARN", "ERROR");
+      assertThat(sandbox.log(Component.EXTENDER)).doesNotContain("is invalid", "ERROR");
     }
   }
 

@@ -7,6 +7,8 @@ import static io.merapi.e2e.fixture.Rules.near;
 import static io.merapi.e2e.fixture.Rules.nodeInZone;
 import static io.merapi.e2e.fixture.Rules.role;
 import static io.merapi.e2e.fixture.Rules.spread;
+import static io.merapi.e2e.fixture.Workloads.ONE_GPU;
+import static io.merapi.e2e.fixture.Workloads.WHOLE_NODE;
 import static io.merapi.sandbox.cluster.ClusterObjects.GPU_NODE;
 import static io.merapi.sandbox.cluster.ClusterObjects.node;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -24,8 +26,6 @@ import org.junit.jupiter.api.Test;
 /** The rules that the engine must read as kube-scheduler does, or its plans would be refused. */
 @OnSandbox
 class PlacementRulesTest {
-  private static final String ONE_GPU = "nvidia.com/gpu=1";
-  private static final String WHOLE_NODE = "nvidia.com/gpu=8";
   private static final List<String> NODES = List.of("east-0", "west-0", "west-1", "west-2");
 
   private final Cluster cluster;

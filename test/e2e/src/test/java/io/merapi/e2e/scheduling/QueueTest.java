@@ -1,6 +1,7 @@
 package io.merapi.e2e.scheduling;
 
 import static io.merapi.e2e.fixture.Cluster.eventually;
+import static io.merapi.e2e.fixture.Workloads.ONE_GPU;
 import static io.merapi.e2e.fixture.Workloads.deployment;
 import static io.merapi.e2e.fixture.Workloads.pod;
 import static io.merapi.sandbox.cluster.ClusterObjects.GPU_NODE;
@@ -21,7 +22,6 @@ import org.junit.jupiter.api.Test;
 
 @OnSandbox
 class QueueTest {
-  private static final String ONE_GPU = "nvidia.com/gpu=1";
 
   private final Cluster cluster;
 

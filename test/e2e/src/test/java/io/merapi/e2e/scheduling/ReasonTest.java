@@ -9,6 +9,7 @@ import static io.merapi.sandbox.cluster.ClusterObjects.queue;
 import static io.merapi.sandbox.cluster.ClusterObjects.rack;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.merapi.api.scheduling.PodGroup;
@@ -89,6 +90,7 @@ class ReasonTest {
 
     List<Pod> pods = cluster.history().states(Pod.class);
     List<PodGroup> groups = cluster.history().states(PodGroup.class);
+    List<Event> events = cluster.events("large");
     cluster.sandbox().kill(Component.EXTENDER);
     cluster.sandbox().start(Component.EXTENDER);
     eventually(
@@ -96,8 +98,8 @@ class ReasonTest {
     steadily(() -> {
       assertThat(cluster.history().states(Pod.class)).isEqualTo(pods);
       assertThat(cluster.history().states(PodGroup.class)).isEqualTo(groups);
+      assertThat(cluster.events("large")).isEqualTo(events);
     });
-    assertThat(cluster.events("large")).hasSize(1);
   }
 
   private void submitGangsThatWaitForDifferentReasons() {
@@ -109,11 +111,11 @@ class ReasonTest {
     cluster.submit(Gang.named("limited").pods(2, "cpu=1").queue("team"));
     cluster.submit(Gang.named("incomplete").pods(2, "cpu=1").minMember(3));
     Map.of("large", "8 free", "limited", "queue team", "incomplete", "2 of the 3")
-        .forEach((gang, reason) ->
-            Stream.of("-0", "-1")
-                .forEach(member -> cluster.awaitEvent(gang + member, "FailedScheduling", reason)));
-    Stream.of("large", "limited", "incomplete")
-        .forEach(gang -> cluster.awaitEvent(gang, "Unschedulable", "the gang"));
+        .forEach((gang, reason) -> {
+          cluster.awaitEvent(gang, "Unschedulable", reason);
+          cluster.awaitEvent(gang + "-0", "FailedScheduling", reason);
+          cluster.awaitEvent(gang + "-1", "FailedScheduling", reason);
+        });
     cluster.awaitEvent("running", "Scheduled", "placed");
     Stream.of("running-0", "running-1")
         .forEach(pod -> cluster.awaitEvent(pod, "Scheduled", "rack-"));

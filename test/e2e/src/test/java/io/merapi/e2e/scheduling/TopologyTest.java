@@ -1,6 +1,7 @@
 package io.merapi.e2e.scheduling;
 
 import static io.merapi.e2e.fixture.Cluster.eventually;
+import static io.merapi.e2e.fixture.Workloads.WHOLE_NODE;
 import static io.merapi.e2e.fixture.Workloads.pod;
 import static io.merapi.sandbox.cluster.ClusterObjects.GPU_NODE;
 import static io.merapi.sandbox.cluster.ClusterObjects.hyperNode;
@@ -24,7 +25,6 @@ import org.junit.jupiter.api.Test;
 
 @OnSandbox
 class TopologyTest {
-  private static final String WHOLE_NODE = "nvidia.com/gpu=8";
 
   private final Cluster cluster;
 
@@ -33,6 +33,12 @@ class TopologyTest {
     this.cluster = cluster;
     Map.of("two", 2, "three", 3, "four", 4, "five", 5)
         .forEach((name, size) -> cluster.create(rack(name, size, GPU_NODE)));
+    cluster
+        .client()
+        .nodes()
+        .list()
+        .getItems()
+        .forEach(node -> cluster.awaitReady(node.getMetadata().getName()));
     cluster.create(List.of(spine("north", "two", "four"), spine("south", "three", "five")));
     eventually(() -> {
       assertThat(status("north").nodeCount()).isEqualTo(6);

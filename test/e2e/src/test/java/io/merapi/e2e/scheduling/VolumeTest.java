@@ -3,6 +3,7 @@ package io.merapi.e2e.scheduling;
 import static io.merapi.e2e.fixture.Cluster.steadily;
 import static io.merapi.e2e.fixture.Volumes.attachLimit;
 import static io.merapi.e2e.fixture.Volumes.mount;
+import static io.merapi.e2e.fixture.Workloads.WHOLE_NODE;
 import static io.merapi.sandbox.cluster.ClusterObjects.GPU_NODE;
 import static io.merapi.sandbox.cluster.ClusterObjects.nodes;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,7 +21,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Volumes are where kube-scheduler knows more than the engine, and may refuse its plan. */
 @OnSandbox
 class VolumeTest {
-  private static final String WHOLE_NODE = "nvidia.com/gpu=8";
 
   private final Cluster cluster;
   private final Provisioner provisioner;

@@ -6,6 +6,7 @@ import static io.merapi.e2e.fixture.Rules.near;
 import static io.merapi.e2e.fixture.Rules.nodeInZone;
 import static io.merapi.e2e.fixture.Rules.role;
 import static io.merapi.e2e.fixture.Rules.spread;
+import static io.merapi.e2e.fixture.Workloads.WHOLE_NODE;
 import static io.merapi.sandbox.cluster.ClusterObjects.GPU_NODE;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -24,7 +25,6 @@ import org.junit.jupiter.api.Test;
 /** Pods without a gate reach kube-scheduler at once, and it refuses them before any plan exists. */
 @OnSandbox
 class WebhookDownTest {
-  private static final String WHOLE_NODE = "nvidia.com/gpu=8";
 
   private final Cluster cluster;
   private final WebhookOutage outage;
