@@ -6,6 +6,7 @@ import static io.merapi.e2e.fixture.Workloads.deployment;
 import static io.merapi.e2e.fixture.Workloads.pod;
 import static io.merapi.sandbox.cluster.ClusterObjects.node;
 import static io.merapi.sandbox.cluster.ClusterObjects.queue;
+import static io.merapi.sandbox.cluster.ClusterObjects.rack;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -73,6 +74,27 @@ class RolloutTest {
     Deployment web = start(2, Map.of(Names.GROUP_MIN_MEMBER, "2"));
 
     rollOut(web, "v1", 2);
+  }
+
+  @Test
+  void aGangBoundToARackIsUpdatedWholeOrToldWhyNot() {
+    cluster.create(rack("first", 2, "cpu=1"));
+    Deployment web =
+        start(2, Map.of(Names.GROUP_MIN_MEMBER, "2", Names.TOPOLOGY_HIGHEST_TIER, "1"));
+    cluster.create(rack("tight", 1, "cpu=1"));
+    cluster.create(rack("roomy", 2, "cpu=1"));
+
+    MergePatch.of(web)
+        .set("v1", "spec", "template", "metadata", "labels", VERSION)
+        .apply(cluster.client());
+    cluster.awaitEvent("web", "UnreachableMinimum", "hard network topology", "maxSurge");
+    assertThat(cluster.nodesOf("web")).containsExactlyInAnyOrder("first-0", "first-1");
+
+    MergePatch.of(web)
+        .set("100%", "spec", "strategy", "rollingUpdate", "maxSurge")
+        .apply(cluster.client());
+    eventually(
+        () -> assertThat(cluster.nodesOf("web")).containsExactlyInAnyOrder("roomy-0", "roomy-1"));
   }
 
   private Deployment start(int replicas, Map<String, String> annotations) {
