@@ -14,6 +14,9 @@ public final class Clients {
   private static final int RETRIES = 5;
   private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(60);
 
+  // It doubles five times. Kept short, so that after an outage no watch lags far behind the others.
+  private static final Duration FIRST_WATCH_PAUSE = Duration.ofMillis(100);
+
   private Clients() {}
 
   /**
@@ -26,6 +29,7 @@ public final class Clients {
   public static KubernetesClient connect(@Nullable Path kubeconfig) {
     Config config = kubeconfig == null ? ambient() : read(kubeconfig);
     config.setRequestRetryBackoffLimit(RETRIES);
+    config.setWatchReconnectInterval((int) FIRST_WATCH_PAUSE.toMillis());
     config.setRequestTimeout((int) REQUEST_TIMEOUT.toMillis());
     KubernetesClient client = null;
     try {
