@@ -124,6 +124,16 @@ sealed interface Workload {
    * them.
    */
   record ConfinedRevision(Revision revision) implements Workload {
+    /**
+     * One that runs has its domain. While a rollout shrinks it, it must still replace lost pods.
+     */
+    @Override
+    public int minimum(int asked, Census census) {
+      return census.placed() > 0 && revision.siblingReplicas() > 0
+          ? Math.clamp(revision.replicas(), 1, asked)
+          : asked;
+    }
+
     @Override
     public Optional<String> conflict(int asked, Census census) {
       boolean stalled =

@@ -12,6 +12,7 @@ import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -114,6 +115,12 @@ class WorkloadTest {
         new Census(null, own, 0, 0, 0),
         4,
         conflict);
+  }
+
+  @Test
+  void anOldRevisionWithAHardTopologyNeedsOnlyTheReplicasThatItHasLeft() {
+    Workload old = new Workload.Revision(3, 4, 2, 2, 0).confined();
+    assertThat(old.minimum(4, new Census(null, 3, 2, 0, 0))).isEqualTo(3);
   }
 
   @ParameterizedTest
