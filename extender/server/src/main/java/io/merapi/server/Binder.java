@@ -10,7 +10,6 @@ import io.merapi.kube.Failures;
 import io.merapi.translate.Pods;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
@@ -21,13 +20,11 @@ import org.slf4j.LoggerFactory;
  */
 final class Binder {
   private static final Logger LOG = LoggerFactory.getLogger(Binder.class);
-  private static final int PARALLEL_WRITES = 32;
+
   private static final Duration RETRY_PAUSE = Duration.ofSeconds(1);
 
   private final KubernetesClient client;
   private final Consumer<Boolean> outcomes;
-
-  private final Semaphore writes = new Semaphore(PARALLEL_WRITES, true);
 
   Binder(KubernetesClient client, Consumer<Boolean> outcomes) {
     this.client = client;
@@ -37,7 +34,7 @@ final class Binder {
   /** Returns why the pod is not bound to the node, or nothing if it is. */
   Optional<String> bind(PodRef pod, String node) {
     while (true) {
-      writes.acquireUninterruptibly();
+
       try {
         Optional<String> failure = tryToBind(pod, node);
         outcomes.accept(failure.isEmpty());
@@ -48,8 +45,6 @@ final class Binder {
             pod.namespace(),
             pod.name(),
             Failures.describe(failure));
-      } finally {
-        writes.release();
       }
       LockSupport.parkNanos(RETRY_PAUSE.toNanos());
     }

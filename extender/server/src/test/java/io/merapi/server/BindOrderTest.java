@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -21,22 +22,22 @@ class BindOrderTest {
   }
 
   @Test
-  void aGangWaitsForTheOneBeforeItAndALonePodForNobody() {
+  void nothingIsWrittenUntilTheGangBeforeItIs() {
     BindOrder order = new BindOrder(Duration.ofHours(1));
     order.submit(List.of(write("first"), slowWrite));
-    order.submit(List.of(write("second"), write("second")));
-    order.submit(List.of(write("lone")));
-    await().until(() -> written.containsAll(List.of("first", "lone")));
+    order.submit(List.of(write("later")));
+    order.submit(List.of(write("later"), write("later")));
+    await().until(() -> written.contains("first"));
 
     answer();
     await().until(() -> written.size() == 5);
-    assertThat(written).endsWith("slow", "second", "second");
+    assertThat(written).containsExactly("first", "slow", "later", "later", "later");
   }
 
   @Test
   void aGangWhoseWriteHangsDoesNotStopTheNext() {
     BindOrder order = new BindOrder(Duration.ZERO);
-    order.submit(List.of(slowWrite, slowWrite));
+    order.submit(Collections.nCopies(40, slowWrite));
     order.submit(List.of(write("second"), write("second")));
     await().untilAsserted(() -> assertThat(written).containsExactly("second", "second"));
   }

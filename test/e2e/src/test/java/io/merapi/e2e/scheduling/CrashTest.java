@@ -87,4 +87,21 @@ class CrashTest {
     cluster.awaitWaiting("second", "nvidia.com/gpu");
     assertThat(cluster.history().bindings()).containsOnly("first");
   }
+
+  @Test
+  void aWebhookOnBindingsThatIsDownIsTheReasonUntilItIsRemoved() throws IOException {
+    new BindingStall(cluster, 0, folder).close();
+
+    cluster.submit(Gang.named("train").pods(2, WHOLE_NODE));
+    cluster.awaitWaiting("train", "could not be bound", "failed calling webhook");
+
+    cluster
+        .client()
+        .admissionRegistration()
+        .v1()
+        .validatingWebhookConfigurations()
+        .withName(cluster.namespace())
+        .delete();
+    cluster.awaitRunning("train", 2);
+  }
 }
