@@ -117,6 +117,25 @@ class ToolsTest {
     assertThat(download("docker").failed()).contains("unknown tool 'docker'", "kubectl");
   }
 
+  @Test
+  void aCondaInstallerThatFailsGivesWayToTheNextAndThenToTheMakers() throws Exception {
+    program("micromamba", "#!/bin/sh\nexit 1\n");
+    program("mamba", "#!/bin/sh\nexit 1\n");
+    Path packaged = program("package/kubectl", KUBECTL);
+    program(
+        "conda",
+        "#!/bin/sh\nwhile [ \"$1\" != --prefix ]; do shift; done\nmkdir -p \"$2/bin\" && cp '%s' \"$2/bin\"\n"
+            .formatted(packaged));
+
+    tools("conda makers", folder.toString(), "kubectl").succeeded();
+    assertThat(folder.resolve("tools/bin/kubectl")).hasContent(KUBECTL);
+    assertThat(requests).isEmpty();
+
+    // This conda has no helm to give.
+    assertThat(tools("conda makers", folder.toString(), "helm").failed()).contains("found no helm");
+    assertThat(requests).isNotEmpty().allMatch(path -> path.contains("helm"));
+  }
+
   private Result download(String tool) {
     return tools("makers", folder.toString(), tool);
   }
