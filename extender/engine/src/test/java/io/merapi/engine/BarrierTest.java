@@ -287,12 +287,12 @@ class BarrierTest {
   }
 
   @Test
-  void aPodThatKubeSchedulerSilentlyHoldsBackIsPlannedOnceUntilItIsTakenUp() {
+  void whileKubeSchedulerIsDownAPodIsPlannedOnlyOnce() {
     world.node("node", "cpu=8");
-    world.submit(gang("train").pods(1, pod("cpu=1").claiming("cards")));
+    world.submit(gang("train").pods(1, "cpu=1"));
     world.pass(3_600_000);
     assertThat(world.takeDecisions()).filteredOn(Decision.Nominate.class::isInstance).hasSize(1);
-    assertThat(world.reason("train")).endsWith("check that these ResourceClaims exist: cards");
+    assertThat(world.reason("train")).endsWith("check that it is running");
 
     world.settle();
     assertThat(world.nodesOf("train")).hasSize(1);

@@ -1,6 +1,8 @@
 package io.merapi.server;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.engine.Engine;
 import io.merapi.engine.protocol.Event;
 import io.merapi.kube.EventRecorder;
@@ -22,13 +24,23 @@ final class ClusterFeed {
   private final List<Event> translated = new ArrayList<>();
   private final Translator translator;
 
-  ClusterFeed(Watches watches, Set<String> schedulerNames, EngineLoop loop, EventRecorder events) {
+  ClusterFeed(
+      KubernetesClient client,
+      Watches watches,
+      Set<String> schedulerNames,
+      EngineLoop loop,
+      EventRecorder events) {
     translator =
         new Translator(
             schedulerNames,
             translated::add,
             notice -> events.warning(notice.object(), notice.reason(), notice.message()));
-    for (Class<? extends HasMetadata> kind : Translator.KINDS) {
+    List<Class<? extends HasMetadata>> kinds = new ArrayList<>(Translator.KINDS);
+    if (client.getApiResources(HasMetadata.getApiVersion(ResourceClaim.class)) == null) {
+      kinds.remove(ResourceClaim.class);
+      translator.doWithoutResourceClaims();
+    }
+    for (Class<? extends HasMetadata> kind : kinds) {
       watches
           .of(kind)
           .listen((before, after) -> loop.submit(engine -> translate(before, after, engine)));

@@ -45,7 +45,7 @@ final class Extender {
         new EngineLoop(new Engine(Timing.DEFAULT.withBindTimeout(options.bindTimeout.toMillis())));
     Metrics metrics = new Metrics(loop);
     OurPods pods = new OurPods(watches.of(Pod.class), options.schedulerNames);
-    ClusterFeed feed = new ClusterFeed(watches, options.schedulerNames, loop, events);
+    ClusterFeed feed = new ClusterFeed(client, watches, options.schedulerNames, loop, events);
     HeldCalls heldCalls = new HeldCalls();
     Binder binder = new Binder(client, metrics::countBinding);
     Dispatcher dispatcher =

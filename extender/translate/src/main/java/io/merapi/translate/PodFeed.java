@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Describes pods as they change, and again when a claim or namespace that they rely on does. */
 final class PodFeed {
@@ -31,7 +32,7 @@ final class PodFeed {
     }
     String uid = pod.getMetadata().getUid();
     if (unbound) {
-      Storage.claimsOf(pod)
+      claimsOf(pod)
           .forEach(
               claim -> byClaim.computeIfAbsent(claim, _ -> new LinkedHashMap<>()).put(uid, pod));
     }
@@ -60,15 +61,21 @@ final class PodFeed {
     namespaceSelecting.values().forEach(this::describe);
   }
 
+  /** Of both kinds. Two that share a name only have their pods described once more. */
+  private static List<Storage.ClaimRef> claimsOf(Pod pod) {
+    return Stream.concat(Storage.claimsOf(pod).stream(), DeviceClaims.namedBy(pod).stream())
+        .toList();
+  }
+
   private void describe(Pod pod) {
     events.accept(new Event.PutPod(pods.describe(pod)));
   }
 
-  /** A pod's volumes never change, so its present claims are those that it was indexed under. */
+  /** A pod's claims never change, so its present ones are those that it was indexed under. */
   private void unindex(Pod pod) {
     String uid = pod.getMetadata().getUid();
     namespaceSelecting.remove(uid);
-    for (Storage.ClaimRef claim : Storage.claimsOf(pod)) {
+    for (Storage.ClaimRef claim : claimsOf(pod)) {
       byClaim.computeIfPresent(
           claim, (_, users) -> users.remove(uid) != null && users.isEmpty() ? null : users);
     }

@@ -32,11 +32,13 @@ public final class Pods {
 
   private final Set<String> schedulerNames;
   private final Storage storage;
+  private final DeviceClaims deviceClaims;
   private final PodTerms terms;
 
-  Pods(Set<String> schedulerNames, Storage storage, PodTerms terms) {
+  Pods(Set<String> schedulerNames, Storage storage, DeviceClaims deviceClaims, PodTerms terms) {
     this.schedulerNames = schedulerNames;
     this.storage = storage;
+    this.deviceClaims = deviceClaims;
     this.terms = terms;
   }
 
@@ -109,7 +111,7 @@ public final class Pods {
         PodTerms.spreadOf(pod));
   }
 
-  private static PodSpec.Membership membershipOf(Pod pod, Storage.Demands demands) {
+  private PodSpec.Membership membershipOf(Pod pod, Storage.Demands demands) {
     List<String> gates =
         Absent.asEmpty(pod.getSpec().getSchedulingGates()).stream()
             .map(PodSchedulingGate::getName)
@@ -119,6 +121,7 @@ public final class Pods {
             .filter(gate -> !gate.equals(Names.GANG_GATE))
             .findFirst()
             .map(gate -> "is held by the scheduling gate " + gate)
+            .or(() -> nodeOf(pod) == null ? deviceClaims.obstacleOf(pod) : Optional.empty())
             .orElse(demands.obstacle());
     return new PodSpec.Membership(
         groupOf(pod),
@@ -127,17 +130,7 @@ public final class Pods {
         taskPriorityOf(pod).orElse(Objects.requireNonNullElse(pod.getSpec().getPriority(), 0)),
         obstacle,
         demands.needsProvisioning(),
-        deviceClaimsOf(pod),
         gates.contains(Names.GANG_GATE));
-  }
-
-  private static List<String> deviceClaimsOf(Pod pod) {
-    return Absent.asEmpty(pod.getSpec().getResourceClaims()).stream()
-        .map(claim ->
-            Objects.requireNonNullElse(
-                claim.getResourceClaimName(),
-                "one from the template " + claim.getResourceClaimTemplateName()))
-        .toList();
   }
 
   static GroupRef groupOf(Pod pod) {

@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import io.merapi.api.Metadata;
@@ -31,6 +32,7 @@ public final class Translator {
           StorageClass.class,
           PersistentVolume.class,
           PersistentVolumeClaim.class,
+          ResourceClaim.class,
           Node.class,
           HyperNode.class,
           Queue.class,
@@ -38,6 +40,7 @@ public final class Translator {
           Pod.class);
 
   private final Storage storage = new Storage();
+  private final DeviceClaims deviceClaims = new DeviceClaims();
   private final PodTerms terms = new PodTerms();
   private final Consumer<Event> events;
   private final Notices notices;
@@ -49,9 +52,14 @@ public final class Translator {
       Set<String> schedulerNames, Consumer<Event> events, Consumer<Notice> noticeSink) {
     this.events = events;
     notices = new Notices(noticeSink);
-    pods = new PodFeed(new Pods(schedulerNames, storage, terms), notices, events);
+    pods = new PodFeed(new Pods(schedulerNames, storage, deviceClaims, terms), notices, events);
     groups = new GroupFeed(notices, events);
     domains = new DomainFeed(events);
+  }
+
+  /** For a cluster that does not serve them. Call it before the first pod is put. */
+  public void doWithoutResourceClaims() {
+    deviceClaims.assumeAllExist();
   }
 
   /**
@@ -119,6 +127,11 @@ public final class Translator {
       case PersistentVolumeClaim claim -> {
         Storage.ClaimRef ref = new Storage.ClaimRef(claim.getMetadata().getNamespace(), name);
         storage.claims.compute(ref, (_, _) -> exists ? claim : null);
+        pods.claimChanged(ref);
+      }
+      case ResourceClaim claim -> {
+        Storage.ClaimRef ref = new Storage.ClaimRef(claim.getMetadata().getNamespace(), name);
+        deviceClaims.describe(ref, exists);
         pods.claimChanged(ref);
       }
       case PersistentVolume volume -> {

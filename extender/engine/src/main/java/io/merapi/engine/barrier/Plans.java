@@ -192,11 +192,7 @@ public final class Plans {
 
   private static String describeLateness(Seat seat) {
     if (seat.stage == Seat.Stage.NOMINATED) {
-      List<String> claims = seat.member.membership().deviceClaims();
-      return "was not taken up by kube-scheduler in time; check that "
-          + (claims.isEmpty()
-              ? "it is running"
-              : "these ResourceClaims exist: " + String.join(", ", claims));
+      return "was not taken up by kube-scheduler in time; check that it is running";
     }
     return seat.member.membership().needsVolumes()
         ? "did not get its volumes in time"

@@ -1,6 +1,5 @@
 package io.merapi.engine.spec;
 
-import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +32,6 @@ public record PodSpec(
    * @param role its task name, or empty
    * @param obstacle why it can start nowhere yet, as words that follow its name, or null
    * @param needsVolumes whether volumes must be provisioned before it can be bound
-   * @param deviceClaims the ResourceClaims that it names, which only kube-scheduler judges
    * @param gated whether it still has our gate, and so is unknown to kube-scheduler's queue
    */
   public record Membership(
@@ -42,7 +40,6 @@ public record PodSpec(
       int priority,
       @Nullable String obstacle,
       boolean needsVolumes,
-      List<String> deviceClaims,
       boolean gated) {}
 
   public boolean hasEnded() {

@@ -17,7 +17,10 @@ public record Timing(long bindTimeout, long refusalGrace, long settle, long refr
 
   private static final long TIME_FOR_EACH_MEMBER = 100;
   private static final long TIME_FOR_VOLUMES = 10 * 60_000;
-  private static final long FIRST_BACK_OFF = 500;
+
+  /** Longer than a reason takes to settle, so that even a first failure is explained. */
+  private static final long FIRST_BACK_OFF = 1_000;
+
   private static final long LONGEST_BACK_OFF = 5 * 60_000;
 
   public Timing withBindTimeout(long timeout) {

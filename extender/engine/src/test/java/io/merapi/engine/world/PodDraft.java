@@ -30,7 +30,7 @@ public final class PodDraft {
   private int priority;
   private @Nullable String obstacle;
   private boolean needsVolumes;
-  private List<String> deviceClaims = List.of();
+
   private boolean gated;
   private @Nullable String node;
 
@@ -93,11 +93,6 @@ public final class PodDraft {
     return this;
   }
 
-  public PodDraft claiming(String name) {
-    deviceClaims = List.of(name);
-    return this;
-  }
-
   /** As if our writes to take its gate off had failed. */
   public PodDraft stillGated() {
     gated = true;
@@ -127,13 +122,7 @@ public final class PodDraft {
         group == null
             ? null
             : new PodSpec.Membership(
-                new GroupRef(NAMESPACE, group),
-                role,
-                priority,
-                obstacle,
-                needsVolumes,
-                deviceClaims,
-                gated));
+                new GroupRef(NAMESPACE, group), role, priority, obstacle, needsVolumes, gated));
   }
 
   private static PodTerm term(String podLabels, String topologyKey) {

@@ -12,6 +12,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodResourceClaim;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimBuilder;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimTemplateBuilder;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.PodGroupStatus.Phase;
 import io.merapi.e2e.fixture.Cluster;
@@ -76,6 +79,52 @@ class ReasonTest {
   }
 
   @Test
+  void aMissingResourceClaimOrTemplateIsNamedAndNoRoomIsHeldForIt() {
+    cluster.create(node("host", GPU_NODE));
+    cluster.submit(
+        Gang.named("train")
+            .pods(
+                1,
+                "cpu=1",
+                pod ->
+                    pod.editSpec()
+                        .addToResourceClaims(new PodResourceClaim("gpu", "cards", null))
+                        .endSpec())
+            .pods(
+                1,
+                "cpu=1",
+                pod ->
+                    pod.editSpec()
+                        .addToResourceClaims(new PodResourceClaim("gpu", null, "pattern"))
+                        .endSpec()));
+    cluster.awaitWaiting("train", "ResourceClaim cards, which does not exist");
+
+    cluster.create(
+        new ResourceClaimBuilder()
+            .withNewMetadata()
+            .withName("cards")
+            .endMetadata()
+            .withNewSpec()
+            .endSpec()
+            .build());
+    cluster.awaitWaiting("train", "ResourceClaimTemplate pattern");
+    assertThat(cluster.history().states(Pod.class))
+        .allMatch(pod -> pod.getStatus().getNominatedNodeName() == null);
+
+    cluster.create(
+        new ResourceClaimTemplateBuilder()
+            .withNewMetadata()
+            .withName("pattern")
+            .endMetadata()
+            .withNewSpec()
+            .withNewSpec()
+            .endSpec()
+            .endSpec()
+            .build());
+    cluster.awaitRunning("train", 2);
+  }
+
+  @Test
   void waitingGangsCauseNoWritesEvenAcrossARestart() {
     submitGangsThatWaitForDifferentReasons();
     // What is left of earlier tests must not be counted.
@@ -104,6 +153,7 @@ class ReasonTest {
 
   private void submitGangsThatWaitForDifferentReasons() {
     cluster.create(rack("rack", 2, GPU_NODE));
+    Stream.of("rack-0", "rack-1").forEach(node -> cluster.awaitEvent(node, "RegisteredNode", node));
     cluster.create(queue("team", 1, "cpu=1"));
     cluster.submit(Gang.named("running").pods(2, "nvidia.com/gpu=4").withinTier(1));
     cluster.awaitRunning("running", 2);
