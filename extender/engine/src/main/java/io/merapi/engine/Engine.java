@@ -25,6 +25,7 @@ import io.merapi.engine.spec.NodeSpec;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.spec.QueueSpec;
+import io.merapi.engine.spec.Resources;
 import io.merapi.engine.time.Timers;
 import io.merapi.engine.time.Timing;
 import io.merapi.engine.topology.Topology;
@@ -41,7 +42,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The scheduler: events in, decisions out. Call it from one thread, and call {@link #decide} after
- * each batch of other calls and at each {@link #nextDeadline}. Times are in milliseconds.
+ * each batch of other calls and at each {@link #nextDeadline}. Times are in milliseconds since
+ * 1970.
  */
 public final class Engine {
   private static final Verdict UNKNOWN_POD = new Verdict.Refused("the pod has not been seen yet");
@@ -82,7 +84,7 @@ public final class Engine {
       case Event.RemoveNode(String name) -> intake.describeNode(name, null);
       case Event.PutPod(PodSpec pod) -> intake.putPod(pod);
       case Event.RemovePod(String uid) -> intake.removePod(uid);
-      case Event.PutGroup(GroupSpec group, GroupPhase storedPhase) ->
+      case Event.PutGroup(GroupSpec group, GroupPhase storedPhase, _) ->
           intake.describeGroup(group.ref(), group, storedPhase);
       case Event.RemoveGroup(GroupRef ref) -> intake.describeGroup(ref, null, GroupPhase.PENDING);
       case Event.PutQueue(QueueSpec queue) -> intake.describeQueue(queue.name(), queue);
@@ -92,6 +94,11 @@ public final class Engine {
         intake.describeDomain(name, null);
         domainReports.forget(name);
       }
+      case Event.PutBudget _,
+          Event.RemoveBudget _,
+          Event.PutNamespace _,
+          Event.RestoreUsage _,
+          Event.EvictionRefused _ -> {}
       case Event.SetPolicy(Policy newPolicy) -> setPolicy(newPolicy);
       case Event.SchedulerRefused(String uid, String message, boolean afterFilter) ->
           withMember(uid, member -> barrier.noteRefusal(member, message, afterFilter));
@@ -152,7 +159,10 @@ public final class Engine {
                 queue.name(),
                 spec.weight(),
                 queues.weightedShare(queue),
+                0,
                 cluster.resources().resourcesOf(queue.allocated().total()),
+                Resources.NONE,
+                Resources.NONE,
                 phases,
                 unschedulable));
       }

@@ -8,12 +8,11 @@ import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.protocol.Verdict;
 import io.merapi.engine.spec.HostPort;
-import io.merapi.engine.spec.Policy;
 import io.merapi.engine.time.Timing;
 import io.merapi.engine.world.KubeScheduler;
+import io.merapi.engine.world.PolicyDraft;
 import io.merapi.engine.world.Shorthand;
 import io.merapi.engine.world.World;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -186,9 +185,7 @@ class BarrierTest {
         Named.of("the limit is lowered", world -> world.queue("default", 1, "gpu=8")),
         Named.of("the queue goes", world -> world.apply(new Event.RemoveQueue("default"))),
         Named.of("the minimum rises", world -> world.putGroup(gang("pair").minMember(3))),
-        Named.of(
-            "placing is switched off",
-            world -> world.apply(new Event.SetPolicy(new Policy(Set.of(), Map.of())))));
+        Named.of("placing is switched off", world -> world.configure(PolicyDraft.only())));
   }
 
   @ParameterizedTest

@@ -2,6 +2,7 @@ package io.merapi.engine;
 
 import static io.merapi.engine.world.GangDraft.gang;
 import static io.merapi.engine.world.PodDraft.pod;
+import static io.merapi.engine.world.QueueDraft.queue;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.merapi.engine.protocol.Event;
@@ -13,11 +14,11 @@ import io.merapi.engine.spec.Policy;
 import io.merapi.engine.spec.QueueSpec;
 import io.merapi.engine.spec.Resources;
 import io.merapi.engine.world.GangDraft;
+import io.merapi.engine.world.PolicyDraft;
 import io.merapi.engine.world.Shorthand;
 import io.merapi.engine.world.World;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class QueueTest {
@@ -54,7 +55,7 @@ class QueueTest {
 
   @Test
   void withoutTheWeightsTheOldestGoesFirst() {
-    world.apply(new Event.SetPolicy(new Policy(Set.of(Policy.Feature.ALLOCATION), Map.of())));
+    world.configure(PolicyDraft.only(Policy.Feature.ALLOCATION));
     world.queue("heavy", 9, "");
     submitSingles("default", 8);
     submitSingles("heavy", 8);
@@ -131,7 +132,7 @@ class QueueTest {
     world.node("node", "gpu=8");
     world.submit(gang("running").pods(2, "gpu=1"));
     world.settle();
-    world.apply(new Event.PutQueue(new QueueSpec("default", 1, Resources.NONE, "is closed")));
+    world.put(queue("default").closed());
     world.submit(gang("late").pods(1, "gpu=1"));
     world.delete("running-0");
     world.put(pod("gpu=1").build("replacement", "running"));
@@ -166,7 +167,10 @@ class QueueTest {
                 "default",
                 2,
                 0.5,
+                0,
                 Shorthand.resources("gpu=4"),
+                Resources.NONE,
+                Resources.NONE,
                 Map.of(GroupPhase.RUNNING, 4, GroupPhase.INQUEUE, 1),
                 1));
   }

@@ -5,17 +5,15 @@ import static io.merapi.engine.world.PodDraft.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.merapi.engine.protocol.Decision;
-import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.spec.Resources;
 import io.merapi.engine.time.Timing;
 import io.merapi.engine.world.GangDraft;
+import io.merapi.engine.world.PolicyDraft;
 import io.merapi.engine.world.World;
-import java.util.Map;
 import java.util.Random;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -69,7 +67,7 @@ class ReportTest {
 
   @Test
   void withoutTheEnqueueActionEveryGroupIsAdmitted() {
-    world.apply(new Event.SetPolicy(new Policy(Set.of(Policy.Feature.ALLOCATION), Map.of())));
+    world.configure(PolicyDraft.only(Policy.Feature.ALLOCATION));
     world.putGroup(gang("train").minMember(1).minResources("gpu=8"));
     assertThat(phase()).isEqualTo(GroupPhase.INQUEUE);
   }

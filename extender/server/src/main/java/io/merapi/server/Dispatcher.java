@@ -64,6 +64,7 @@ final class Dispatcher {
         case Decision.Bind(List<Decision.Placement> placements) ->
             bindOrder.submit(placements.stream().map(this::bindingOf).toList());
         case Decision.PodWaits(PodRef pod, String message) -> podReasons.tell(pod, message);
+        case Decision.Evict _, Decision.StoreUsage _, Decision.QueueReport _ -> {}
         case Decision.GroupReport report -> groupStatuses.show(report);
         case Decision.DomainReport report -> hyperNodeStatuses.show(report);
       }

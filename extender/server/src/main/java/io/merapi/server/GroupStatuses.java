@@ -101,7 +101,8 @@ final class GroupStatuses {
     return switch (cause) {
       case MISSING_MEMBERS -> "NotEnoughTasks";
       case MISSING_TASK_MEMBERS -> "NotEnoughPodsOfTask";
-      case SET_UP, HINDERED_MEMBER, QUEUE_LIMIT, NO_ROOM, VOLUMES -> "NotEnoughResources";
+      case SET_UP, HINDERED_MEMBER, QUEUE_LIMIT, NO_ROOM, OUT_OF_TURN, EVICTING, VOLUMES ->
+          "NotEnoughResources";
     };
   }
 

@@ -98,6 +98,6 @@ class GroupStatusesTest {
 
   private static Decision.GroupReport report(GroupPhase phase, boolean whole, Reason reason) {
     return new Decision.GroupReport(
-        new GroupRef("team", "gang"), "uid", phase, 3, 2, 1, whole, reason);
+        new GroupRef("team", "gang"), "uid", phase, 3, 2, 1, whole, reason, null);
   }
 }

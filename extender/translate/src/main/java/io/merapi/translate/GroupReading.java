@@ -11,6 +11,7 @@ import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.GroupSpec;
+import io.merapi.engine.spec.GroupTerms;
 import io.merapi.engine.spec.Resources;
 import io.merapi.engine.spec.TopologyWish;
 import java.util.ArrayList;
@@ -82,9 +83,11 @@ final class GroupReading {
             spec.minTaskMember(),
             new Resources(minResources),
             wish,
+            GroupTerms.DEFAULT,
             Metadata.annotation(group, Names.WAITING_HINT).orElse(null),
             fault),
-        storedPhase);
+        storedPhase,
+        false);
   }
 
   /**

@@ -8,11 +8,13 @@ import io.merapi.api.Names;
 import io.merapi.api.PodGroupNames;
 import io.merapi.api.PodRequests;
 import io.merapi.api.schema.Absent;
+import io.merapi.engine.spec.Disruption;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.HostPort;
 import io.merapi.engine.spec.NodeRule;
 import io.merapi.engine.spec.PodRef;
 import io.merapi.engine.spec.PodSpec;
+import io.merapi.engine.spec.PodTimes;
 import io.merapi.engine.spec.Resources;
 import io.merapi.engine.spec.ShapeSpec;
 import java.util.ArrayList;
@@ -85,6 +87,7 @@ public final class Pods {
         nodeOf(pod),
         phaseOf(pod),
         pod.getMetadata().getDeletionTimestamp() != null,
+        PodTimes.UNKNOWN,
         isOurs(pod) ? membershipOf(pod, demands) : null);
   }
 
@@ -130,7 +133,8 @@ public final class Pods {
         taskPriorityOf(pod).orElse(Objects.requireNonNullElse(pod.getSpec().getPriority(), 0)),
         obstacle,
         demands.needsProvisioning(),
-        gates.contains(Names.GANG_GATE));
+        gates.contains(Names.GANG_GATE),
+        Disruption.DEFAULT);
   }
 
   static GroupRef groupOf(Pod pod) {

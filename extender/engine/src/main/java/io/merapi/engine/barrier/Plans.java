@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -124,7 +125,7 @@ public final class Plans {
     List<Decision.Placement> placements = new ArrayList<>();
     for (Seat seat : plan.seats()) {
       seat.member.setProgress(Member.Progress.BINDING);
-      placements.add(new Decision.Placement(seat.member.ref(), seat.node().name()));
+      placements.add(new Decision.Placement(seat.member.ref(), seat.node().name(), Set.of()));
     }
     outbox.accept(new Decision.Bind(placements));
   }

@@ -1,6 +1,5 @@
 package io.merapi.engine.cluster;
 
-import io.merapi.engine.resource.Account;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.ResourceIndex;
 import io.merapi.engine.spec.NodeSpec;
@@ -38,7 +37,8 @@ public final class Cluster {
   /** Adds or changes a node; with no spec, removes it. Its pods stay on it either way. */
   public Node describeNode(String name, @Nullable NodeSpec spec) {
     Node node = nodes.obtain(name);
-    // Censuses count by labels, so its pods leave under the old ones and return under the new.
+    // Censuses and accounts count by labels, so its pods leave under the old ones and return under
+    // the new.
     node.pods().forEach(pod -> count(pod, node, -1));
     nodes.describe(
         node, spec, spec == null ? Amounts.NONE : resources.amountsOf(spec.allocatable()));
@@ -49,18 +49,18 @@ public final class Cluster {
   }
 
   /** Adds or changes a pod. One that still needs a node keeps the room that was planned for it. */
-  public Pod putPod(PodSpec spec, @Nullable Account account) {
+  public Pod putPod(PodSpec spec, @Nullable Tenant tenant) {
     Shape shape = acquireShape(spec.shape());
     Pod pod = pods.get(spec.ref().uid());
     if (pod == null) {
       pod = new Pod(spec, shape);
       pods.put(spec.ref().uid(), pod);
-      redescribe(pod, spec, shape, account, boundNode(spec));
+      redescribe(pod, spec, shape, tenant, boundNode(spec));
       return pod;
     }
     Shape oldShape = pod.shape();
     Node target = spec.needsNode() ? pod.node() : boundNode(spec);
-    redescribe(pod, spec, shape, account, target);
+    redescribe(pod, spec, shape, tenant, target);
     releaseShape(oldShape);
     return pod;
   }
@@ -110,14 +110,14 @@ public final class Cluster {
   }
 
   private void redescribe(
-      Pod pod, PodSpec spec, Shape shape, @Nullable Account account, @Nullable Node target) {
+      Pod pod, PodSpec spec, Shape shape, @Nullable Tenant tenant, @Nullable Node target) {
     Node origin = pod.node();
     // Being bound as planned, or starting to run, frees nothing and must wake nobody.
     boolean holdsTheSame =
         origin != null
             && origin.equals(target)
             && pod.request().equals(shape.request())
-            && Objects.equals(pod.account(), account)
+            && Objects.equals(pod.tenant(), tenant)
             && pod.spec().terminating() == spec.terminating()
             && pod.spec().labels().equals(spec.labels());
     relocate(pod, null);
@@ -125,7 +125,7 @@ public final class Cluster {
       changes().noteDeparture(pod, origin);
     }
     censuses.withdraw(pod);
-    pod.describe(spec, shape, account);
+    pod.describe(spec, shape, tenant);
     censuses.enrol(pod);
     relocate(pod, target);
     if (target != null && !holdsTheSame) {
@@ -144,13 +144,13 @@ public final class Cluster {
   private void charge(Pod pod, Node node, int sign) {
     nodes.classes().noteChange(node);
     count(pod, node, sign);
-    Account account = pod.account();
-    if (account != null) {
-      account.add(pod.request(), sign);
-    }
   }
 
   private static void count(Pod pod, Node node, int sign) {
+    Tenant tenant = pod.tenant();
+    if (tenant != null) {
+      tenant.allocated().add(pod.request(), sign, node.group());
+    }
     pod.countedIn().forEach(census -> census.countSelected(pod, node, sign));
     pod.shape().antiAffinity().forEach(census -> census.countObjector(node, sign));
   }

@@ -8,7 +8,12 @@ import org.jspecify.annotations.Nullable;
 public enum FitRule {
   /** Selectors, node affinity, taints and the node affinity of volumes. */
   NODE_RULE,
+  /** The node-group affinity of the pod's queue. */
+  NODE_GROUP,
   AMOUNTS,
+  /** Room that is kept for other gangs stays free. */
+  NOT_KEPT,
+  NODE_GROUP_LIMIT,
   HOST_PORTS,
   ANTI_AFFINITY,
   NOT_REFUSED,
@@ -40,7 +45,11 @@ public enum FitRule {
   }
 
   private boolean holds(Pod pod, Node node) {
+    Tenant tenant = pod.tenant();
     return switch (this) {
+      case NODE_GROUP -> tenant == null || tenant.objection(node) == null;
+      case NODE_GROUP_LIMIT -> tenant == null || tenant.overrun(pod.request(), node) == null;
+      case NOT_KEPT -> node.hasRoomBesideKept(pod.request());
       case NODE_RULE -> pod.shape().mayUse(node);
       case NOT_REFUSED -> !pod.refusedNodes().get(node.slot());
       case AMOUNTS -> node.roomFor(pod.request()) > 0;

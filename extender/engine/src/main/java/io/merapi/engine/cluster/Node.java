@@ -2,6 +2,7 @@ package io.merapi.engine.cluster;
 
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.Tally;
+import io.merapi.engine.spec.NodeGroups;
 import io.merapi.engine.spec.NodeSpec;
 import java.util.Collection;
 import java.util.Collections;
@@ -21,6 +22,7 @@ public final class Node {
   private final Set<Pod> pods = new LinkedHashSet<>();
   private @Nullable NodeSpec spec;
   private Amounts allocatable = Amounts.NONE;
+  private Amounts kept = Amounts.NONE;
   private List<Tally> freeTotals = List.of();
 
   Node(String name, int slot) {
@@ -44,6 +46,10 @@ public final class Node {
 
   public @Nullable String label(String key) {
     return spec == null ? null : spec.labels().get(key);
+  }
+
+  public @Nullable String group() {
+    return label(NodeGroups.LABEL);
   }
 
   public Amounts allocatable() {
@@ -78,6 +84,25 @@ public final class Node {
       }
     }
     return (int) room;
+  }
+
+  /** What the search under way must leave free here. */
+  public Amounts kept() {
+    return kept;
+  }
+
+  public void keep(Amounts amounts) {
+    kept = amounts;
+  }
+
+  boolean hasRoomBesideKept(Amounts request) {
+    for (int resource = 0; resource < kept.size(); resource++) {
+      if (request.get(resource) > 0
+          && request.get(resource) > free(resource) - kept.get(resource)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Keeps this node's free amounts counted in these totals, and no longer in the earlier ones. */

@@ -1,6 +1,5 @@
 package io.merapi.engine.cluster;
 
-import io.merapi.engine.resource.Account;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.spec.PodSpec;
 import java.util.BitSet;
@@ -15,7 +14,7 @@ public final class Pod {
   private Set<Census> countedIn = Set.of();
   private final BitSet refusedNodes = new BitSet(0);
   private @Nullable Node node;
-  private @Nullable Account account;
+  private @Nullable Tenant tenant;
 
   Pod(PodSpec spec, Shape shape) {
     this.spec = spec;
@@ -60,14 +59,20 @@ public final class Pod {
     return refusedNodes;
   }
 
-  @Nullable Account account() {
-    return account;
+  /** Null for a pod of another scheduler. */
+  public @Nullable Tenant tenant() {
+    return tenant;
   }
 
-  void describe(PodSpec newSpec, Shape newShape, @Nullable Account newAccount) {
+  /** Whether what fits on one node depends on nothing that is on another. */
+  public boolean isIndependent() {
+    return !hasNeighbours() && (tenant == null || !tenant.hasNodeGroupLimits());
+  }
+
+  void describe(PodSpec newSpec, Shape newShape, @Nullable Tenant newTenant) {
     spec = newSpec;
     shape = newShape;
-    account = newAccount;
+    tenant = newTenant;
   }
 
   void setNode(@Nullable Node newNode) {

@@ -41,20 +41,25 @@ public final class Trial implements AutoCloseable {
     }
   }
 
-  /** Makes the changes real. Returns the pods that were put on a node, in the order of placing. */
-  public List<Pod> commit() {
-    List<Pod> placed = new ArrayList<>();
+  /** The pods that have been put on a node since the mark, in the order of placing. */
+  public List<Pod> placedSince(int mark) {
+    return log.subList(mark, log.size()).stream()
+        .filter(step -> step.origin() == null)
+        .map(Step::pod)
+        .toList();
+  }
+
+  /** Makes the changes real. */
+  public void commit() {
     for (Step step : log) {
       Node origin = step.origin();
       if (origin == null) {
-        placed.add(step.pod());
         cluster.changes().noteArrival(step.pod());
       } else {
         cluster.changes().noteDeparture(step.pod(), origin);
       }
     }
     log.clear();
-    return placed;
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.merapi.engine.gang;
 
+import io.merapi.engine.cluster.Node;
+import io.merapi.engine.cluster.Tenant;
 import io.merapi.engine.queue.Queue;
 import io.merapi.engine.resource.Account;
 import io.merapi.engine.resource.Amounts;
@@ -20,7 +22,7 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** A PodGroup and its pods. It exists as soon as either does. */
-public final class Gang {
+public final class Gang implements Tenant {
   private final GroupRef ref;
   private final Set<Member> members = new LinkedHashSet<>();
   private final NavigableSet<Member> waiting = new TreeSet<>(Member.START_ORDER);
@@ -157,8 +159,24 @@ public final class Gang {
     return promise.renew(live > 0 && shortfall().isEmpty(), !hasPlans(), allocated.total());
   }
 
-  Account allocated() {
+  @Override
+  public Account allocated() {
     return allocated;
+  }
+
+  @Override
+  public @Nullable String objection(Node node) {
+    return queue == null ? null : queue.nodeGroups().objection(node);
+  }
+
+  @Override
+  public @Nullable String overrun(Amounts request, Node node) {
+    return queue == null ? null : queue.nodeGroups().overrun(request, node);
+  }
+
+  @Override
+  public boolean hasNodeGroupLimits() {
+    return queue != null && queue.nodeGroups().hasLimits();
   }
 
   void describe(

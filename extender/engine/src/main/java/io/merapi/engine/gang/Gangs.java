@@ -71,12 +71,12 @@ public final class Gangs {
     Gang gang = obtain(membership.group());
     Member member = members.get(spec.ref().uid());
     if (member == null) {
-      member = new Member(cluster.putPod(spec, gang.allocated()), gang);
+      member = new Member(cluster.putPod(spec, gang), gang);
       members.put(spec.ref().uid(), member);
       gang.noteMembersChanged(timers.now());
     } else {
       gang.remove(member);
-      cluster.putPod(spec, gang.allocated());
+      cluster.putPod(spec, gang);
       if (!spec.needsNode()) {
         member.leavePlanning();
       }

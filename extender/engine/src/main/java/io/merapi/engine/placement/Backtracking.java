@@ -24,7 +24,7 @@ final class Backtracking {
   private record Slot(Pod pod, List<Node> candidates, boolean likeThePrevious) {}
 
   /** Equal for nodes that could swap places in any solution. */
-  private record Twin(Amounts allocatable, Amounts used, Set<Integer> candidateFor) {}
+  private record Twin(Amounts allocatable, Amounts used, Amounts kept, Set<Integer> candidateFor) {}
 
   private final Trial trial;
   private final NodeOrder order;
@@ -38,7 +38,7 @@ final class Backtracking {
   /** Places every pod in the trial, or none. */
   boolean pack(List<Batch> batches, List<Node> nodes) {
     int size = Batch.countPods(batches);
-    boolean independent = batches.stream().noneMatch(batch -> batch.sample().hasNeighbours());
+    boolean independent = batches.stream().allMatch(batch -> batch.sample().isIndependent());
     boolean unbounded = independent && size <= SMALL_GANG;
     if (size > LARGEST_GANG || (!unbounded && stepsLeft <= 0)) {
       return false;
@@ -110,7 +110,8 @@ final class Backtracking {
     }
 
     private Twin twinOf(Node node) {
-      return new Twin(node.allocatable(), node.used().snapshot(), candidateFor.get(node));
+      return new Twin(
+          node.allocatable(), node.used().snapshot(), node.kept(), candidateFor.get(node));
     }
   }
 }

@@ -54,7 +54,7 @@ public record Batch(List<Pod> pods, String role) {
     return demand;
   }
 
-  static int countPods(List<Batch> batches) {
+  public static int countPods(List<Batch> batches) {
     return batches.stream().mapToInt(Batch::size).sum();
   }
 
@@ -67,7 +67,7 @@ public record Batch(List<Pod> pods, String role) {
     return pods.getFirst();
   }
 
-  int size() {
+  public int size() {
     return pods.size();
   }
 

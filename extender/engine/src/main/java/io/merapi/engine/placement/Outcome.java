@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** How a search ended. */
 public sealed interface Outcome {
-  /** The pods now hold their nodes, and are listed in the order of placing. */
+  /** The pods hold their nodes in the trial, and are listed in the order of placing. */
   record Placed(List<Pod> pods) implements Outcome {}
 
   /**

@@ -34,11 +34,12 @@ public final class Placer {
     score = newScore;
   }
 
-  /** Places just enough of the batches, which must have the members, to meet the quorum. */
-  public Outcome place(Gang gang, Queue queue, List<Batch> batches, Quorum wanted) {
-    try (Trial trial = new Trial(cluster)) {
-      return new Attempt(trial, Reach.of(gang, topology.tree()), queue, batches, wanted).run();
-    }
+  /**
+   * Places just enough of the batches, which must have the members, to meet the quorum. They are
+   * placed in the caller's trial, on top of whatever it has already changed.
+   */
+  public Outcome place(Trial trial, Gang gang, Queue queue, List<Batch> batches, Quorum wanted) {
+    return new Attempt(trial, Reach.of(gang, topology.tree()), queue, batches, wanted).run();
   }
 
   /** Moves one planned member to another node, if that spreads its gang no wider. */
@@ -75,6 +76,7 @@ public final class Placer {
 
   private final class Attempt {
     private final Trial trial;
+    private final int start;
     private final Packer packer;
     private final Reach reach;
     private final Queue queue;
@@ -86,6 +88,7 @@ public final class Placer {
 
     Attempt(Trial trial, Reach reach, Queue queue, List<Batch> batches, Quorum wanted) {
       this.trial = trial;
+      this.start = trial.mark();
       this.packer = packerFor(trial);
       this.reach = reach;
       this.queue = queue;
@@ -98,7 +101,9 @@ public final class Placer {
       List<Batch> preferred = Objects.requireNonNull(Selections.firstOf(batches, wanted));
       boolean placed =
           placeWhereAllWouldFit(preferred) || place(preferred) || placeOtherMembersThan(preferred);
-      return placed ? new Outcome.Placed(trial.commit()) : new Outcome.Missed(overruns, homeless);
+      return placed
+          ? new Outcome.Placed(trial.placedSince(start))
+          : new Outcome.Missed(overruns, homeless);
     }
 
     /** The minimum anchors the gang, so it goes where the extra members can follow. */
@@ -107,7 +112,7 @@ public final class Placer {
         return false;
       }
       Scope scope = reach.find(batches, false, candidate -> packer.pack(batches, candidate));
-      trial.undoTo(0);
+      trial.undoTo(start);
       return scope != null && packer.pack(selection, scope);
     }
 

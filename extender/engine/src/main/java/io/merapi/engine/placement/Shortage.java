@@ -127,6 +127,11 @@ final class Shortage {
 
   private static String describe(FitRule broken, Pod pod, Node node) {
     return switch (broken) {
+      case NODE_GROUP ->
+          Objects.requireNonNull(Objects.requireNonNull(pod.tenant()).objection(node));
+      case NODE_GROUP_LIMIT ->
+          Objects.requireNonNull(Objects.requireNonNull(pod.tenant()).overrun(pod.request(), node));
+      case NOT_KEPT -> "room that is reserved";
       case NODE_RULE ->
           Objects.requireNonNull(
               pod.shape().spec().nodeRule().objection(Objects.requireNonNull(node.spec())));

@@ -2,6 +2,7 @@ package io.merapi.engine.planner;
 
 import io.merapi.engine.cluster.Cluster;
 import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.cluster.Trial;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.gang.Member;
 import io.merapi.engine.gang.Quorum;
@@ -127,7 +128,7 @@ final class Allocator {
       return new Result.Waiting(wait);
     }
     List<Batch> batches = Batch.group(ready);
-    return switch (placer.place(gang, queue, batches, gang.shortfall())) {
+    return switch (placeForGood(gang, queue, batches, gang.shortfall())) {
       case Outcome.Placed(List<Pod> pods) -> new Result.Planned(pods, true);
       case Outcome.Missed missed ->
           new Result.Waiting(waitAfter(missed, gang, batches, "the gang"));
@@ -140,7 +141,7 @@ final class Allocator {
       Batch.Likeness likeness = Batch.Likeness.of(member);
       if (member.hindrance(now) == null && !waits.containsKey(likeness)) {
         List<Batch> batches = Batch.group(List.of(member));
-        switch (placer.place(gang, queue, batches, Quorum.ONE)) {
+        switch (placeForGood(gang, queue, batches, Quorum.ONE)) {
           case Outcome.Placed(List<Pod> pods) -> {
             return new Result.Planned(pods, false);
           }
@@ -154,6 +155,14 @@ final class Allocator {
       return new Result.Waiting(Wait.of(Reason.Cause.HINDERED_MEMBER, hindrance));
     }
     return new Result.Waiting(combine(waits));
+  }
+
+  private Outcome placeForGood(Gang gang, Queue queue, List<Batch> batches, Quorum wanted) {
+    try (Trial trial = new Trial(cluster)) {
+      Outcome outcome = placer.place(trial, gang, queue, batches, wanted);
+      trial.commit();
+      return outcome;
+    }
   }
 
   /** Extra members of different shapes wait for different things, and each is told its own. */

@@ -112,7 +112,8 @@ final class Report {
       case MISSING_MEMBERS, MISSING_TASK_MEMBERS ->
           Math.min(Math.max(since, gang.membersChangedAt()) + timing.settle(), since + PATIENCE);
       case VOLUMES -> since + PATIENCE;
-      case SET_UP, HINDERED_MEMBER, QUEUE_LIMIT, NO_ROOM -> since + timing.settle();
+      case SET_UP, HINDERED_MEMBER, QUEUE_LIMIT, NO_ROOM, OUT_OF_TURN, EVICTING ->
+          since + timing.settle();
     };
   }
 
@@ -156,7 +157,8 @@ final class Report {
             gang.bound(PodSpec.Phase.SUCCEEDED),
             gang.bound(PodSpec.Phase.FAILED),
             gang.isWhole(),
-            shown);
+            shown,
+            null);
     if (!report.equals(published)) {
       published = report;
       outbox.accept(report);

@@ -81,7 +81,7 @@ final class Turns {
 
   private Line weigh(Queue queue, PriorityQueue<Turn> turns) {
     return new Line(
-        queue, turns, policy.has(Policy.Feature.QUEUE_WEIGHTS) ? queues.weightedShare(queue) : 0);
+        queue, turns, policy.has(Policy.Feature.QUEUE_ORDER) ? queues.weightedShare(queue) : 0);
   }
 
   /** Lower goes first. The lower a broken gang's highest tier, the fewer nodes can repair it. */

@@ -2,8 +2,11 @@ package io.merapi.engine.protocol;
 
 import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.GroupRef;
+import io.merapi.engine.spec.Loan;
 import io.merapi.engine.spec.PodRef;
+import io.merapi.engine.spec.Resources;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Something that the engine wants done, or said. */
@@ -16,6 +19,17 @@ public sealed interface Decision {
 
   /** Bind these pods, which have all reached the barrier. */
   record Bind(List<Placement> placements) implements Decision {}
+
+  /**
+   * Evict all of these pods, or if one is refused, as few as possible.
+   *
+   * @param gang the one that gets their room, or for a release their own
+   * @param dryRun whether only to say so
+   */
+  record Evict(GroupRef gang, List<Victim> victims, boolean dryRun) implements Decision {}
+
+  /** Store this, for the next process. */
+  record StoreUsage(UsageHistory history) implements Decision {}
 
   /** Tell a pod why it waits. */
   record PodWaits(PodRef pod, String message) implements Decision {}
@@ -33,12 +47,39 @@ public sealed interface Decision {
       int succeeded,
       int failed,
       boolean whole,
-      @Nullable Reason reason)
+      @Nullable Reason reason,
+      @Nullable Booking booking)
       implements Decision {}
 
   /** The status that a HyperNode should have. */
   record DomainReport(String name, int nodeCount, List<String> faults) implements Decision {}
 
-  /** One pod on one node. */
-  record Placement(PodRef pod, String node) {}
+  /**
+   * What the status of a Queue should show, sent when it changes.
+   *
+   * @param allocated what the bound pods of the queue and those below it hold
+   * @param faults what is inconsistent about it, and what was done about that
+   */
+  record QueueReport(String name, Resources allocated, List<String> faults) implements Decision {}
+
+  /** One pod on one node, with the loans that its binding must record. */
+  record Placement(PodRef pod, String node, Set<Loan> loans) {}
+
+  /**
+   * One pod to evict.
+   *
+   * @param message why, as words that can follow "evicted", such as "for PodGroup research/train,
+   *     which has a higher priority"
+   */
+  record Victim(PodRef pod, GroupRef group, Ground ground, String message) {}
+
+  /** The right by which a pod is evicted. */
+  enum Ground {
+    PREEMPT,
+    RECLAIM,
+    /** It borrowed reserved room. */
+    RECALL,
+    /** Its gang is broken, and could not be repaired. */
+    RELEASE
+  }
 }

@@ -1,13 +1,16 @@
 package io.merapi.engine.protocol;
 
+import io.merapi.engine.spec.BudgetSpec;
 import io.merapi.engine.spec.DomainSpec;
 import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.GroupSpec;
+import io.merapi.engine.spec.NamespaceSpec;
 import io.merapi.engine.spec.NodeSpec;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.spec.QueueSpec;
+import java.util.List;
 
 /** Something that has happened outside. Repeating an event changes nothing. */
 public sealed interface Event {
@@ -19,8 +22,13 @@ public sealed interface Event {
 
   record RemovePod(String uid) implements Event {}
 
-  /** The stored phase matters only when the group is first seen: it is what a restart remembers. */
-  record PutGroup(GroupSpec group, GroupPhase storedPhase) implements Event {}
+  /**
+   * What is stored matters only when the group is first seen: it is what a restart remembers.
+   *
+   * @param storedReservation whether the PodGroup shows a reservation
+   */
+  record PutGroup(GroupSpec group, GroupPhase storedPhase, boolean storedReservation)
+      implements Event {}
 
   record RemoveGroup(GroupRef ref) implements Event {}
 
@@ -32,7 +40,25 @@ public sealed interface Event {
 
   record RemoveDomain(String name) implements Event {}
 
+  record PutBudget(BudgetSpec budget) implements Event {}
+
+  record RemoveBudget(String namespace, String name) implements Event {}
+
+  /** A namespace with no ResourceQuota has weight 1 and no quotas. */
+  record PutNamespace(NamespaceSpec namespace) implements Event {}
+
   record SetPolicy(Policy policy) implements Event {}
+
+  /** What an earlier process stored. Send it before the first decision. */
+  record RestoreUsage(UsageHistory history) implements Event {}
+
+  /**
+   * An order to evict was carried out only in part, or not at all.
+   *
+   * @param culprit the uid of the pod whose eviction was refused
+   * @param spared the uids of all the order's pods that were not evicted, the culprit included
+   */
+  record EvictionRefused(String culprit, List<String> spared, String message) implements Event {}
 
   /**
    * kube-scheduler has refused a pod since it was nominated.

@@ -4,11 +4,21 @@ import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.Resources;
 import java.util.Map;
 
-/** What a queue holds, and how many of its groups are in each phase. */
+/**
+ * What a queue and those below it hold, and how many of its own groups are in each phase.
+ *
+ * @param weightedShare the largest fraction of the cluster that it holds, over its weight
+ * @param share how much of its due it holds, which orders the queues
+ * @param requested what its pods hold or wait for
+ * @param deserved its share as amounts; none under hierarchical DRF
+ */
 public record QueueUsage(
     String name,
     int weight,
     double weightedShare,
+    double share,
     Resources allocated,
+    Resources requested,
+    Resources deserved,
     Map<GroupPhase, Integer> groups,
     int unschedulableGroups) {}

@@ -12,6 +12,10 @@ public record Reason(Cause cause, String message) {
     HINDERED_MEMBER,
     QUEUE_LIMIT,
     NO_ROOM,
+    /** There is room, but it is another gang's turn. */
+    OUT_OF_TURN,
+    /** Room is being made for the gang. */
+    EVICTING,
     /** The gang is planned, and its volumes are being made. */
     VOLUMES
   }

@@ -2,6 +2,7 @@ package io.merapi.engine.queue;
 
 import io.merapi.engine.resource.Account;
 import io.merapi.engine.resource.ResourceIndex;
+import io.merapi.engine.spec.Policy;
 import io.merapi.engine.spec.QueueSpec;
 import java.util.HashMap;
 import java.util.List;
@@ -16,6 +17,8 @@ public final class Queue {
   private final Account promised = new Account();
   private @Nullable QueueSpec spec;
   private Map<Integer, Long> limits = Map.of();
+  private NodeGroupRules nodeGroups =
+      new NodeGroupRules(List.of(), Policy.DEFAULT, new ResourceIndex());
   private int gangCount;
 
   Queue(String name, @Nullable Queue parent) {
@@ -51,6 +54,10 @@ public final class Queue {
     return parent == null ? List.of(this) : List.of(this, parent);
   }
 
+  public NodeGroupRules nodeGroups() {
+    return nodeGroups;
+  }
+
   public long limit(int resource) {
     return limits.getOrDefault(resource, Long.MAX_VALUE);
   }
@@ -62,6 +69,7 @@ public final class Queue {
 
   void describe(@Nullable QueueSpec newSpec, ResourceIndex resources) {
     spec = newSpec;
+    nodeGroups = new NodeGroupRules(lineage(), Policy.DEFAULT, resources);
     limits = new HashMap<>();
     if (newSpec != null) {
       newSpec

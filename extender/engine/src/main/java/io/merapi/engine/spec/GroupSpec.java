@@ -20,5 +20,6 @@ public record GroupSpec(
     Map<String, Integer> minTaskMember,
     Resources minResources,
     @Nullable TopologyWish topology,
+    GroupTerms terms,
     @Nullable String hint,
     @Nullable String fault) {}

@@ -16,6 +16,7 @@ public record PodSpec(
     @Nullable String node,
     Phase phase,
     boolean terminating,
+    PodTimes times,
     @Nullable Membership membership) {
 
   /** How far the pod's containers have come. */
@@ -40,7 +41,8 @@ public record PodSpec(
       int priority,
       @Nullable String obstacle,
       boolean needsVolumes,
-      boolean gated) {}
+      boolean gated,
+      Disruption disruption) {}
 
   public boolean hasEnded() {
     return phase == Phase.SUCCEEDED || phase == Phase.FAILED;

@@ -2,26 +2,89 @@ package io.merapi.engine.spec;
 
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What the scheduler configuration chooses.
+ * What the scheduler configuration chooses. Times are in milliseconds.
  *
+ * @param reservations how many gangs may hold a reservation of nodes at once
+ * @param slaWaitingTime for the groups that give none of their own, or null
+ * @param overcommitFactor how far admitted groups may exceed the cluster's size, or null for no
+ *     limit
+ * @param usageHalfLife how fast past usage is forgotten, or null if only the present counts
  * @param packingWeights each resource's weight in node choice, where it is not the default
  */
-public record Policy(Set<Feature> features, Map<String, Integer> packingWeights) {
-  public static final Policy DEFAULT = new Policy(Set.of(Feature.values()), Map.of());
+public record Policy(
+    Set<Feature> features,
+    Sharing sharing,
+    EvictionPolicy eviction,
+    int reservations,
+    @Nullable Long slaWaitingTime,
+    @Nullable Double overcommitFactor,
+    @Nullable Long usageHalfLife,
+    Map<String, Integer> packingWeights) {
 
-  /** What can be switched off. Gangs, fit rules and queue limits cannot. */
+  /** What the shipped configuration says. */
+  public static final Policy DEFAULT =
+      new Policy(
+          Set.of(
+              Feature.ADMISSION,
+              Feature.ALLOCATION,
+              Feature.PRIORITY,
+              Feature.QUEUE_ORDER,
+              Feature.JOB_FAIRNESS,
+              Feature.NAMESPACE_FAIRNESS,
+              Feature.PREEMPT,
+              Feature.PREEMPT_BY_PRIORITY,
+              Feature.RECLAIM),
+          Sharing.PROPORTION,
+          EvictionPolicy.DEFAULT,
+          1,
+          null,
+          null,
+          null,
+          Map.of());
+
+  /** What can be switched. Gangs, fit rules, queue limits and what protects a pod cannot. */
   public enum Feature {
     /** Groups are admitted only within their queue's limit and the cluster's size. */
     ADMISSION,
+    /** Groups are admitted only within their namespace's ResourceQuotas. */
+    RESOURCE_QUOTA,
     /** Pods are placed. */
     ALLOCATION,
-
     /** Within a queue, groups of higher priority go first. */
     PRIORITY,
-    /** The queue that holds least for its weight goes first. */
-    QUEUE_WEIGHTS
+    /** Queues go by their priority and their shares. */
+    QUEUE_ORDER,
+    /** Unless its queue says otherwise, the job that holds least goes first. */
+    JOB_FAIRNESS,
+    /** Unless a queue says otherwise, the namespace that holds least for its weight goes first. */
+    NAMESPACE_FAIRNESS,
+    /** A gang may evict others of its own queue. */
+    PREEMPT,
+    /** Among those are gangs of lower priority, and not only surplus members and borrowers. */
+    PREEMPT_BY_PRIORITY,
+    /** A gang may evict those of other queues. */
+    RECLAIM,
+    /** A queue with no affinity keeps off the nodes that are in a node group. */
+    NODE_GROUPS_EXCLUSIVE,
+    /** No queue uses the nodes that are in no node group. */
+    NODE_GROUPS_STRICT,
+    /** Gangs that lack only nodes are shown to an autoscaler, and the cluster's size bars none. */
+    AUTOSCALING
+  }
+
+  /** How the queues share the cluster. */
+  public enum Sharing {
+    /** Nothing is anyone's share, so nothing is reclaimed. */
+    NONE,
+    /** By weight, for each resource. */
+    PROPORTION,
+    /** By the amounts that each deserves. */
+    CAPACITY,
+    /** By weight and dominant resource, down the tree. */
+    HIERARCHICAL_DRF
   }
 
   public boolean has(Feature feature) {

@@ -6,13 +6,11 @@ import static io.merapi.engine.world.PodDraft.pod;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.HostPort;
 import io.merapi.engine.spec.NodeSpec;
-import io.merapi.engine.spec.PodRef;
 import io.merapi.engine.spec.PodSpec;
-import io.merapi.engine.spec.QueueSpec;
-import io.merapi.engine.spec.Resources;
 import io.merapi.engine.spec.TopologyWish;
 import io.merapi.engine.world.GangDraft;
 import io.merapi.engine.world.PodDraft;
+import io.merapi.engine.world.QueueDraft;
 import io.merapi.engine.world.Shorthand;
 import io.merapi.engine.world.Store;
 import io.merapi.engine.world.World;
@@ -104,10 +102,11 @@ final class Chaos {
   private void describeQueue(String name) {
     String capability = oneIn(2) ? "" : (oneIn(2) ? "cpu=" : "gpu=") + (4 + random.nextInt(20));
     if (name.equals("green") && oneIn(2)) {
-      world.apply(
-          oneIn(2)
-              ? new Event.RemoveQueue(name)
-              : new Event.PutQueue(new QueueSpec(name, 1, Resources.NONE, "is closed")));
+      if (oneIn(2)) {
+        world.apply(new Event.RemoveQueue(name));
+      } else {
+        world.put(QueueDraft.queue(name).closed());
+      }
     } else {
       world.queue(name, 1 + random.nextInt(3), capability);
     }
@@ -226,16 +225,7 @@ final class Chaos {
     }
     world.delete(uid);
     if (pod.membership() != null && !oneIn(4)) {
-      String name = "again" + names++;
-      world.put(
-          new PodSpec(
-              new PodRef(name, pod.ref().namespace(), name),
-              pod.labels(),
-              pod.shape(),
-              null,
-              PodSpec.Phase.PENDING,
-              false,
-              pod.membership()));
+      world.put(Store.again(pod, "again" + names++));
     }
   }
 

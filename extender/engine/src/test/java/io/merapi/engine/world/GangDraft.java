@@ -2,6 +2,7 @@ package io.merapi.engine.world;
 
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.GroupSpec;
+import io.merapi.engine.spec.GroupTerms;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.TopologyWish;
 import java.util.ArrayList;
@@ -21,6 +22,13 @@ public final class GangDraft {
   private String queue = "default";
   private int priority;
   private @Nullable TopologyWish topology;
+  private String namespace = PodDraft.NAMESPACE;
+  private @Nullable Long estimate;
+  private @Nullable Long slaWaitingTime;
+  private boolean preemptable = true;
+  private boolean mayEvictOthers = true;
+  private GroupTerms.@Nullable Count minAvailable;
+  private GroupTerms.@Nullable Count maxUnavailable;
   private @Nullable String hint;
   private @Nullable String fault;
 
@@ -38,7 +46,7 @@ public final class GangDraft {
 
   public GangDraft pods(int count, PodDraft pod) {
     for (int index = 0; index < count; index++) {
-      pods.add(pod.build(name + "-" + pods.size(), name));
+      pods.add(pod.in(namespace).build(name + "-" + pods.size(), name));
     }
     return this;
   }
@@ -77,6 +85,42 @@ public final class GangDraft {
     return this;
   }
 
+  /** Call it before adding pods. Names must differ across namespaces too. */
+  public GangDraft in(String namespaceName) {
+    namespace = namespaceName;
+    return this;
+  }
+
+  public GangDraft estimate(long milliseconds) {
+    estimate = milliseconds;
+    return this;
+  }
+
+  public GangDraft slaWaitingTime(long milliseconds) {
+    slaWaitingTime = milliseconds;
+    return this;
+  }
+
+  public GangDraft notPreemptable() {
+    preemptable = false;
+    return this;
+  }
+
+  public GangDraft neverPreempting() {
+    mayEvictOthers = false;
+    return this;
+  }
+
+  public GangDraft minAvailable(GroupTerms.Count count) {
+    minAvailable = count;
+    return this;
+  }
+
+  public GangDraft maxUnavailable(GroupTerms.Count count) {
+    maxUnavailable = count;
+    return this;
+  }
+
   public GangDraft hint(String words) {
     hint = words;
     return this;
@@ -97,7 +141,7 @@ public final class GangDraft {
 
   public GroupSpec group(long createdAt) {
     return new GroupSpec(
-        new GroupRef(PodDraft.NAMESPACE, name),
+        new GroupRef(namespace, name),
         name + "@" + createdAt,
         createdAt,
         queue,
@@ -106,6 +150,8 @@ public final class GangDraft {
         Map.copyOf(minTaskMember),
         Shorthand.resources(minResources),
         topology,
+        new GroupTerms(
+            estimate, slaWaitingTime, preemptable, mayEvictOthers, minAvailable, maxUnavailable),
         hint,
         fault);
   }

@@ -1,11 +1,13 @@
 package io.merapi.engine.world;
 
+import io.merapi.engine.spec.Disruption;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.HostPort;
 import io.merapi.engine.spec.NodeRule;
 import io.merapi.engine.spec.PodRef;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.PodTerm;
+import io.merapi.engine.spec.PodTimes;
 import io.merapi.engine.spec.ShapeSpec;
 import io.merapi.engine.spec.SpreadRule;
 import java.util.ArrayList;
@@ -33,6 +35,12 @@ public final class PodDraft {
 
   private boolean gated;
   private @Nullable String node;
+  private String namespace = NAMESPACE;
+  private @Nullable Long activeDeadline;
+  private boolean preemptable = true;
+  private boolean mayEvictOthers = true;
+  private long cooldown;
+  private boolean recreated;
 
   private PodDraft(String request) {
     this.request = request;
@@ -99,6 +107,37 @@ public final class PodDraft {
     return this;
   }
 
+  PodDraft in(String namespaceName) {
+    namespace = namespaceName;
+    return this;
+  }
+
+  public PodDraft activeDeadline(long milliseconds) {
+    activeDeadline = milliseconds;
+    return this;
+  }
+
+  public PodDraft notPreemptable() {
+    preemptable = false;
+    return this;
+  }
+
+  public PodDraft neverPreempting() {
+    mayEvictOthers = false;
+    return this;
+  }
+
+  public PodDraft cooldown(long milliseconds) {
+    cooldown = milliseconds;
+    return this;
+  }
+
+  /** It has a controller, which makes it again under its name and a tick when it is evicted. */
+  public PodDraft controlled() {
+    recreated = true;
+    return this;
+  }
+
   public PodDraft runningOn(String nodeName) {
     node = nodeName;
     return this;
@@ -107,7 +146,7 @@ public final class PodDraft {
   /** With no group, it is a pod of another scheduler. */
   public PodSpec build(String name, @Nullable String group) {
     return new PodSpec(
-        new PodRef(name, NAMESPACE, name),
+        new PodRef(name, namespace, name),
         Map.copyOf(labels),
         new ShapeSpec(
             Shorthand.resources(request),
@@ -119,10 +158,17 @@ public final class PodDraft {
         node,
         node == null ? PodSpec.Phase.PENDING : PodSpec.Phase.RUNNING,
         false,
+        new PodTimes(node == null ? null : 0L, activeDeadline, null),
         group == null
             ? null
             : new PodSpec.Membership(
-                new GroupRef(NAMESPACE, group), role, priority, obstacle, needsVolumes, gated));
+                new GroupRef(namespace, group),
+                role,
+                priority,
+                obstacle,
+                needsVolumes,
+                gated,
+                new Disruption(preemptable, mayEvictOthers, cooldown, recreated, Set.of())));
   }
 
   private static PodTerm term(String podLabels, String topologyKey) {

@@ -2,12 +2,19 @@ package io.merapi.engine.world;
 
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Event;
+import io.merapi.engine.protocol.UsageHistory;
+import io.merapi.engine.spec.BudgetSpec;
+import io.merapi.engine.spec.Disruption;
 import io.merapi.engine.spec.DomainSpec;
 import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.GroupSpec;
+import io.merapi.engine.spec.Loan;
+import io.merapi.engine.spec.NamespaceSpec;
 import io.merapi.engine.spec.NodeSpec;
+import io.merapi.engine.spec.PodRef;
 import io.merapi.engine.spec.PodSpec;
+import io.merapi.engine.spec.PodTimes;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.spec.QueueSpec;
 import java.util.ArrayList;
@@ -15,6 +22,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +36,11 @@ public final class Store {
   public final Map<String, Decision.GroupReport> groupReports = new TreeMap<>();
   public final Map<String, Decision.DomainReport> domainReports = new TreeMap<>();
   public final Map<String, String> podReasons = new TreeMap<>();
-  private Policy policy = Policy.DEFAULT;
+  public final Map<String, Decision.QueueReport> queueReports = new TreeMap<>();
+  public final Map<String, BudgetSpec> budgets = new TreeMap<>();
+  public final Map<String, NamespaceSpec> namespaces = new TreeMap<>();
+  public Policy policy = Policy.DEFAULT;
+  public @Nullable UsageHistory usage;
 
   public List<PodSpec> membersOf(String group) {
     return pods.values().stream().filter(pod -> group.equals(groupOf(pod))).toList();
@@ -41,7 +53,69 @@ public final class Store {
   public static PodSpec with(
       PodSpec pod, @Nullable String node, PodSpec.Phase phase, boolean terminating) {
     return new PodSpec(
-        pod.ref(), pod.labels(), pod.shape(), node, phase, terminating, pod.membership());
+        pod.ref(),
+        pod.labels(),
+        pod.shape(),
+        node,
+        phase,
+        terminating,
+        pod.times(),
+        pod.membership());
+  }
+
+  /** The pod as its binding leaves it. */
+  static PodSpec bound(PodSpec pod, String node, long now, Set<Loan> loans) {
+    return new PodSpec(
+        pod.ref(),
+        pod.labels(),
+        pod.shape(),
+        node,
+        PodSpec.Phase.RUNNING,
+        false,
+        new PodTimes(now, pod.times().activeDeadline(), null),
+        withLoans(pod.membership(), loans));
+  }
+
+  static PodSpec terminating(PodSpec pod, long goneBy) {
+    return new PodSpec(
+        pod.ref(),
+        pod.labels(),
+        pod.shape(),
+        pod.node(),
+        pod.phase(),
+        true,
+        new PodTimes(pod.times().startedAt(), pod.times().activeDeadline(), goneBy),
+        pod.membership());
+  }
+
+  /** The pod as its controller would make it again. */
+  public static PodSpec again(PodSpec pod, String name) {
+    return new PodSpec(
+        new PodRef(name, pod.ref().namespace(), name),
+        pod.labels(),
+        pod.shape(),
+        null,
+        PodSpec.Phase.PENDING,
+        false,
+        new PodTimes(null, pod.times().activeDeadline(), null),
+        withLoans(pod.membership(), Set.of()));
+  }
+
+  private static PodSpec.Membership withLoans(PodSpec.Membership old, Set<Loan> loans) {
+    Disruption terms = old.disruption();
+    return new PodSpec.Membership(
+        old.group(),
+        old.role(),
+        old.priority(),
+        old.obstacle(),
+        old.needsVolumes(),
+        old.gated(),
+        new Disruption(
+            terms.preemptable(),
+            terms.mayEvictOthers(),
+            terms.cooldown(),
+            terms.recreated(),
+            loans));
   }
 
   public static PodSpec runningOn(PodSpec pod, String node) {
@@ -62,8 +136,15 @@ public final class Store {
         domainReports.remove(name);
       }
       case Event.PutQueue(QueueSpec queue) -> queues.put(queue.name(), queue);
-      case Event.RemoveQueue(String name) -> queues.remove(name);
-      case Event.PutGroup(GroupSpec group, _) -> groups.put(group.ref().name(), group);
+      case Event.RemoveQueue(String name) -> {
+        queues.remove(name);
+        queueReports.remove(name);
+      }
+      case Event.PutBudget(BudgetSpec budget) -> budgets.put(budget.name(), budget);
+      case Event.RemoveBudget(_, String name) -> budgets.remove(name);
+      case Event.PutNamespace(NamespaceSpec namespace) ->
+          namespaces.put(namespace.name(), namespace);
+      case Event.PutGroup(GroupSpec group, _, _) -> groups.put(group.ref().name(), group);
       case Event.RemoveGroup(GroupRef ref) -> {
         groups.remove(ref.name());
         groupReports.remove(ref.name());
@@ -74,7 +155,11 @@ public final class Store {
         podReasons.remove(uid);
       }
       case Event.SetPolicy(Policy next) -> policy = next;
-      case Event.SchedulerRefused _, Event.BindAbandoned _, Event.BindFailed _ -> {}
+      case Event.SchedulerRefused _,
+          Event.BindAbandoned _,
+          Event.BindFailed _,
+          Event.EvictionRefused _,
+          Event.RestoreUsage _ -> {}
     }
   }
 
@@ -87,8 +172,17 @@ public final class Store {
     pods.values().forEach(pod -> events.add(new Event.PutPod(pod)));
     groups.forEach((name, group) -> {
       Decision.GroupReport report = groupReports.get(name);
-      events.add(new Event.PutGroup(group, report == null ? GroupPhase.PENDING : report.phase()));
+      events.add(
+          new Event.PutGroup(
+              group,
+              report == null ? GroupPhase.PENDING : report.phase(),
+              report != null && report.booking() != null));
     });
+    budgets.values().forEach(budget -> events.add(new Event.PutBudget(budget)));
+    namespaces.values().forEach(namespace -> events.add(new Event.PutNamespace(namespace)));
+    if (usage != null) {
+      events.add(new Event.RestoreUsage(usage));
+    }
     Collections.shuffle(events, random);
     return events;
   }

@@ -6,6 +6,8 @@ import io.merapi.engine.Engine;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.protocol.Reason;
+import io.merapi.engine.protocol.UsageHistory;
+import io.merapi.engine.spec.BudgetSpec;
 import io.merapi.engine.spec.DomainSpec;
 import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.GroupSpec;
@@ -32,12 +34,13 @@ public final class World {
   private final Store store = new Store();
   private final Promises promises = new Promises(store);
   private final KubeScheduler scheduler = new KubeScheduler(this);
+  private final Evictor evictor = new Evictor(this);
   private final List<Decision> decisions = new ArrayList<>();
   private final List<Object> history = new ArrayList<>();
   private final Random random;
   private Engine engine = new Engine(Timing.DEFAULT);
   private long now;
-  private long objectsMade;
+  private long lastCreationTime;
 
   public World() {
     this(new Random(0));
@@ -58,6 +61,14 @@ public final class World {
 
   public KubeScheduler scheduler() {
     return scheduler;
+  }
+
+  public Evictor evictor() {
+    return evictor;
+  }
+
+  public long now() {
+    return now;
   }
 
   /** Every event and decision so far. */
@@ -101,11 +112,29 @@ public final class World {
   public void domain(String name, int tier, Set<String> nodes, Set<String> children) {
     apply(
         new Event.PutDomain(
-            new DomainSpec(name, objectsMade++, tier, "tier-" + tier, nodes, children, List.of())));
+            new DomainSpec(
+                name, creationTime(), tier, "tier-" + tier, nodes, children, List.of())));
   }
 
   public void queue(String name, int weight, String capability) {
-    apply(new Event.PutQueue(new QueueSpec(name, weight, Shorthand.resources(capability), null)));
+    put(QueueDraft.queue(name).weight(weight).capability(capability));
+  }
+
+  /** Creates a queue, or changes it. */
+  public void put(QueueDraft queue) {
+    QueueSpec old = store.queues.get(queue.name());
+    apply(new Event.PutQueue(queue.build(old == null ? creationTime() : old.createdAt())));
+  }
+
+  public void configure(PolicyDraft policy) {
+    apply(new Event.SetPolicy(policy.build()));
+  }
+
+  /** Puts a PodDisruptionBudget, whose figure stays as it is until it is put again. */
+  public void budget(String name, String podLabels, int allowed) {
+    apply(
+        new Event.PutBudget(
+            new BudgetSpec(PodDraft.NAMESPACE, name, HasLabels.of(podLabels), allowed)));
   }
 
   public void submit(GangDraft gang) {
@@ -118,7 +147,7 @@ public final class World {
     GroupSpec old = store.groups.get(gang.name());
     apply(
         new Event.PutGroup(
-            gang.group(old == null ? objectsMade++ : old.createdAt()), GroupPhase.PENDING));
+            gang.group(old == null ? creationTime() : old.createdAt()), GroupPhase.PENDING, false));
   }
 
   public void put(PodSpec pod) {
@@ -136,8 +165,7 @@ public final class World {
   }
 
   public void terminate(String pod) {
-    PodSpec old = store.pods.get(pod);
-    put(Store.with(old, old.node(), old.phase(), true));
+    put(Store.terminating(store.pods.get(pod), now + Evictor.GRACE_PERIOD));
   }
 
   public void delete(String pod) {
@@ -170,6 +198,9 @@ public final class World {
         case Decision.PodWaits(PodRef pod, String message) ->
             store.podReasons.put(pod.uid(), message);
         case Decision.GroupReport report -> store.groupReports.put(report.group().name(), report);
+        case Decision.Evict order -> evictor.noteOrder(order);
+        case Decision.StoreUsage(UsageHistory usage) -> store.usage = usage;
+        case Decision.QueueReport report -> store.queueReports.put(report.name(), report);
         case Decision.DomainReport report -> store.domainReports.put(report.name(), report);
       }
     }
@@ -203,6 +234,7 @@ public final class World {
     engine = new Engine(Timing.DEFAULT);
     engine.setTime(now);
     scheduler.noteExtenderDied();
+    evictor.noteExtenderDied();
     store.listEverything(random).forEach(engine::apply);
     decide();
   }
@@ -236,13 +268,19 @@ public final class World {
     return store.podReasons.get(pod);
   }
 
+  /** The present, or a little later so that no two objects are of one age. */
+  private long creationTime() {
+    lastCreationTime = Math.max(now, lastCreationTime + 1);
+    return lastCreationTime;
+  }
+
   private void run(long until, boolean withScheduler) {
     for (int steps = 0; ; steps++) {
       assertThat(steps)
           .as("the steps taken without coming to rest")
           .isLessThan(MOST_STEPS_TO_SETTLE);
       decide();
-      if (!withScheduler || !scheduler.step(random)) {
+      if (!withScheduler || !(scheduler.step(random) || evictor.step())) {
         long next = Math.min(until, engine.nextDeadline().orElse(until));
         if (next == Long.MAX_VALUE || now == until) {
           return;

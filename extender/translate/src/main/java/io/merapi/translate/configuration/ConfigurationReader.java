@@ -1,5 +1,6 @@
 package io.merapi.translate.configuration;
 
+import io.merapi.engine.spec.EvictionPolicy;
 import io.merapi.engine.spec.Policy;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -52,7 +53,16 @@ final class ConfigurationReader {
       warnings.add("plugin gang is left out, but gangs always start whole");
     }
     return new SchedulerConfiguration(
-        new Policy(Set.copyOf(features), Map.copyOf(packingWeights)), List.copyOf(warnings));
+        new Policy(
+            Set.copyOf(features),
+            Policy.Sharing.PROPORTION,
+            EvictionPolicy.DEFAULT,
+            1,
+            null,
+            null,
+            null,
+            Map.copyOf(packingWeights)),
+        List.copyOf(warnings));
   }
 
   private void readAction(String action) {
@@ -94,7 +104,7 @@ final class ConfigurationReader {
       case "priority" ->
           enableUnlessOff(Policy.Feature.PRIORITY, settings.remove("enableJobOrder"));
       case "proportion" ->
-          enableUnlessOff(Policy.Feature.QUEUE_WEIGHTS, settings.remove("enableQueueOrder"));
+          enableUnlessOff(Policy.Feature.QUEUE_ORDER, settings.remove("enableQueueOrder"));
       case "binpack" -> takePackingWeights(arguments);
       case "predicates" ->
           arguments

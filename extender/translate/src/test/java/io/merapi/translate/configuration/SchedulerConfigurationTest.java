@@ -59,7 +59,7 @@ class SchedulerConfigurationTest {
           allocate            | {name: priority}                            | [ALLOCATION, PRIORITY]
           allocate            | {name: priority, enableJobOrder: }          | [ALLOCATION, PRIORITY]
           allocate            | {name: priority, enableJobOrder: no}        | [ALLOCATION]
-          allocate            | {name: proportion}                          | [ALLOCATION, QUEUE_WEIGHTS]
+          allocate            | {name: proportion}                          | [ALLOCATION, QUEUE_ORDER]
           allocate            | {name: proportion, enableQueueOrder: False} | [ALLOCATION]
           allocate            | {name: priority, <<: {enableJobOrder: off}} | [ALLOCATION]
           """)

@@ -1,0 +1,23 @@
+package io.merapi.engine.cluster;
+
+import io.merapi.engine.resource.Account;
+import io.merapi.engine.resource.Amounts;
+import org.jspecify.annotations.Nullable;
+
+/** Whom a pod's room is charged to, and the say that they have in where it goes. */
+public interface Tenant {
+  Account allocated();
+
+  /**
+   * Null where the tenant's pods may use the node, or else words that can follow "3 nodes with".
+   */
+  @Nullable String objection(Node node);
+
+  /**
+   * Null if one more such pod is within the limits for the node's group, or else the same words.
+   */
+  @Nullable String overrun(Amounts request, Node node);
+
+  /** Whether a pod on one node can use up what is allowed on another. */
+  boolean hasNodeGroupLimits();
+}

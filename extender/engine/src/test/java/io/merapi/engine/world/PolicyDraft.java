@@ -1,0 +1,97 @@
+package io.merapi.engine.world;
+
+import io.merapi.engine.spec.EvictionPolicy;
+import io.merapi.engine.spec.Policy;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A policy in the making, which starts as the shipped one. */
+public final class PolicyDraft {
+  private final Set<Policy.Feature> features = EnumSet.copyOf(Policy.DEFAULT.features());
+  private Policy.Sharing sharing = Policy.DEFAULT.sharing();
+  private EvictionPolicy eviction = Policy.DEFAULT.eviction();
+  private int reservations = Policy.DEFAULT.reservations();
+  private @Nullable Long slaWaitingTime;
+  private @Nullable Double overcommitFactor;
+  private @Nullable Long usageHalfLife;
+  private Map<String, Integer> packingWeights = Policy.DEFAULT.packingWeights();
+
+  private PolicyDraft() {}
+
+  public static PolicyDraft shipped() {
+    return new PolicyDraft();
+  }
+
+  public static PolicyDraft withoutEviction() {
+    return shipped().without(Policy.Feature.PREEMPT, Policy.Feature.RECLAIM);
+  }
+
+  public static PolicyDraft only(Policy.Feature... wanted) {
+    return shipped().without(Policy.Feature.values()).with(wanted);
+  }
+
+  public PolicyDraft with(Policy.Feature... added) {
+    features.addAll(List.of(added));
+    return this;
+  }
+
+  public PolicyDraft without(Policy.Feature... removed) {
+    features.removeAll(Set.of(removed));
+    return this;
+  }
+
+  public PolicyDraft sharing(Policy.Sharing value) {
+    sharing = value;
+    return this;
+  }
+
+  public PolicyDraft evictionMode(EvictionPolicy.Mode mode) {
+    eviction = new EvictionPolicy(mode, eviction.podsPerMinute(), eviction.repairTimeout());
+    return this;
+  }
+
+  public PolicyDraft evictingEachMinute(int pods) {
+    eviction = new EvictionPolicy(eviction.mode(), pods, eviction.repairTimeout());
+    return this;
+  }
+
+  public PolicyDraft reservations(int count) {
+    reservations = count;
+    return this;
+  }
+
+  public PolicyDraft slaWaitingTime(long milliseconds) {
+    slaWaitingTime = milliseconds;
+    return this;
+  }
+
+  public PolicyDraft overcommitFactor(double factor) {
+    overcommitFactor = factor;
+    return this;
+  }
+
+  public PolicyDraft usageHalfLife(long milliseconds) {
+    usageHalfLife = milliseconds;
+    return this;
+  }
+
+  public PolicyDraft packingWeights(Map<String, Integer> weights) {
+    packingWeights = weights;
+    return this;
+  }
+
+  public Policy build() {
+    return new Policy(
+        Set.copyOf(features),
+        sharing,
+        eviction,
+        reservations,
+        slaWaitingTime,
+        overcommitFactor,
+        usageHalfLife,
+        packingWeights);
+  }
+}
