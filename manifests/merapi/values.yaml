@@ -4,17 +4,20 @@ schedulerNames:
 
 # Volcano's scheduler configuration. The extender reloads it when the ConfigMap changes.
 schedulerConf: |
-  actions: "enqueue, allocate, backfill"
+  actions: "enqueue, allocate, preempt, reclaim, backfill"
   tiers:
     - plugins:
         - name: priority
         - name: gang
         - name: conformance
     - plugins:
+        - name: drf
         - name: predicates
         - name: proportion
         - name: binpack
         - name: network-topology-aware
+  eviction:
+    mode: "on" # or dry-run, or "off"
 
 extender:
   # No image is published yet. Name one of your own whose entry point is the extender.

@@ -45,5 +45,28 @@ public final class Names {
   public static final String MIN_AVAILABLE = "volcano.sh/jdb-min-available";
   public static final String MAX_UNAVAILABLE = "volcano.sh/jdb-max-unavailable";
 
+  /** On a PodGroup: how long it expects to run, as a Go duration. */
+  public static final String RUNNING_ESTIMATE = "merapi.io/running-estimate";
+
+  /** On a PodGroup: how long it may wait. The name without the prefix is Volcano's older one. */
+  public static final String SLA_WAITING_TIME = "volcano.sh/sla-waiting-time";
+
+  public static final String BARE_SLA_WAITING_TIME = "sla-waiting-time";
+
+  /**
+   * On a pod, from its Binding: the uids, with commas, of the PodGroups in whose reserved room it
+   * may run until they can start.
+   */
+  public static final String BORROWED_FROM = "merapi.io/borrowed-from";
+
+  /** Like {@link #BORROWED_FROM}, for room that the pod may keep until its expected end. */
+  public static final String BACKFILLED_BEFORE = "merapi.io/backfilled-before";
+
+  /** On a PodGroup, written by the extender: the nodes that are reserved for it. */
+  public static final String RESERVED_NODES = "merapi.io/reserved-nodes";
+
+  /** On a PodGroup, written by the extender: when its reserved nodes are expected to be free. */
+  public static final String ESTIMATED_START = "merapi.io/estimated-start";
+
   private Names() {}
 }

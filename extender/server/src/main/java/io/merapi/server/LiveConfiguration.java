@@ -3,6 +3,7 @@ package io.merapi.server;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.merapi.api.schema.Absent;
 import io.merapi.engine.protocol.Event;
+import io.merapi.engine.spec.Policy;
 import io.merapi.kube.EventRecorder;
 import io.merapi.kube.Failures;
 import io.merapi.kube.Watches;
@@ -80,6 +81,7 @@ final class LiveConfiguration {
   }
 
   FollowedFile loadFile(Path file) {
+    evictNothingUntilLoaded();
     Snapshot first = read(file);
     load(file, first);
     return new FollowedFile(file, first);
@@ -87,6 +89,7 @@ final class LiveConfiguration {
 
   /** Follows the ConfigMap {@code NAMESPACE/NAME}, and leaves its reports on it as events. */
   void followConfigMap(Watches watches, String key, EventRecorder events) {
+    evictNothingUntilLoaded();
     String source = "ConfigMap " + key;
     awaitedConfigMap = source;
     int slash = key.indexOf('/');
@@ -115,6 +118,11 @@ final class LiveConfiguration {
     if (source != null) {
       reject(source, "it does not exist", (_, _) -> {});
     }
+  }
+
+  /** The built-in policy evicts, which the operator's own may forbid. */
+  private void evictNothingUntilLoaded() {
+    engine.accept(new Event.SetPolicy(Policy.DEFAULT.withEvictionOff()));
   }
 
   private static void poll(FollowedFile file) {
@@ -159,8 +167,10 @@ final class LiveConfiguration {
 
   private void reject(String source, String trouble, BiConsumer<String, String> warn) {
     String message =
-        "the scheduler configuration is invalid, and the %s one stays: %s"
-            .formatted(hasLoaded ? "last good" : "built-in", trouble);
+        "the scheduler configuration is invalid, and the %s: %s"
+            .formatted(
+                hasLoaded ? "last good one stays" : "built-in one stays, with eviction off",
+                trouble);
     observer.show(false, warningCount);
     LOG.error("{}: {}", source, message);
     warn.accept("InvalidConfiguration", message);

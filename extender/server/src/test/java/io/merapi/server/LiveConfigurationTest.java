@@ -3,6 +3,8 @@ package io.merapi.server;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.merapi.engine.protocol.Event;
+import io.merapi.engine.spec.EvictionPolicy;
+import io.merapi.engine.spec.Policy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,7 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class LiveConfigurationTest {
   private static final String PLACING = "{actions: allocate, tiers: [{plugins: [{name: gang}]}]}";
   private static final String ADMITTING =
-      PLACING.replace("allocate", "[enqueue, allocate, preempt]");
+      PLACING.replace("allocate", "[enqueue, allocate, shuffle]");
 
   @TempDir Path folder;
 
@@ -25,10 +27,7 @@ class LiveConfigurationTest {
 
   private final LiveConfiguration configuration =
       new LiveConfiguration(
-          event ->
-              heard.add(
-                  ((Event.SetPolicy) event)
-                      .policy().features().stream().sorted().toList().toString()),
+          event -> heard.add(describe(((Event.SetPolicy) event).policy())),
           (valid, warnings) -> heard.add((valid ? "valid " : "invalid ") + warnings));
 
   @Test
@@ -36,7 +35,7 @@ class LiveConfigurationTest {
     LiveConfiguration.FollowedFile followed = configuration.loadFile(write(PLACING));
     write(PLACING);
     settle(followed);
-    assertThat(heard).containsExactly("[ALLOCATION]", "valid 0");
+    assertThat(heard).containsExactly("eviction off", "[ALLOCATION]", "valid 0");
   }
 
   @Test
@@ -73,9 +72,18 @@ class LiveConfigurationTest {
   }
 
   @Test
-  void anOversizedFileAtTheStartLeavesTheBuiltInPolicy() throws IOException {
+  void anOversizedFileAtTheStartLeavesEvictionOff() throws IOException {
     configuration.loadFile(write(PLACING + " ".repeat(1 << 20)));
-    assertThat(heard).containsExactly("invalid 0");
+    assertThat(heard).containsExactly("eviction off", "invalid 0");
+  }
+
+  @Test
+  void aFileThatIsMissingAtTheStartLeavesEvictionOffUntilItAppears() throws IOException {
+    LiveConfiguration.FollowedFile followed =
+        configuration.loadFile(folder.resolve("scheduler.conf"));
+    write(PLACING);
+    settle(followed);
+    assertThat(heard).containsExactly("eviction off", "invalid 0", "[ALLOCATION]", "valid 0");
   }
 
   @Test
@@ -92,6 +100,12 @@ class LiveConfigurationTest {
     LiveConfiguration.FollowedFile followed = configuration.loadFile(file);
     heard.clear();
     return followed;
+  }
+
+  private static String describe(Policy policy) {
+    return policy.eviction().mode() == EvictionPolicy.Mode.OFF
+        ? "eviction off"
+        : policy.features().stream().sorted().toList().toString();
   }
 
   private static void settle(LiveConfiguration.FollowedFile followed) {

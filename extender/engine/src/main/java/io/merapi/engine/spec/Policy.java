@@ -90,4 +90,17 @@ public record Policy(
   public boolean has(Feature feature) {
     return features.contains(feature);
   }
+
+  public Policy withEvictionOff() {
+    return new Policy(
+        features,
+        sharing,
+        new EvictionPolicy(
+            EvictionPolicy.Mode.OFF, eviction.podsPerMinute(), eviction.repairTimeout()),
+        reservations,
+        slaWaitingTime,
+        overcommitFactor,
+        usageHalfLife,
+        packingWeights);
+  }
 }

@@ -1,6 +1,8 @@
 package io.merapi.translate.configuration;
 
+import io.merapi.api.Durations;
 import java.io.ByteArrayInputStream;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -93,20 +95,64 @@ record Field(String path, @Nullable Object value) {
     return names.map(String::strip).filter(name -> !name.isEmpty()).toList();
   }
 
-  /** Volcano reads YAML 1.1, which has more words for true and false. */
+  List<Field> keysBeyond(Collection<String> known) {
+    Map<String, Field> entries = entries();
+    entries.keySet().removeAll(known);
+    return List.copyOf(entries.values());
+  }
+
+  boolean is(String word) {
+    return scalar().equalsIgnoreCase(word);
+  }
+
   boolean flag() {
+    return asFlag().orElseThrow(() -> mustBe("true or false"));
+  }
+
+  /** Volcano reads YAML 1.1, which has more words for true and false. */
+  Optional<Boolean> asFlag() {
     return switch (scalar().toLowerCase(Locale.ROOT)) {
-      case "true", "yes", "y", "on" -> true;
-      case "false", "no", "n", "off" -> false;
-      default -> throw mustBe("true or false");
+      case "true", "yes", "y", "on" -> Optional.of(true);
+      case "false", "no", "n", "off" -> Optional.of(false);
+      default -> Optional.empty();
     };
   }
 
   int weight() {
-    if (!scalar().matches("\\d{1,6}")) {
-      throw mustBe("a whole number from 0 to 999999");
+    return wholeNumber(0, 999_999);
+  }
+
+  int wholeNumber(int least, int most) {
+    if (scalar().matches("\\d{1,9}")) {
+      int number = Integer.parseInt(scalar());
+      if (number >= least && number <= most) {
+        return number;
+      }
     }
-    return Integer.parseInt(scalar());
+    throw mustBe("a whole number from %d to %d".formatted(least, most));
+  }
+
+  double number() {
+    if (!scalar().matches("-?\\d{1,6}(\\.\\d+)?")) {
+      throw mustBe("a number such as 1.5");
+    }
+    return Double.parseDouble(scalar());
+  }
+
+  Duration duration() {
+    try {
+      return Durations.parse(scalar());
+    } catch (IllegalArgumentException failure) {
+      throw new InvalidConfigurationException(path + ": " + failure.getMessage());
+    }
+  }
+
+  long positiveMillis() {
+    long millis = duration().toMillis();
+    if (millis <= 0) {
+      throw mustBe("at least 1ms");
+    }
+    return millis;
   }
 
   private String scalar() {
@@ -119,7 +165,7 @@ record Field(String path, @Nullable Object value) {
     return new Field(path.isEmpty() ? key : path + "." + key, entry);
   }
 
-  private InvalidConfigurationException mustBe(String kind) {
+  InvalidConfigurationException mustBe(String kind) {
     String place = path.isEmpty() ? "the document" : path;
     return new InvalidConfigurationException(
         value == null ? place + " is missing" : place + " must be " + kind);

@@ -13,7 +13,7 @@ public record SchedulerConfiguration(Policy policy, List<String> warnings) {
   /** Throws {@link InvalidConfigurationException} for a file that must not be used. */
   public static SchedulerConfiguration parse(byte[] yaml) {
     try {
-      return new ConfigurationReader().read(Field.parse(yaml));
+      return ConfigurationReader.read(Field.parse(yaml));
     } catch (InvalidConfigurationException failure) {
       throw new InvalidConfigurationException(failure.getMessage() + hintAtNoBreakSpace(yaml));
     }

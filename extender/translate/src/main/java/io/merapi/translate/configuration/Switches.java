@@ -27,34 +27,32 @@ final class Switches {
           "enabledSubJobPipelined",
           "enabledSubJobReady");
 
-  /** They matter only to the actions that evict, and each of those has its own warning. */
   private static final Set<String> ABOUT_EVICTION =
       Set.of("enablePreemptable", "enablePreemptive", "enableReclaimable", "enabledVictim");
 
-  /** Arguments of the predicates plugin. The engine or kube-scheduler always makes these checks. */
-  private static final Set<String> PREDICATES =
-      Set.of(
-          "predicate.DynamicResourceAllocationEnable",
-          "predicate.NodeAffinityEnable",
-          "predicate.NodePortsEnable",
-          "predicate.NodeVolumeLimitsEnable",
-          "predicate.PodAffinityEnable",
-          "predicate.PodTopologySpreadEnable",
-          "predicate.TaintTolerationEnable",
-          "predicate.VolumeBindingEnable",
-          "predicate.VolumeZoneEnable");
-
   private Switches() {}
 
-  static boolean holdsAnyway(String name, Field setting) {
-    if (name.equals("enableHierarchy")) {
-      return !setting.flag();
+  static void takeThoseThatHoldAnyway(Plugin plugin) {
+    Settings switches = plugin.switches();
+    ALWAYS_ON.forEach(name -> switches.takeIfSetTo(name, true));
+    // Affinity is always inherited, so nodegroup alone cannot do without the tree.
+    switches.takeIfSetTo("enableHierarchy", plugin.name().equals("nodegroup"));
+    for (String name : ABOUT_EVICTION) {
+      if (cannotBeOff(plugin.name(), name)) {
+        switches.takeIfSetTo(name, true);
+      } else if (plugin.name().equals("drf") && name.equals("enablePreemptable")) {
+        // No job is evicted merely for holding more than another of its queue.
+        switches.takeIfSetTo(name, false);
+      } else {
+        var _ = switches.takeIsOn(name);
+      }
     }
-    boolean isAboutEviction = ABOUT_EVICTION.contains(name);
-    return (isAboutEviction || ALWAYS_ON.contains(name)) && (setting.flag() || isAboutEviction);
   }
 
-  static boolean turnsOnPredicate(String argument, Field setting) {
-    return PREDICATES.contains(argument) && setting.flag();
+  /** What protects a pod always holds, and a queue always reclaims only within its share. */
+  private static boolean cannotBeOff(String plugin, String name) {
+    return name.equals("enablePreemptive")
+        ? plugin.equals("proportion") || plugin.equals("capacity")
+        : BuiltInPlugins.PROTECTIONS.contains(plugin);
   }
 }

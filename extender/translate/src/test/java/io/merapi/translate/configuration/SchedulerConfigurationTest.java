@@ -7,6 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.merapi.engine.spec.Policy;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -16,7 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class SchedulerConfigurationTest {
   private static final String USUAL =
       """
-      actions: "enqueue, allocate, backfill"
+      actions: "enqueue, allocate, preempt, reclaim, backfill"
       tiers:
       - plugins:
         - name: priority
@@ -24,6 +27,8 @@ class SchedulerConfigurationTest {
           enablePreemptable: false
         - name: conformance
       - plugins:
+        - name: drf
+          enablePreemptable: false
         - name: predicates
           arguments:
             predicate.NodePortsEnable: true
@@ -35,6 +40,13 @@ class SchedulerConfigurationTest {
   @Test
   void theUsualPluginsGiveTheBuiltInPolicyWithoutWarnings() {
     assertThat(parse(USUAL)).isEqualTo(new SchedulerConfiguration(Policy.DEFAULT, List.of()));
+  }
+
+  @Test
+  void theChartShipsTheBuiltInPolicy() throws IOException {
+    Field values = Field.parse(Files.readAllBytes(Path.of("../../manifests/merapi/values.yaml")));
+    assertThat(parse(values.get("schedulerConf").text()))
+        .isEqualTo(new SchedulerConfiguration(Policy.DEFAULT, List.of()));
   }
 
   @Test
@@ -56,12 +68,23 @@ class SchedulerConfigurationTest {
           """
           allocate            | ''                                          | [ALLOCATION]
           [enqueue, allocate] | ''                                          | [ADMISSION, ALLOCATION]
-          allocate            | {name: priority}                            | [ALLOCATION, PRIORITY]
-          allocate            | {name: priority, enableJobOrder: }          | [ALLOCATION, PRIORITY]
-          allocate            | {name: priority, enableJobOrder: no}        | [ALLOCATION]
+          allocate            | {name: priority}                            | [ALLOCATION, PRIORITY, PREEMPT_BY_PRIORITY]
+          allocate            | {name: priority, enableJobOrder: }          | [ALLOCATION, PRIORITY, PREEMPT_BY_PRIORITY]
+          allocate            | {name: priority, enableJobOrder: no}        | [ALLOCATION, PREEMPT_BY_PRIORITY]
+          allocate            | {name: priority, enablePreemptable: false}  | [ALLOCATION, PRIORITY]
           allocate            | {name: proportion}                          | [ALLOCATION, QUEUE_ORDER]
           allocate            | {name: proportion, enableQueueOrder: False} | [ALLOCATION]
-          allocate            | {name: priority, <<: {enableJobOrder: off}} | [ALLOCATION]
+          allocate            | {name: priority, <<: {enableJobOrder: off}} | [ALLOCATION, PREEMPT_BY_PRIORITY]
+          [allocate, gangpreempt] | ''                                      | [ALLOCATION, PREEMPT]
+          [allocate, gangreclaim] | {name: capacity}                        | [ALLOCATION, QUEUE_ORDER, RECLAIM]
+          allocate            | {name: drf}                                 | [ALLOCATION, JOB_FAIRNESS, NAMESPACE_FAIRNESS]
+          allocate            | {name: drf, enableJobOrder: false}          | [ALLOCATION, NAMESPACE_FAIRNESS]
+          allocate            | {name: drf, enableNamespaceOrder: false}    | [ALLOCATION, JOB_FAIRNESS]
+          [enqueue, allocate] | {name: resourcequota}                       | [ADMISSION, RESOURCE_QUOTA, ALLOCATION]
+          [enqueue, allocate] | {name: resourcequota, enableJobEnqueued: false} | [ADMISSION, ALLOCATION]
+          allocate            | {name: nodegroup, enableHierarchy: true}    | [ALLOCATION, NODE_GROUPS_EXCLUSIVE, NODE_GROUPS_STRICT]
+          allocate            | {name: nodegroup, arguments: {strict: false, enablePreferredOrder: true}} | [ALLOCATION, NODE_GROUPS_EXCLUSIVE]
+          allocate            | {name: cdp}, {name: pdb, enabledVictim: true} | [ALLOCATION]
           """)
   void actionsAndPluginsSwitchFeaturesOn(String actions, String plugin, String features) {
     SchedulerConfiguration configuration = parse(actions, plugin);
@@ -88,7 +111,15 @@ class SchedulerConfigurationTest {
       delimiter = '|',
       textBlock =
           """
-          {name: drf, enableHierarchy: true}         | plugin drf is not supported
+          {name: tdm, enableHierarchy: true}         | plugin tdm is not supported
+          {name: gang}                               | plugin gang is listed twice, and only the last counts
+          {name: drf, enablePreemptable: true}       | enablePreemptable of plugin drf is not supported
+          {name: pdb, enableReclaimable: false}      | enableReclaimable of plugin pdb is not supported
+          {name: capacity, enablePreemptive: false}  | enablePreemptive of plugin capacity is not supported
+          {name: nodegroup, enableHierarchy: false}  | enableHierarchy of plugin nodegroup is not supported
+          {name: overcommit}                         | plugin overcommit has no effect without action enqueue
+          {name: capacity, arguments: {ancestorReclaimLevel: 1}} | argument ancestorReclaimLevel of plugin capacity is not supported
+          {name: sla, arguments: {sla-waiting-time: 0s}} | sla-waiting-time of plugin sla is ignored, as it is not above 0
           {name: priority, enableTaskOrder: false}   | enableTaskOrder of plugin priority is not supported
           {name: priority, enabledJobOrder: true}    | enabledJobOrder of plugin priority is not supported
           {name: proportion, enableHierarchy: true}  | enableHierarchy of plugin proportion is not supported
@@ -106,14 +137,14 @@ class SchedulerConfigurationTest {
   void everythingElseWithoutEffectIsNamedToo() {
     String yaml =
         """
-        actions: enqueue, preempt
+        actions: enqueue, shuffle
         configurations: [{name: enqueue, arguments: {overcommit-factor: 1.5}}]
         metrics: {type: prometheus}
         tiers: [{plugin: [{name: gang}]}]
         """;
     assertThat(parse(yaml).warnings())
         .containsExactlyInAnyOrder(
-            "action preempt is not supported",
+            "action shuffle is not supported",
             "argument overcommit-factor of action enqueue is not supported",
             "metrics is not supported",
             "tiers[0].plugin is not supported",

@@ -1,0 +1,51 @@
+package io.merapi.translate.configuration;
+
+import io.merapi.engine.spec.EvictionPolicy;
+import io.merapi.engine.spec.EvictionPolicy.Mode;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads {@code eviction} and {@code fairShare}, the top-level keys that Volcano lacks. */
+final class Controls {
+  private static final int MAX_PODS_PER_MINUTE = 999_999;
+
+  private Controls() {}
+
+  static EvictionPolicy readEviction(Reading reading) {
+    Settings eviction = section(reading, "eviction", "mode", "podsPerMinute", "repairTimeout");
+    EvictionPolicy usual = EvictionPolicy.DEFAULT;
+    return new EvictionPolicy(
+        eviction.take("mode").map(Controls::mode).orElse(usual.mode()),
+        eviction
+            .take("podsPerMinute")
+            .map(rate -> rate.wholeNumber(1, MAX_PODS_PER_MINUTE))
+            .orElse(usual.podsPerMinute()),
+        eviction.take("repairTimeout").map(Field::positiveMillis).orElse(usual.repairTimeout()));
+  }
+
+  static @Nullable Long readUsageHalfLife(Reading reading) {
+    return section(reading, "fairShare", "halfLife")
+        .take("halfLife")
+        .map(Field::positiveMillis)
+        .orElse(null);
+  }
+
+  /** An unknown key is refused, as a misspelt {@code mode} must not pass for eviction being on. */
+  private static Settings section(Reading reading, String name, String... keys) {
+    Field section = reading.takeKey(name);
+    List<Field> unknown = section.keysBeyond(List.of(keys));
+    if (!unknown.isEmpty()) {
+      throw new InvalidConfigurationException(
+          "%s is unknown; %s takes %s"
+              .formatted(unknown.getFirst().path(), name, String.join(", ", keys)));
+    }
+    return new Settings(section);
+  }
+
+  private static Mode mode(Field mode) {
+    if (mode.is("dry-run")) {
+      return Mode.DRY_RUN;
+    }
+    return mode.asFlag().orElseThrow(() -> mode.mustBe("on, off or dry-run")) ? Mode.ON : Mode.OFF;
+  }
+}
