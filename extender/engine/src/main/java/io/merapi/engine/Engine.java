@@ -7,7 +7,6 @@ import io.merapi.engine.cluster.SetMap;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.gang.Gangs;
 import io.merapi.engine.gang.Member;
-import io.merapi.engine.placement.Packing;
 import io.merapi.engine.placement.Placer;
 import io.merapi.engine.planner.Agenda;
 import io.merapi.engine.planner.Planner;
@@ -179,7 +178,7 @@ public final class Engine {
     }
     policy = newPolicy;
 
-    placer.setScore(new Packing(cluster.resources(), policy.packingWeights()));
+    placer.configure(policy);
     agenda.wakeAll();
   }
 

@@ -13,6 +13,7 @@ import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.GroupTerms;
 import io.merapi.engine.spec.Resources;
+import io.merapi.engine.spec.TaskTopology;
 import io.merapi.engine.spec.TopologyWish;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -84,6 +85,8 @@ final class GroupReading {
             new Resources(minResources),
             wish,
             GroupTerms.DEFAULT,
+            TaskTopology.NONE,
+            Metadata.labels(group),
             Metadata.annotation(group, Names.WAITING_HINT).orElse(null),
             fault),
         storedPhase,

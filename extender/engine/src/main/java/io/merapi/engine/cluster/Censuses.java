@@ -73,7 +73,7 @@ final class Censuses {
     return census;
   }
 
-  private Stream<Pod> podsInReachOf(PodTerm term) {
+  Stream<Pod> podsInReachOf(PodTerm term) {
     Set<String> namespaces = term.namespaces();
     return (namespaces == null ? podsByNamespace.keys() : namespaces)
         .stream().flatMap(namespace -> podsByNamespace.get(namespace).stream());

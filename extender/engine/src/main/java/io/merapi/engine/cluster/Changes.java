@@ -21,6 +21,10 @@ public record Changes(Set<Node> freedNodes, Set<Node> changedNodes, Set<Census> 
   }
 
   void noteArrival(Pod pod) {
+    Node node = pod.node();
+    if (node != null && pod.shape().filter().isEasedBy(pod)) {
+      freedNodes.add(node);
+    }
     movedCensuses.addAll(pod.countedIn());
   }
 

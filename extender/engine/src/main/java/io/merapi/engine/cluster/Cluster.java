@@ -4,10 +4,12 @@ import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.ResourceIndex;
 import io.merapi.engine.spec.NodeSpec;
 import io.merapi.engine.spec.PodSpec;
+import io.merapi.engine.spec.PodTerm;
 import io.merapi.engine.spec.ShapeSpec;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +22,7 @@ public final class Cluster {
   private final Censuses censuses = new Censuses(nodes);
   private final Map<ShapeSpec, Shape> shapes = new HashMap<>();
   private final Map<String, Pod> pods = new HashMap<>();
+  private final Hosts hosts = new Hosts();
   private @Nullable Changes changes;
 
   public ResourceIndex resources() {
@@ -28,6 +31,15 @@ public final class Cluster {
 
   public Nodes nodes() {
     return nodes;
+  }
+
+  public Hosts hosts() {
+    return hosts;
+  }
+
+  /** Placed or not. The cost follows the pods in the term's namespaces. */
+  public Stream<Pod> podsSelectedBy(PodTerm term) {
+    return censuses.podsInReachOf(term).filter(pod -> term.matches(pod.spec()));
   }
 
   public @Nullable Pod findPod(String uid) {
@@ -143,6 +155,7 @@ public final class Cluster {
 
   private void charge(Pod pod, Node node, int sign) {
     nodes.classes().noteChange(node);
+    hosts.count(pod, sign);
     count(pod, node, sign);
   }
 

@@ -17,6 +17,8 @@ public enum FitRule {
   HOST_PORTS,
   ANTI_AFFINITY,
   NOT_REFUSED,
+  /** What the scheduler configuration adds. */
+  CONFIGURED,
   AFFINITY,
   SPREAD;
 
@@ -52,6 +54,7 @@ public enum FitRule {
       case NOT_KEPT -> node.hasRoomBesideKept(pod.request());
       case NODE_RULE -> pod.shape().mayUse(node);
       case NOT_REFUSED -> !pod.refusedNodes().get(node.slot());
+      case CONFIGURED -> pod.shape().filter().objection(pod, node) == null;
       case AMOUNTS -> node.roomFor(pod.request()) > 0;
       case HOST_PORTS -> portsAreFree(pod, node);
       case ANTI_AFFINITY -> nobodyObjects(pod, node);

@@ -1,6 +1,7 @@
 package io.merapi.engine.cluster;
 
 import io.merapi.engine.resource.Amounts;
+import io.merapi.engine.spec.NodeSpec;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -9,13 +10,15 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.SequencedSet;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Groups the nodes that have the same size and load, so that a search scores each class once
- * instead of each node. Nodes are filed again only when the classes are next read.
+ * Groups the nodes that have the same size, load, node group and drawbacks, so that a search scores
+ * each class once instead of each node. Nodes are filed again only when the classes are next read.
  */
 public final class NodeClasses {
-  private record Key(Amounts allocatable, Amounts used) {}
+  private record Key(
+      Amounts allocatable, Amounts used, @Nullable String group, NodeSpec.Drawbacks drawbacks) {}
 
   private final Map<Key, NavigableSet<Node>> classes = new LinkedHashMap<>();
   private final Map<Node, Key> filedUnder = new HashMap<>();
@@ -40,7 +43,9 @@ public final class NodeClasses {
           oldKey, (_, nodes) -> nodes.remove(node) && nodes.isEmpty() ? null : nodes);
     }
     if (node.spec() != null) {
-      Key key = new Key(node.allocatable(), node.used().snapshot());
+      Key key =
+          new Key(
+              node.allocatable(), node.used().snapshot(), node.group(), node.spec().drawbacks());
       filedUnder.put(node, key);
       classes.computeIfAbsent(key, _ -> new TreeSet<>(Node.BY_NAME)).add(node);
     }

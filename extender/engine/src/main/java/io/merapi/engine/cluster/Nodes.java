@@ -19,6 +19,7 @@ public final class Nodes {
   private final BitSet takenSlots = new BitSet();
   private final NodeClasses classes = new NodeClasses();
   private final Tally allocatable = new Tally();
+  private NodeFilter filter = NodeFilter.NONE;
   private long version;
 
   /** The nodes whose objects exist. */
@@ -35,13 +36,21 @@ public final class Nodes {
     return classes;
   }
 
+  public NodeFilter filter() {
+    return filter;
+  }
+
+  public void setFilter(NodeFilter newFilter) {
+    filter = newFilter;
+  }
+
   /** The size of the whole cluster. */
   public Tally allocatable() {
     return allocatable;
   }
 
   /** Changes whenever a node's object does, which outdates what was worked out from its labels. */
-  long version() {
+  public long version() {
     return version;
   }
 

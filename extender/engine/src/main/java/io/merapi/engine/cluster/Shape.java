@@ -63,6 +63,10 @@ public final class Shape {
     return spread;
   }
 
+  public NodeFilter filter() {
+    return nodes.filter();
+  }
+
   /** Whether the node exists and passes the shape's selectors and tolerations. */
   public boolean mayUse(Node node) {
     if (examinedVersion != nodes.version()) {

@@ -7,6 +7,7 @@ import io.merapi.engine.gang.Member;
 import io.merapi.engine.gang.Quorum;
 import io.merapi.engine.queue.Overrun;
 import io.merapi.engine.queue.Queue;
+import io.merapi.engine.spec.Policy;
 import io.merapi.engine.topology.Topology;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,8 +31,8 @@ public final class Placer {
     return score;
   }
 
-  public void setScore(NodeScore newScore) {
-    score = newScore;
+  public void configure(Policy policy) {
+    score = new Packing(cluster.resources(), policy.nodeChoice().packingWeights());
   }
 
   /**

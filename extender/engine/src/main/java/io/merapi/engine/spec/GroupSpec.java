@@ -21,5 +21,7 @@ public record GroupSpec(
     Resources minResources,
     @Nullable TopologyWish topology,
     GroupTerms terms,
+    TaskTopology tasks,
+    Map<String, String> labels,
     @Nullable String hint,
     @Nullable String fault) {}

@@ -3,9 +3,35 @@ package io.merapi.engine.spec;
 import java.util.List;
 import java.util.Map;
 
-/** A node. A cordon appears as its taint. */
+/**
+ * A node. A cordon appears as its taint.
+ *
+ * @param taints those that keep new pods away
+ * @param images the size in bytes of each image that it has, under each of the image's names
+ */
 public record NodeSpec(
-    String name, Map<String, String> labels, List<Taint> taints, Resources allocatable) {
-  /** A taint that keeps new pods away. */
+    String name,
+    Map<String, String> labels,
+    List<Taint> taints,
+    Resources allocatable,
+    Drawbacks drawbacks,
+    Map<String, Long> images) {
+  /** A mark that pods must tolerate. */
   public record Taint(String key, String value, String effect) {}
+
+  /**
+   * What makes a node a second choice.
+   *
+   * @param spot whether its provider may take it back
+   * @param softTaints those with the effect {@code PreferNoSchedule}
+   */
+  public record Drawbacks(boolean spot, List<Taint> softTaints) {
+    public static final Drawbacks NONE = new Drawbacks(false, List.of());
+  }
+
+  /** A node with no drawbacks and no images. */
+  public NodeSpec(
+      String name, Map<String, String> labels, List<Taint> taints, Resources allocatable) {
+    this(name, labels, taints, allocatable, Drawbacks.NONE, Map.of());
+  }
 }

@@ -1,6 +1,6 @@
 package io.merapi.engine.spec;
 
-import java.util.Map;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param overcommitFactor how far admitted groups may exceed the cluster's size, or null for no
  *     limit
  * @param usageHalfLife how fast past usage is forgotten, or null if only the present counts
- * @param packingWeights each resource's weight in node choice, where it is not the default
+ * @param extensions the third parties' policies that are turned on, in order
  */
 public record Policy(
     Set<Feature> features,
@@ -22,7 +22,8 @@ public record Policy(
     @Nullable Long slaWaitingTime,
     @Nullable Double overcommitFactor,
     @Nullable Long usageHalfLife,
-    Map<String, Integer> packingWeights) {
+    NodeChoice nodeChoice,
+    List<Extension> extensions) {
 
   /** What the shipped configuration says. */
   public static final Policy DEFAULT =
@@ -43,7 +44,8 @@ public record Policy(
           null,
           null,
           null,
-          Map.of());
+          NodeChoice.DEFAULT,
+          List.of());
 
   /** What can be switched. Gangs, fit rules, queue limits and what protects a pod cannot. */
   public enum Feature {
@@ -101,6 +103,7 @@ public record Policy(
         slaWaitingTime,
         overcommitFactor,
         usageHalfLife,
-        packingWeights);
+        nodeChoice,
+        extensions);
   }
 }

@@ -9,10 +9,26 @@ public record ShapeSpec(
     List<HostPort> hostPorts,
     List<PodTerm> affinity,
     List<PodTerm> antiAffinity,
-    List<SpreadRule> spread) {
+    List<SpreadRule> spread,
+    Preferences preferences) {
+  /** A shape with no preferences. */
+  public ShapeSpec(
+      Resources request,
+      NodeRule nodeRule,
+      List<HostPort> hostPorts,
+      List<PodTerm> affinity,
+      List<PodTerm> antiAffinity,
+      List<SpreadRule> spread) {
+    this(request, nodeRule, hostPorts, affinity, antiAffinity, spread, Preferences.NONE);
+  }
 
   /** A shape that asks for amounts and nothing more. */
   public static ShapeSpec of(Resources request) {
     return new ShapeSpec(request, NodeRule.ANY_NODE, List.of(), List.of(), List.of(), List.of());
+  }
+
+  public ShapeSpec preferring(Preferences newPreferences) {
+    return new ShapeSpec(
+        request, nodeRule, hostPorts, affinity, antiAffinity, spread, newPreferences);
   }
 }

@@ -4,6 +4,7 @@ import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.GroupTerms;
 import io.merapi.engine.spec.PodSpec;
+import io.merapi.engine.spec.TaskTopology;
 import io.merapi.engine.spec.TopologyWish;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,6 +30,7 @@ public final class GangDraft {
   private boolean mayEvictOthers = true;
   private GroupTerms.@Nullable Count minAvailable;
   private GroupTerms.@Nullable Count maxUnavailable;
+  private TaskTopology tasks = TaskTopology.NONE;
   private @Nullable String hint;
   private @Nullable String fault;
 
@@ -121,6 +123,11 @@ public final class GangDraft {
     return this;
   }
 
+  public GangDraft tasks(TaskTopology wishes) {
+    tasks = wishes;
+    return this;
+  }
+
   public GangDraft hint(String words) {
     hint = words;
     return this;
@@ -152,6 +159,8 @@ public final class GangDraft {
         topology,
         new GroupTerms(
             estimate, slaWaitingTime, preemptable, mayEvictOthers, minAvailable, maxUnavailable),
+        tasks,
+        Map.of(),
         hint,
         fault);
   }

@@ -8,6 +8,7 @@ import io.merapi.engine.spec.PodRef;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.PodTerm;
 import io.merapi.engine.spec.PodTimes;
+import io.merapi.engine.spec.Preferences;
 import io.merapi.engine.spec.ShapeSpec;
 import io.merapi.engine.spec.SpreadRule;
 import java.util.ArrayList;
@@ -28,6 +29,7 @@ public final class PodDraft {
   private final List<PodTerm> antiAffinity = new ArrayList<>();
   private final List<SpreadRule> spread = new ArrayList<>();
   private HasLabels selector = HasLabels.of("");
+  private Preferences preferences = Preferences.NONE;
   private String role = "";
   private int priority;
   private @Nullable String obstacle;
@@ -78,6 +80,11 @@ public final class PodDraft {
   /** With a skew of at most one. */
   public PodDraft spreading(String podLabels, String topologyKey, int minDomains) {
     spread.add(new SpreadRule(term(podLabels, topologyKey), NodeRule.ANY_NODE, 1, minDomains));
+    return this;
+  }
+
+  public PodDraft preferring(Preferences wishes) {
+    preferences = wishes;
     return this;
   }
 
@@ -154,7 +161,8 @@ public final class PodDraft {
             List.copyOf(ports),
             List.copyOf(affinity),
             List.copyOf(antiAffinity),
-            List.copyOf(spread)),
+            List.copyOf(spread),
+            preferences),
         node,
         node == null ? PodSpec.Phase.PENDING : PodSpec.Phase.RUNNING,
         false,
@@ -171,7 +179,7 @@ public final class PodDraft {
                 new Disruption(preemptable, mayEvictOthers, cooldown, recreated, Set.of())));
   }
 
-  private static PodTerm term(String podLabels, String topologyKey) {
+  public static PodTerm term(String podLabels, String topologyKey) {
     return new PodTerm(Set.of(NAMESPACE), HasLabels.of(podLabels), topologyKey);
   }
 }

@@ -1,10 +1,11 @@
 package io.merapi.engine.world;
 
 import io.merapi.engine.spec.EvictionPolicy;
+import io.merapi.engine.spec.Extension;
+import io.merapi.engine.spec.NodeChoice;
 import io.merapi.engine.spec.Policy;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,8 @@ public final class PolicyDraft {
   private @Nullable Long slaWaitingTime;
   private @Nullable Double overcommitFactor;
   private @Nullable Long usageHalfLife;
-  private Map<String, Integer> packingWeights = Policy.DEFAULT.packingWeights();
+  private NodeChoice nodeChoice = NodeChoice.DEFAULT;
+  private List<Extension> extensions = List.of();
 
   private PolicyDraft() {}
 
@@ -78,8 +80,13 @@ public final class PolicyDraft {
     return this;
   }
 
-  public PolicyDraft packingWeights(Map<String, Integer> weights) {
-    packingWeights = weights;
+  public PolicyDraft nodeChoice(NodeChoice choice) {
+    nodeChoice = choice;
+    return this;
+  }
+
+  public PolicyDraft extendedBy(Extension extension) {
+    extensions = List.of(extension);
     return this;
   }
 
@@ -92,6 +99,7 @@ public final class PolicyDraft {
         slaWaitingTime,
         overcommitFactor,
         usageHalfLife,
-        packingWeights);
+        nodeChoice,
+        extensions);
   }
 }

@@ -1,7 +1,9 @@
 package io.merapi.translate.configuration;
 
 import io.merapi.engine.spec.EvictionPolicy;
+import io.merapi.engine.spec.NodeChoice;
 import io.merapi.engine.spec.Policy;
+import java.util.List;
 import java.util.Map;
 
 /** Maps Volcano's configuration to the engine's policy, by running each part's reader. */
@@ -42,7 +44,8 @@ final class ConfigurationReader {
             slaWaitingTime,
             overcommitFactor,
             usageHalfLife,
-            packingWeights),
+            NodeChoice.packing(packingWeights),
+            List.of()),
         reading.finish());
   }
 }

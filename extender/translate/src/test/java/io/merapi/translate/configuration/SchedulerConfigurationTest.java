@@ -101,7 +101,7 @@ class SchedulerConfigurationTest {
             {name: binpack, arguments: {binpack.weight: 10, binpack.cpu: 5, binpack.memory: '0',
               binpack.resources: 'nvidia.com/gpu, rdma/a', binpack.resources.nvidia.com/gpu: 7}}\
             """);
-    assertThat(configuration.policy().packingWeights())
+    assertThat(configuration.policy().nodeChoice().packingWeights())
         .isEqualTo(Map.of("cpu", 5, "memory", 0, "nvidia.com/gpu", 7, "rdma/a", 1));
     assertThat(configuration.warnings()).isEmpty();
   }
