@@ -42,6 +42,10 @@ rules:
   - apiGroups: [""]
     resources: [pods/binding, events]
     verbs: [create]
+  # Pods are evicted, never deleted, so that budgets and webhooks have their say.
+  - apiGroups: [""]
+    resources: [pods/eviction]
+    verbs: [create]
   # A PodGroup has no status subresource, so its status is patched on the object.
   - apiGroups: [scheduling.volcano.sh]
     resources: [podgroups]

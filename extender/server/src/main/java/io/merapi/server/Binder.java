@@ -1,15 +1,25 @@
 package io.merapi.server;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.mapping;
+
 import io.fabric8.kubernetes.api.model.Binding;
 import io.fabric8.kubernetes.api.model.BindingBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.merapi.api.Names;
+import io.merapi.engine.protocol.Decision;
+import io.merapi.engine.spec.Loan;
 import io.merapi.engine.spec.PodRef;
 import io.merapi.kube.Failures;
 import io.merapi.translate.Pods;
 import java.time.Duration;
+import java.util.Comparator;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
@@ -32,11 +42,11 @@ final class Binder {
   }
 
   /** Returns why the pod is not bound to the node, or nothing if it is. */
-  Optional<String> bind(PodRef pod, String node) {
+  Optional<String> bind(Decision.Placement placement) {
+    PodRef pod = placement.pod();
     while (true) {
-
       try {
-        Optional<String> failure = tryToBind(pod, node);
+        Optional<String> failure = tryToBind(pod, placement.node(), placement.loans());
         outcomes.accept(failure.isEmpty());
         return failure;
       } catch (KubernetesClientException failure) {
@@ -50,13 +60,14 @@ final class Binder {
     }
   }
 
-  private Optional<String> tryToBind(PodRef pod, String node) {
+  private Optional<String> tryToBind(PodRef pod, String node, Set<Loan> loans) {
     Binding binding =
         new BindingBuilder()
             .withNewMetadata()
             .withNamespace(pod.namespace())
             .withName(pod.name())
             .withUid(pod.uid())
+            .withAnnotations(annotationsOf(loans))
             .endMetadata()
             .withNewTarget()
             .withKind("Node")
@@ -86,6 +97,16 @@ final class Binder {
       }
       return Optional.of(Failures.describe(failure));
     }
+  }
+
+  /** The API server copies these to the pod as it binds it, so no crash can lose a loan. */
+  static Map<String, String> annotationsOf(Set<Loan> loans) {
+    return loans.stream()
+        .sorted(Comparator.comparing(Loan::lender))
+        .collect(
+            groupingBy(
+                loan -> loan.timed() ? Names.BACKFILLED_BEFORE : Names.BORROWED_FROM,
+                mapping(Loan::lender, joining(","))));
   }
 
   /** An admission webhook that is down earns a 500, but surely before anything is stored. */

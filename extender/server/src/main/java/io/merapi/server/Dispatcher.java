@@ -6,6 +6,7 @@ import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.PodRef;
 import io.merapi.kube.EventRecorder;
 import io.merapi.kube.Watches;
+import io.merapi.server.eviction.Evictor;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -17,6 +18,7 @@ final class Dispatcher {
   private final HeldCalls heldCalls;
   private final Binder binder;
   private final BindOrder bindOrder = new BindOrder(Duration.ofSeconds(2));
+  private final Evictor evictor;
   private final Metrics metrics;
   private final Nominations nominations;
   private final PodReasons podReasons;
@@ -31,10 +33,12 @@ final class Dispatcher {
       EngineLoop loop,
       HeldCalls heldCalls,
       Binder binder,
+      Evictor evictor,
       Metrics metrics) {
     this.loop = loop;
     this.heldCalls = heldCalls;
     this.binder = binder;
+    this.evictor = evictor;
     this.metrics = metrics;
     nominations = new Nominations(client, pods, loop::apply);
     podReasons = new PodReasons(client, pods, events);
@@ -64,7 +68,8 @@ final class Dispatcher {
         case Decision.Bind(List<Decision.Placement> placements) ->
             bindOrder.submit(placements.stream().map(this::bindingOf).toList());
         case Decision.PodWaits(PodRef pod, String message) -> podReasons.tell(pod, message);
-        case Decision.Evict _, Decision.StoreUsage _, Decision.QueueReport _ -> {}
+        case Decision.Evict order -> evictor.submit(order);
+        case Decision.StoreUsage _, Decision.QueueReport _ -> {}
         case Decision.GroupReport report -> groupStatuses.show(report);
         case Decision.DomainReport report -> hyperNodeStatuses.show(report);
       }
@@ -74,7 +79,7 @@ final class Dispatcher {
   private Runnable bindingOf(Decision.Placement placement) {
     CompletableFuture<Optional<String>> call = heldCalls.take(placement.pod());
     return () -> {
-      Optional<String> failure = binder.bind(placement.pod(), placement.node());
+      Optional<String> failure = binder.bind(placement);
       failure.ifPresent(
           message -> loop.apply(new Event.BindFailed(placement.pod().uid(), message)));
       call.complete(failure);

@@ -4,6 +4,7 @@ import io.merapi.engine.Engine;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Event;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
@@ -30,7 +31,7 @@ final class EngineLoop {
 
   private final Engine engine;
   private final BlockingQueue<Consumer<Engine>> inbox = new LinkedBlockingQueue<>();
-  private final long origin = System.nanoTime();
+  private final EngineClock clock = new EngineClock(InstantSource.system(), System::nanoTime);
 
   EngineLoop(Engine engine) {
     this.engine = engine;
@@ -70,7 +71,7 @@ final class EngineLoop {
       while (true) {
         inbox.drainTo(batch);
         long start = System.nanoTime();
-        engine.setTime(now());
+        engine.setTime(clock.now());
         batch.forEach(work -> work.accept(engine));
         batch.clear();
         beforeDeciding.accept(engine);
@@ -78,7 +79,7 @@ final class EngineLoop {
         OptionalLong deadline = engine.nextDeadline();
         Consumer<Engine> next =
             deadline.isPresent()
-                ? inbox.poll(deadline.getAsLong() - now(), TimeUnit.MILLISECONDS)
+                ? inbox.poll(deadline.getAsLong() - clock.now(), TimeUnit.MILLISECONDS)
                 : inbox.take();
         if (next != null) {
           batch.add(next);
@@ -87,9 +88,5 @@ final class EngineLoop {
     } catch (InterruptedException _) {
       // Told to stop.
     }
-  }
-
-  private long now() {
-    return TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - origin);
   }
 }

@@ -13,6 +13,7 @@ import io.merapi.kube.http.Monitoring;
 import io.merapi.kube.http.Routes;
 import io.merapi.kube.http.Tls;
 import io.merapi.kube.http.WebServer;
+import io.merapi.server.eviction.Evictor;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,11 +49,14 @@ final class Extender {
     ClusterFeed feed = new ClusterFeed(client, watches, options.schedulerNames, loop, events);
     HeldCalls heldCalls = new HeldCalls();
     Binder binder = new Binder(client, metrics::countBinding);
-    Dispatcher dispatcher =
-        new Dispatcher(client, watches, pods, events, loop, heldCalls, binder, metrics);
-    Controllers controllers = new Controllers(client, watches, events, options.schedulerNames);
     LiveConfiguration configuration =
         new LiveConfiguration(loop::apply, metrics::showConfiguration);
+    Evictor evictor =
+        new Evictor(
+            client, watches, events, metrics.registry(), configuration::policy, loop::apply);
+    Dispatcher dispatcher =
+        new Dispatcher(client, watches, pods, events, loop, heldCalls, binder, evictor, metrics);
+    Controllers controllers = new Controllers(client, watches, events, options.schedulerNames);
     if (options.configurationFile != null) {
       configuration.followFile(options.configurationFile);
     } else if (options.configMap != null) {

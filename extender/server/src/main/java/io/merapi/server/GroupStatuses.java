@@ -1,6 +1,7 @@
 package io.merapi.server;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.merapi.api.Metadata;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.PodGroupCondition;
 import io.merapi.api.scheduling.PodGroupStatus;
@@ -18,7 +19,10 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Writes the phase, counts and conditions of PodGroups, with an event for each new condition. */
+/**
+ * Writes the phase, counts, conditions and reservations of PodGroups, with an event for each new
+ * condition.
+ */
 final class GroupStatuses {
   /** Volcano's reason for the Scheduled condition, which is a sentence there too. */
   private static final String SCHEDULED_REASON = "tasks in gang are ready to be scheduled";
@@ -47,11 +51,20 @@ final class GroupStatuses {
     }
     PodGroupStatus old = group.getStatus();
     PodGroupStatus next = statusAfter(old, report, StatusKeeper.now());
-    if (next.equals(old)) {
+    Map<String, String> annotations = Metadata.annotations(group);
+    MergePatch<PodGroup> patch =
+        MergePatch.of(group)
+            .change(old, next, "status")
+            .change(
+                annotations,
+                Bookings.annotate(annotations, report.booking()),
+                "metadata",
+                "annotations");
+    if (patch.isEmpty()) {
       return;
     }
-    MergePatch.of(group).ifUnchanged().change(old, next, "status").apply(client);
-    Reason reason = report.reason();
+    patch.ifUnchanged().apply(client);
+    Reason reason = reasonOf(report);
     if (report.whole() && find(old, PodGroupCondition.SCHEDULED).isEmpty()) {
       events.normal(group, PodGroupCondition.SCHEDULED, "the gang's minimum is placed");
     }
@@ -67,7 +80,7 @@ final class GroupStatuses {
    */
   static PodGroupStatus statusAfter(PodGroupStatus old, Decision.GroupReport report, String now) {
     List<PodGroupCondition> conditions = new ArrayList<>(old.conditions());
-    Reason reason = report.reason();
+    Reason reason = reasonOf(report);
     boolean stuck = reason != null && !report.whole();
     if (report.whole()) {
       put(
@@ -95,6 +108,13 @@ final class GroupStatuses {
         report.succeeded(),
         report.failed(),
         conditions);
+  }
+
+  private static @Nullable Reason reasonOf(Decision.GroupReport report) {
+    Reason reason = report.reason();
+    return reason == null
+        ? null
+        : new Reason(reason.cause(), Bookings.explain(reason.message(), report.booking()));
   }
 
   private static String nameOf(Reason.Cause cause) {

@@ -37,6 +37,7 @@ final class LiveConfiguration {
   private final Consumer<Event> engine;
   private final Observer observer;
   private volatile @Nullable String awaitedConfigMap;
+  private volatile Policy policy = Policy.DEFAULT;
   private volatile boolean hasLoaded;
   private volatile int warningCount;
 
@@ -112,6 +113,11 @@ final class LiveConfiguration {
         });
   }
 
+  /** The policy in use, which the engine may be about to hear of. */
+  Policy policy() {
+    return policy;
+  }
+
   /** Call once the watches are full. */
   void warnIfAbsent() {
     String source = awaitedConfigMap;
@@ -122,7 +128,12 @@ final class LiveConfiguration {
 
   /** The built-in policy evicts, which the operator's own may forbid. */
   private void evictNothingUntilLoaded() {
-    engine.accept(new Event.SetPolicy(Policy.DEFAULT.withEvictionOff()));
+    use(Policy.DEFAULT.withEvictionOff());
+  }
+
+  private void use(Policy next) {
+    policy = next;
+    engine.accept(new Event.SetPolicy(next));
   }
 
   private static void poll(FollowedFile file) {
@@ -153,7 +164,7 @@ final class LiveConfiguration {
       reject(source, Failures.describe(failure), warn);
       return false;
     }
-    engine.accept(new Event.SetPolicy(configuration.policy()));
+    use(configuration.policy());
     hasLoaded = true;
     warningCount = configuration.warnings().size();
     observer.show(true, warningCount);

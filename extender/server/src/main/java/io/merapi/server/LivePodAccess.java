@@ -2,8 +2,10 @@ package io.merapi.server;
 
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.spec.PodRef;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The pods of a real cluster, for the verbs. */
@@ -23,6 +25,6 @@ record LivePodAccess(KubernetesClient client, OurPods pods, Binder binder)
 
   @Override
   public Optional<String> bind(PodRef pod, String node) {
-    return binder.bind(pod, node);
+    return binder.bind(new Decision.Placement(pod, node, Set.of()));
   }
 }

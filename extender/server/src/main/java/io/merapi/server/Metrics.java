@@ -9,6 +9,7 @@ import io.merapi.kube.http.Monitoring;
 import io.merapi.kube.http.Routes;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.DistributionSummary;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -48,6 +49,10 @@ final class Metrics {
     this.loop = loop;
   }
 
+  MeterRegistry registry() {
+    return registry;
+  }
+
   Routes routes() {
     return Monitoring.metrics(registry, () -> showQueues(loop.ask(Engine::queueUsage)));
   }
@@ -76,26 +81,36 @@ final class Metrics {
     unschedulableGroups.set(queues.stream().mapToInt(QueueUsage::unschedulableGroups).sum());
     showEach("volcano_queue_weight", queues, QueueUsage::weight);
     showEach("merapi_queue_weighted_share", queues, QueueUsage::weightedShare);
-    showEach(
-        "volcano_queue_allocated_milli_cpu",
-        queues,
-        queue -> queue.allocated().amounts().getOrDefault(Resources.CPU, 0L));
-    showEach(
-        "volcano_queue_allocated_memory_bytes",
-        queues,
-        queue -> queue.allocated().amounts().getOrDefault("memory", 0L));
+    showEach("volcano_queue_share", queues, QueueUsage::share);
+    showAmounts("volcano_queue_allocated", queues, QueueUsage::allocated);
+    showAmounts("volcano_queue_request", queues, QueueUsage::requested);
+    showAmounts("volcano_queue_deserved", queues, QueueUsage::deserved);
     for (GroupPhase phase : GroupPhase.values()) {
       showEach(
           "volcano_queue_pod_group_%s_count".formatted(phase.name().toLowerCase(Locale.ROOT)),
           queues,
           queue -> queue.groups().getOrDefault(phase, 0));
     }
-    show("volcano_queue_allocated_scalar_resources", queues.stream().flatMap(Metrics::scalarRows));
+  }
+
+  private void showAmounts(
+      String prefix, List<QueueUsage> queues, Function<QueueUsage, Resources> resources) {
+    showEach(
+        prefix + "_milli_cpu",
+        queues,
+        queue -> resources.apply(queue).amounts().getOrDefault(Resources.CPU, 0L));
+    showEach(
+        prefix + "_memory_bytes",
+        queues,
+        queue -> resources.apply(queue).amounts().getOrDefault("memory", 0L));
+    show(
+        prefix + "_scalar_resources",
+        queues.stream().flatMap(queue -> scalarRows(queue, resources.apply(queue))));
   }
 
   /** Volcano gives these in thousandths, except for pods, and its dashboards expect that. */
-  private static Stream<MultiGauge.Row<?>> scalarRows(QueueUsage queue) {
-    return queue.allocated().amounts().entrySet().stream()
+  private static Stream<MultiGauge.Row<?>> scalarRows(QueueUsage queue, Resources resources) {
+    return resources.amounts().entrySet().stream()
         .filter(amount -> !Set.of(Resources.CPU, "memory").contains(amount.getKey()))
         .map(amount ->
             MultiGauge.Row.of(

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.merapi.api.scheduling.PodGroupCondition;
 import io.merapi.api.scheduling.PodGroupStatus;
+import io.merapi.engine.protocol.Booking;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Reason;
 import io.merapi.engine.spec.GroupPhase;
@@ -31,6 +32,26 @@ class GroupStatusesTest {
     assertThat(status.conditions())
         .containsExactly(
             new PodGroupCondition("Unschedulable", "True", reason, "why", "noon", null, Map.of()));
+  }
+
+  @Test
+  void aReservationEndsTheMessage() {
+    var report =
+        new Decision.GroupReport(
+            new GroupRef("team", "gang"),
+            "uid",
+            GroupPhase.INQUEUE,
+            0,
+            0,
+            0,
+            false,
+            NO_ROOM,
+            new Booking(List.of("a", "b"), 60_000L));
+    assertThat(GroupStatuses.statusAfter(NEW, report, "noon").conditions())
+        .extracting(PodGroupCondition::message)
+        .containsExactly(
+            "3 GPUs are free; room is reserved for it on a, b,"
+                + " and its estimated start is 1970-01-01T00:01:00Z");
   }
 
   @Test

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A test of labels that passes when all of its requirements do. */
-record Selector(Set<Requirement> requirements) implements Predicate<Map<String, String>> {
+public record Selector(Set<Requirement> requirements) implements Predicate<Map<String, String>> {
   static final Selector EVERYTHING = new Selector(Set.of());
   static final Selector NOTHING = new Selector(Set.of(new Requirement("", "In", Set.of())));
 
@@ -57,7 +57,7 @@ record Selector(Set<Requirement> requirements) implements Predicate<Map<String, 
   }
 
   /** As in Kubernetes, an absent selector matches nothing and an empty one everything. */
-  static Selector of(@Nullable LabelSelector selector) {
+  public static Selector of(@Nullable LabelSelector selector) {
     if (selector == null) {
       return NOTHING;
     }

@@ -133,6 +133,17 @@ class GroupPlannerTest {
   }
 
   @Test
+  void aReservationThatTheGroupShowsIsKeptAndNeverInherited() {
+    Map<String, String> shown =
+        Map.of(Names.RESERVED_NODES, "a,b", Names.ESTIMATED_START, "2027-01-04T09:30:00Z");
+    shown.keySet().forEach(name -> onOwner.put(name, "copied"));
+    PodGroup group = ensured(null).group();
+    assertThat(Metadata.annotations(group)).doesNotContainValue("copied");
+    group.getMetadata().getAnnotations().putAll(shown);
+    assertThat(Metadata.annotations(ensured(group).group())).containsAllEntriesOf(shown);
+  }
+
+  @Test
   void groupIsRemovedOnlyWhenItsOwnerAndItAreBothEmpty() {
     PodGroup group = ensured(null).group();
     assertThat(new GroupPlanner(group, Census.EMPTY).decide(owner(0), namespace))
