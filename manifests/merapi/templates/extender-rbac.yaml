@@ -25,6 +25,13 @@ rules:
   - apiGroups: [scheduling.k8s.io]
     resources: [priorityclasses]
     verbs: [list, watch]
+  # What limits admission and eviction.
+  - apiGroups: [""]
+    resources: [resourcequotas]
+    verbs: [list, watch]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [list, watch]
   # Owners, whose annotations shape automatic PodGroups.
   - apiGroups: [apps]
     resources: [replicasets, deployments, statefulsets, daemonsets]

@@ -68,5 +68,24 @@ public final class Names {
   /** On a PodGroup, written by the extender: when its reserved nodes are expected to be free. */
   public static final String ESTIMATED_START = "merapi.io/estimated-start";
 
+  // On a queue: its path and the weights along it for hierarchical DRF, both with slashes.
+  public static final String HIERARCHY = "volcano.sh/hierarchy";
+  public static final String HIERARCHY_WEIGHTS = "volcano.sh/hierarchy-weights";
+
+  /** On a queue: its limits in each node group, as JSON. */
+  public static final String NODE_GROUP_LIMITS = "volcano.sh/nodegroup-resource-limits";
+
+  /** On a queue: {@code priority}, {@code fair-share} or {@code fifo}. */
+  public static final String ORDERING = "merapi.io/ordering";
+
+  /** On a queue: {@code pack} or {@code spread}. */
+  public static final String PLACEMENT = "merapi.io/placement";
+
+  /** On a queue: {@code false} keeps its jobs from evicting each other. */
+  public static final String PREEMPT_WITHIN = "merapi.io/preempt-within";
+
+  /** In a ResourceQuota's {@code spec.hard}: the weight of its namespace. */
+  public static final String NAMESPACE_WEIGHT = "volcano.sh/namespace.weight";
+
   private Names() {}
 }

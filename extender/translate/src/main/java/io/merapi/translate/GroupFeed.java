@@ -5,13 +5,14 @@ import io.merapi.api.scheduling.PodGroup;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.GroupRef;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Describes PodGroups as they change, and again when the priority classes do. */
@@ -64,17 +65,25 @@ final class GroupFeed {
               .formatted(className));
     }
     notices.update(reading.group(), ignored);
-    events.accept(reading.eventWith(priorityOf(className)));
+    Optional<PriorityClass> priorityClass = classOf(className);
+    events.accept(
+        reading.eventWith(
+            priorityClass.map(GroupFeed::valueOf).orElse(0),
+            priorityClass
+                .filter(it -> Disruptions.NEVER.equals(it.getPreemptionPolicy()))
+                .isEmpty()));
   }
 
   /** Of several global defaults, Kubernetes takes the lowest. */
-  private int priorityOf(String className) {
-    PriorityClass named = priorityClasses.get(className);
-    Stream<PriorityClass> classes =
-        named != null
-            ? Stream.of(named)
-            : priorityClasses.values().stream()
-                .filter(each -> Boolean.TRUE.equals(each.getGlobalDefault()));
-    return classes.mapToInt(each -> Objects.requireNonNullElse(each.getValue(), 0)).min().orElse(0);
+  private Optional<PriorityClass> classOf(String className) {
+    return Optional.ofNullable(priorityClasses.get(className))
+        .or(() ->
+            priorityClasses.values().stream()
+                .filter(each -> Boolean.TRUE.equals(each.getGlobalDefault()))
+                .min(Comparator.comparingInt(GroupFeed::valueOf)));
+  }
+
+  private static int valueOf(PriorityClass priorityClass) {
+    return Objects.requireNonNullElse(priorityClass.getValue(), 0);
   }
 }

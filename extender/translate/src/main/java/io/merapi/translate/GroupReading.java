@@ -11,7 +11,6 @@ import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.GroupSpec;
-import io.merapi.engine.spec.GroupTerms;
 import io.merapi.engine.spec.Resources;
 import io.merapi.engine.spec.TaskTopology;
 import io.merapi.engine.spec.TopologyWish;
@@ -20,14 +19,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What a PodGroup means, but for its priority. All that can fail is done on construction. */
+/** What a PodGroup means, but for its priority class. All that can fail is done on construction. */
 final class GroupReading {
-  private static final Set<String> NATIVE_RESOURCES =
-      Set.of(Resources.CPU, Resources.PODS, "memory", "ephemeral-storage");
-
   private final PodGroup group;
   private final PodGroupSpec spec;
   private final long createdAt;
@@ -35,6 +30,7 @@ final class GroupReading {
   private final Map<String, Long> minResources = new HashMap<>();
   private final List<String> ignored;
   private final @Nullable TopologyWish wish;
+  private final GroupAnnotations annotations;
   private @Nullable String fault;
 
   GroupReading(PodGroup group) {
@@ -53,6 +49,7 @@ final class GroupReading {
     }
     spec.minResources().forEach(this::readMinResource);
     wish = spec.networkTopology() == null ? null : readWish(spec.networkTopology());
+    annotations = GroupAnnotations.of(group, ignored::add);
   }
 
   static GroupRef refOf(PodGroup group) {
@@ -72,7 +69,7 @@ final class GroupReading {
     return ignored;
   }
 
-  Event eventWith(int priority) {
+  Event eventWith(int priority, boolean mayEvictOthers) {
     return new Event.PutGroup(
         new GroupSpec(
             refOf(group),
@@ -84,13 +81,13 @@ final class GroupReading {
             spec.minTaskMember(),
             new Resources(minResources),
             wish,
-            GroupTerms.DEFAULT,
+            annotations.toTerms(mayEvictOthers),
             TaskTopology.NONE,
             Metadata.labels(group),
             Metadata.annotation(group, Names.WAITING_HINT).orElse(null),
             fault),
         storedPhase,
-        false);
+        Metadata.annotation(group, Names.RESERVED_NODES).isPresent());
   }
 
   /**
@@ -102,9 +99,7 @@ final class GroupReading {
       return;
     }
     String resource = name.replaceFirst("^requests\\.", "");
-    if (!NATIVE_RESOURCES.contains(resource)
-        && !resource.startsWith("hugepages-")
-        && !Resources.isExtended(resource)) {
+    if (!ResourceLists.isNative(resource) && !Resources.isExtended(resource)) {
       ignored.add("%s in spec.minResources is ignored, as no node has it".formatted(name));
       return;
     }

@@ -8,13 +8,11 @@ import io.merapi.api.Names;
 import io.merapi.api.PodGroupNames;
 import io.merapi.api.PodRequests;
 import io.merapi.api.schema.Absent;
-import io.merapi.engine.spec.Disruption;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.HostPort;
 import io.merapi.engine.spec.NodeRule;
 import io.merapi.engine.spec.PodRef;
 import io.merapi.engine.spec.PodSpec;
-import io.merapi.engine.spec.PodTimes;
 import io.merapi.engine.spec.Resources;
 import io.merapi.engine.spec.ShapeSpec;
 import java.util.ArrayList;
@@ -87,7 +85,7 @@ public final class Pods {
         nodeOf(pod),
         phaseOf(pod),
         pod.getMetadata().getDeletionTimestamp() != null,
-        PodTimes.UNKNOWN,
+        Timestamps.timesOf(pod),
         isOurs(pod) ? membershipOf(pod, demands) : null);
   }
 
@@ -134,7 +132,7 @@ public final class Pods {
         obstacle,
         demands.needsProvisioning(),
         gates.contains(Names.GANG_GATE),
-        Disruption.DEFAULT);
+        Disruptions.of(pod, _ -> {}));
   }
 
   static GroupRef groupOf(Pod pod) {
@@ -144,6 +142,7 @@ public final class Pods {
   /** What the pod asks for in vain. */
   static List<String> ignoredIn(Pod pod) {
     List<String> ignored = new ArrayList<>(Unsupported.in(pod));
+    var _ = Disruptions.of(pod, ignored::add);
     Metadata.annotation(pod, Names.TASK_PRIORITY)
         .filter(_ -> taskPriorityOf(pod).isEmpty())
         .map(value ->

@@ -1,15 +1,53 @@
 package io.merapi.translate;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodCondition;
+import io.fabric8.kubernetes.api.model.PodStatus;
+import io.merapi.api.schema.Absent;
+import io.merapi.engine.spec.PodTimes;
 import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 
-/** Reads an object's age. */
+/** Reads an object's times, in milliseconds since the epoch. */
 final class Timestamps {
   private Timestamps() {}
 
-  /** In milliseconds; zero for an object that no API server has stored. */
+  /** Zero for an object that no API server has stored. */
   static long createdAt(HasMetadata object) {
     String timestamp = object.getMetadata().getCreationTimestamp();
-    return timestamp == null ? 0 : Instant.parse(timestamp).toEpochMilli();
+    return timestamp == null ? 0 : millisOf(timestamp);
+  }
+
+  static PodTimes timesOf(Pod pod) {
+    Long deadline = pod.getSpec().getActiveDeadlineSeconds();
+    // The API server sets it to the end of the grace period.
+    String deletion = pod.getMetadata().getDeletionTimestamp();
+    return new PodTimes(
+        Pods.nodeOf(pod) == null ? null : startedAt(pod),
+        deadline == null ? null : TimeUnit.SECONDS.toMillis(deadline),
+        deletion == null ? null : millisOf(deletion));
+  }
+
+  /** The kubelet counts a deadline from its own start time. Until it writes one, the bind does. */
+  private static long startedAt(Pod pod) {
+    Optional<PodStatus> status = Optional.ofNullable(pod.getStatus());
+    return status
+        .map(PodStatus::getStartTime)
+        .or(() -> status.flatMap(Timestamps::scheduledAt))
+        .map(Timestamps::millisOf)
+        .orElseGet(() -> createdAt(pod));
+  }
+
+  private static Optional<String> scheduledAt(PodStatus status) {
+    return Absent.asEmpty(status.getConditions()).stream()
+        .filter(each -> "PodScheduled".equals(each.getType()) && "True".equals(each.getStatus()))
+        .findFirst()
+        .map(PodCondition::getLastTransitionTime);
+  }
+
+  private static long millisOf(String timestamp) {
+    return Instant.parse(timestamp).toEpochMilli();
   }
 }

@@ -7,6 +7,8 @@ import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.ResourceQuota;
+import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
@@ -33,6 +35,8 @@ public final class Translator {
           PersistentVolume.class,
           PersistentVolumeClaim.class,
           ResourceClaim.class,
+          ResourceQuota.class,
+          PodDisruptionBudget.class,
           Node.class,
           HyperNode.class,
           Queue.class,
@@ -47,6 +51,7 @@ public final class Translator {
   private final PodFeed pods;
   private final GroupFeed groups;
   private final DomainFeed domains;
+  private final QuotaFeed quotas;
 
   public Translator(
       Set<String> schedulerNames, Consumer<Event> events, Consumer<Notice> noticeSink) {
@@ -55,6 +60,7 @@ public final class Translator {
     pods = new PodFeed(new Pods(schedulerNames, storage, deviceClaims, terms), notices, events);
     groups = new GroupFeed(notices, events);
     domains = new DomainFeed(events);
+    quotas = new QuotaFeed(notices, events);
   }
 
   /** For a cluster that does not serve them. Call it before the first pod is put. */
@@ -77,9 +83,13 @@ public final class Translator {
         notices.update(node, Nodes.ignoredIn(node));
       }
       case Queue queue -> {
-        events.accept(new Event.PutQueue(Queues.describe(queue)));
-        notices.update(queue, Unsupported.in(queue));
+        QueueReading.Result reading = QueueReading.of(queue);
+        events.accept(new Event.PutQueue(reading.spec()));
+        notices.update(queue, reading.ignored());
       }
+      case ResourceQuota quota -> quotas.put(quota);
+      case PodDisruptionBudget budget ->
+          events.accept(new Event.PutBudget(Budgets.describe(budget)));
       default -> describeContext(object, true);
     }
   }
@@ -96,6 +106,9 @@ public final class Translator {
         domains.describeNode(name, null);
       }
       case Queue _ -> events.accept(new Event.RemoveQueue(name));
+      case ResourceQuota quota -> quotas.remove(quota);
+      case PodDisruptionBudget budget ->
+          events.accept(new Event.RemoveBudget(budget.getMetadata().getNamespace(), name));
       default -> describeContext(object, false);
     }
   }

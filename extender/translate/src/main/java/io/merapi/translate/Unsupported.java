@@ -12,10 +12,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Names the fields and annotations of Volcano that an object uses and that nothing here acts on.
- * Those that only limit eviction are not among them: the planner evicts nothing, so they hold.
- */
+/** Names the fields and annotations of Volcano that an object uses and that nothing acts on. */
 final class Unsupported {
   private static final List<String> ON_PODS =
       List.of(
@@ -33,18 +30,10 @@ final class Unsupported {
   private static final List<String> ON_GROUPS =
       List.of(
           Names.REVOCABLE_ZONE,
-          "sla-waiting-time",
-          "volcano.sh/sla-waiting-time",
           "volcano.sh/task-topology",
           "volcano.sh/task-topology-affinity",
           "volcano.sh/task-topology-anti-affinity",
           "volcano.sh/task-topology-task-order");
-
-  private static final List<String> ON_QUEUES =
-      List.of(
-          "volcano.sh/hierarchy",
-          "volcano.sh/hierarchy-weights",
-          "volcano.sh/nodegroup-resource-limits");
 
   private final Set<String> names = new TreeSet<>();
 
@@ -53,34 +42,19 @@ final class Unsupported {
   }
 
   static List<String> in(Pod pod) {
-    return new Unsupported(pod, ON_PODS).addIf(invitesEviction(pod), Names.PREEMPTABLE).words();
+    return new Unsupported(pod, ON_PODS).words();
   }
 
   static List<String> in(PodGroup group) {
-    return new Unsupported(group, ON_GROUPS)
-        .addIf(invitesEviction(group), Names.PREEMPTABLE)
-        .words();
+    return new Unsupported(group, ON_GROUPS).words();
   }
 
   static List<String> in(Queue queue) {
     QueueSpec spec = queue.getSpec();
-    return new Unsupported(queue, ON_QUEUES)
-        .addIf(spec.affinity() != null, "spec.affinity")
-        .addIf(spec.dequeueStrategy() == QueueSpec.DequeueStrategy.FIFO, "spec.dequeueStrategy")
-        .addIf(!spec.deserved().isEmpty(), "spec.deserved")
+    return new Unsupported(queue, List.of())
         .addIf(!spec.extendClusters().isEmpty(), "spec.extendClusters")
-        .addIf(spec.guarantee() != null && !spec.guarantee().resource().isEmpty(), "spec.guarantee")
-        .addIf(isSet(spec.parent()) && !Queue.ROOT.equals(spec.parent()), "spec.parent")
-        .addIf(spec.priority() != 0, "spec.priority")
         .addIf(isSet(spec.type()), "spec.type")
         .words();
-  }
-
-  /** Volcano reads the annotation, or else the label, with Go's words for true. */
-  private static boolean invitesEviction(HasMetadata object) {
-    return Metadata.annotation(object, Names.PREEMPTABLE)
-        .orElse(Metadata.labels(object).getOrDefault(Names.PREEMPTABLE, ""))
-        .matches("(?i)true|t|1");
   }
 
   private static boolean isSet(@Nullable String text) {

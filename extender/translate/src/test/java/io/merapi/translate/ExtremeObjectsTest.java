@@ -56,7 +56,11 @@ class ExtremeObjectsTest {
         "weight: -1",
         "weight: 99999999999999, parent: odd",
         "capability: {cpu: '-1', pods: '1e999', '': 0}",
-        "capability: {cpu: '1e-999'}"
+        "capability: {cpu: '1e-999'}",
+        "deserved: {cpu: '1e999', '': 1}, priority: 99999999999999",
+        "deserved: {cpu: '-1'}, guarantee: {resource: {cpu: '-1'}}, priority: -1",
+        "guarantee: {resource: {cpu: '1e999', pods: '1e999'}}, parent: absent",
+        "affinity: {nodeGroupAffinity: {requiredDuringSchedulingIgnoredDuringExecution: ['', '']}}"
       })
   void noQueueStopsTheOthers(String spec) {
     world.put(queue("odd", spec), group("odd", "queue: odd, minResources: {cpu: 1}"));

@@ -12,6 +12,8 @@ import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.GroupSpec;
+import io.merapi.engine.spec.GroupTerms;
+import io.merapi.engine.spec.GroupTerms.Count;
 import io.merapi.engine.spec.TopologyWish;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -88,6 +90,54 @@ class GroupFeedTest {
   }
 
   @Test
+  void aGroupEvictsOthersUnlessItsClassOrTheDefaultNeverPreempts() {
+    assertThat(world.put(group("train", "")).lastGroup().terms()).isEqualTo(GroupTerms.DEFAULT);
+    world.put(
+        Manifests.of(PriorityClass.class, "urgent", "", "value: 900"),
+        Manifests.of(
+            PriorityClass.class, "meek", "", "globalDefault: true, preemptionPolicy: Never"));
+    assertThat(world.lastGroup().terms().mayEvictOthers()).isFalse();
+    world.put(group("train", "priorityClassName: urgent"));
+    assertThat(world.lastGroup().terms().mayEvictOthers()).isTrue();
+  }
+
+  @Test
+  void theAnnotationsGiveTheTermsAndTheStoredReservation() {
+    assertThat(world.all(Event.PutGroup.class).getLast().storedReservation()).isFalse();
+    GroupTerms terms =
+        termsOf(
+            """
+            merapi.io/running-estimate: 1h30m, volcano.sh/sla-waiting-time: 2s,
+            sla-waiting-time: 3s, volcano.sh/preemptable: 'false', merapi.io/reserved-nodes: a,
+            volcano.sh/jdb-min-available: '2', volcano.sh/jdb-max-unavailable: 25%\
+            """);
+    assertThat(terms)
+        .isEqualTo(
+            new GroupTerms(
+                5_400_000L, 2_000L, false, true, new Count(2, false), new Count(25, true)));
+    assertThat(world.all(Event.PutGroup.class).getLast().storedReservation()).isTrue();
+    assertThat(world.notices).isEmpty();
+  }
+
+  @Test
+  void anUnreadableTimeIsPassedOverAndAnUnreadableProtectionProtects() {
+    GroupTerms terms =
+        termsOf(
+            """
+            merapi.io/running-estimate: '30', volcano.sh/sla-waiting-time: 0s,
+            sla-waiting-time: 3s, volcano.sh/preemptable: 'yes',
+            volcano.sh/jdb-min-available: half, volcano.sh/jdb-max-unavailable: '-1'\
+            """);
+    assertThat(terms)
+        .isEqualTo(
+            new GroupTerms(null, 3_000L, false, true, new Count(100, true), new Count(0, false)));
+    assertThat(world.messages())
+        .singleElement()
+        .asString()
+        .contains("\"30\"", "\"0s\"", "\"yes\"", "\"half\"", "\"-1\"");
+  }
+
+  @Test
   void aClassThatArrivesBeforeTheFlushIsNotReportedMissing() {
     world.translator.put(group("gang", "priorityClassName: urgent"));
     world.put(Manifests.of(PriorityClass.class, "urgent", "", "value: 900"));
@@ -119,5 +169,10 @@ class GroupFeedTest {
     assertThat(world.all(Event.PutGroup.class))
         .extracting(event -> event.group().ref().name())
         .containsOnly("gang", "sound");
+  }
+
+  private GroupTerms termsOf(String annotations) {
+    String metadata = "namespace: team, annotations: {%s}".formatted(annotations);
+    return world.put(Manifests.of(PodGroup.class, "train", metadata, "")).lastGroup().terms();
   }
 }

@@ -41,17 +41,7 @@ class NoticesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "affinity: {nodeGroupAffinity: {}}",
-        "dequeueStrategy: fifo",
-        "deserved: {cpu: 1}",
-        "extendClusters: [{name: far}]",
-        "guarantee: {resource: {cpu: 1}}",
-        "parent: research",
-        "priority: 1",
-        "type: kube"
-      })
+  @ValueSource(strings = {"extendClusters: [{name: far}]", "type: kube"})
   void aQueueFieldWithoutEffectIsNamed(String spec) {
     assertThat(world.put(queue("speech", spec)).messages())
         .containsExactly("not supported, and without effect: spec." + spec.split(":")[0]);
@@ -63,11 +53,17 @@ class NoticesTest {
       textBlock =
           """
           Queue    | volcano.sh/hierarchy                        | root/a
-          PodGroup | volcano.sh/sla-waiting-time                 | 1h
-          PodGroup | sla-waiting-time                            | 1h
+          PodGroup | volcano.sh/sla-waiting-time                 | soon
+          PodGroup | sla-waiting-time                            | -1h
           PodGroup | volcano.sh/task-topology-affinity           | ps,worker
-          PodGroup | volcano.sh/preemptable                      | true
-          Pod      | volcano.sh/preemptable                      | True
+          PodGroup | volcano.sh/preemptable                      | yes
+          Pod      | volcano.sh/preemptable                      | no
+          Pod      | volcano.sh/cooldown-time                    | 600
+          PodGroup | merapi.io/running-estimate                  | 2d
+          PodGroup | volcano.sh/jdb-min-available                | 101%
+          Queue    | merapi.io/ordering                          | lifo
+          Queue    | merapi.io/placement                         | binpack
+          Queue    | merapi.io/preempt-within                    | never
           Pod      | volcano.sh/numa-topology-policy             | restricted
           Pod      | volcano.sh/revocable-zone                   | *
           Pod      | volcano.sh/task-priority                    | high
@@ -95,6 +91,7 @@ class NoticesTest {
         queue("b", "parent: '', type: '', priority: 0"),
         group("train", "minMember: 2, minTaskMember: {a: 2}, minResources: {limits.cpu: 1}"),
         annotated(pod(""), Names.PREEMPTABLE, "false"),
+        annotated(pod(""), Names.PREEMPTABLE, "True"),
         annotated(pod(""), "scheduling.volcano.sh/group-name", "gang"),
         annotated(resident("guest", "other", "a", "", ""), Names.REVOCABLE_ZONE, "*"));
     assertThat(world.notices).isEmpty();
@@ -102,10 +99,10 @@ class NoticesTest {
 
   @Test
   void aNoticeIsRepeatedOnlyAfterAChangeOrForANewObject() {
-    Queue ranked = queue("speech", "priority: 1");
-    assertThat(world.put(ranked, queue("speech", "priority: 2")).notices).hasSize(1);
-    assertThat(world.put(queue("speech", ""), ranked).notices).hasSize(2);
-    assertThat(world.remove(ranked).put(ranked).notices).hasSize(3);
+    Queue typed = queue("speech", "type: kube");
+    assertThat(world.put(typed, queue("speech", "type: other")).notices).hasSize(1);
+    assertThat(world.put(queue("speech", ""), typed).notices).hasSize(2);
+    assertThat(world.remove(typed).put(typed).notices).hasSize(3);
   }
 
   @Test

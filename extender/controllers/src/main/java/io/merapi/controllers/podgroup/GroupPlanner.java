@@ -33,7 +33,10 @@ final class GroupPlanner {
           Names.COOLDOWN_TIME,
           Names.REVOCABLE_ZONE,
           Names.MIN_AVAILABLE,
-          Names.MAX_UNAVAILABLE);
+          Names.MAX_UNAVAILABLE,
+          Names.SLA_WAITING_TIME,
+          Names.BARE_SLA_WAITING_TIME,
+          Names.RUNNING_ESTIMATE);
   private static final List<String> POD_LABELS = List.of(Names.PREEMPTABLE, Names.COOLDOWN_TIME);
 
   private final @Nullable PodGroup existing;
@@ -130,10 +133,10 @@ final class GroupPlanner {
       copy(
           Metadata.annotations(existing),
           annotations,
-          key -> !key.startsWith(Names.VOLCANO_PREFIX) && !key.equals(Names.WAITING_HINT));
+          key -> !isInherited(key) && !key.equals(Names.WAITING_HINT));
       copy(Metadata.labels(existing), labels, key -> !POD_LABELS.contains(key));
     }
-    copy(owner.annotations(), annotations, key -> key.startsWith(Names.VOLCANO_PREFIX));
+    copy(owner.annotations(), annotations, GroupPlanner::isInherited);
     copy(Metadata.annotations(sample), annotations, POD_ANNOTATIONS::contains);
     copy(Metadata.labels(sample), labels, POD_LABELS::contains);
     annotations.put(Names.AUTOMATIC_GROUP, name);
@@ -152,6 +155,10 @@ final class GroupPlanner {
     group.setSpec(spec);
     group.setStatus(new PodGroupStatus(PodGroupStatus.Phase.PENDING, 0, 0, 0, List.of()));
     return new Decision.Ensure(group, owner.subject(), warning);
+  }
+
+  private static boolean isInherited(String annotation) {
+    return annotation.startsWith(Names.VOLCANO_PREFIX) || POD_ANNOTATIONS.contains(annotation);
   }
 
   private static void copy(

@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.api.model.apps.ReplicaSet;
 import io.fabric8.kubernetes.api.model.apps.StatefulSet;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.merapi.api.Metadata;
+import io.merapi.api.Names;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.kube.Watch;
 import io.merapi.kube.Watches;
@@ -118,10 +119,24 @@ final class Owners {
   private static Owner owner(HasMetadata controller, Workload workload, HasMetadata subject) {
     return new Owner(
         referenceTo(controller),
-        Metadata.annotations(controller),
+        annotationsOf(controller),
         workload,
         subject,
         controller.isMarkedForDeletion());
+  }
+
+  /** A Job ends by its deadline, which so serves as its estimate unless it gives another. */
+  static Map<String, String> annotationsOf(HasMetadata controller) {
+    Long deadline = controller instanceof Job job ? job.getSpec().getActiveDeadlineSeconds() : null;
+    if (deadline == null
+        || deadline < 1
+        || deadline > Integer.MAX_VALUE
+        || Metadata.annotation(controller, Names.RUNNING_ESTIMATE).isPresent()) {
+      return Metadata.annotations(controller);
+    }
+    Map<String, String> annotations = new HashMap<>(Metadata.annotations(controller));
+    annotations.put(Names.RUNNING_ESTIMATE, deadline + "s");
+    return annotations;
   }
 
   /** Without {@code blockOwnerDeletion}, which takes the right to update every kind of owner. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.merapi.api.Metadata;
 import io.merapi.api.Names;
 import io.merapi.api.scheduling.NetworkTopology;
@@ -15,6 +16,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class GroupPlannerTest {
   private final Map<String, String> onPod = new HashMap<>();
@@ -83,6 +85,33 @@ class GroupPlannerTest {
     onOwner.put(Names.QUEUE_NAME, ofOwner);
     namespace.getMetadata().setAnnotations(Map.of(Names.QUEUE_NAME, ofNamespace));
     assertThat(ensured(null).group().getSpec().queue()).isEqualTo(queue);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {Names.RUNNING_ESTIMATE, Names.SLA_WAITING_TIME, Names.BARE_SLA_WAITING_TIME})
+  void timesComeFromPodThenOwnerAndGoWithThem(String name) {
+    onOwner.put(name, "1h");
+    PodGroup group = ensured(null).group();
+    assertThat(Metadata.annotations(group)).containsEntry(name, "1h");
+    onPod.put(name, "5m");
+    assertThat(Metadata.annotations(ensured(group).group())).containsEntry(name, "5m");
+    onOwner.clear();
+    onPod.clear();
+    group.getMetadata().getAnnotations().put(Names.RESERVED_NODES, "a");
+    assertThat(Metadata.annotations(ensured(group).group()))
+        .containsOnlyKeys(Names.AUTOMATIC_GROUP, Names.RESERVED_NODES);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"600, '', 600s", "600, 5m, 5m", "null, '', ''", "0, '', ''", "99999999999, '', ''"})
+  void aJobsDeadlineIsItsEstimateUnlessItGivesOne(String deadline, String given, String estimate) {
+    Job job =
+        Fixtures.parse(
+            "metadata: {annotations: {%s: '%s'}}\nspec: {activeDeadlineSeconds: %s}"
+                .formatted(Names.RUNNING_ESTIMATE, given, deadline),
+            Job.class);
+    assertThat(Owners.annotationsOf(job)).containsEntry(Names.RUNNING_ESTIMATE, estimate);
   }
 
   @Test
