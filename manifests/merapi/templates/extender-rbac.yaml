@@ -53,6 +53,13 @@ rules:
   - apiGroups: [""]
     resources: [pods/eviction]
     verbs: [create]
+  # Asking an autoscaler for nodes.
+  - apiGroups: [autoscaling.x-k8s.io]
+    resources: [provisioningrequests]
+    verbs: [list, create, delete]
+  - apiGroups: [""]
+    resources: [podtemplates]
+    verbs: [list, create, delete]
   # A PodGroup has no status subresource, so its status is patched on the object.
   - apiGroups: [scheduling.volcano.sh]
     resources: [podgroups]

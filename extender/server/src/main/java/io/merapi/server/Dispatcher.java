@@ -22,6 +22,7 @@ final class Dispatcher {
   private final Metrics metrics;
   private final Nominations nominations;
   private final PodReasons podReasons;
+  private final Autoscalers autoscalers;
   private final GroupStatuses groupStatuses;
   private final HyperNodeStatuses hyperNodeStatuses;
 
@@ -42,8 +43,13 @@ final class Dispatcher {
     this.metrics = metrics;
     nominations = new Nominations(client, pods, loop::apply);
     podReasons = new PodReasons(client, pods, events);
+    autoscalers = new Autoscalers(client, watches, pods, events);
     groupStatuses = new GroupStatuses(client, watches, events);
     hyperNodeStatuses = new HyperNodeStatuses(client, watches, events);
+  }
+
+  Autoscalers autoscalers() {
+    return autoscalers;
   }
 
   void start() {
@@ -67,6 +73,7 @@ final class Dispatcher {
         }
         case Decision.Bind(List<Decision.Placement> placements) ->
             bindOrder.submit(placements.stream().map(this::bindingOf).toList());
+        case Decision.Demand demand -> autoscalers.note(demand);
         case Decision.PodWaits(PodRef pod, String message) -> podReasons.tell(pod, message);
         case Decision.Evict order -> evictor.submit(order);
         case Decision.StoreUsage _, Decision.QueueReport _ -> {}
@@ -74,6 +81,7 @@ final class Dispatcher {
         case Decision.DomainReport report -> hyperNodeStatuses.show(report);
       }
     }
+    autoscalers.endRound();
   }
 
   private Runnable bindingOf(Decision.Placement placement) {

@@ -57,6 +57,7 @@ final class Extender {
     Dispatcher dispatcher =
         new Dispatcher(client, watches, pods, events, loop, heldCalls, binder, evictor, metrics);
     Controllers controllers = new Controllers(client, watches, events, options.schedulerNames);
+    configuration.onLoad(loaded -> dispatcher.autoscalers().configure(loaded.autoscaling()));
     if (options.configurationFile != null) {
       configuration.followFile(options.configurationFile);
     } else if (options.configMap != null) {

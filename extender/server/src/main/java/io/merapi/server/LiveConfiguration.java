@@ -15,7 +15,9 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +38,7 @@ final class LiveConfiguration {
 
   private final Consumer<Event> engine;
   private final Observer observer;
+  private final List<Consumer<SchedulerConfiguration>> listeners = new CopyOnWriteArrayList<>();
   private volatile @Nullable String awaitedConfigMap;
   private volatile Policy policy = Policy.DEFAULT;
   private volatile boolean hasLoaded;
@@ -70,6 +73,11 @@ final class LiveConfiguration {
   LiveConfiguration(Consumer<Event> engine, Observer observer) {
     this.engine = engine;
     this.observer = observer;
+  }
+
+  /** Adds a listener for the settings that are not the engine's. Call before following anything. */
+  void onLoad(Consumer<SchedulerConfiguration> listener) {
+    listeners.add(listener);
   }
 
   /**
@@ -165,6 +173,7 @@ final class LiveConfiguration {
       return false;
     }
     use(configuration.policy());
+    listeners.forEach(listener -> listener.accept(configuration));
     hasLoaded = true;
     warningCount = configuration.warnings().size();
     observer.show(true, warningCount);

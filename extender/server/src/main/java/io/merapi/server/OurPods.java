@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.merapi.engine.spec.PodRef;
 import io.merapi.kube.Watch;
 import io.merapi.translate.Pods;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -33,6 +34,10 @@ final class OurPods {
     return watch
         .get(ref.namespace(), ref.name())
         .filter(pod -> ref.uid().equals(pod.getMetadata().getUid()));
+  }
+
+  List<Pod> list() {
+    return watch.list().stream().filter(this::includes).toList();
   }
 
   /** Hears of our pods as they appear or change, and of those that are gone. */

@@ -53,18 +53,22 @@ final class PodMessages {
   /** Adds to a patch the change of that condition's message, if the pod has the condition. */
   static void reword(MergePatch<Pod> patch, Pod pod, String message) {
     unscheduled(pod)
-        .ifPresent(old -> {
-          PodCondition reworded = new PodConditionBuilder(old).withMessage(message).build();
-          patch.set(
-              pod.getStatus().getConditions().stream()
-                  .map(each -> each.equals(old) ? reworded : each)
-                  .toList(),
-              "status",
-              "conditions");
-        });
+        .ifPresent(
+            old -> replace(patch, pod, new PodConditionBuilder(old).withMessage(message).build()));
   }
 
-  private static Optional<PodCondition> unscheduled(Pod pod) {
+  /** Adds to a patch the replacement of the pod's condition of this type. */
+  static void replace(MergePatch<Pod> patch, Pod pod, PodCondition condition) {
+    patch.set(
+        pod.getStatus().getConditions().stream()
+            .map(each -> condition.getType().equals(each.getType()) ? condition : each)
+            .toList(),
+        "status",
+        "conditions");
+  }
+
+  /** The condition PodScheduled=False. */
+  static Optional<PodCondition> unscheduled(Pod pod) {
     return Absent.asEmpty(pod.getStatus() == null ? null : pod.getStatus().getConditions()).stream()
         .filter(condition ->
             POD_SCHEDULED.equals(condition.getType()) && "False".equals(condition.getStatus()))

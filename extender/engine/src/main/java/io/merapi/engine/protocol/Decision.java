@@ -31,6 +31,18 @@ public sealed interface Decision {
   /** Store this, for the next process. */
   record StoreUsage(UsageHistory history) implements Decision {}
 
+  /**
+   * Show an autoscaler these pods of a gang, and no others of it. Each inner list is of like pods.
+   *
+   * @param minimum all that its minimum lacks, or nothing once that is placed
+   */
+  record Demand(GroupRef group, List<List<PodRef>> minimum, List<List<PodRef>> surplus)
+      implements Decision {
+    public boolean isEmpty() {
+      return minimum.isEmpty() && surplus.isEmpty();
+    }
+  }
+
   /** Tell a pod why it waits. */
   record PodWaits(PodRef pod, String message) implements Decision {}
 

@@ -35,6 +35,7 @@ public final class Store {
   public final Map<String, PodSpec> pods = new TreeMap<>();
   public final Map<String, Decision.GroupReport> groupReports = new TreeMap<>();
   public final Map<String, Decision.DomainReport> domainReports = new TreeMap<>();
+  public final Map<String, Decision.Demand> demands = new TreeMap<>();
   public final Map<String, String> podReasons = new TreeMap<>();
   public final Map<String, Decision.QueueReport> queueReports = new TreeMap<>();
   public final Map<String, BudgetSpec> budgets = new TreeMap<>();

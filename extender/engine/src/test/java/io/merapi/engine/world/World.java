@@ -195,6 +195,7 @@ public final class World {
               scheduler.bindingPods());
           placements.forEach(scheduler::noteBind);
         }
+        case Decision.Demand demand -> store.demands.put(demand.group().name(), demand);
         case Decision.PodWaits(PodRef pod, String message) ->
             store.podReasons.put(pod.uid(), message);
         case Decision.GroupReport report -> store.groupReports.put(report.group().name(), report);
@@ -233,6 +234,7 @@ public final class World {
     history.add("restart");
     engine = new Engine(Timing.DEFAULT);
     engine.setTime(now);
+    store.demands.clear();
     scheduler.noteExtenderDied();
     evictor.noteExtenderDied();
     store.listEverything(random).forEach(engine::apply);

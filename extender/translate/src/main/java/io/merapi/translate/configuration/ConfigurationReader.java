@@ -35,6 +35,8 @@ final class ConfigurationReader {
     EvictionPolicy eviction = Controls.readEviction(reading);
     Long usageHalfLife = Controls.readUsageHalfLife(reading);
 
+    Autoscaling autoscaling = Autoscaling.read(reading);
+
     return new SchedulerConfiguration(
         new Policy(
             reading.features(),
@@ -46,6 +48,7 @@ final class ConfigurationReader {
             usageHalfLife,
             NodeChoice.packing(packingWeights),
             List.of()),
+        autoscaling,
         reading.finish());
   }
 }

@@ -31,7 +31,7 @@ final class Controls {
   }
 
   /** An unknown key is refused, as a misspelt {@code mode} must not pass for eviction being on. */
-  private static Settings section(Reading reading, String name, String... keys) {
+  static Settings section(Reading reading, String name, String... keys) {
     Field section = reading.takeKey(name);
     List<Field> unknown = section.keysBeyond(List.of(keys));
     if (!unknown.isEmpty()) {

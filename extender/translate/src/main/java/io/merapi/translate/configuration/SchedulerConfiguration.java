@@ -9,7 +9,8 @@ import java.util.List;
  *
  * @param warnings one for each thing in it that has no effect
  */
-public record SchedulerConfiguration(Policy policy, List<String> warnings) {
+public record SchedulerConfiguration(
+    Policy policy, Autoscaling autoscaling, List<String> warnings) {
   /** Throws {@link InvalidConfigurationException} for a file that must not be used. */
   public static SchedulerConfiguration parse(byte[] yaml) {
     try {
