@@ -40,6 +40,7 @@ spec:
             - --scheduler-name={{ . }}
             {{- end }}
             - --scheduler-conf-configmap={{ .Release.Namespace }}/{{ .Release.Name }}-scheduler-configmap
+            - --usage-configmap={{ .Release.Namespace }}/{{ .Release.Name }}-scheduler-usage
             - --extender-address=127.0.0.1:{{ .Values.extender.port }}
             - --webhook-tls-cert=/etc/merapi/webhook/tls.crt
             - --webhook-tls-key=/etc/merapi/webhook/tls.key

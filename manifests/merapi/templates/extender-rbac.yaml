@@ -64,9 +64,13 @@ rules:
   - apiGroups: [scheduling.volcano.sh]
     resources: [podgroups]
     verbs: [list, watch, create, patch, delete]
+  - apiGroups: [bus.volcano.sh]
+    resources: [commands]
+    verbs: [list, watch, delete]
+  # Faults and closed-by-parent are annotations, so they are patched on the queue itself.
   - apiGroups: [scheduling.volcano.sh]
     resources: [queues]
-    verbs: [list, watch, create]
+    verbs: [list, watch, create, patch]
   - apiGroups: [scheduling.volcano.sh]
     resources: [queues/status]
     verbs: [patch]
@@ -102,6 +106,10 @@ rules:
     resources: [configmaps]
     resourceNames: [{{ .Release.Name }}-scheduler-configmap]
     verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [{{ .Release.Name }}-scheduler-usage]
+    verbs: [get, create, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

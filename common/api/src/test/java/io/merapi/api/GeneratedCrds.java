@@ -4,6 +4,7 @@ import io.fabric8.crd.generator.annotation.AdditionalPrinterColumn;
 import io.fabric8.crdv2.generator.CRDGenerator;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.merapi.api.bus.Command;
 import io.merapi.api.scheduling.PodGroup;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -49,6 +50,9 @@ final class GeneratedCrds {
     fields.putObject("apiVersion").put("type", "string");
     fields.putObject("kind").put("type", "string");
     fields.putObject("metadata").put("type", "object");
+    if (type == Command.class) {
+      fields.remove(List.of("spec", "status"));
+    }
     refine("", fields);
     return "# Generated from %s. Do not edit.\n".formatted(type.getName())
         + SERIALIZATION
@@ -58,6 +62,9 @@ final class GeneratedCrds {
 
   private static void restoreColumnOrder(Class<?> type, ObjectNode version) {
     JsonNode sorted = version.get("additionalPrinterColumns");
+    if (sorted == null) {
+      return;
+    }
     ArrayNode columns = version.putArray("additionalPrinterColumns");
     for (AdditionalPrinterColumn declared :
         type.getAnnotationsByType(AdditionalPrinterColumn.class)) {
@@ -75,7 +82,7 @@ final class GeneratedCrds {
     switch (name) {
       case "lastTransitionTime" -> schema.put("format", "date-time");
       case "tier", "highestTierAllowed" -> schema.remove("format");
-      case "labelSelector", "labelMatch" -> schema.put("x-kubernetes-map-type", "atomic");
+      case "labelSelector", "labelMatch", "target" -> schema.put("x-kubernetes-map-type", "atomic");
       case "matchLabelKeys", "values" -> schema.put("x-kubernetes-list-type", "atomic");
       case "matchExpressions" -> {
         schema.put("x-kubernetes-list-type", "atomic");

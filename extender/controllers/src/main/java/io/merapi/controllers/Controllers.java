@@ -5,6 +5,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.controllers.podgroup.AutomaticPodGroups;
 import io.merapi.controllers.podgroup.GroupNameAnnotator;
 import io.merapi.controllers.queue.BuiltInQueues;
+import io.merapi.controllers.queue.QueueController;
 import io.merapi.kube.EventRecorder;
 import io.merapi.kube.Watches;
 import java.util.Set;
@@ -16,6 +17,7 @@ import java.util.function.Predicate;
  */
 public final class Controllers implements AutoCloseable {
   private final BuiltInQueues queues;
+  private final QueueController queueController;
   private final AutomaticPodGroups podGroups;
   private final GroupNameAnnotator annotator;
 
@@ -23,12 +25,18 @@ public final class Controllers implements AutoCloseable {
       KubernetesClient client, Watches watches, EventRecorder events, Set<String> schedulerNames) {
     Predicate<Pod> ours = pod -> schedulerNames.contains(pod.getSpec().getSchedulerName());
     queues = new BuiltInQueues(client, watches);
+    queueController = new QueueController(client, watches, events);
     podGroups = new AutomaticPodGroups(client, watches, events, ours);
     annotator = new GroupNameAnnotator(client, watches, ours);
   }
 
+  public QueueController queueController() {
+    return queueController;
+  }
+
   public void start() {
     queues.start();
+    queueController.start();
     podGroups.start();
     annotator.start();
   }
@@ -36,6 +44,7 @@ public final class Controllers implements AutoCloseable {
   @Override
   public void close() {
     queues.close();
+    queueController.close();
     podGroups.close();
     annotator.close();
   }

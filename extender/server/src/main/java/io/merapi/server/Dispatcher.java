@@ -1,8 +1,10 @@
 package io.merapi.server;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.merapi.controllers.queue.QueueController;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Event;
+import io.merapi.engine.protocol.UsageHistory;
 import io.merapi.engine.spec.PodRef;
 import io.merapi.kube.EventRecorder;
 import io.merapi.kube.Watches;
@@ -25,6 +27,8 @@ final class Dispatcher {
   private final Autoscalers autoscalers;
   private final GroupStatuses groupStatuses;
   private final HyperNodeStatuses hyperNodeStatuses;
+  private final QueueController queues;
+  private final UsageStore usage;
 
   Dispatcher(
       KubernetesClient client,
@@ -35,12 +39,16 @@ final class Dispatcher {
       HeldCalls heldCalls,
       Binder binder,
       Evictor evictor,
-      Metrics metrics) {
+      Metrics metrics,
+      QueueController queues,
+      UsageStore usage) {
     this.loop = loop;
     this.heldCalls = heldCalls;
     this.binder = binder;
     this.evictor = evictor;
     this.metrics = metrics;
+    this.queues = queues;
+    this.usage = usage;
     nominations = new Nominations(client, pods, loop::apply);
     podReasons = new PodReasons(client, pods, events);
     autoscalers = new Autoscalers(client, watches, pods, events);
@@ -76,7 +84,9 @@ final class Dispatcher {
         case Decision.Demand demand -> autoscalers.note(demand);
         case Decision.PodWaits(PodRef pod, String message) -> podReasons.tell(pod, message);
         case Decision.Evict order -> evictor.submit(order);
-        case Decision.StoreUsage _, Decision.QueueReport _ -> {}
+        case Decision.StoreUsage(UsageHistory history) -> usage.store(history);
+        case Decision.QueueReport report ->
+            queues.show(report.name(), QueueReports.toStatus(report));
         case Decision.GroupReport report -> groupStatuses.show(report);
         case Decision.DomainReport report -> hyperNodeStatuses.show(report);
       }

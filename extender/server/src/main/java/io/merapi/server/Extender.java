@@ -14,6 +14,7 @@ import io.merapi.kube.http.Routes;
 import io.merapi.kube.http.Tls;
 import io.merapi.kube.http.WebServer;
 import io.merapi.server.eviction.Evictor;
+import java.time.InstantSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -49,14 +50,26 @@ final class Extender {
     ClusterFeed feed = new ClusterFeed(client, watches, options.schedulerNames, loop, events);
     HeldCalls heldCalls = new HeldCalls();
     Binder binder = new Binder(client, metrics::countBinding);
+    UsageStore usage = usageStore(client, events);
     LiveConfiguration configuration =
-        new LiveConfiguration(loop::apply, metrics::showConfiguration);
+        new LiveConfiguration(usage.checkingPolicy(loop::apply), metrics::showConfiguration);
     Evictor evictor =
         new Evictor(
             client, watches, events, metrics.registry(), configuration::policy, loop::apply);
-    Dispatcher dispatcher =
-        new Dispatcher(client, watches, pods, events, loop, heldCalls, binder, evictor, metrics);
     Controllers controllers = new Controllers(client, watches, events, options.schedulerNames);
+    Dispatcher dispatcher =
+        new Dispatcher(
+            client,
+            watches,
+            pods,
+            events,
+            loop,
+            heldCalls,
+            binder,
+            evictor,
+            metrics,
+            controllers.queueController(),
+            usage);
     configuration.onLoad(loaded -> dispatcher.autoscalers().configure(loaded.autoscaling()));
     if (options.configurationFile != null) {
       configuration.followFile(options.configurationFile);
@@ -66,6 +79,7 @@ final class Extender {
 
     watches.start();
     configuration.warnIfAbsent();
+    usage.restore().ifPresent(loop::apply);
     Routes verbs = new Verbs(new LivePodAccess(client, pods, binder), loop, heldCalls).routes();
     WebServer.start(options.extenderAddress, options.extenderTls(), verbs);
     WebServer.start(options.metricsAddress, null, metrics.routes());
@@ -78,5 +92,11 @@ final class Extender {
         options.schedulerNames,
         options.extenderAddress);
     engine.join();
+  }
+
+  private UsageStore usageStore(KubernetesClient client, EventRecorder events) {
+    String key = options.usageConfigMap;
+    return new UsageStore(
+        key == null ? null : new UsageConfigMap(client, events, key), InstantSource.system());
   }
 }

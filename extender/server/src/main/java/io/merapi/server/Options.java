@@ -39,6 +39,12 @@ final class Options {
   @Nullable String configMap;
 
   @Option(
+      names = "--usage-configmap",
+      paramLabel = "NAMESPACE/NAME",
+      description = "Where to keep past usage, for fairShare.halfLife. It is created when needed.")
+  @Nullable String usageConfigMap;
+
+  @Option(
       names = "--bind-timeout",
       paramLabel = "DURATION",
       description = "The base time for a gang's pods to reach bind. Default: 30s.")
@@ -118,6 +124,9 @@ final class Options {
     require(
         configMap == null || configMap.matches("[^/]+/[^/]+"),
         "--scheduler-conf-configmap must be NAMESPACE/NAME");
+    require(
+        usageConfigMap == null || usageConfigMap.matches("[^/]+/[^/]+"),
+        "--usage-configmap must be NAMESPACE/NAME");
     require(
         configurationFile == null || Files.isRegularFile(configurationFile),
         "--scheduler-conf %s is not a file".formatted(configurationFile));

@@ -96,6 +96,7 @@ final class Commands {
         options.schedulerConf() == null
             ? "--scheduler-conf-configmap=" + Chart.NAMESPACE + "/" + Chart.SCHEDULER_CONF
             : "--scheduler-conf=" + options.schedulerConf(),
+        "--usage-configmap=" + Chart.NAMESPACE + "/" + Chart.USAGE,
         "--extender-address=" + ports.address(Port.EXTENDER),
         "--webhook-address=" + ports.address(Port.WEBHOOK),
         "--webhook-tls-cert=" + credentials.webhookCertificate(),

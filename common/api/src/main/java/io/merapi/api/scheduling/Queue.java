@@ -18,6 +18,12 @@ public final class Queue extends CustomResource<QueueSpec, QueueStatus> {
   public static final String ROOT = "root";
   public static final String DEFAULT = "default";
 
+  /** An annotation: "true" while the queue is closed only because one above it is. */
+  public static final String CLOSED_BY_PARENT = "volcano.sh/closed-by-parent";
+
+  /** An annotation: what is inconsistent about the queue, for as long as it is. */
+  public static final String FAULTS = "merapi.io/faults";
+
   @Override
   protected QueueSpec initSpec() {
     return QueueSpec.unlimited(null, true);

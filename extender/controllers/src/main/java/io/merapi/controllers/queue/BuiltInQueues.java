@@ -5,8 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.api.scheduling.Queue;
 import io.merapi.api.scheduling.QueueSpec;
-import io.merapi.api.scheduling.QueueStatus;
-import io.merapi.kube.MergePatch;
 import io.merapi.kube.Watch;
 import io.merapi.kube.Watches;
 import io.merapi.kube.WorkQueue;
@@ -52,7 +50,6 @@ public final class BuiltInQueues implements AutoCloseable {
     Queue queue = new Queue();
     queue.getMetadata().setName(name);
     queue.setSpec(requireNonNull(SPECS.get(name)));
-    Queue created = client.resource(queue).create();
-    MergePatch.of(created).set(QueueStatus.State.OPEN, "status", "state").applyToStatus(client);
+    client.resource(queue).create();
   }
 }

@@ -53,6 +53,8 @@ class ChartTest {
     "extender, get, secrets, no",
     "extender, watch, configmaps/volcano-scheduler-configmap, yes",
     "extender, watch, configmaps, no",
+    "extender, patch, configmaps/volcano-scheduler-configmap, no",
+    "extender, create, configmaps, no",
     "kube-scheduler, update, persistentvolumeclaims, yes",
     "kube-scheduler, patch, podgroups, no"
   })

@@ -1,0 +1,67 @@
+package io.merapi.server;
+
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.merapi.api.schema.Absent;
+import io.merapi.kube.EventRecorder;
+import io.merapi.kube.Watch;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The ConfigMap that holds past usage. It is created by the first write. */
+final class UsageConfigMap implements UsageStore.Shelf {
+  private static final Logger LOG = LoggerFactory.getLogger(UsageConfigMap.class);
+  private static final String KEY = "usage.json";
+
+  private final KubernetesClient client;
+  private final EventRecorder events;
+  private final ConfigMap blank;
+
+  /** Events need its UID, or {@code kubectl describe} does not show them. */
+  private volatile ConfigMap lastSeen;
+
+  /** Takes {@code NAMESPACE/NAME}. */
+  UsageConfigMap(KubernetesClient client, EventRecorder events, String key) {
+    this.client = client;
+    this.events = events;
+    int slash = key.indexOf('/');
+    blank =
+        new ConfigMapBuilder()
+            .withNewMetadata()
+            .withNamespace(key.substring(0, slash))
+            .withName(key.substring(slash + 1))
+            .endMetadata()
+            .build();
+    lastSeen = blank;
+  }
+
+  @Override
+  public Optional<String> read() {
+    lastSeen = Optional.ofNullable(client.resource(blank).get()).orElse(blank);
+    return Optional.ofNullable(Absent.asEmpty(lastSeen.getData()).get(KEY));
+  }
+
+  /** Unlike a plain create, an apply needs only the right to create this one name. */
+  @Override
+  public void write(String text) {
+    lastSeen =
+        client
+            .resource(blank.edit().addToData(KEY, text).build())
+            .fieldManager("merapi")
+            .forceConflicts()
+            .serverSideApply();
+  }
+
+  @Override
+  public void warn(String reason, String message) {
+    LOG.warn("{}: {}", this, message);
+    events.warning(lastSeen, reason, message);
+  }
+
+  @Override
+  public String toString() {
+    return "ConfigMap " + Watch.key(blank);
+  }
+}
