@@ -77,6 +77,26 @@ class AutomaticPodGroupTest {
   }
 
   @Test
+  void aJobsGroupHasItsDeadlineAsEstimateAndOutlivesAnEviction() {
+    cluster.create(
+        job(1, pod("work", "cpu=1")).editSpec().withActiveDeadlineSeconds(900L).endSpec().build());
+    cluster.awaitRunning("work", 1);
+    PodGroup group = cluster.podGroup(awaitGroupOf("work"));
+    assertThat(Metadata.annotations(group)).containsEntry(Names.RUNNING_ESTIMATE, "900s");
+    String victim = cluster.pods("work").getFirst().getMetadata().getName();
+
+    assertThat(cluster.client().pods().withName(victim).evict()).isTrue();
+
+    eventually(() ->
+        assertThat(cluster.pods("work"))
+            .filteredOn(pod -> !pod.getMetadata().getName().equals(victim))
+            .singleElement()
+            .satisfies(pod -> assertThat(pod.getSpec().getNodeName()).isNotNull()));
+    assertThat(cluster.podGroup(awaitGroupOf("work")).getMetadata().getUid())
+        .isEqualTo(group.getMetadata().getUid());
+  }
+
+  @Test
   void aStatefulSetThatMakesOnePodAtATimeIsToldWhyItCannotStart() {
     cluster.create(node("second", "cpu=2"));
     StatefulSet set = statefulSet(3, pod("work", "cpu=1")).build();
