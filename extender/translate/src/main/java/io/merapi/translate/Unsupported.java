@@ -8,6 +8,7 @@ import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.Queue;
 import io.merapi.api.scheduling.QueueSpec;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -54,7 +55,18 @@ final class Unsupported {
     return new Unsupported(queue, List.of())
         .addIf(!spec.extendClusters().isEmpty(), "spec.extendClusters")
         .addIf(isSet(spec.type()), "spec.type")
+        .addDeviceClasses(spec.capability())
+        .addDeviceClasses(spec.deserved())
+        .addDeviceClasses(spec.guarantee() == null ? Map.of() : spec.guarantee().resource())
         .words();
+  }
+
+  /** Volcano counts DRA claims under these names, which no pod requests. */
+  private Unsupported addDeviceClasses(Map<String, String> amounts) {
+    for (String name : amounts.keySet()) {
+      addIf(name.startsWith("deviceclass/") || name.contains(".deviceclass/"), name);
+    }
+    return this;
   }
 
   private static boolean isSet(@Nullable String text) {

@@ -85,6 +85,16 @@ class NoticesTest {
   }
 
   @Test
+  void aQueuesAmountsOfDeviceClassesAreNamed() {
+    world.put(
+        queue(
+            "speech",
+            "capability: {cpu: 1, deviceclass/a: 2}, deserved: {cores.deviceclass/a: 8}"));
+    assertThat(world.messages())
+        .containsExactly("not supported, and without effect: cores.deviceclass/a, deviceclass/a");
+  }
+
+  @Test
   void whatHoldsAnywayAndThePodsOfOthersEarnNoNotice() {
     world.put(
         queue("a", "parent: root, reclaimable: true, guarantee: {}, dequeueStrategy: traverse"),

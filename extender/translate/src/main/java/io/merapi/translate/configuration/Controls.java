@@ -3,6 +3,7 @@ package io.merapi.translate.configuration;
 import io.merapi.engine.spec.EvictionPolicy;
 import io.merapi.engine.spec.EvictionPolicy.Mode;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Reads {@code eviction} and {@code fairShare}, the top-level keys that Volcano lacks. */
@@ -13,6 +14,7 @@ final class Controls {
 
   static EvictionPolicy readEviction(Reading reading) {
     Settings eviction = section(reading, "eviction", "mode", "podsPerMinute", "repairTimeout");
+    refuseLookalikes(reading);
     EvictionPolicy usual = EvictionPolicy.DEFAULT;
     return new EvictionPolicy(
         eviction.take("mode").map(Controls::mode).orElse(usual.mode()),
@@ -40,6 +42,19 @@ final class Controls {
               .formatted(unknown.getFirst().path(), name, String.join(", ", keys)));
     }
     return new Settings(section);
+  }
+
+  /**
+   * Whoever writes {@code evictions} or {@code eviction.mode} may believe that nothing is evicted.
+   */
+  private static void refuseLookalikes(Reading reading) {
+    for (Field key : reading.keysLeft()) {
+      if (key.path().toLowerCase(Locale.ROOT).startsWith("evict")) {
+        throw new InvalidConfigurationException(
+            "the top-level key %s is unknown; write it as in eviction: {mode: dry-run}"
+                .formatted(key.path()));
+      }
+    }
   }
 
   private static Mode mode(Field mode) {

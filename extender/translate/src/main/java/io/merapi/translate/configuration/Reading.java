@@ -42,6 +42,11 @@ final class Reading {
     return document.get(key);
   }
 
+  /** The top-level keys that no reader has taken so far. */
+  List<Field> keysLeft() {
+    return document.keysBeyond(takenKeys);
+  }
+
   Optional<Plugin> takePlugin(String name) {
     takenPlugins.add(name);
     return Optional.ofNullable(plugins.get(name));

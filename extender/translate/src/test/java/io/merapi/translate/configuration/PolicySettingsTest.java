@@ -105,6 +105,8 @@ class PolicySettingsTest {
       textBlock =
           """
           eviction: off                  | eviction must be a mapping
+          eviction.mode: off             | the top-level key eviction.mode is unknown
+          Evictions: {mode: off}         | the top-level key Evictions is unknown
           eviction: {mode: never}        | eviction.mode must be on, off or dry-run
           eviction: {mod: off}           | eviction.mod is unknown; eviction takes mode,
           eviction: {podsPerMinute: 0}   | eviction.podsPerMinute must be a whole number from 1
