@@ -15,6 +15,14 @@ schedulerConf: |
         - name: predicates
         - name: proportion
         - name: binpack
+        - name: nodeorder
+          arguments: # These three would work against packing.
+            leastrequested.weight: 0
+            balancedresource.weight: 0
+            imagelocality.weight: 0
+        - name: task-topology
+          arguments:
+            task-topology.weight: 10
         - name: network-topology-aware
   eviction:
     mode: "on" # or dry-run, or "off"

@@ -87,5 +87,17 @@ public final class Names {
   /** In a ResourceQuota's {@code spec.hard}: the weight of its namespace. */
   public static final String NAMESPACE_WEIGHT = "volcano.sh/namespace.weight";
 
+  // On a PodGroup: the tasks that would like to share nodes, those that would not, and their order.
+  public static final String TASK_AFFINITY = "volcano.sh/task-topology-affinity";
+  public static final String TASK_ANTI_AFFINITY = "volcano.sh/task-topology-anti-affinity";
+  public static final String TASK_ORDER = "volcano.sh/task-topology-task-order";
+
+  // On a pod: whether to pack or spread it, and by which resources.
+  public static final String STRATEGY_TYPE = "volcano.sh/resource-strategy-scoring-type";
+  public static final String STRATEGY_WEIGHTS = "volcano.sh/resource-strategy-weight";
+
+  /** A node's label: whether it may be taken back, whatever its provider's labels say. */
+  public static final String SPOT = "merapi.io/spot";
+
   private Names() {}
 }

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.HostPort;
-import io.merapi.engine.spec.NodeChoice;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.world.PodDraft;
 import io.merapi.engine.world.PolicyDraft;
@@ -163,7 +162,7 @@ class FitTest {
   @ParameterizedTest
   @CsvSource({"cpu,busy-cpu", "memory,busy-memory"})
   void theConfiguredWeightsDecideWhatCountsAsFull(String resource, String node) {
-    world.configure(PolicyDraft.shipped().nodeChoice(NodeChoice.packing(Map.of(resource, 5))));
+    world.configure(PolicyDraft.shipped().packingWeights(Map.of(resource, 5)));
     for (String busy : List.of("cpu", "memory")) {
       world.node("busy-" + busy, "cpu=8,memory=8");
       world.stranger(busy, pod(busy + "=6").runningOn("busy-" + busy));

@@ -31,6 +31,7 @@ final class GroupReading {
   private final List<String> ignored;
   private final @Nullable TopologyWish wish;
   private final GroupAnnotations annotations;
+  private final TaskTopology tasks;
   private @Nullable String fault;
 
   GroupReading(PodGroup group) {
@@ -48,6 +49,7 @@ final class GroupReading {
       ignored.add("spec.minTaskMember is ignored, as it adds up to more than spec.minMember");
     }
     spec.minResources().forEach(this::readMinResource);
+    tasks = TaskTopologies.of(group, ignored::add);
     wish = spec.networkTopology() == null ? null : readWish(spec.networkTopology());
     annotations = GroupAnnotations.of(group, ignored::add);
   }
@@ -82,7 +84,7 @@ final class GroupReading {
             new Resources(minResources),
             wish,
             annotations.toTerms(mayEvictOthers),
-            TaskTopology.NONE,
+            tasks,
             Metadata.labels(group),
             Metadata.annotation(group, Names.WAITING_HINT).orElse(null),
             fault),

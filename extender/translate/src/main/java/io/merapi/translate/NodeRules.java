@@ -1,6 +1,7 @@
 package io.merapi.translate;
 
 import io.fabric8.kubernetes.api.model.NodeSelector;
+import io.fabric8.kubernetes.api.model.NodeSelectorTerm;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Toleration;
 import io.merapi.api.schema.Absent;
@@ -61,6 +62,14 @@ final class NodeRules {
         objection);
   }
 
+  static NodeRule matching(NodeSelectorTerm term) {
+    return selectedBy(new NodeSelector(List.of(term)), "labels that do not match");
+  }
+
+  static boolean tolerate(List<Toleration> tolerations, NodeSpec.Taint taint) {
+    return tolerations.stream().anyMatch(toleration -> Tolerated.tolerates(toleration, taint));
+  }
+
   private static NodeRule selectedBy(@Nullable NodeSelector selector, String objection) {
     return selector == null ? NodeRule.ANY_NODE : new AnyOf(termsOf(selector).toList(), objection);
   }
@@ -109,7 +118,7 @@ final class NodeRules {
     @Override
     public @Nullable String objection(NodeSpec node) {
       for (NodeSpec.Taint taint : node.taints()) {
-        if (tolerations.stream().noneMatch(toleration -> tolerates(toleration, taint))) {
+        if (!tolerate(tolerations, taint)) {
           return "the untolerated taint " + taint.key();
         }
       }

@@ -24,24 +24,27 @@ final class Nodes {
 
   static NodeSpec describe(Node node) {
     Set<NodeSpec.Taint> taints = new LinkedHashSet<>();
+    List<NodeSpec.Taint> softTaints = new ArrayList<>();
     if (node.getSpec() != null) {
       if (Boolean.TRUE.equals(node.getSpec().getUnschedulable())) {
         taints.add(CORDON);
       }
       Absent.asEmpty(node.getSpec().getTaints()).stream()
-          .filter(taint -> !"PreferNoSchedule".equals(taint.getEffect()))
           .forEach(taint ->
-              taints.add(
-                  new NodeSpec.Taint(
-                      taint.getKey(),
-                      Objects.requireNonNullElse(taint.getValue(), ""),
-                      taint.getEffect())));
+              ("PreferNoSchedule".equals(taint.getEffect()) ? softTaints : taints)
+                  .add(
+                      new NodeSpec.Taint(
+                          taint.getKey(),
+                          Objects.requireNonNullElse(taint.getValue(), ""),
+                          taint.getEffect())));
     }
     return new NodeSpec(
         node.getMetadata().getName(),
         Metadata.labels(node),
         List.copyOf(taints),
-        allocatableOf(node, _ -> {}));
+        allocatableOf(node, _ -> {}),
+        new NodeSpec.Drawbacks(NodeTraits.isSpot(node), List.copyOf(softTaints)),
+        NodeTraits.imagesOf(node));
   }
 
   static List<String> ignoredIn(Node node) {

@@ -4,10 +4,12 @@ import io.fabric8.kubernetes.api.model.Affinity;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodAffinityTerm;
 import io.fabric8.kubernetes.api.model.TopologySpreadConstraint;
+import io.fabric8.kubernetes.api.model.WeightedPodAffinityTerm;
 import io.merapi.api.Metadata;
 import io.merapi.api.schema.Absent;
 import io.merapi.engine.spec.NodeRule;
 import io.merapi.engine.spec.PodTerm;
+import io.merapi.engine.spec.Preferences;
 import io.merapi.engine.spec.SpreadRule;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,8 +22,11 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A pod's required rules about other pods. */
+/** A pod's rules and wishes about other pods. */
 final class PodTerms {
+  /** A preferred term, whose weight is negative for anti-affinity. */
+  private record Wish(PodAffinityTerm term, int weight) {}
+
   private final Map<String, Map<String, String>> namespaceLabels = new HashMap<>();
 
   /** Notes a namespace's labels; with none, its removal. Returns whether that is news. */
@@ -31,7 +36,11 @@ final class PodTerms {
   }
 
   static boolean selectsNamespacesByLabel(Pod pod) {
-    return Stream.concat(requiredAffinity(pod).stream(), requiredAntiAffinity(pod).stream())
+    return Stream.of(
+            requiredAffinity(pod),
+            requiredAntiAffinity(pod),
+            wishesOf(pod).stream().map(Wish::term).toList())
+        .flatMap(List::stream)
         .anyMatch(term ->
             term.getNamespaceSelector() != null
                 && !Selector.of(term.getNamespaceSelector()).isEmpty());
@@ -55,23 +64,32 @@ final class PodTerms {
   }
 
   List<PodTerm> antiAffinityOf(Pod pod) {
-    return requiredAntiAffinity(pod).stream()
-        .map(term ->
-            new PodTerm(
-                namespacesOf(term, pod),
-                Selector.of(term.getLabelSelector()),
-                term.getTopologyKey()))
+    return requiredAntiAffinity(pod).stream().map(term -> describe(term, pod)).toList();
+  }
+
+  List<Preferences.Company> companyOf(Pod pod) {
+    return wishesOf(pod).stream()
+        .map(wish -> new Preferences.Company(describe(wish.term(), pod), wish.weight()))
         .toList();
   }
 
   static List<SpreadRule> spreadOf(Pod pod) {
-    List<TopologySpreadConstraint> required =
+    return spreadOf(pod, "DoNotSchedule");
+  }
+
+  static List<SpreadRule> preferredSpreadOf(Pod pod) {
+    return spreadOf(pod, "ScheduleAnyway");
+  }
+
+  private static List<SpreadRule> spreadOf(Pod pod, String whenUnsatisfiable) {
+    List<TopologySpreadConstraint> constraints =
         Absent.asEmpty(pod.getSpec().getTopologySpreadConstraints()).stream()
-            .filter(constraint -> "DoNotSchedule".equals(constraint.getWhenUnsatisfiable()))
+            .filter(constraint -> whenUnsatisfiable.equals(constraint.getWhenUnsatisfiable()))
             .toList();
     Selector everyKey =
-        Selector.ofKeys(required.stream().map(TopologySpreadConstraint::getTopologyKey).toList());
-    return required.stream().map(constraint -> spreadRule(pod, constraint, everyKey)).toList();
+        Selector.ofKeys(
+            constraints.stream().map(TopologySpreadConstraint::getTopologyKey).toList());
+    return constraints.stream().map(constraint -> spreadRule(pod, constraint, everyKey)).toList();
   }
 
   private static SpreadRule spreadRule(
@@ -102,6 +120,11 @@ final class PodTerms {
         Objects.requireNonNullElse(constraint.getMinDomains(), 1));
   }
 
+  private PodTerm describe(PodAffinityTerm term, Pod pod) {
+    return new PodTerm(
+        namespacesOf(term, pod), Selector.of(term.getLabelSelector()), term.getTopologyKey());
+  }
+
   /** Null for every namespace. */
   private @Nullable Set<String> namespacesOf(PodAffinityTerm term, Pod pod) {
     Set<String> namespaces = new TreeSet<>(Absent.asEmpty(term.getNamespaces()));
@@ -126,6 +149,31 @@ final class PodTerms {
       return some == null ? others : some;
     }
     return some.stream().filter(others::contains).collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  private static List<Wish> wishesOf(Pod pod) {
+    Affinity affinity = pod.getSpec().getAffinity();
+    List<Wish> wishes = new ArrayList<>();
+    if (affinity != null && affinity.getPodAffinity() != null) {
+      addWishes(
+          wishes,
+          affinity.getPodAffinity().getPreferredDuringSchedulingIgnoredDuringExecution(),
+          1);
+    }
+    if (affinity != null && affinity.getPodAntiAffinity() != null) {
+      addWishes(
+          wishes,
+          affinity.getPodAntiAffinity().getPreferredDuringSchedulingIgnoredDuringExecution(),
+          -1);
+    }
+    return wishes;
+  }
+
+  private static void addWishes(
+      List<Wish> wishes, @Nullable List<WeightedPodAffinityTerm> terms, int sign) {
+    Absent.asEmpty(terms).stream()
+        .filter(term -> term.getPodAffinityTerm() != null && term.getWeight() != null)
+        .forEach(term -> wishes.add(new Wish(term.getPodAffinityTerm(), sign * term.getWeight())));
   }
 
   private static List<PodAffinityTerm> requiredAffinity(Pod pod) {

@@ -81,7 +81,7 @@ public final class Pods {
     return new PodSpec(
         refOf(pod),
         Metadata.labels(pod),
-        shapeOf(pod, request, demands),
+        shapeOf(pod, request, demands).preferring(PodPreferences.of(pod, terms)),
         nodeOf(pod),
         phaseOf(pod),
         pod.getMetadata().getDeletionTimestamp() != null,
@@ -155,6 +155,7 @@ public final class Pods {
             "%s is ignored: a pod names its PodGroup with %s"
                 .formatted(LOOKALIKE_GROUP_NAME, Names.GROUP_NAME))
         .ifPresent(ignored::add);
+    var _ = PodStrategy.of(pod, ignored::add);
     return ignored;
   }
 

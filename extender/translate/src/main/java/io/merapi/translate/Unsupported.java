@@ -21,20 +21,13 @@ final class Unsupported {
           "scheduling.volcano.sh/queue-allocation-gate",
           "volcano.sh/numa-topology-policy",
           "volcano.sh/qos-level",
-          "volcano.sh/resource-strategy-scoring-type",
-          "volcano.sh/resource-strategy-weight",
           "volcano.sh/vgpu-mode",
           "volcano.sh/vgpu-nouse-gpuuuid",
           "volcano.sh/vgpu-podgroup-policy",
           "volcano.sh/vgpu-use-gpuuuid");
 
   private static final List<String> ON_GROUPS =
-      List.of(
-          Names.REVOCABLE_ZONE,
-          "volcano.sh/task-topology",
-          "volcano.sh/task-topology-affinity",
-          "volcano.sh/task-topology-anti-affinity",
-          "volcano.sh/task-topology-task-order");
+      List.of(Names.REVOCABLE_ZONE, "volcano.sh/task-topology");
 
   private final Set<String> names = new TreeSet<>();
 

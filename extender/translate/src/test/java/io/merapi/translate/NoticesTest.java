@@ -55,7 +55,7 @@ class NoticesTest {
           Queue    | volcano.sh/hierarchy                        | root/a
           PodGroup | volcano.sh/sla-waiting-time                 | soon
           PodGroup | sla-waiting-time                            | -1h
-          PodGroup | volcano.sh/task-topology-affinity           | ps,worker
+          PodGroup | volcano.sh/task-topology | ps,worker
           PodGroup | volcano.sh/preemptable                      | yes
           Pod      | volcano.sh/preemptable                      | no
           Pod      | volcano.sh/cooldown-time                    | 600

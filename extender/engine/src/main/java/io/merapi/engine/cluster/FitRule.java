@@ -17,8 +17,10 @@ public enum FitRule {
   HOST_PORTS,
   ANTI_AFFINITY,
   NOT_REFUSED,
-  /** What the scheduler configuration adds. */
-  CONFIGURED,
+  /** The filters of third parties' policies. */
+  POLICY,
+  /** CPU and memory stay free in proportion to idle devices. */
+  PROPORTION,
   AFFINITY,
   SPREAD;
 
@@ -29,12 +31,12 @@ public enum FitRule {
   }
 
   /**
-   * Whether the pod fits now, or might once more pods are placed. Placing pods can satisfy affinity
-   * and spread, but mends no other rule.
+   * Whether the pod fits now, or might once more pods are placed. Placing pods can satisfy
+   * proportions, affinity and spread, but mends no other rule.
    */
   public static boolean mightFit(Pod pod, Node node) {
     FitRule broken = firstBroken(pod, node);
-    return broken == null || broken == AFFINITY || broken == SPREAD;
+    return broken == null || broken == PROPORTION || broken == AFFINITY || broken == SPREAD;
   }
 
   public static @Nullable FitRule firstBroken(Pod pod, Node node) {
@@ -54,7 +56,8 @@ public enum FitRule {
       case NOT_KEPT -> node.hasRoomBesideKept(pod.request());
       case NODE_RULE -> pod.shape().mayUse(node);
       case NOT_REFUSED -> !pod.refusedNodes().get(node.slot());
-      case CONFIGURED -> pod.shape().filter().objection(pod, node) == null;
+      case POLICY -> pod.shape().filter().objection(pod, node) == null;
+      case PROPORTION -> pod.shape().filter().imbalance(pod, node) == null;
       case AMOUNTS -> node.roomFor(pod.request()) > 0;
       case HOST_PORTS -> portsAreFree(pod, node);
       case ANTI_AFFINITY -> nobodyObjects(pod, node);

@@ -13,6 +13,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
 /**
@@ -69,6 +70,10 @@ public record Batch(List<Pod> pods, String role) {
 
   public int size() {
     return pods.size();
+  }
+
+  int priority() {
+    return Objects.requireNonNull(sample().spec().membership()).priority();
   }
 
   Batch first(int count) {

@@ -3,6 +3,7 @@ package io.merapi.engine.placement;
 import io.merapi.engine.cluster.Node;
 import io.merapi.engine.cluster.Nodes;
 import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.scoring.NodeScore;
 import io.merapi.engine.topology.Domain;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -7,11 +7,14 @@ import io.merapi.engine.gang.Member;
 import io.merapi.engine.gang.Quorum;
 import io.merapi.engine.queue.Overrun;
 import io.merapi.engine.queue.Queue;
+import io.merapi.engine.scoring.Filters;
+import io.merapi.engine.scoring.NodeScore;
+import io.merapi.engine.scoring.Scoring;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.topology.Topology;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -19,20 +22,22 @@ import org.jspecify.annotations.Nullable;
 public final class Placer {
   private final Cluster cluster;
   private final Topology topology;
-  private NodeScore score;
+  private Scoring scoring;
 
   public Placer(Cluster cluster, Topology topology) {
     this.cluster = cluster;
     this.topology = topology;
-    this.score = new Packing(cluster.resources(), Map.of());
+    this.scoring = new Scoring(cluster, Policy.DEFAULT);
   }
 
+  /** For the pods that we do not plan. */
   public NodeScore score() {
-    return score;
+    return scoring.meanLeaning();
   }
 
   public void configure(Policy policy) {
-    score = new Packing(cluster.resources(), policy.nodeChoice().packingWeights());
+    scoring = new Scoring(cluster, policy);
+    cluster.nodes().setFilter(new Filters(cluster.resources(), policy));
   }
 
   /**
@@ -40,7 +45,7 @@ public final class Placer {
    * placed in the caller's trial, on top of whatever it has already changed.
    */
   public Outcome place(Trial trial, Gang gang, Queue queue, List<Batch> batches, Quorum wanted) {
-    return new Attempt(trial, Reach.of(gang, topology.tree()), queue, batches, wanted).run();
+    return new Attempt(trial, gang, queue, inStartOrder(gang, batches), wanted).run();
   }
 
   /** Moves one planned member to another node, if that spreads its gang no wider. */
@@ -49,10 +54,13 @@ public final class Placer {
     List<Batch> batches = Batch.group(List.of(member));
     try (Trial trial = new Trial(cluster)) {
       trial.lift(member.pod());
+      int mark = trial.mark();
       Packer packer = packerFor(trial);
-      if (reach.find(batches, false, scope -> packer.pack(batches, scope)) == null) {
+      Chooser chooser = chooserFor(member.gang(), member.gang().isWhole());
+      if (reach.find(batches, false, chooser, scope -> packer.pack(batches, scope)) == null) {
         return false;
       }
+      chooser.improve(trial, mark, batches);
       trial.commit();
       return true;
     }
@@ -72,13 +80,31 @@ public final class Placer {
   }
 
   private Packer packerFor(Trial trial) {
-    return new Packer(trial, new NodeOrder(cluster.nodes(), score), cluster.nodes().allocatable());
+    return new Packer(
+        trial,
+        new NodeOrder(cluster.nodes(), scoring.plainPacking()),
+        cluster.nodes().allocatable());
+  }
+
+  private Chooser chooserFor(Gang gang, boolean isSurplus) {
+    return new Chooser(cluster.nodes(), topology.tree(), scoring, gang, isSurplus);
+  }
+
+  /** Among members of one priority, the gang's task order says who is in its minimum. */
+  private List<Batch> inStartOrder(Gang gang, List<Batch> batches) {
+    return batches.stream()
+        .sorted(
+            Comparator.comparingInt(Batch::priority)
+                .reversed()
+                .thenComparing(Batch::role, scoring.taskOrderOf(gang).asListed()))
+        .toList();
   }
 
   private final class Attempt {
     private final Trial trial;
     private final int start;
     private final Packer packer;
+    private final Chooser chooser;
     private final Reach reach;
     private final Queue queue;
     private final List<Batch> batches;
@@ -87,11 +113,12 @@ public final class Placer {
     private final List<Overrun> overruns = new ArrayList<>();
     private @Nullable List<Batch> homeless;
 
-    Attempt(Trial trial, Reach reach, Queue queue, List<Batch> batches, Quorum wanted) {
+    Attempt(Trial trial, Gang gang, Queue queue, List<Batch> batches, Quorum wanted) {
       this.trial = trial;
       this.start = trial.mark();
       this.packer = packerFor(trial);
-      this.reach = reach;
+      this.chooser = chooserFor(gang, gang.shortfall().isEmpty());
+      this.reach = Reach.of(gang, topology.tree());
       this.queue = queue;
       this.batches = batches;
       this.wanted = wanted;
@@ -112,9 +139,10 @@ public final class Placer {
       if (!hasExtras || !reach.wantsCloseness() || findOverrun(batches) != null) {
         return false;
       }
-      Scope scope = reach.find(batches, false, candidate -> packer.pack(batches, candidate));
+      Scope scope =
+          reach.find(batches, false, chooser, candidate -> packer.pack(batches, candidate));
       trial.undoTo(start);
-      return scope != null && packer.pack(selection, scope);
+      return scope != null && packWell(selection, scope);
     }
 
     private boolean placeOtherMembersThan(List<Batch> preferred) {
@@ -144,7 +172,15 @@ public final class Placer {
         return false;
       }
       homeless = selection;
-      return reach.find(selection, hasExtras, scope -> packer.pack(selection, scope)) != null;
+      return reach.find(selection, hasExtras, chooser, scope -> packWell(selection, scope)) != null;
+    }
+
+    private boolean packWell(List<Batch> selection, Scope scope) {
+      boolean fits = packer.pack(selection, scope);
+      if (fits) {
+        chooser.improve(trial, start, selection);
+      }
+      return fits;
     }
 
     private @Nullable Overrun findOverrun(List<Batch> selection) {

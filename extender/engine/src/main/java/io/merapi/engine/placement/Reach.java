@@ -84,13 +84,14 @@ final class Reach {
 
   /**
    * The first scope that passes the test, or null. The lowest tier comes first, and in a tier the
-   * tightest domain, so that large domains stay whole.
+   * most appealing domain, and then the tightest, so that large domains stay whole.
    *
    * @param roomToGrow whether to prefer the roomiest domain instead
    */
-  @Nullable Scope find(List<Batch> batches, boolean roomToGrow, Predicate<Scope> test) {
+  @Nullable Scope find(
+      List<Batch> batches, boolean roomToGrow, Chooser chooser, Predicate<Scope> test) {
     for (List<Domain> tier : tiers()) {
-      for (Domain domain : tier.size() == 1 ? tier : rank(tier, batches, roomToGrow)) {
+      for (Domain domain : tier.size() == 1 ? tier : rank(tier, batches, roomToGrow, chooser)) {
         Scope scope = new Scope(domain, close);
         if (scope.hasTotalsFor(minResources) && test.test(scope)) {
           return scope;
@@ -145,23 +146,26 @@ final class Reach {
     return tiers;
   }
 
-  private static List<Domain> rank(List<Domain> tier, List<Batch> batches, boolean roomToGrow) {
+  private static List<Domain> rank(
+      List<Domain> tier, List<Batch> batches, boolean roomToGrow, Chooser chooser) {
     Amounts demand = Batch.demandOf(batches);
     Comparator<Candidate> tightest =
         Comparator.comparingDouble(Candidate::copies)
             .thenComparingDouble(Candidate::copiesInParent);
-    return tier.stream()
-        .filter(domain -> demand.copiesIn(domain.free()) >= 1)
-        .map(domain ->
-            new Candidate(
-                domain,
-                Room.copiesOf(batches, domain.nodes()),
-                demand.copiesIn(Objects.requireNonNull(domain.parent()).free())))
-        .filter(candidate -> candidate.copies() >= 1)
-        .sorted(
-            (roomToGrow ? tightest.reversed() : tightest)
-                .thenComparing(candidate -> candidate.domain().name()))
-        .map(Candidate::domain)
-        .toList();
+    List<Domain> roomy =
+        tier.stream()
+            .filter(domain -> demand.copiesIn(domain.free()) >= 1)
+            .map(domain ->
+                new Candidate(
+                    domain,
+                    Room.copiesOf(batches, domain.nodes()),
+                    demand.copiesIn(Objects.requireNonNull(domain.parent()).free())))
+            .filter(candidate -> candidate.copies() >= 1)
+            .sorted(
+                (roomToGrow ? tightest.reversed() : tightest)
+                    .thenComparing(candidate -> candidate.domain().name()))
+            .map(Candidate::domain)
+            .toList();
+    return roomy.stream().sorted(chooser.byAppeal(roomy, batches)).toList();
   }
 }

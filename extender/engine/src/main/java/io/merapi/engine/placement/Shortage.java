@@ -137,7 +137,8 @@ final class Shortage {
               pod.shape().spec().nodeRule().objection(Objects.requireNonNull(node.spec())));
       case NOT_REFUSED ->
           "a refusal by kube-scheduler's own plugins, such as for volumes or devices";
-      case CONFIGURED -> Objects.requireNonNull(pod.shape().filter().objection(pod, node));
+      case POLICY -> Objects.requireNonNull(pod.shape().filter().objection(pod, node));
+      case PROPORTION -> Objects.requireNonNull(pod.shape().filter().imbalance(pod, node));
       case AMOUNTS -> "too little room";
       case HOST_PORTS -> "a host port in use";
       case ANTI_AFFINITY -> "a pod anti-affinity conflict";

@@ -20,7 +20,26 @@ public record NodeChoice(
     Map<String, Resources> proportions,
     boolean ordersTasks) {
   /** What the shipped configuration says. */
-  public static final NodeChoice DEFAULT = packing(Map.of());
+  public static final NodeChoice DEFAULT =
+      new NodeChoice(
+          Map.of(
+              Score.BINPACK,
+              1,
+              Score.NODE_AFFINITY,
+              2,
+              Score.POD_AFFINITY,
+              2,
+              Score.TOPOLOGY_SPREAD,
+              2,
+              Score.SOFT_TAINTS,
+              3,
+              Score.TASK_TOPOLOGY,
+              10),
+          Map.of(),
+          ResourceStrategy.NONE,
+          Map.of(),
+          Map.of(),
+          true);
 
   /** The reasons to prefer one node to another. */
   public enum Score {
@@ -36,12 +55,6 @@ public record NodeChoice(
     POD_AFFINITY,
     TOPOLOGY_SPREAD,
     TASK_TOPOLOGY
-  }
-
-  /** Packing and no other score. */
-  public static NodeChoice packing(Map<String, Integer> packingWeights) {
-    return new NodeChoice(
-        Map.of(Score.BINPACK, 1), packingWeights, ResourceStrategy.NONE, Map.of(), Map.of(), false);
   }
 
   public int weightOf(Score score) {

@@ -6,6 +6,7 @@ import io.merapi.engine.spec.NodeChoice;
 import io.merapi.engine.spec.Policy;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -83,6 +84,17 @@ public final class PolicyDraft {
   public PolicyDraft nodeChoice(NodeChoice choice) {
     nodeChoice = choice;
     return this;
+  }
+
+  public PolicyDraft packingWeights(Map<String, Integer> weights) {
+    return nodeChoice(
+        new NodeChoice(
+            nodeChoice.weights(),
+            weights,
+            nodeChoice.strategy(),
+            nodeChoice.scarceResources(),
+            nodeChoice.proportions(),
+            nodeChoice.ordersTasks()));
   }
 
   public PolicyDraft extendedBy(Extension extension) {

@@ -4,7 +4,6 @@ import io.merapi.engine.spec.EvictionPolicy;
 import io.merapi.engine.spec.NodeChoice;
 import io.merapi.engine.spec.Policy;
 import java.util.List;
-import java.util.Map;
 
 /** Maps Volcano's configuration to the engine's policy, by running each part's reader. */
 final class ConfigurationReader {
@@ -30,7 +29,7 @@ final class ConfigurationReader {
 
     NodeGroupPlugin.read(reading);
 
-    Map<String, Integer> packingWeights = BinpackPlugin.read(reading);
+    NodeChoice nodeChoice = NodeChoicePlugins.read(reading);
 
     EvictionPolicy eviction = Controls.readEviction(reading);
     Long usageHalfLife = Controls.readUsageHalfLife(reading);
@@ -46,7 +45,7 @@ final class ConfigurationReader {
             slaWaitingTime,
             overcommitFactor,
             usageHalfLife,
-            NodeChoice.packing(packingWeights),
+            nodeChoice,
             List.of()),
         autoscaling,
         reading.finish());

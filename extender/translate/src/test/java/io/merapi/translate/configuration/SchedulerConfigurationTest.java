@@ -34,6 +34,14 @@ class SchedulerConfigurationTest {
             predicate.NodePortsEnable: true
         - name: proportion
         - name: binpack
+        - name: nodeorder
+          arguments:
+            leastrequested.weight: 0
+            balancedresource.weight: 0
+            imagelocality.weight: 0
+        - name: task-topology
+          arguments:
+            task-topology.weight: 10
         - name: network-topology-aware
       """;
 
@@ -125,7 +133,6 @@ class SchedulerConfigurationTest {
           {name: priority, enabledJobOrder: true}    | enabledJobOrder of plugin priority is not supported
           {name: proportion, enableHierarchy: true}  | enableHierarchy of plugin proportion is not supported
           {name: binpack, binpack.cpu: 5}            | binpack.cpu of plugin binpack is not supported
-          {name: binpack, arguments: {binpack.weight: 0}} | argument binpack.weight of plugin binpack is not supported
           {name: binpack, arguments: {binpack.resources.rdma/a: 2}} | binpack.resources.rdma/a is ignored, as binpack.resources does not list it
           {name: predicates, arguments: {predicate.NodePortsEnable: false}} | argument predicate.NodePortsEnable of plugin predicates is not supported
           {name: network-topology-aware, arguments: {weight: 10}} | argument weight of plugin network-topology-aware is not supported

@@ -1,0 +1,87 @@
+package io.merapi.engine.scoring;
+
+import io.merapi.engine.cluster.Node;
+import io.merapi.engine.cluster.Nodes;
+import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.spec.NodeGroups;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+
+/** All that some like pods prefer in a node. */
+public final class Scorecard {
+  private final Pod sample;
+  private final List<Criterion> criteria;
+  private final NodeGroups groups;
+  private final NodeScore tieBreak;
+  private final boolean loadsOnlyPack;
+
+  Scorecard(
+      Pod sample,
+      List<Criterion> criteria,
+      NodeGroups groups,
+      NodeScore tieBreak,
+      boolean loadsOnlyPack) {
+    this.sample = sample;
+    this.criteria = criteria;
+    this.groups = groups;
+    this.tieBreak = tieBreak;
+    this.loadsOnlyPack = loadsOnlyPack;
+  }
+
+  /** Whether it prefers just what {@link Scoring#plainPacking} does. */
+  public boolean isPlainPacking() {
+    return loadsOnlyPack
+        && !groups.hasAffinity()
+        && criteria.stream().allMatch(criterion -> criterion.basis() == Criterion.Basis.LOAD);
+  }
+
+  /** Over the whole cluster. The cost follows its classes, unless a criterion tells them apart. */
+  public Contest contestAmong(Nodes nodes) {
+    boolean classesWillDo =
+        sample.shape().prerequisites().isEmpty()
+            && criteria.stream().allMatch(criterion -> criterion.basis().isSharedByClass());
+    return classesWillDo ? contest(criteria, nodes.classes().current()) : contestAmong(nodes.all());
+  }
+
+  public Contest contestAmong(Collection<Node> nodes) {
+    return contest(criteria, singly(nodes));
+  }
+
+  /** Whether {@link #lastingMeritsOf} can tell any nodes apart. */
+  public boolean hasLastingPreferences() {
+    return groups.hasAffinity() || !lastingCriteria().isEmpty();
+  }
+
+  /** For each node that might fit, its merit by what it is, and not by what is on it. */
+  public Map<Node, Merit> lastingMeritsOf(Collection<Node> nodes) {
+    return contest(lastingCriteria(), singly(nodes)).merits();
+  }
+
+  private List<Criterion> lastingCriteria() {
+    return criteria.stream().filter(criterion -> criterion.basis().speaksForDomain()).toList();
+  }
+
+  private Contest contest(List<Criterion> counted, Collection<? extends Collection<Node>> sets) {
+    return new Contest(
+        sample, counted, this::groupRankOf, node -> tieBreak.of(sample.request(), node), sets);
+  }
+
+  /** Required groups, then the preferred in their order, then all others, then the avoided. */
+  private int groupRankOf(Node node) {
+    String group = groups.hasAffinity() ? node.group() : null;
+    if (group == null) {
+      return 0;
+    }
+    if (groups.avoided().contains(group)) {
+      return -1;
+    }
+    int count = groups.preferred().size();
+    int place = groups.preferred().indexOf(group);
+    return (groups.required().contains(group) ? count + 1 : 0) + (place < 0 ? 0 : count - place);
+  }
+
+  private static List<List<Node>> singly(Collection<Node> nodes) {
+    return nodes.stream().map(List::of).toList();
+  }
+}

@@ -1,0 +1,114 @@
+package io.merapi.translate.configuration;
+
+import io.merapi.engine.spec.NodeChoice;
+import io.merapi.engine.spec.NodeChoice.Score;
+import io.merapi.engine.spec.ResourceStrategy;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Reads {@code binpack}, {@code nodeorder}, {@code resource-strategy-fit} and {@code
+ * task-topology}.
+ */
+final class NodeChoicePlugins {
+  private static final String RESOURCE_WEIGHT_PREFIX = "binpack.resources.";
+
+  /** An argument that weighs a score, and Volcano's default for it. */
+  private record Knob(String argument, Score score, int standard) {}
+
+  private static final List<Knob> NODE_ORDER =
+      List.of(
+          new Knob("leastrequested.weight", Score.LEAST_REQUESTED, 1),
+          new Knob("mostrequested.weight", Score.MOST_REQUESTED, 0),
+          new Knob("balancedresource.weight", Score.BALANCED_RESOURCES, 1),
+          new Knob("nodeaffinity.weight", Score.NODE_AFFINITY, 2),
+          new Knob("podaffinity.weight", Score.POD_AFFINITY, 2),
+          new Knob("tainttoleration.weight", Score.SOFT_TAINTS, 3),
+          new Knob("podtopologyspread.weight", Score.TOPOLOGY_SPREAD, 2),
+          new Knob("imagelocality.weight", Score.IMAGE_LOCALITY, 1));
+
+  private final Reading reading;
+  private final Map<Score, Integer> weights = new EnumMap<>(Score.class);
+
+  private NodeChoicePlugins(Reading reading) {
+    this.reading = reading;
+  }
+
+  static NodeChoice read(Reading reading) {
+    return new NodeChoicePlugins(reading).read();
+  }
+
+  private NodeChoice read() {
+    Map<String, Integer> packingWeights =
+        reading.takePlugin("binpack").map(this::readBinpack).orElse(Map.of());
+    reading.takePlugin("nodeorder").ifPresent(it -> weigh(it, takeWeights(it, NODE_ORDER)));
+    Optional<StrategyFit> fit = reading.takePlugin("resource-strategy-fit").map(this::readFit);
+    boolean ordersTasks = reading.takePlugin("task-topology").map(this::readTasks).orElse(false);
+    weights.values().removeIf(weight -> weight == 0);
+    return new NodeChoice(
+        Map.copyOf(weights),
+        packingWeights,
+        fit.map(StrategyFit::strategy).orElse(ResourceStrategy.NONE),
+        fit.map(StrategyFit::scarceResources).orElse(Map.of()),
+        fit.map(StrategyFit::proportions).orElse(Map.of()),
+        ordersTasks);
+  }
+
+  private Map<String, Integer> readBinpack(Plugin plugin) {
+    weigh(plugin, takeWeights(plugin, List.of(new Knob("binpack.weight", Score.BINPACK, 1))));
+    Settings arguments = plugin.arguments();
+    Map<String, Integer> byResource = new HashMap<>();
+    for (String resource :
+        arguments.take("binpack.resources").map(Field::names).orElse(List.of())) {
+      byResource.put(
+          resource, arguments.take(RESOURCE_WEIGHT_PREFIX + resource).map(Field::weight).orElse(1));
+    }
+    for (String resource : List.of("cpu", "memory")) {
+      arguments.take("binpack." + resource).ifPresent(it -> byResource.put(resource, it.weight()));
+    }
+    for (String key : arguments.left()) {
+      if (key.startsWith(RESOURCE_WEIGHT_PREFIX)) {
+        var _ = arguments.take(key);
+        reading.warn("%s is ignored, as binpack.resources does not list it".formatted(key));
+      }
+    }
+    return Map.copyOf(byResource);
+  }
+
+  private StrategyFit readFit(Plugin plugin) {
+    StrategyFit fit = new StrategyFit(plugin, reading);
+    Map<Score, Integer> taken =
+        takeWeights(
+            plugin, List.of(new Knob("resourceStrategyFitWeight", Score.RESOURCE_STRATEGY, 10)));
+    taken.put(Score.SCARCE_RESOURCES, fit.scarcityWeight());
+    weigh(plugin, taken);
+    return fit;
+  }
+
+  /** Returns whether tasks are ordered. */
+  private boolean readTasks(Plugin plugin) {
+    weigh(
+        plugin,
+        takeWeights(plugin, List.of(new Knob("task-topology.weight", Score.TASK_TOPOLOGY, 1))));
+    return plugin.switches().takeIsOn("enableTaskOrder");
+  }
+
+  private void weigh(Plugin plugin, Map<Score, Integer> pluginsWeights) {
+    if (plugin.switches().takeIsOn("enableNodeOrder")) {
+      weights.putAll(pluginsWeights);
+    }
+  }
+
+  private static Map<Score, Integer> takeWeights(Plugin plugin, List<Knob> knobs) {
+    Map<Score, Integer> taken = new EnumMap<>(Score.class);
+    for (Knob knob : knobs) {
+      taken.put(
+          knob.score(),
+          plugin.arguments().take(knob.argument()).map(Field::weight).orElse(knob.standard()));
+    }
+    return taken;
+  }
+}
