@@ -8,7 +8,9 @@ import io.merapi.engine.protocol.Event;
 import io.merapi.kube.EventRecorder;
 import io.merapi.kube.Watch;
 import io.merapi.kube.Watches;
+import io.merapi.server.consultation.Consultant;
 import io.merapi.translate.Translator;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -23,17 +25,23 @@ final class ClusterFeed {
 
   private final List<Event> translated = new ArrayList<>();
   private final Translator translator;
+  private final Consultant consultant;
 
   ClusterFeed(
       KubernetesClient client,
       Watches watches,
       Set<String> schedulerNames,
       EngineLoop loop,
-      EventRecorder events) {
+      EventRecorder events,
+      OurPods pods,
+      MeterRegistry metrics) {
+    consultant =
+        new Consultant(
+            pods::includes, work -> loop.submit(_ -> work.run()), translated::add, metrics);
     translator =
         new Translator(
             schedulerNames,
-            translated::add,
+            consultant::accept,
             notice -> events.warning(notice.object(), notice.reason(), notice.message()));
     List<Class<? extends HasMetadata>> kinds = new ArrayList<>(Translator.KINDS);
     if (client.getApiResources(HasMetadata.getApiVersion(ResourceClaim.class)) == null) {
@@ -47,6 +55,10 @@ final class ClusterFeed {
     }
   }
 
+  Consultant consultant() {
+    return consultant;
+  }
+
   void flush(Engine engine) {
     translator.flush();
     deliver(engine);
@@ -55,6 +67,7 @@ final class ClusterFeed {
   private void translate(@Nullable HasMetadata before, @Nullable HasMetadata after, Engine engine) {
     HasMetadata object = Objects.requireNonNullElse(after, before);
     try {
+      consultant.observe(before, after);
       if (after == null) {
         translator.remove(object);
       } else {

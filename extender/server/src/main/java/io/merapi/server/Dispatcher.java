@@ -8,6 +8,7 @@ import io.merapi.engine.protocol.UsageHistory;
 import io.merapi.engine.spec.PodRef;
 import io.merapi.kube.EventRecorder;
 import io.merapi.kube.Watches;
+import io.merapi.server.consultation.Consultant;
 import io.merapi.server.eviction.Evictor;
 import java.time.Duration;
 import java.util.List;
@@ -21,6 +22,7 @@ final class Dispatcher {
   private final Binder binder;
   private final BindOrder bindOrder = new BindOrder(Duration.ofSeconds(2));
   private final Evictor evictor;
+  private final Consultant consultant;
   private final Metrics metrics;
   private final Nominations nominations;
   private final PodReasons podReasons;
@@ -39,6 +41,7 @@ final class Dispatcher {
       HeldCalls heldCalls,
       Binder binder,
       Evictor evictor,
+      Consultant consultant,
       Metrics metrics,
       QueueController queues,
       UsageStore usage) {
@@ -46,6 +49,7 @@ final class Dispatcher {
     this.heldCalls = heldCalls;
     this.binder = binder;
     this.evictor = evictor;
+    this.consultant = consultant;
     this.metrics = metrics;
     this.queues = queues;
     this.usage = usage;
@@ -83,11 +87,14 @@ final class Dispatcher {
             bindOrder.submit(placements.stream().map(this::bindingOf).toList());
         case Decision.Demand demand -> autoscalers.note(demand);
         case Decision.PodWaits(PodRef pod, String message) -> podReasons.tell(pod, message);
-        case Decision.Evict order -> evictor.submit(order);
+        case Decision.Evict order -> evictor.submit(order, consultant.review(order));
         case Decision.StoreUsage(UsageHistory history) -> usage.store(history);
         case Decision.QueueReport report ->
             queues.show(report.name(), QueueReports.toStatus(report));
-        case Decision.GroupReport report -> groupStatuses.show(report);
+        case Decision.GroupReport report -> {
+          groupStatuses.show(report);
+          consultant.hear(report);
+        }
         case Decision.DomainReport report -> hyperNodeStatuses.show(report);
       }
     }

@@ -47,7 +47,9 @@ final class Extender {
         new EngineLoop(new Engine(Timing.DEFAULT.withBindTimeout(options.bindTimeout.toMillis())));
     Metrics metrics = new Metrics(loop);
     OurPods pods = new OurPods(watches.of(Pod.class), options.schedulerNames);
-    ClusterFeed feed = new ClusterFeed(client, watches, options.schedulerNames, loop, events);
+    ClusterFeed feed =
+        new ClusterFeed(
+            client, watches, options.schedulerNames, loop, events, pods, metrics.registry());
     HeldCalls heldCalls = new HeldCalls();
     Binder binder = new Binder(client, metrics::countBinding);
     UsageStore usage = usageStore(client, events);
@@ -67,10 +69,12 @@ final class Extender {
             heldCalls,
             binder,
             evictor,
+            feed.consultant(),
             metrics,
             controllers.queueController(),
             usage);
     configuration.onLoad(loaded -> dispatcher.autoscalers().configure(loaded.autoscaling()));
+    configuration.onLoad(loaded -> feed.consultant().configure(loaded.extender()));
     if (options.configurationFile != null) {
       configuration.followFile(options.configurationFile);
     } else if (options.configMap != null) {

@@ -159,7 +159,8 @@ public final class Pods {
     return ignored;
   }
 
-  private static Optional<Integer> taskPriorityOf(Pod pod) {
+  /** The rank within its group that the pod asks for, in place of its priority. */
+  public static Optional<Integer> taskPriorityOf(Pod pod) {
     try {
       return Metadata.annotation(pod, Names.TASK_PRIORITY).map(Integer::valueOf);
     } catch (NumberFormatException _) {

@@ -16,6 +16,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -56,7 +57,8 @@ public final class Evictor {
     metrics = new EvictionMetrics(registry);
   }
 
-  public void submit(Decision.Evict decision) {
+  /** The order waits for its review, which must not fail. */
+  public void submit(Decision.Evict decision, CompletionStage<Optional<Veto>> review) {
     if (decision.dryRun()) {
       metrics.countDryRun();
       Thread.startVirtualThread(() -> events.tellDryRun(decision));
@@ -66,7 +68,10 @@ public final class Evictor {
     Order order = new Order(decision, api, policy, REAL_TIME);
     Set<String> namespaces =
         decision.victims().stream().map(victim -> victim.pod().namespace()).collect(toSet());
-    turns.submit(namespaces, () -> finish(decision, order.carryOut()));
+    review.thenAccept(veto ->
+        turns.submit(
+            namespaces,
+            () -> finish(decision, veto.map(order::abandon).orElseGet(order::carryOut))));
   }
 
   private void finish(Decision.Evict decision, Order.Outcome outcome) {

@@ -74,6 +74,11 @@ final class Order {
     return new Outcome(Map.copyOf(evicted), spared, refusal);
   }
 
+  Outcome abandon(Veto veto) {
+    Refusal refusal = new Refusal(veto.pod(), Refusal.Kind.FIRM, veto.message());
+    return new Outcome(Map.of(), decision.victims(), Optional.of(refusal));
+  }
+
   private boolean isSpared(Victim victim, Refusal refusal) {
     return victim.pod().equals(refusal.pod()) || (!evicted.containsKey(victim) && isLive(victim));
   }

@@ -50,6 +50,15 @@ class OrderTest {
   }
 
   @Test
+  void aVetoSparesAllAndNamesItsPod() {
+    Order.Outcome outcome = order.abandon(new Veto(victim("b0").pod(), "it is busy"));
+    assertThat(outcome.refusal())
+        .hasValue(new Refusal(victim("b0").pod(), Kind.FIRM, "it is busy"));
+    assertThat(outcome.spared()).hasSize(4);
+    assertThat(evictions).isEmpty();
+  }
+
+  @Test
   void oneRefusedDryRunSparesAll() {
     answers.put("rehearse b1", () -> Kind.FIRM);
     assertStopped(Kind.FIRM, "b1", "a0", "b0", "a1", "b1");

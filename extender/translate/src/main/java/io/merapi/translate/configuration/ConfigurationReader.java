@@ -36,6 +36,8 @@ final class ConfigurationReader {
 
     Autoscaling autoscaling = Autoscaling.read(reading);
 
+    ExtenderSettings extender = ExtenderPlugin.read(reading);
+
     return new SchedulerConfiguration(
         new Policy(
             reading.features(),
@@ -48,6 +50,7 @@ final class ConfigurationReader {
             nodeChoice,
             List.of()),
         autoscaling,
+        extender,
         reading.finish());
   }
 }

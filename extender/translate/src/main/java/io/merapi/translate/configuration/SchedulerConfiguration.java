@@ -3,14 +3,19 @@ package io.merapi.translate.configuration;
 import io.merapi.engine.spec.Policy;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A {@code volcano-scheduler.conf}, as the engine's policy.
  *
+ * @param extender null if no service is to be called
  * @param warnings one for each thing in it that has no effect
  */
 public record SchedulerConfiguration(
-    Policy policy, Autoscaling autoscaling, List<String> warnings) {
+    Policy policy,
+    Autoscaling autoscaling,
+    @Nullable ExtenderSettings extender,
+    List<String> warnings) {
   /** Throws {@link InvalidConfigurationException} for a file that must not be used. */
   public static SchedulerConfiguration parse(byte[] yaml) {
     try {

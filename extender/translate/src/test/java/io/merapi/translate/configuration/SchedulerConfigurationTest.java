@@ -48,14 +48,14 @@ class SchedulerConfigurationTest {
   @Test
   void theUsualPluginsGiveTheBuiltInPolicyWithoutWarnings() {
     assertThat(parse(USUAL))
-        .isEqualTo(new SchedulerConfiguration(Policy.DEFAULT, Autoscaling.OFF, List.of()));
+        .isEqualTo(new SchedulerConfiguration(Policy.DEFAULT, Autoscaling.OFF, null, List.of()));
   }
 
   @Test
   void theChartShipsTheBuiltInPolicy() throws IOException {
     Field values = Field.parse(Files.readAllBytes(Path.of("../../manifests/merapi/values.yaml")));
     assertThat(parse(values.get("schedulerConf").text()))
-        .isEqualTo(new SchedulerConfiguration(Policy.DEFAULT, Autoscaling.OFF, List.of()));
+        .isEqualTo(new SchedulerConfiguration(Policy.DEFAULT, Autoscaling.OFF, null, List.of()));
   }
 
   @Test
