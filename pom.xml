@@ -21,6 +21,7 @@
     <module>common/api</module>
     <module>common/kube</module>
     <module>extender/engine</module>
+    <module>extender/policy</module>
     <module>extender/translate</module>
     <module>extender/controllers</module>
     <module>extender/server</module>
@@ -86,6 +87,11 @@
       <dependency>
         <groupId>io.merapi</groupId>
         <artifactId>merapi-engine</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.merapi</groupId>
+        <artifactId>merapi-policy</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -21,6 +21,10 @@
     </dependency>
     <dependency>
       <groupId>io.merapi</groupId>
+      <artifactId>merapi-policy</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.merapi</groupId>
       <artifactId>merapi-controllers</artifactId>
     </dependency>
     <dependency>

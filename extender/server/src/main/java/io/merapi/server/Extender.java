@@ -14,6 +14,7 @@ import io.merapi.kube.http.Routes;
 import io.merapi.kube.http.Tls;
 import io.merapi.kube.http.WebServer;
 import io.merapi.server.eviction.Evictor;
+import io.merapi.server.policy.PolicyLoader;
 import java.time.InstantSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -54,7 +55,10 @@ final class Extender {
     Binder binder = new Binder(client, metrics::countBinding);
     UsageStore usage = usageStore(client, events);
     LiveConfiguration configuration =
-        new LiveConfiguration(usage.checkingPolicy(loop::apply), metrics::showConfiguration);
+        new LiveConfiguration(
+            usage.checkingPolicy(loop::apply),
+            metrics::showConfiguration,
+            PolicyLoader.load(options.policyPaths, metrics.registry()));
     Evictor evictor =
         new Evictor(
             client, watches, events, metrics.registry(), configuration::policy, loop::apply);

@@ -8,6 +8,7 @@ import io.merapi.kube.EventRecorder;
 import io.merapi.kube.Failures;
 import io.merapi.kube.Watches;
 import io.merapi.translate.configuration.InvalidConfigurationException;
+import io.merapi.translate.configuration.PolicyCatalog;
 import io.merapi.translate.configuration.SchedulerConfiguration;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -38,6 +39,7 @@ final class LiveConfiguration {
 
   private final Consumer<Event> engine;
   private final Observer observer;
+  private final PolicyCatalog catalog;
   private final List<Consumer<SchedulerConfiguration>> listeners = new CopyOnWriteArrayList<>();
   private volatile @Nullable String awaitedConfigMap;
   private volatile Policy policy = Policy.DEFAULT;
@@ -70,7 +72,8 @@ final class LiveConfiguration {
     }
   }
 
-  LiveConfiguration(Consumer<Event> engine, Observer observer) {
+  LiveConfiguration(Consumer<Event> engine, Observer observer, PolicyCatalog catalog) {
+    this.catalog = catalog;
     this.engine = engine;
     this.observer = observer;
   }
@@ -167,7 +170,7 @@ final class LiveConfiguration {
   private boolean load(String source, byte[] yaml, BiConsumer<String, String> warn) {
     SchedulerConfiguration configuration;
     try {
-      configuration = SchedulerConfiguration.parse(yaml);
+      configuration = SchedulerConfiguration.parse(yaml, catalog);
     } catch (InvalidConfigurationException failure) {
       reject(source, Failures.describe(failure), warn);
       return false;

@@ -7,7 +7,9 @@ import io.merapi.kube.http.Tls;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -43,6 +45,12 @@ final class Options {
       paramLabel = "NAMESPACE/NAME",
       description = "Where to keep past usage, for fairShare.halfLife. It is created when needed.")
   @Nullable String usageConfigMap;
+
+  @Option(
+      names = "--policy-path",
+      paramLabel = "PATH",
+      description = "A jar with third-party policies, or a folder of such jars. Repeatable.")
+  List<Path> policyPaths = new ArrayList<>();
 
   @Option(
       names = "--bind-timeout",

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.EvictionPolicy;
 import io.merapi.engine.spec.Policy;
+import io.merapi.translate.configuration.PolicyCatalog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,7 +29,8 @@ class LiveConfigurationTest {
   private final LiveConfiguration configuration =
       new LiveConfiguration(
           event -> heard.add(describe(((Event.SetPolicy) event).policy())),
-          (valid, warnings) -> heard.add((valid ? "valid " : "invalid ") + warnings));
+          (valid, warnings) -> heard.add((valid ? "valid " : "invalid ") + warnings),
+          PolicyCatalog.EMPTY);
 
   @Test
   void aFileIsLoadedAtOnceAndNotAgainWhileItStaysTheSame() throws IOException {

@@ -24,6 +24,7 @@ class DependencyTest {
   private static final String API = "io.merapi.api..";
   private static final String KUBE = "io.merapi.kube..";
   private static final String ENGINE = "io.merapi.engine..";
+  private static final String POLICY = "io.merapi.policy..";
   private static final String TRANSLATE = "io.merapi.translate..";
   private static final String CONTROLLERS = "io.merapi.controllers..";
   private static final String SERVER = "io.merapi.server..";
@@ -34,9 +35,10 @@ class DependencyTest {
           API, List.of(),
           KUBE, List.of(API),
           ENGINE, List.of(),
+          POLICY, List.of(),
           TRANSLATE, List.of(ENGINE, API),
           CONTROLLERS, List.of(API, KUBE),
-          SERVER, List.of(ENGINE, TRANSLATE, CONTROLLERS, API, KUBE),
+          SERVER, List.of(ENGINE, POLICY, TRANSLATE, CONTROLLERS, API, KUBE),
           SANDBOX, List.of(SERVER, ENGINE, TRANSLATE, CONTROLLERS, API, KUBE));
 
   private static final JavaClasses CODE =

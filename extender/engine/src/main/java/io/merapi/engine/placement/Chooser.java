@@ -6,8 +6,8 @@ import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.cluster.SetMap;
 import io.merapi.engine.cluster.Trial;
 import io.merapi.engine.gang.Gang;
-import io.merapi.engine.scoring.Contest;
 import io.merapi.engine.scoring.Merit;
+import io.merapi.engine.scoring.NodeContest;
 import io.merapi.engine.scoring.Scorecard;
 import io.merapi.engine.scoring.Scoring;
 import io.merapi.engine.topology.Domain;
@@ -110,7 +110,7 @@ final class Chooser {
 
   private boolean seat(Trial trial, Party party) {
     Domain home = party.home();
-    Contest contest =
+    NodeContest contest =
         home == null
             ? party.scorecard().contestAmong(nodes)
             : party.scorecard().contestAmong(home.ownNodes());

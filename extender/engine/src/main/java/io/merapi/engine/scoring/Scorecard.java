@@ -37,14 +37,14 @@ public final class Scorecard {
   }
 
   /** Over the whole cluster. The cost follows its classes, unless a criterion tells them apart. */
-  public Contest contestAmong(Nodes nodes) {
+  public NodeContest contestAmong(Nodes nodes) {
     boolean classesWillDo =
         sample.shape().prerequisites().isEmpty()
             && criteria.stream().allMatch(criterion -> criterion.basis().isSharedByClass());
     return classesWillDo ? contest(criteria, nodes.classes().current()) : contestAmong(nodes.all());
   }
 
-  public Contest contestAmong(Collection<Node> nodes) {
+  public NodeContest contestAmong(Collection<Node> nodes) {
     return contest(criteria, singly(nodes));
   }
 
@@ -62,8 +62,9 @@ public final class Scorecard {
     return criteria.stream().filter(criterion -> criterion.basis().speaksForDomain()).toList();
   }
 
-  private Contest contest(List<Criterion> counted, Collection<? extends Collection<Node>> sets) {
-    return new Contest(
+  private NodeContest contest(
+      List<Criterion> counted, Collection<? extends Collection<Node>> sets) {
+    return new NodeContest(
         sample, counted, this::groupRankOf, node -> tieBreak.of(sample.request(), node), sets);
   }
 

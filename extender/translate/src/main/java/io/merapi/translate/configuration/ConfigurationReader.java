@@ -3,13 +3,12 @@ package io.merapi.translate.configuration;
 import io.merapi.engine.spec.EvictionPolicy;
 import io.merapi.engine.spec.NodeChoice;
 import io.merapi.engine.spec.Policy;
-import java.util.List;
 
 /** Maps Volcano's configuration to the engine's policy, by running each part's reader. */
 final class ConfigurationReader {
   private ConfigurationReader() {}
 
-  static SchedulerConfiguration read(Field document) {
+  static SchedulerConfiguration read(Field document, PolicyCatalog catalog) {
     if (!document.get("kind").isAbsent()) {
       throw new InvalidConfigurationException(
           "it is a Kubernetes manifest; give the text of its volcano-scheduler.conf alone");
@@ -48,7 +47,7 @@ final class ConfigurationReader {
             overcommitFactor,
             usageHalfLife,
             nodeChoice,
-            List.of()),
+            ThirdPartyPlugins.read(reading, catalog)),
         autoscaling,
         extender,
         reading.finish());

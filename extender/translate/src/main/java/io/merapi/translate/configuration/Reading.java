@@ -52,6 +52,11 @@ final class Reading {
     return Optional.ofNullable(plugins.get(name));
   }
 
+  /** Whether a reader has asked for a plugin of this name. */
+  boolean isTaken(String name) {
+    return takenPlugins.contains(name);
+  }
+
   /** In the order of the file. */
   List<String> pluginNames() {
     return List.copyOf(plugins.keySet());

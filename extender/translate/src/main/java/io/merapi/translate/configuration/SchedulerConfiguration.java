@@ -18,8 +18,13 @@ public record SchedulerConfiguration(
     List<String> warnings) {
   /** Throws {@link InvalidConfigurationException} for a file that must not be used. */
   public static SchedulerConfiguration parse(byte[] yaml) {
+    return parse(yaml, PolicyCatalog.EMPTY);
+  }
+
+  /** The same, where third parties provide some plugins. */
+  public static SchedulerConfiguration parse(byte[] yaml, PolicyCatalog catalog) {
     try {
-      return ConfigurationReader.read(Field.parse(yaml));
+      return ConfigurationReader.read(Field.parse(yaml), catalog);
     } catch (InvalidConfigurationException failure) {
       throw new InvalidConfigurationException(failure.getMessage() + hintAtNoBreakSpace(yaml));
     }

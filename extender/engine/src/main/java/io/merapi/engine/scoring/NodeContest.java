@@ -18,7 +18,7 @@ import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Hands out the best node for one like pod after another, scoring again after each. */
-public final class Contest {
+public final class NodeContest {
   private static final Comparator<Entrant> BY_STANDING =
       Comparator.<Entrant, Merit>comparing(entrant -> entrant.merit)
           .thenComparingDouble(entrant -> entrant.tieBreak)
@@ -48,7 +48,7 @@ public final class Contest {
   private final List<Gauge> gauges;
 
   /** Takes the nodes in sets whose members score alike, and which all have the amounts or none. */
-  Contest(
+  NodeContest(
       Pod sample,
       List<Criterion> criteria,
       ToIntFunction<Node> groupRank,

@@ -1,0 +1,11 @@
+/**
+ * The interface for third parties' scheduling policies, and the only Java package of Merapi that is
+ * API. Start at {@link io.merapi.policy.PolicyProvider}.
+ *
+ * <p>Amounts are in millicores for {@code cpu}, and in whole units, such as bytes, for all else.
+ * The views are immutable, and may gain methods in later releases.
+ */
+@NullMarked
+package io.merapi.policy;
+
+import org.jspecify.annotations.NullMarked;
