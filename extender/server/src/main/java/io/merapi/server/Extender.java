@@ -56,7 +56,7 @@ final class Extender {
     UsageStore usage = usageStore(client, events);
     LiveConfiguration configuration =
         new LiveConfiguration(
-            usage.checkingPolicy(loop::apply),
+            loop::apply,
             metrics::showConfiguration,
             PolicyLoader.load(options.policyPaths, metrics.registry()));
     Evictor evictor =
@@ -77,6 +77,7 @@ final class Extender {
             metrics,
             controllers.queueController(),
             usage);
+    configuration.onLoad(loaded -> usage.warnIfUnstored(loaded.policy()));
     configuration.onLoad(loaded -> dispatcher.autoscalers().configure(loaded.autoscaling()));
     configuration.onLoad(loaded -> feed.consultant().configure(loaded.extender()));
     if (options.configurationFile != null) {

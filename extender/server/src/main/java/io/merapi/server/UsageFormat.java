@@ -44,6 +44,7 @@ final class UsageFormat {
   static Reading read(String text) {
     try {
       JsonNode root = JSON.readTree(text.startsWith(BYTE_ORDER_MARK) ? text.substring(1) : text);
+      require(root.isObject(), "it", "a JSON object");
       JsonNode version = root.path("version");
       require(version.isNumber() && version.asDouble() >= 1, "version", "a number from 1 up");
       if (version.asDouble() > VERSION) {

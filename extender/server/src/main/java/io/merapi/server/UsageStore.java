@@ -10,7 +10,6 @@ import io.merapi.kube.StartupException;
 import io.merapi.kube.WorkQueue;
 import java.time.InstantSource;
 import java.util.Optional;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -69,16 +68,11 @@ final class UsageStore implements AutoCloseable {
     }
   }
 
-  /** Passes the configuration on to the engine, and warns if its usage could not be stored. */
-  Consumer<Event> checkingPolicy(Consumer<Event> engine) {
-    return engine.andThen(event -> {
-      if (shelf == null
-          && event instanceof Event.SetPolicy(Policy policy)
-          && policy.usageHalfLife() != null) {
-        LOG.warn(
-            "fairShare.halfLife is set, but a restart will forget past usage: give --usage-configmap");
-      }
-    });
+  void warnIfUnstored(Policy policy) {
+    if (shelf == null && policy.usageHalfLife() != null) {
+      LOG.warn(
+          "fairShare.halfLife is set, but a restart will forget past usage: give --usage-configmap");
+    }
   }
 
   @Override

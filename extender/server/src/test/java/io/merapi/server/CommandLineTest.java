@@ -71,6 +71,7 @@ class CommandLineTest {
           --webhook-tls-key=k             | give both --webhook-tls-cert
           --scheduler-conf=pom.xml --scheduler-conf-configmap=a/b | not both
           --scheduler-conf-configmap=name | must be NAMESPACE/NAME
+          --usage-configmap=name          | must be NAMESPACE/NAME
           --scheduler-conf=absent.conf    | absent.conf is not a file
           --scheduler-name=volcano,merapi | takes one name
           --scheduler-name=               | takes one name

@@ -92,9 +92,9 @@ class UsageFormatTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"", "null", "[]", "7", "version: 1"})
+  @ValueSource(strings = {"", "null", "[]", "7"})
   void whatIsNoObjectIsDamaged(String text) {
-    assertThat(UsageFormat.read(text)).isInstanceOf(Damaged.class);
+    assertThat(UsageFormat.read(text)).isEqualTo(new Damaged("it must be a JSON object"));
   }
 
   @Test
