@@ -70,7 +70,7 @@ rules:
   # Faults and closed-by-parent are annotations, so they are patched on the queue itself.
   - apiGroups: [scheduling.volcano.sh]
     resources: [queues]
-    verbs: [list, watch, create, patch]
+    verbs: [get, list, watch, create, patch]
   - apiGroups: [scheduling.volcano.sh]
     resources: [queues/status]
     verbs: [patch]

@@ -32,12 +32,16 @@ final class QueueCommands implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(QueueCommands.class);
   private static final String BACKLOG = "the waiting Commands";
   private static final String REFUSED = "CommandRefused";
+  private static final int ATTEMPTS = 5;
 
   private final KubernetesClient client;
   private final EventRecorder events;
-  private final GroupCounts counts;
+  private final QueueStates states;
   private final QueueWriter writer;
   private final WorkQueue<String> work = new WorkQueue<>("queue-commands", _ -> serveAll());
+
+  /** The queues as they were last read or written here. */
+  private final Map<String, Queue> queues = new HashMap<>();
 
   /** The UIDs of the Commands whose delay has been reported. */
   private final Set<String> delayed = new HashSet<>();
@@ -50,8 +54,8 @@ final class QueueCommands implements AutoCloseable {
       QueueWriter writer) {
     this.client = client;
     this.events = events;
-    this.counts = counts;
     this.writer = writer;
+    states = new QueueStates(name -> Optional.ofNullable(queues.get(name)), counts::hasGroups);
     if (!isInstalled(client)) {
       LOG.warn(
           "The cluster does not serve {}, so no Command can open or close a queue: install its CRD and restart the extender",
@@ -89,41 +93,52 @@ final class QueueCommands implements AutoCloseable {
     if (commands.isEmpty()) {
       return;
     }
-    Map<String, Queue> queues = new HashMap<>();
-    client.resources(Queue.class).list().getItems().forEach(it -> queues.put(Watch.key(it), it));
-    QueueStates states =
-        new QueueStates(name -> Optional.ofNullable(queues.get(name)), counts::hasGroups);
+    queues.clear();
+    client.resources(Queue.class).list().getItems().forEach(this::remember);
     // A Command that fails holds back only those whose outcome could depend on it.
     Map<String, KubernetesClientException> failuresByBranch = new HashMap<>();
     for (Command command : commands) {
-      Command.Target target = command.getTarget();
-      Queue queue = target == null ? null : queues.get(target.name());
-      String branch = queue == null ? Watch.key(command) : states.branchOf(queue);
+      String branch = targetOf(command).map(states::branchOf).orElse(Watch.key(command));
       if (failuresByBranch.containsKey(branch)) {
         continue;
       }
       try {
-        if (queue == null) {
-          discard(command);
-        } else {
-          serve(command, queue, states, queues);
-        }
+        serveDespiteConflicts(command);
       } catch (KubernetesClientException failure) {
         failuresByBranch.put(branch, failure);
         reportDelay(command, failure);
       }
     }
-    failuresByBranch.values().stream()
-        .findAny()
-        .ifPresent(failure -> {
-          throw failure;
-        });
+    if (!failuresByBranch.isEmpty()) {
+      throw failuresByBranch.values().iterator().next();
+    }
   }
 
-  private void serve(Command command, Queue queue, QueueStates states, Map<String, Queue> queues) {
+  /** Conflicts are to be expected, as earlier Commands spread. They must not slow a backlog. */
+  private void serveDespiteConflicts(Command command) {
+    for (int attempt = 1; ; attempt++) {
+      Queue queue = targetOf(command).orElse(null);
+      if (queue == null) {
+        refuse(
+            command, command.getTarget() == null ? "it has no target" : "there is no such queue");
+        return;
+      }
+      try {
+        serve(command, queue);
+        return;
+      } catch (KubernetesClientException failure) {
+        if (attempt == ATTEMPTS || !(Failures.isConflict(failure) || Failures.isGone(failure))) {
+          throw failure;
+        }
+        queues.compute(Watch.key(queue), (_, _) -> client.resource(queue).get());
+      }
+    }
+  }
+
+  private void serve(Command command, Queue queue) {
     switch (states.commanded(queue, command.getAction())) {
       case QueueStates.Granted(Standing standing) -> {
-        queues.put(Watch.key(queue), writer.write(queue, standing, queue.getStatus().allocated()));
+        remember(writer.write(queue, standing, queue.getStatus().allocated()));
         delete(command);
         events.normal(
             queue,
@@ -134,9 +149,12 @@ final class QueueCommands implements AutoCloseable {
     }
   }
 
-  private void discard(Command command) {
-    Command.Target target = command.getTarget();
-    refuse(command, target == null ? "it has no target" : "there is no such queue");
+  private Optional<Queue> targetOf(Command command) {
+    return Optional.ofNullable(command.getTarget()).map(target -> queues.get(target.name()));
+  }
+
+  private void remember(Queue queue) {
+    queues.put(Watch.key(queue), queue);
   }
 
   /** Deletes the Command, and returns the message that it leaves. */
