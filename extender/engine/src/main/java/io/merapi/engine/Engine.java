@@ -3,8 +3,8 @@ package io.merapi.engine;
 import io.merapi.engine.barrier.Barrier;
 import io.merapi.engine.barrier.Plans;
 import io.merapi.engine.cluster.Cluster;
-import io.merapi.engine.cluster.SetMap;
-import io.merapi.engine.gang.Gang;
+import io.merapi.engine.eviction.Budgets;
+import io.merapi.engine.eviction.Departures;
 import io.merapi.engine.gang.Gangs;
 import io.merapi.engine.gang.Member;
 import io.merapi.engine.placement.Placer;
@@ -13,26 +13,28 @@ import io.merapi.engine.planner.Planner;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.protocol.QueueUsage;
+import io.merapi.engine.protocol.UsageHistory;
 import io.merapi.engine.protocol.Verdict;
-import io.merapi.engine.queue.Queue;
 import io.merapi.engine.queue.Queues;
+import io.merapi.engine.share.History;
+import io.merapi.engine.share.Namespaces;
+import io.merapi.engine.share.Shares;
+import io.merapi.engine.spec.BudgetSpec;
 import io.merapi.engine.spec.DomainSpec;
 import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.GroupSpec;
+import io.merapi.engine.spec.NamespaceSpec;
 import io.merapi.engine.spec.NodeSpec;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.spec.QueueSpec;
-import io.merapi.engine.spec.Resources;
+import io.merapi.engine.state.State;
 import io.merapi.engine.time.Timers;
 import io.merapi.engine.time.Timing;
 import io.merapi.engine.topology.Topology;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -52,24 +54,45 @@ public final class Engine {
   private final Agenda agenda = new Agenda(timers);
   private final Cluster cluster = new Cluster();
   private final Topology topology = new Topology(cluster.nodes());
-  private final Queues queues = new Queues(cluster.resources(), cluster.nodes().allocatable());
-  private final Gangs gangs = new Gangs(cluster, queues, timers);
-  private final Placer placer = new Placer(cluster, topology);
-  private final Guests guests = new Guests(cluster, gangs, placer);
+  private final Queues queues =
+      new Queues(
+          cluster.resources(),
+          cluster.nodes().allocatable(),
+          () -> topology.tree().whole().free(),
+          this::policy);
+  private final Namespaces namespaces = new Namespaces();
+  private final Budgets budgets = new Budgets();
+  private final Gangs gangs = new Gangs(cluster, queues, namespaces, timers);
+  private final Placer placer = new Placer(cluster, topology, queues);
+  private final History history =
+      new History(
+          cluster.resources(), queues, namespaces, timers, this::policy, outbox::add, agenda::stir);
+  private final State state =
+      new State(
+          cluster,
+          topology,
+          queues,
+          gangs,
+          new Shares(cluster, topology, queues, history, this::policy),
+          placer,
+          timers,
+          this::policy);
+  private final Departures departures = new Departures(state, agenda::disturb);
   private final DomainReports domainReports = new DomainReports(topology, outbox::add);
+  private final QueueReports queueReports = new QueueReports(state, outbox::add);
   private final Plans plans;
   private final Barrier barrier;
   private final Planner planner;
   private final Intake intake;
+  private final Guests guests;
   private Policy policy = Policy.DEFAULT;
 
   public Engine(Timing timing) {
     plans = new Plans(cluster, timers, timing, outbox::add, agenda::wake);
-    barrier = new Barrier(cluster, placer, plans, timers, timing, agenda::wake);
-    planner =
-        new Planner(
-            cluster, topology, queues, gangs, placer, plans, agenda, timers, timing, outbox::add);
-    intake = new Intake(cluster, topology, queues, gangs, plans, agenda);
+    planner = new Planner(state, plans, agenda, budgets, departures, timing, outbox::add);
+    barrier = new Barrier(state, plans, timing, planner.desk().backfill()::move, agenda::wake);
+    intake = new Intake(state, plans, planner.desk().reservations(), agenda);
+    guests = new Guests(cluster, gangs, placer, planner.desk().backfill());
   }
 
   /** Sets the time of the calls that follow. */
@@ -83,21 +106,28 @@ public final class Engine {
       case Event.RemoveNode(String name) -> intake.describeNode(name, null);
       case Event.PutPod(PodSpec pod) -> intake.putPod(pod);
       case Event.RemovePod(String uid) -> intake.removePod(uid);
-      case Event.PutGroup(GroupSpec group, GroupPhase storedPhase, _) ->
-          intake.describeGroup(group.ref(), group, storedPhase);
-      case Event.RemoveGroup(GroupRef ref) -> intake.describeGroup(ref, null, GroupPhase.PENDING);
+      case Event.PutGroup(GroupSpec group, GroupPhase storedPhase, boolean storedReservation) ->
+          intake.describeGroup(group.ref(), group, storedPhase, storedReservation);
+      case Event.RemoveGroup(GroupRef ref) ->
+          intake.describeGroup(ref, null, GroupPhase.PENDING, false);
       case Event.PutQueue(QueueSpec queue) -> intake.describeQueue(queue.name(), queue);
-      case Event.RemoveQueue(String name) -> intake.describeQueue(name, null);
+      case Event.RemoveQueue(String name) -> {
+        intake.describeQueue(name, null);
+        queueReports.forget(name);
+      }
       case Event.PutDomain(DomainSpec domain) -> intake.describeDomain(domain.name(), domain);
       case Event.RemoveDomain(String name) -> {
         intake.describeDomain(name, null);
         domainReports.forget(name);
       }
-      case Event.PutBudget _,
-          Event.RemoveBudget _,
-          Event.PutNamespace _,
-          Event.RestoreUsage _,
-          Event.EvictionRefused _ -> {}
+      case Event.PutBudget(BudgetSpec budget) ->
+          stirIf(budgets.describe(budget.namespace(), budget.name(), budget));
+      case Event.RemoveBudget(String namespace, String name) ->
+          stirIf(budgets.describe(namespace, name, null));
+      case Event.PutNamespace(NamespaceSpec namespace) -> stirIf(namespaces.describe(namespace));
+      case Event.RestoreUsage(UsageHistory stored) -> history.restore(stored);
+      case Event.EvictionRefused(String culprit, List<String> spared, _) ->
+          departures.noteRefusal(culprit, spared);
       case Event.SetPolicy(Policy newPolicy) -> setPolicy(newPolicy);
       case Event.SchedulerRefused(String uid, String message, boolean afterFilter) ->
           withMember(uid, member -> barrier.noteRefusal(member, message, afterFilter));
@@ -111,7 +141,12 @@ public final class Engine {
   public List<Decision> decide() {
     timers.runDue();
     domainReports.publishChanges();
-    planner.plan(policy);
+    arrangeQueues();
+    history.catchUp();
+    if (planner.plan()) {
+      queueReports.publishChanges();
+      history.noteHoldings();
+    }
     plans.pump();
     List<Decision> decisions = List.copyOf(outbox);
     outbox.clear();
@@ -125,12 +160,14 @@ public final class Engine {
 
   /** The filter verb for a pod of ours: see {@link Barrier#filter}. */
   public Verdict filter(String uid, @Nullable String nominatedNode, Set<String> offered) {
+    arrangeQueues();
     Member member = gangs.findMember(uid);
     return member == null ? UNKNOWN_POD : barrier.filter(member, nominatedNode, offered);
   }
 
   /** The bind verb for a pod of ours: see {@link Barrier#arrive}. */
   public Verdict arrive(String uid, String node) {
+    arrangeQueues();
     Member member = gangs.findMember(uid);
     return member == null ? UNKNOWN_POD : barrier.arrive(member, node);
   }
@@ -141,32 +178,26 @@ public final class Engine {
 
   /** Every queue whose object exists. */
   public List<QueueUsage> queueUsage() {
-    SetMap<Queue, Gang> byQueue = new SetMap<>();
-    gangs.all().stream()
-        .filter(gang -> gang.spec() != null)
-        .forEach(gang -> byQueue.add(Objects.requireNonNull(gang.queue()), gang));
-    List<QueueUsage> usage = new ArrayList<>();
-    for (Queue queue : queues.all()) {
-      QueueSpec spec = queue.spec();
-      if (spec != null) {
-        Map<GroupPhase, Integer> phases = new EnumMap<>(GroupPhase.class);
-        byQueue.get(queue).forEach(gang -> phases.merge(gang.phase(), 1, Integer::sum));
-        int unschedulable =
-            (int) byQueue.get(queue).stream().filter(planner::isUnschedulable).count();
-        usage.add(
-            new QueueUsage(
-                queue.name(),
-                spec.weight(),
-                queues.weightedShare(queue),
-                0,
-                cluster.resources().resourcesOf(queue.allocated().total()),
-                Resources.NONE,
-                Resources.NONE,
-                phases,
-                unschedulable));
-      }
+    arrangeQueues();
+    return queueReports.usage(planner::isUnschedulable);
+  }
+
+  private Policy policy() {
+    return policy;
+  }
+
+  private void arrangeQueues() {
+    if (queues.arrange()) {
+      state.shares().reconsider();
+      agenda.wakeAll();
+      agenda.stir();
     }
-    return usage;
+  }
+
+  private void stirIf(boolean changed) {
+    if (changed) {
+      agenda.stir();
+    }
   }
 
   private void setPolicy(Policy newPolicy) {
@@ -179,7 +210,7 @@ public final class Engine {
     policy = newPolicy;
 
     placer.configure(policy);
-    agenda.wakeAll();
+    queues.notePolicyChanged();
   }
 
   private void withMember(String uid, Consumer<Member> action) {

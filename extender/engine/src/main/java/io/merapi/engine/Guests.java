@@ -7,6 +7,8 @@ import io.merapi.engine.gang.Gang;
 import io.merapi.engine.gang.Gangs;
 import io.merapi.engine.gang.Member;
 import io.merapi.engine.placement.Placer;
+import io.merapi.engine.reservation.Backfill;
+import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.spec.Resources;
 import java.util.Collection;
 
@@ -15,19 +17,30 @@ public final class Guests {
   private final Cluster cluster;
   private final Gangs gangs;
   private final Placer placer;
+  private final Backfill backfill;
 
-  Guests(Cluster cluster, Gangs gangs, Placer placer) {
+  Guests(Cluster cluster, Gangs gangs, Placer placer, Backfill backfill) {
+    this.backfill = backfill;
     this.cluster = cluster;
     this.gangs = gangs;
     this.placer = placer;
   }
 
-  /** Whether a pod can go to this node without taking room that is planned for a gang. */
+  /**
+   * Whether a pod can go to this node without taking room that is planned or cleared for a gang.
+   */
   public boolean leavesPlansIntact(Resources request, String nodeName) {
     Node node = cluster.nodes().find(nodeName);
-    return node == null
-        || node.roomFor(cluster.resources().amountsOf(request)) > 0
-        || node.pods().stream().noneMatch(pod -> pod.spec().needsNode());
+    if (node == null) {
+      return true;
+    }
+    Amounts needed = cluster.resources().amountsOf(request);
+    Amounts claimed = backfill.claimedOn(node);
+    return cluster
+                .resources()
+                .shortOf(needed, resource -> node.free(resource) - claimed.get(resource))
+            < 0
+        || (claimed.isEmpty() && node.pods().stream().noneMatch(pod -> pod.spec().needsNode()));
   }
 
   /** How good the node is for a pod, from 0 to 1. */

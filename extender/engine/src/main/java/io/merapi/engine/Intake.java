@@ -11,6 +11,7 @@ import io.merapi.engine.gang.Quorum;
 import io.merapi.engine.planner.Agenda;
 import io.merapi.engine.queue.Queue;
 import io.merapi.engine.queue.Queues;
+import io.merapi.engine.reservation.Reservations;
 import io.merapi.engine.spec.DomainSpec;
 import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.GroupRef;
@@ -18,6 +19,7 @@ import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.NodeSpec;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.QueueSpec;
+import io.merapi.engine.state.State;
 import io.merapi.engine.topology.Topology;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -29,14 +31,15 @@ final class Intake {
   private final Queues queues;
   private final Gangs gangs;
   private final Plans plans;
+  private final Reservations reservations;
   private final Agenda agenda;
 
-  Intake(
-      Cluster cluster, Topology topology, Queues queues, Gangs gangs, Plans plans, Agenda agenda) {
-    this.cluster = cluster;
-    this.topology = topology;
-    this.queues = queues;
-    this.gangs = gangs;
+  Intake(State state, Plans plans, Reservations reservations, Agenda agenda) {
+    this.cluster = state.cluster();
+    this.topology = state.topology();
+    this.queues = state.queues();
+    this.gangs = state.gangs();
+    this.reservations = reservations;
     this.plans = plans;
     this.agenda = agenda;
   }
@@ -56,24 +59,24 @@ final class Intake {
 
   void describeDomain(String name, @Nullable DomainSpec spec) {
     if (topology.describe(name, spec)) {
+      agenda.stir();
       agenda.wakeAll();
     }
   }
 
   void describeQueue(String name, @Nullable QueueSpec spec) {
-    if (!queues.describe(name, spec)) {
-      return;
-    }
-    if (spec == null || spec.obstacle() != null) {
+    if (queues.describe(name, spec) && (spec == null || spec.obstacle() != null)) {
       gangs.all().stream()
-          .filter(gang -> gang.queue() != null && gang.queue().name().equals(name))
+          .filter(gang ->
+              gang.queue() != null
+                  && gang.queue().lineage().stream().anyMatch(queue -> queue.name().equals(name)))
           .forEach(
               gang -> plans.dropPlansOf(gang, "queue %s no longer starts pods".formatted(name)));
     }
-    agenda.wakeAll();
   }
 
-  void describeGroup(GroupRef ref, @Nullable GroupSpec spec, GroupPhase storedPhase) {
+  void describeGroup(
+      GroupRef ref, @Nullable GroupSpec spec, GroupPhase storedPhase, boolean storedReservation) {
     Gang gang = gangs.obtain(ref);
     GroupSpec old = gang.spec();
     if (spec != null && spec.equals(old)) {
@@ -84,6 +87,9 @@ final class Intake {
     gangs.describe(gang, spec);
     if (old == null || spec == null || !old.uid().equals(spec.uid())) {
       gang.setPhase(storedPhase);
+      if (storedReservation) {
+        reservations.restore(gang);
+      }
     }
     boolean leavesQueue = oldQueue != null && !oldQueue.equals(gang.queue());
     boolean spoilsPlans =
@@ -99,7 +105,7 @@ final class Intake {
     if (leavesQueue && !gang.members().isEmpty()) {
       agenda.wakeAll();
     }
-    agenda.wake(gang);
+    agenda.disturb(gang);
   }
 
   void putPod(PodSpec spec) {
@@ -120,6 +126,7 @@ final class Intake {
       }
     }
     Member member = gangs.putPod(spec);
+    agenda.stir();
     if (member != null) {
       review(member.gang());
     }
@@ -144,7 +151,7 @@ final class Intake {
 
   private void review(Gang gang) {
     plans.review(gang);
-    agenda.wake(gang);
+    agenda.disturb(gang);
   }
 
   /** A new node rule is not among these, as binding a volume for the planned node brings one. */

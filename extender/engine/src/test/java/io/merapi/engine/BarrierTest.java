@@ -205,7 +205,7 @@ class BarrierTest {
     planPair();
     bringToBarrier("pair-0");
     bringToBarrier("pair-1");
-    world.submit(gang("rival").pods(2, "gpu=8").priority(9));
+    world.submit(gang("rival").pods(2, "gpu=8").priority(9).neverPreempting());
     scheduler.failBinding("pair-1", "denied");
     world.settle();
     assertThat(world.nodesOf("pair")).hasSize(2);
@@ -257,7 +257,7 @@ class BarrierTest {
     bringToBarrier("pair-0");
     bringToBarrier("pair-1");
     scheduler.writeBinding("pair-0");
-    world.submit(gang("rival").pods(2, "gpu=8").priority(9));
+    world.submit(gang("rival").pods(2, "gpu=8").priority(9).neverPreempting());
     world.restart();
     world.settle();
     assertThat(world.nodesOf("pair")).hasSize(2);

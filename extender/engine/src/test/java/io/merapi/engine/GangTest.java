@@ -167,7 +167,7 @@ class GangTest {
     world.submit(gang("train").pods(2, "gpu=8"));
     world.settle();
     world.queue("idle", 100, "");
-    world.submit(gang("filler").pods(1, "gpu=8").queue("idle").priority(9));
+    world.submit(gang("filler").pods(1, "gpu=8").queue("idle").priority(9).neverPreempting());
     world.delete("train-1");
     world.put(pod("gpu=8").build("replacement", "train"));
     world.settle();

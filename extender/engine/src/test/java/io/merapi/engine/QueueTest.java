@@ -12,7 +12,6 @@ import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.spec.QueueSpec;
-import io.merapi.engine.spec.Resources;
 import io.merapi.engine.world.GangDraft;
 import io.merapi.engine.world.PolicyDraft;
 import io.merapi.engine.world.Shorthand;
@@ -38,6 +37,7 @@ class QueueTest {
 
   @Test
   void idleCapacityIsLentAndReturnsAsTheBorrowersPodsEnd() {
+    world.configure(PolicyDraft.withoutEviction());
     world.node("node", "gpu=8");
     world.queue("owner", 3, "");
     submitSingles("default", 16);
@@ -167,10 +167,10 @@ class QueueTest {
                 "default",
                 2,
                 0.5,
-                0,
+                1,
                 Shorthand.resources("gpu=4"),
-                Resources.NONE,
-                Resources.NONE,
+                Shorthand.resources("gpu=5"),
+                Shorthand.resources("gpu=4"),
                 Map.of(GroupPhase.RUNNING, 4, GroupPhase.INQUEUE, 1),
                 1));
   }

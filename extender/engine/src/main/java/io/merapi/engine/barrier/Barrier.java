@@ -9,8 +9,10 @@ import io.merapi.engine.gang.Gang;
 import io.merapi.engine.gang.Member;
 import io.merapi.engine.placement.Placer;
 import io.merapi.engine.protocol.Verdict;
-import io.merapi.engine.queue.Queue;
-import io.merapi.engine.resource.Amounts;
+import io.merapi.engine.queue.Overrun;
+import io.merapi.engine.queue.Queues;
+import io.merapi.engine.resource.Tally;
+import io.merapi.engine.state.State;
 import io.merapi.engine.time.Timers;
 import io.merapi.engine.time.Timing;
 import java.util.BitSet;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,22 +31,26 @@ public final class Barrier {
 
   private final Cluster cluster;
   private final Placer placer;
+  private final Queues queues;
   private final Plans plans;
   private final Timers timers;
   private final Timing timing;
+  private final Predicate<Member> move;
   private final Consumer<Gang> wake;
 
+  /**
+   * Makes the barrier.
+   *
+   * @param move gives a planned member another node, and returns whether it could
+   */
   public Barrier(
-      Cluster cluster,
-      Placer placer,
-      Plans plans,
-      Timers timers,
-      Timing timing,
-      Consumer<Gang> wake) {
-    this.cluster = cluster;
-    this.placer = placer;
+      State state, Plans plans, Timing timing, Predicate<Member> move, Consumer<Gang> wake) {
+    this.cluster = state.cluster();
+    this.placer = state.placer();
+    this.queues = state.queues();
     this.plans = plans;
-    this.timers = timers;
+    this.timers = state.timers();
+    this.move = move;
     this.timing = timing;
     this.wake = wake;
   }
@@ -175,7 +182,7 @@ public final class Barrier {
         .forEach(node -> pod.refusedNodes().clear(node.slot()));
     pod.refusedNodes().set(planned.slot());
     seat.member.setbacks().offeredAgain().clear();
-    boolean moved = placer.move(seat.member);
+    boolean moved = move.test(seat.member);
     if (moved) {
       plans.renominate(seat);
     }
@@ -193,23 +200,30 @@ public final class Barrier {
 
   /** The last look before the point of no return: what has changed for the worse since planning. */
   private @Nullable String findSpoiler(Plan plan) {
-    Queue queue = Objects.requireNonNull(plan.gang.queue());
     for (Seat seat : plan.seats()) {
-      Amounts request = seat.member.pod().request();
       if (!stillFits(seat)) {
         return "node %s can no longer take pod %s"
             .formatted(seat.node().name(), seat.member.pod().name());
       }
-      for (Queue limiting : queue.lineage()) {
-        if (cluster
-                .resources()
-                .shortOf(request, resource -> limiting.headroom(resource) < 0 ? 0 : Long.MAX_VALUE)
-            >= 0) {
-          return "queue %s is now beyond its capability".formatted(limiting.name());
-        }
-      }
+    }
+    Overrun overrun = findOverrun(plan);
+    if (overrun != null) {
+      return overrun.queue() == null
+          ? "the room is now guaranteed to other queues"
+          : "queue %s is now beyond its capability".formatted(overrun.queue().name());
     }
     return placer.isSpreadTooWide(plan.gang) ? "the HyperNodes have changed" : null;
+  }
+
+  private @Nullable Overrun findOverrun(Plan plan) {
+    Tally demand = new Tally();
+    try (Trial trial = new Trial(cluster)) {
+      for (Seat seat : plan.seats()) {
+        demand.add(seat.member.pod().request(), 1);
+        trial.lift(seat.member.pod());
+      }
+      return queues.findOverrun(Objects.requireNonNull(plan.gang.queue()), demand.snapshot());
+    }
   }
 
   /** Affinity and spread are left out: they hold in the order of placing, not among all at once. */

@@ -14,7 +14,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -125,7 +124,8 @@ public final class Plans {
     List<Decision.Placement> placements = new ArrayList<>();
     for (Seat seat : plan.seats()) {
       seat.member.setProgress(Member.Progress.BINDING);
-      placements.add(new Decision.Placement(seat.member.ref(), seat.node().name(), Set.of()));
+      placements.add(
+          new Decision.Placement(seat.member.ref(), seat.node().name(), seat.member.loans()));
     }
     outbox.accept(new Decision.Bind(placements));
   }

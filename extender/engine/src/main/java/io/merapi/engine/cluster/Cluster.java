@@ -6,9 +6,13 @@ import io.merapi.engine.spec.NodeSpec;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.PodTerm;
 import io.merapi.engine.spec.ShapeSpec;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +27,8 @@ public final class Cluster {
   private final Map<ShapeSpec, Shape> shapes = new HashMap<>();
   private final Map<String, Pod> pods = new HashMap<>();
   private final Hosts hosts = new Hosts();
+  private final Set<Pod> terminating = new LinkedHashSet<>();
+  private int placedPods;
   private @Nullable Changes changes;
 
   public ResourceIndex resources() {
@@ -44,6 +50,16 @@ public final class Cluster {
 
   public @Nullable Pod findPod(String uid) {
     return pods.get(uid);
+  }
+
+  /** How many pods hold room. */
+  public int placedPods() {
+    return placedPods;
+  }
+
+  /** The pods that hold room while they shut down. */
+  public Collection<Pod> terminating() {
+    return Collections.unmodifiableSet(terminating);
   }
 
   /** Adds or changes a node; with no spec, removes it. Its pods stay on it either way. */
@@ -79,6 +95,7 @@ public final class Cluster {
 
   public void removePod(Pod pod) {
     vacate(pod);
+    terminating.remove(pod);
     censuses.withdraw(pod);
     pods.remove(pod.spec().ref().uid());
     releaseShape(pod.shape());
@@ -139,6 +156,11 @@ public final class Cluster {
     censuses.withdraw(pod);
     pod.describe(spec, shape, tenant);
     censuses.enrol(pod);
+    if (spec.terminating() && spec.holdsRoom()) {
+      terminating.add(pod);
+    } else {
+      terminating.remove(pod);
+    }
     relocate(pod, target);
     if (target != null && !holdsTheSame) {
       changes().noteArrival(pod);
@@ -154,6 +176,7 @@ public final class Cluster {
   }
 
   private void charge(Pod pod, Node node, int sign) {
+    placedPods += sign;
     nodes.classes().noteChange(node);
     hosts.count(pod, sign);
     count(pod, node, sign);

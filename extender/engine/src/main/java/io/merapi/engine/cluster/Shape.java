@@ -23,6 +23,8 @@ public final class Shape {
   private final BitSet examined = new BitSet(0);
   private final BitSet eligible = new BitSet(0);
   private long examinedVersion;
+  private long sizedVersion = -1;
+  private boolean fitsSomeEmptyNode;
   private int users;
 
   Shape(ShapeSpec spec, Amounts request, Nodes nodes, Censuses censuses) {
@@ -79,6 +81,16 @@ public final class Shape {
       eligible.set(node.slot(), nodeSpec != null && spec.nodeRule().objection(nodeSpec) == null);
     }
     return eligible.get(node.slot());
+  }
+
+  /** Whether any node that it may use is large enough. */
+  public boolean fitsSomeEmptyNode() {
+    if (sizedVersion != nodes.version()) {
+      sizedVersion = nodes.version();
+      fitsSomeEmptyNode =
+          nodes.all().stream().anyMatch(node -> node.allocatable().covers(request) && mayUse(node));
+    }
+    return fitsSomeEmptyNode;
   }
 
   /** Returns how many pods now have this shape. */

@@ -2,12 +2,16 @@ package io.merapi.engine.gang;
 
 import io.merapi.engine.cluster.Node;
 import io.merapi.engine.cluster.Tenant;
+import io.merapi.engine.queue.Books;
 import io.merapi.engine.queue.Queue;
 import io.merapi.engine.resource.Account;
 import io.merapi.engine.resource.Amounts;
+import io.merapi.engine.resource.Tally;
+import io.merapi.engine.share.Namespace;
 import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.GroupSpec;
+import io.merapi.engine.spec.GroupTerms;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.TopologyWish;
 import java.util.Collection;
@@ -29,17 +33,43 @@ public final class Gang implements Tenant {
   private final Headcount secured = new Headcount();
   private final Headcount securedOrPlanned = new Headcount();
   private final Map<PodSpec.Phase, Integer> boundByPhase = new EnumMap<>(PodSpec.Phase.class);
-  private final Account allocated = new Account();
-  private final Promise promise = new Promise();
+  private final Namespace namespace;
+  private final Books books = new Books();
+  private final Promise promise = new Promise(books.promised());
+  private final Tally held = new Tally();
+  private final Tally awaited = new Tally();
   private @Nullable GroupSpec spec;
   private @Nullable Queue queue;
   private Quorum minimum = Quorum.ONE;
   private GroupPhase phase = GroupPhase.PENDING;
   private int live;
+  private int doomed;
   private long membersChangedAt;
 
-  Gang(GroupRef ref) {
+  Gang(GroupRef ref, Namespace namespace) {
     this.ref = ref;
+    this.namespace = namespace;
+  }
+
+  public Namespace namespace() {
+    return namespace;
+  }
+
+  public Books books() {
+    return books;
+  }
+
+  public int priority() {
+    return spec == null ? 0 : spec.priority();
+  }
+
+  public GroupTerms terms() {
+    return spec == null ? GroupTerms.DEFAULT : spec.terms();
+  }
+
+  /** As messages name it. */
+  public String title() {
+    return "PodGroup %s/%s".formatted(ref.namespace(), ref.name());
   }
 
   public GroupRef ref() {
@@ -128,6 +158,11 @@ public final class Gang implements Tenant {
     return live;
   }
 
+  /** Whether the eviction of some member has been ordered, and may yet be refused. */
+  public boolean hasDoomedMembers() {
+    return doomed > 0;
+  }
+
   /** Whether it holds room but lacks members, which is the worst state to leave a gang in. */
   public boolean isBroken() {
     return live > 0 && !shortfall().isEmpty();
@@ -137,9 +172,46 @@ public final class Gang implements Tenant {
     return membersChangedAt;
   }
 
+  /** What it holds beyond its minResources. */
+  public Amounts heldBeyondMinResources() {
+    Tally declared = new Tally();
+    declared.add(promise.declared(), 1);
+    return held.snapshot().beyond(declared);
+  }
+
+  /** Whether it has started with less than its minResources, and has yet to be given the rest. */
+  public boolean isPromisedMore() {
+    return !books.promised().total().snapshot().isEmpty();
+  }
+
   /** What of its minResources its pods do not hold. */
   public Amounts unmetMinResources() {
-    return promise.declared().beyond(allocated.total());
+    return promise.declared().beyond(allocated().total());
+  }
+
+  /** What of its minResources no pod of its holds or waits for. */
+  public Amounts unaskedMinResources() {
+    return unmetMinResources().beyond(awaited);
+  }
+
+  /**
+   * Sets what it counts as asking of its queue: what it holds, and perhaps what it waits for.
+   * Returns whether that changed.
+   */
+  public boolean renewRequest(boolean waitsInEarnest) {
+    Amounts wanted =
+        awaited.snapshot().atLeast(hasStarted() ? Amounts.NONE : promise.declared().beyond(held));
+    books.queued().set(waitsInEarnest ? awaited.snapshot() : Amounts.NONE);
+    return books.requested().set(held.snapshot().plus(wanted, waitsInEarnest ? 1 : 0));
+  }
+
+  /**
+   * Counts amounts toward its queue's and its namespace's shares, or with a negative sign no
+   * longer.
+   */
+  public void stand(Amounts amounts, int sign) {
+    books.standing().add(amounts, sign);
+    namespace.standing().add(amounts, sign);
   }
 
   /**
@@ -156,12 +228,12 @@ public final class Gang implements Tenant {
 
   /** Brings what is kept back for it up to date. Returns whether that changed. */
   public boolean renewPromise() {
-    return promise.renew(live > 0 && shortfall().isEmpty(), !hasPlans(), allocated.total());
+    return promise.renew(live > 0 && shortfall().isEmpty(), !hasPlans(), allocated().total());
   }
 
   @Override
   public Account allocated() {
-    return allocated;
+    return books.allocated();
   }
 
   @Override
@@ -187,8 +259,8 @@ public final class Gang implements Tenant {
     spec = newSpec;
     queue = newQueue;
     minimum = newMinimum;
-    allocated.moveUnder(newQueue == null ? null : newQueue.allocated());
-    promise.declare(minResources, newQueue == null ? null : newQueue.promised());
+    books.moveUnder(newQueue == null ? null : newQueue.own());
+    promise.declare(minResources);
   }
 
   void noteMembersChanged(long now) {
@@ -220,6 +292,16 @@ public final class Gang implements Tenant {
     }
     if (member.isLive()) {
       live += sign;
+      held.add(member.pod().request(), sign);
+      stand(member.pod().request(), sign);
+    }
+    doomed += member.isDoomed() ? sign : 0;
+    if (member.isWaiting()) {
+      awaited.add(member.pod().request(), sign);
+    }
+    if (pod.holdsRoom()) {
+      books.bound().add(member.pod().request(), sign);
+      namespace.bound().add(member.pod().request(), sign);
     }
     if (pod.node() != null || pod.hasEnded()) {
       boundByPhase.merge(pod.phase(), sign, Integer::sum);

@@ -5,6 +5,7 @@ import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.queue.Queue;
 import io.merapi.engine.queue.Queues;
 import io.merapi.engine.resource.Amounts;
+import io.merapi.engine.share.Namespaces;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.PodSpec;
@@ -20,11 +21,13 @@ import org.jspecify.annotations.Nullable;
 public final class Gangs {
   private final Cluster cluster;
   private final Queues queues;
+  private final Namespaces namespaces;
   private final Timers timers;
   private final Map<GroupRef, Gang> byRef = new LinkedHashMap<>();
   private final Map<String, Member> members = new HashMap<>();
 
-  public Gangs(Cluster cluster, Queues queues, Timers timers) {
+  public Gangs(Cluster cluster, Queues queues, Namespaces namespaces, Timers timers) {
+    this.namespaces = namespaces;
     this.cluster = cluster;
     this.queues = queues;
     this.timers = timers;
@@ -38,8 +41,13 @@ public final class Gangs {
     return members.get(uid);
   }
 
+  /** Null for a pod of another scheduler, or one that is gone. */
+  public @Nullable Member memberOf(Pod pod) {
+    return members.get(pod.spec().ref().uid());
+  }
+
   public Gang obtain(GroupRef ref) {
-    return byRef.computeIfAbsent(ref, Gang::new);
+    return byRef.computeIfAbsent(ref, _ -> new Gang(ref, namespaces.join(ref.namespace())));
   }
 
   /** Gives a gang its PodGroup; with no spec, takes it away. */
@@ -98,8 +106,11 @@ public final class Gangs {
   public boolean forgetIfEmpty(Gang gang) {
     boolean empty = gang.spec() == null && gang.members().isEmpty();
     Queue queue = gang.queue();
-    if (empty && byRef.remove(gang.ref(), gang) && queue != null) {
-      queues.leave(queue);
+    if (empty && byRef.remove(gang.ref(), gang)) {
+      namespaces.leave(gang.namespace());
+      if (queue != null) {
+        queues.leave(queue);
+      }
     }
     return empty;
   }

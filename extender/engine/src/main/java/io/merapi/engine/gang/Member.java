@@ -1,16 +1,18 @@
 package io.merapi.engine.gang;
 
 import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.spec.Loan;
 import io.merapi.engine.spec.PodRef;
 import io.merapi.engine.spec.PodSpec;
 import java.util.Comparator;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A pod of ours, as its gang sees it. */
 public final class Member {
   /** Higher priority first, then by name, so that worker-2 comes before worker-10. */
-  static final Comparator<Member> START_ORDER =
+  public static final Comparator<Member> START_ORDER =
       Comparator.comparingInt((Member member) -> member.membership().priority())
           .reversed()
           .thenComparingInt(member -> member.pod.name().length())
@@ -29,6 +31,9 @@ public final class Member {
   private final Gang gang;
   private final Setbacks setbacks = new Setbacks();
   private Progress progress = Progress.NONE;
+  private final Reprieve reprieve = new Reprieve();
+  private boolean doomed;
+  private Set<Loan> plannedLoans = Set.of();
   private @Nullable String toldReason;
 
   Member(Pod pod, Gang gang) {
@@ -56,6 +61,10 @@ public final class Member {
     return setbacks;
   }
 
+  public Reprieve reprieve() {
+    return reprieve;
+  }
+
   public Progress progress() {
     return progress;
   }
@@ -69,6 +78,37 @@ public final class Member {
   /** Call while the gang is not counting this member. */
   void leavePlanning() {
     progress = Progress.NONE;
+    doomed &= pod.spec().holdsRoom() && !pod.spec().terminating();
+  }
+
+  /** Whether its eviction has been ordered, and the API server does not show that yet. */
+  public boolean isDoomed() {
+    return doomed;
+  }
+
+  public void setDoomed(boolean value) {
+    gang.remove(this);
+    doomed = value;
+    gang.add(this);
+  }
+
+  /** What its binding has recorded, or is to record. */
+  public Set<Loan> loans() {
+    return progress == Progress.NONE ? membership().disruption().loans() : plannedLoans;
+  }
+
+  public void planLoans(Set<Loan> loans) {
+    plannedLoans = loans;
+  }
+
+  /** How long it is expected to run, or null if nothing says. */
+  public @Nullable Long estimate() {
+    Long deadline = pod.spec().times().activeDeadline();
+    Long estimate = gang.terms().runningEstimate();
+    if (deadline == null || estimate == null) {
+      return deadline == null ? estimate : deadline;
+    }
+    return Math.min(deadline, estimate);
   }
 
   public boolean isWaiting() {
@@ -77,7 +117,8 @@ public final class Member {
 
   /** Whether it holds room that it is not about to give up. */
   public boolean isLive() {
-    return progress != Progress.NONE || (pod.spec().holdsRoom() && !pod.spec().terminating());
+    return progress != Progress.NONE
+        || (pod.spec().holdsRoom() && !pod.spec().terminating() && !doomed);
   }
 
   /** Whether it counts toward the minimum whatever becomes of the plans. Finished work does. */

@@ -3,7 +3,6 @@ package io.merapi.engine.gang;
 import io.merapi.engine.resource.Account;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.Tally;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The part of a started gang's minResources that its pods have yet to ask for. A Spark driver
@@ -12,20 +11,23 @@ import org.jspecify.annotations.Nullable;
  * so that a later edit cannot claim more. A restart forgets it, which blocks nobody.
  */
 final class Promise {
-  private final Account account = new Account();
+  private final Account account;
   private final Tally ended = new Tally();
   private Amounts declared = Amounts.NONE;
   private Amounts kept = Amounts.NONE;
   private boolean stands;
 
+  Promise(Account account) {
+    this.account = account;
+  }
+
   Amounts declared() {
     return declared;
   }
 
-  void declare(Amounts minResources, @Nullable Account queuePromises) {
+  void declare(Amounts minResources) {
     stands &= minResources.equals(declared);
     declared = minResources;
-    account.moveUnder(queuePromises);
   }
 
   void make() {

@@ -7,6 +7,7 @@ import io.merapi.engine.gang.Member;
 import io.merapi.engine.gang.Quorum;
 import io.merapi.engine.queue.Overrun;
 import io.merapi.engine.queue.Queue;
+import io.merapi.engine.queue.Queues;
 import io.merapi.engine.scoring.Filters;
 import io.merapi.engine.scoring.NodeScore;
 import io.merapi.engine.scoring.Scoring;
@@ -23,8 +24,10 @@ public final class Placer {
   private final Cluster cluster;
   private final Topology topology;
   private Scoring scoring;
+  private final Queues queues;
 
-  public Placer(Cluster cluster, Topology topology) {
+  public Placer(Cluster cluster, Topology topology, Queues queues) {
+    this.queues = queues;
     this.cluster = cluster;
     this.topology = topology;
     this.scoring = new Scoring(cluster, Policy.DEFAULT);
@@ -184,7 +187,7 @@ public final class Placer {
     }
 
     private @Nullable Overrun findOverrun(List<Batch> selection) {
-      return Overrun.find(queue, Batch.demandOf(selection), cluster.resources());
+      return queues.findOverrun(queue, Batch.demandOf(selection));
     }
   }
 }

@@ -10,10 +10,13 @@ import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.ResourceIndex;
 import io.merapi.engine.resource.Tally;
 import io.merapi.engine.spec.GroupSpec;
+import io.merapi.engine.spec.Policy;
 import io.merapi.engine.spec.QueueSpec;
 import io.merapi.engine.spec.TopologyWish;
+import io.merapi.engine.state.State;
 import io.merapi.engine.topology.Topology;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,11 +29,13 @@ final class Admission {
   private final Cluster cluster;
   private final Topology topology;
   private final Queues queues;
+  private final Supplier<Policy> policy;
 
-  Admission(Cluster cluster, Topology topology, Queues queues) {
-    this.cluster = cluster;
-    this.topology = topology;
-    this.queues = queues;
+  Admission(State state) {
+    this.cluster = state.cluster();
+    this.topology = state.topology();
+    this.queues = state.queues();
+    this.policy = state.policies();
   }
 
   /** What is missing or wrong among the objects that the gang names, or null. */
@@ -42,7 +47,7 @@ final class Admission {
   /** Null if the queue has room for the minResources, and the cluster could ever hold them. */
   @Nullable Wait checkAdmission(Gang gang, Queue queue) {
     Wait overLimit = checkLimit(gang, queue);
-    if (overLimit != null) {
+    if (overLimit != null || policy.get().has(Policy.Feature.AUTOSCALING)) {
       return overLimit;
     }
     Amounts needed = gang.unmetMinResources();
@@ -60,7 +65,7 @@ final class Admission {
       return overLimit;
     }
     Tally free = topology.tree().whole().free();
-    Tally promised = queues.root().promised().total();
+    Tally promised = queues.root().total().promised().total();
     Amounts needed = gang.unmetMinResources();
     int resource =
         cluster
@@ -87,8 +92,8 @@ final class Admission {
       return spec.fault();
     } else if (queueSpec == null) {
       return "queue %s does not exist".formatted(queue.name());
-    } else if (queueSpec.obstacle() != null && !gang.isBroken()) {
-      return "queue %s %s".formatted(queue.name(), queueSpec.obstacle());
+    } else if (queue.obstacle() != null && !gang.isBroken()) {
+      return queue.obstacle();
     } else if (wish != null && topology.tree().highestTierFor(wish) == null) {
       return "no HyperNode has the tier name %s".formatted(wish.highestTierName());
     }
@@ -96,13 +101,11 @@ final class Admission {
   }
 
   private @Nullable Wait checkLimit(Gang gang, Queue queue) {
-    Overrun overrun =
-        Overrun.findBesidePromises(queue, gang.unmetMinResources(), cluster.resources());
+    Overrun overrun = queues.findOverrunBesidePromises(queue, gang.unmetMinResources());
     if (overrun == null) {
       return null;
     }
-    Trigger headroom =
-        new Trigger.Headroom(overrun.queue(), overrun.resource(), overrun.needed(), true);
+    Trigger headroom = new Trigger.Headroom(queues, queue, overrun.demand(), true);
     return new Wait(
         Reason.Cause.QUEUE_LIMIT,
         Set.of(headroom),
@@ -111,7 +114,7 @@ final class Admission {
 
   private Wait lackOf(int resource, Amounts needed, Trigger trigger) {
     ResourceIndex resources = cluster.resources();
-    Tally promised = queues.root().promised().total();
+    Tally promised = queues.root().total().promised().total();
     return new Wait(
         Reason.Cause.NO_ROOM,
         Set.of(trigger),

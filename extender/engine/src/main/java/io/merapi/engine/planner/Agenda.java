@@ -21,17 +21,40 @@ public final class Agenda {
   private final Map<Gang, Spot> parked = new LinkedHashMap<>();
   private final SetMap<Trigger, Gang> byTrigger = new SetMap<>();
 
+  private boolean isStirred;
+
   public Agenda(Timers timers) {
     this.timers = timers;
   }
 
   public void wake(Gang gang) {
+    unpark(gang);
+    awake.add(gang);
+  }
+
+  /** Notes a change that the ledger does not show, so that the triggers are looked at. */
+  public void stir() {
+    isStirred = true;
+  }
+
+  /** Wakes a gang whose change may bear on others. */
+  public void disturb(Gang gang) {
+    wake(gang);
+    stir();
+  }
+
+  boolean takeStir() {
+    boolean stirred = isStirred;
+    isStirred = false;
+    return stirred;
+  }
+
+  private void unpark(Gang gang) {
     Spot spot = parked.remove(gang);
     if (spot != null) {
       spot.alarm().cancel();
       spot.triggers().forEach(trigger -> byTrigger.remove(trigger, gang));
     }
-    awake.add(gang);
   }
 
   /** Wakes every gang that waits for anything. */
@@ -73,6 +96,10 @@ public final class Agenda {
   }
 
   void park(Gang gang, Set<Trigger> triggers, OptionalLong wakeAt) {
+    // What it did in its own turn may have woken it again.
+    if (awake.contains(gang)) {
+      return;
+    }
     Spot spot = new Spot(triggers, timers.create(() -> wake(gang)));
     wakeAt.ifPresent(spot.alarm()::setFor);
     triggers.forEach(trigger -> byTrigger.add(trigger, gang));

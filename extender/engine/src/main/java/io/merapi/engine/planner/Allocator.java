@@ -1,205 +1,192 @@
 package io.merapi.engine.planner;
 
-import io.merapi.engine.cluster.Cluster;
+import io.merapi.engine.clearing.Goal;
 import io.merapi.engine.cluster.Pod;
-import io.merapi.engine.cluster.Trial;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.gang.Member;
 import io.merapi.engine.gang.Quorum;
 import io.merapi.engine.placement.Batch;
 import io.merapi.engine.placement.Outcome;
-import io.merapi.engine.placement.Placer;
 import io.merapi.engine.protocol.Reason;
-import io.merapi.engine.queue.Overrun;
-import io.merapi.engine.queue.Queue;
+import io.merapi.engine.reservation.Backfill;
+import io.merapi.engine.reservation.Desk;
+import io.merapi.engine.reservation.Reservation;
+import io.merapi.engine.reservation.Reservations;
 import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.Policy;
+import io.merapi.engine.state.State;
+import io.merapi.engine.time.Alarm;
+import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One turn for one gang: it is admitted, and its minimum or one extra member is placed. */
+/** One turn for one gang: its minimum or one surplus member is placed, or it contends for room. */
 final class Allocator {
   /** How a turn ended. */
   sealed interface Result {
     record Planned(List<Pod> pods, boolean isMinimum) implements Result {}
+
+    /** It could start in reserved room, for which it must wait for those that need none. */
+    record WouldBorrow() implements Result {}
 
     record Waiting(Wait why) implements Result {}
 
     record Idle() implements Result {}
   }
 
-  private final Cluster cluster;
-  private final Placer placer;
-  private final Admission admission;
-  private final Policy policy;
-  private final long now;
+  /** Room is made for so many surplus members of a gang at a time. */
+  private static final int MOST_SURPLUS_AT_ONCE = 64;
 
-  Allocator(Cluster cluster, Placer placer, Admission admission, Policy policy, long now) {
-    this.cluster = cluster;
-    this.placer = placer;
+  private final State state;
+  private final Admission admission;
+  private final Entrance entrance;
+  private final Backfill backfill;
+  private final Reservations reservations;
+  private final Contest contest;
+  private final Misses misses;
+
+  Allocator(State state, Admission admission, Entrance entrance, Desk desk, Contest contest) {
+    this.state = state;
     this.admission = admission;
-    this.policy = policy;
-    this.now = now;
+    this.entrance = entrance;
+    this.backfill = desk.backfill();
+    this.reservations = desk.reservations();
+    this.contest = contest;
+    this.misses = new Misses(state);
   }
 
-  Result takeTurn(Gang gang) {
+  Result takeTurn(Gang gang, boolean mayBorrow, Alarm alarm) {
     if (gang.live() > 0 && gang.phase() == GroupPhase.PENDING) {
       gang.setPhase(GroupPhase.INQUEUE);
     }
-    if (gang.waiting().isEmpty() && gang.phase() != GroupPhase.PENDING) {
+    Wait wait =
+        gang.waiting().isEmpty() && gang.phase() != GroupPhase.PENDING
+            ? null
+            : entrance.check(gang, alarm);
+    if (wait == null && gang.waiting().isEmpty()) {
       return rest(gang);
     }
-    Wait wait = admit(gang);
+    if (wait == null && !state.policy().has(Policy.Feature.ALLOCATION)) {
+      wait = Wait.of(Reason.Cause.SET_UP, "the scheduler configuration has no allocate action");
+    }
+    // Were the eviction refused, members placed meanwhile could be far from those that stay.
+    if (wait == null && gang.hasDoomedMembers() && !gang.shortfall().isEmpty()) {
+      wait = Wait.of(Reason.Cause.EVICTING, "the gang is being evicted");
+    }
     if (wait != null) {
-      return new Result.Waiting(wait);
+      return giveUp(gang, wait);
     }
-    if (gang.waiting().isEmpty()) {
-      return rest(gang);
+    if (!gang.shortfall().isEmpty()) {
+      return placeMinimum(gang, mayBorrow, alarm);
     }
-    if (!policy.has(Policy.Feature.ALLOCATION)) {
-      return new Result.Waiting(
-          Wait.of(Reason.Cause.SET_UP, "the scheduler configuration has no allocate action"));
-    }
-    Queue queue = Objects.requireNonNull(gang.queue());
-    Result result = place(gang, queue);
-    if (result instanceof Result.Waiting && reconsiderRefusedNodes(gang)) {
-      result = place(gang, queue);
-    }
-    // While the minimum is on its way, what the extra members lack is not why the gang waits.
+    Result result = placeSurplus(gang, alarm);
+    // While the minimum is on its way, what the surplus members lack is not why the gang waits.
     return result instanceof Result.Waiting && gang.hasPlans() && !gang.isWhole()
         ? rest(gang)
         : result;
-  }
-
-  private @Nullable Wait admit(Gang gang) {
-    Wait wait = admission.checkSetUp(gang);
-    if (wait == null && gang.phase() == GroupPhase.PENDING) {
-      wait =
-          policy.has(Policy.Feature.ADMISSION)
-              ? admission.checkAdmission(gang, Objects.requireNonNull(gang.queue()))
-              : null;
-      if (wait == null) {
-        gang.setPhase(GroupPhase.INQUEUE);
-      }
-    }
-    return wait;
   }
 
   /** A gang with no member to place may still have something to say. */
   private static Result rest(Gang gang) {
     Wait wait = gang.isBroken() ? Roster.checkPresence(gang) : null;
     if (wait == null && gang.hasPlans()) {
-      wait =
-          gang.members().stream()
-              .filter(member ->
-                  member.progress() == Member.Progress.PLANNED
-                      && member.membership().needsVolumes())
-              .findFirst()
-              .map(member ->
-                  Wait.of(
-                      Reason.Cause.VOLUMES,
-                      "pod %s has a node, and waits for its volumes to be provisioned"
-                          .formatted(member.pod().name())))
-              .orElse(null);
+      wait = Roster.checkVolumes(gang);
     }
     return wait == null ? new Result.Idle() : new Result.Waiting(wait);
   }
 
-  private Result place(Gang gang, Queue queue) {
-    return gang.shortfall().isEmpty() ? placeExtra(gang, queue) : placeMinimum(gang, queue);
+  /** A gang that could not use room holds none. */
+  private Result giveUp(Gang gang, Wait why) {
+    reservations.release(gang);
+    return new Result.Waiting(why);
   }
 
-  private Result placeMinimum(Gang gang, Queue queue) {
-    List<Member> ready =
-        gang.waiting().stream().filter(member -> member.hindrance(now) == null).toList();
+  private Result placeMinimum(Gang gang, boolean mayBorrow, Alarm alarm) {
+    List<Member> ready = readyOf(gang).toList();
     Wait wait = Roster.checkPresence(gang);
-    wait = wait != null ? wait : Roster.checkReadiness(gang, ready, now);
-    wait = wait != null || gang.hasStarted() ? wait : admission.checkStart(gang, queue);
+    wait = wait != null ? wait : Roster.checkReadiness(gang, ready, state.now());
     if (wait != null) {
-      return new Result.Waiting(wait);
+      return giveUp(gang, wait);
     }
-    List<Batch> batches = Batch.group(ready);
-    return switch (placeForGood(gang, queue, batches, gang.shortfall())) {
-      case Outcome.Placed(List<Pod> pods) -> new Result.Planned(pods, true);
-      case Outcome.Missed missed ->
-          new Result.Waiting(waitAfter(missed, gang, batches, "the gang"));
-    };
+    Goal goal = new Goal(state, gang, ready, gang.shortfall(), () -> checkStart(gang) == null);
+    wait = checkStart(gang);
+    Result result = wait == null ? start(goal, mayBorrow) : new Result.Waiting(wait);
+    if (result instanceof Result.Waiting(Wait why)) {
+      return reconsiderRefusedNodes(gang)
+          ? placeMinimum(gang, mayBorrow, alarm)
+          : new Result.Waiting(contest.enter(List.of(goal), why, alarm));
+    }
+    return result;
   }
 
-  private Result placeExtra(Gang gang, Queue queue) {
+  private @Nullable Wait checkStart(Gang gang) {
+    return gang.hasStarted()
+        ? null
+        : admission.checkStart(gang, Objects.requireNonNull(gang.queue()));
+  }
+
+  private Result placeSurplus(Gang gang, Alarm alarm) {
     Map<Batch.Likeness, Wait> waits = new LinkedHashMap<>();
     for (Member member : gang.waiting()) {
       Batch.Likeness likeness = Batch.Likeness.of(member);
-      if (member.hindrance(now) == null && !waits.containsKey(likeness)) {
-        List<Batch> batches = Batch.group(List.of(member));
-        switch (placeForGood(gang, queue, batches, Quorum.ONE)) {
-          case Outcome.Placed(List<Pod> pods) -> {
-            return new Result.Planned(pods, false);
-          }
-          case Outcome.Missed missed ->
-              waits.put(likeness, waitAfter(missed, gang, batches, "an extra pod"));
+      if (member.hindrance(state.now()) == null && !waits.containsKey(likeness)) {
+        Result result = start(new Goal(state, gang, List.of(member), Quorum.ONE, () -> true), true);
+        if (!(result instanceof Result.Waiting(Wait why))) {
+          return result;
         }
+        waits.put(likeness, why);
       }
     }
+    if (reconsiderRefusedNodes(gang)) {
+      return placeSurplus(gang, alarm);
+    }
     if (waits.isEmpty()) {
-      String hindrance = Objects.requireNonNull(gang.waiting().iterator().next().hindrance(now));
-      return new Result.Waiting(Wait.of(Reason.Cause.HINDERED_MEMBER, hindrance));
+      String hindrance =
+          Objects.requireNonNull(gang.waiting().iterator().next().hindrance(state.now()));
+      return giveUp(gang, Wait.of(Reason.Cause.HINDERED_MEMBER, hindrance));
     }
-    return new Result.Waiting(combine(waits));
+    Wait why = Misses.combine(waits);
+    return new Result.Waiting(
+        gang.isWhole() ? contest.enter(surplusGoals(gang, waits.keySet()), why, alarm) : why);
   }
 
-  private Outcome placeForGood(Gang gang, Queue queue, List<Batch> batches, Quorum wanted) {
-    try (Trial trial = new Trial(cluster)) {
-      Outcome outcome = placer.place(trial, gang, queue, batches, wanted);
-      trial.commit();
-      return outcome;
+  /** For each kind of member, many at once and then ever fewer, as each eviction takes its time. */
+  private List<Goal> surplusGoals(Gang gang, Set<Batch.Likeness> kinds) {
+    List<Goal> goals = new ArrayList<>();
+    for (Batch.Likeness kind : kinds) {
+      List<Member> alike =
+          readyOf(gang)
+              .filter(member -> Batch.Likeness.of(member).equals(kind))
+              .limit(MOST_SURPLUS_AT_ONCE)
+              .toList();
+      for (int count = alike.size(); count > 0; count /= 2) {
+        goals.add(
+            new Goal(
+                state, gang, alike.subList(0, count), new Quorum(count, Map.of()), () -> true));
+      }
     }
+    return goals;
   }
 
-  /** Extra members of different shapes wait for different things, and each is told its own. */
-  private static Wait combine(Map<Batch.Likeness, Wait> waits) {
-    Set<Trigger> triggers = new LinkedHashSet<>();
-    waits.values().forEach(wait -> triggers.addAll(wait.triggers()));
-    Map<Wait, String> messages = new HashMap<>();
-    Function<Wait, String> messageOf =
-        wait -> messages.computeIfAbsent(wait, _ -> wait.message().get());
-    Wait first = waits.values().iterator().next();
-    return new Wait(
-        first.cause(),
-        triggers,
-        () -> messageOf.apply(first),
-        member -> Optional.ofNullable(waits.get(Batch.Likeness.of(member))).map(messageOf));
+  private Result start(Goal goal, boolean mayBorrow) {
+    return switch (backfill.start(goal, mayBorrow)) {
+      case Backfill.Result.Started(List<Pod> pods) -> new Result.Planned(pods, !goal.isSurplus());
+      case Backfill.Result.WouldBorrow() -> new Result.WouldBorrow();
+      case Backfill.Result.Missed(Outcome.Missed missed) ->
+          new Result.Waiting(misses.after(missed, goal));
+      case Backfill.Result.Barred(Reservation reservation) ->
+          new Result.Waiting(misses.behind(reservation, goal));
+    };
   }
 
-  private Wait waitAfter(Outcome.Missed missed, Gang gang, List<Batch> batches, String subject) {
-    Set<Trigger> triggers = new LinkedHashSet<>();
-    for (Overrun overrun : missed.overruns()) {
-      triggers.add(
-          new Trigger.Headroom(overrun.queue(), overrun.resource(), overrun.needed(), false));
-    }
-    List<Batch> homeless = missed.homeless();
-    // With mixed members, more room can open a choice of them that is within the limit.
-    if (homeless != null || batches.size() > 1) {
-      triggers.addAll(Trigger.roomFor(batches));
-    }
-    if (homeless != null && gang.topology() != null && !gang.neededInOneDomain().isEmpty()) {
-      triggers.add(new Trigger.AnyRoom());
-    }
-    return homeless == null
-        ? new Wait(
-            Reason.Cause.QUEUE_LIMIT,
-            triggers,
-            () -> missed.overruns().getFirst().describe(subject, cluster.resources()))
-        : new Wait(Reason.Cause.NO_ROOM, triggers, () -> placer.explain(gang, homeless, subject));
+  private Stream<Member> readyOf(Gang gang) {
+    return gang.waiting().stream().filter(member -> member.hindrance(state.now()) == null);
   }
 
   /**
@@ -210,7 +197,7 @@ final class Allocator {
     boolean changed = false;
     for (Member member : gang.waiting()) {
       BitSet refused = member.pod().refusedNodes();
-      if (!refused.isEmpty() && member.hindrance(now) == null) {
+      if (!refused.isEmpty() && member.hindrance(state.now()) == null) {
         int before = refused.cardinality();
         refused.andNot(member.setbacks().offeredAgain());
         member.setbacks().offeredAgain().clear();

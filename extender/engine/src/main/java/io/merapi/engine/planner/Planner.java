@@ -2,77 +2,110 @@ package io.merapi.engine.planner;
 
 import io.merapi.engine.barrier.Plans;
 import io.merapi.engine.cluster.Changes;
-import io.merapi.engine.cluster.Cluster;
 import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.eviction.Budgets;
+import io.merapi.engine.eviction.Departures;
+import io.merapi.engine.eviction.Evictions;
+import io.merapi.engine.eviction.Protections;
+import io.merapi.engine.eviction.Residents;
+import io.merapi.engine.eviction.Rights;
 import io.merapi.engine.gang.Gang;
-import io.merapi.engine.gang.Gangs;
-import io.merapi.engine.placement.Placer;
 import io.merapi.engine.protocol.Decision;
-import io.merapi.engine.queue.Queues;
-import io.merapi.engine.spec.Policy;
+import io.merapi.engine.reservation.Desk;
+import io.merapi.engine.reservation.Reservations;
+import io.merapi.engine.spec.GroupPhase;
+import io.merapi.engine.state.State;
+import io.merapi.engine.time.Alarm;
 import io.merapi.engine.time.Timers;
 import io.merapi.engine.time.Timing;
-import io.merapi.engine.topology.Topology;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.LongStream;
 
 /** Gives turns to the gangs that are awake, until none is. */
 public final class Planner {
-  private final Cluster cluster;
-  private final Topology topology;
-  private final Queues queues;
-  private final Gangs gangs;
-  private final Placer placer;
-  private final Admission admission;
+  private final State state;
   private final Plans plans;
   private final Agenda agenda;
-  private final Timers timers;
   private final Timing timing;
   private final Consumer<Decision> outbox;
+  private final Desk desk;
+  private final Evictions evictions;
+  private final Standings standings;
+  private final Backlog backlog;
+  private final Contest contest;
+  private final Repairs repairs;
+  private final Reviews reviews;
+  private final Allocator allocator;
   private final Timers.Timer refresh;
   private final Surveys surveys;
   private final Map<Gang, Report> reports = new HashMap<>();
-  private boolean promisesChanged;
 
   public Planner(
-      Cluster cluster,
-      Topology topology,
-      Queues queues,
-      Gangs gangs,
-      Placer placer,
+      State state,
       Plans plans,
       Agenda agenda,
-      Timers timers,
+      Budgets budgets,
+      Departures departures,
       Timing timing,
       Consumer<Decision> outbox) {
-    this.cluster = cluster;
-    this.topology = topology;
-    this.queues = queues;
-    this.gangs = gangs;
-    this.placer = placer;
-    this.admission = new Admission(cluster, topology, queues);
+    this.state = state;
     this.plans = plans;
     this.agenda = agenda;
-    this.timers = timers;
     this.timing = timing;
     this.outbox = outbox;
-    this.surveys = new Surveys(cluster.nodes());
-    this.refresh =
-        timers.create(() -> agenda.planRefreshes(gang -> reportOf(gang).bookRefresh(timers.now())));
+    Residents residents = new Residents();
+    Protections protections = new Protections(budgets, departures);
+    Rights rights = new Rights(state, residents, protections);
+    Reservations reservations = new Reservations(state);
+    Admission admission = new Admission(state);
+    Newcomers newcomers = new Newcomers(state, agenda::stir);
+    evictions = new Evictions(state, rights, residents, protections, departures, plans, outbox);
+    standings = new Standings(state, reservations);
+    desk = Desk.open(state, reservations, standings, rights, departures, evictions);
+    backlog = new Backlog(state, agenda::wake);
+    contest = new Contest(state, rights, desk);
+    repairs = new Repairs(state, evictions, reservations);
+    reviews = new Reviews(state, admission, backlog, newcomers, residents, repairs);
+    allocator =
+        new Allocator(
+            state,
+            admission,
+            new Entrance(state, admission, newcomers, backlog, standings, contest),
+            desk,
+            contest);
+    surveys = new Surveys(state.cluster().nodes());
+    refresh =
+        state
+            .timers()
+            .create(() -> agenda.planRefreshes(gang -> reportOf(gang).bookRefresh(state.now())));
   }
 
-  public void plan(Policy policy) {
-    Allocator allocator = new Allocator(cluster, placer, admission, policy, timers.now());
-    Turns turns = new Turns(queues, topology, policy);
-    for (List<Gang> awake = gatherAwake(); !awake.isEmpty(); awake = gatherAwake()) {
-      turns.run(awake, gang -> takeTurn(gang, allocator));
+  public Desk desk() {
+    return desk;
+  }
+
+  /** Returns whether anything had changed. */
+  public boolean plan() {
+    contest.beginRound();
+    Turns turns = new Turns(standings);
+    boolean changed = gather(turns);
+    for (Standing turn = turns.next(); turn != null; turn = turns.next()) {
+      takeTurn(turn, turns);
+      // Those who could use a reservation that has just ended must not be passed by those behind
+      // them.
+      if (turns.isEmpty() || desk.reservations().hasChanged()) {
+        changed |= gather(turns);
+      } else {
+        lineUp(turns, reviewAwake());
+      }
     }
+    return changed;
   }
 
   /** Whether the gang's minimum has been given a reason for waiting. */
@@ -81,56 +114,100 @@ public final class Planner {
     return report != null && report.showsUnschedulable();
   }
 
-  /** Every gang that has changed or could be helped, so that they all compete in one round. */
-  private List<Gang> gatherAwake() {
-    Set<Gang> awake = new LinkedHashSet<>(agenda.takeAwake());
-    awake.forEach(gang -> promisesChanged |= gang.renewPromise());
-    Changes changes = cluster.takeChanges();
-    if (changes != null || promisesChanged) {
-      promisesChanged = false;
+  /**
+   * Lines up every gang that has changed or could be helped. Returns whether the cluster had
+   * changed.
+   */
+  private boolean gather(Turns turns) {
+    Set<Gang> awake = reviewAwake();
+    boolean changed = false;
+    while (true) {
+      Changes changes = state.cluster().takeChanges();
+      boolean isNews = agenda.takeStir() || changes != null;
+      if (isNews) {
+        state.shares().reconsider();
+        desk.reservations().review();
+      }
+      if (!desk.reservations().takeChange() && !isNews) {
+        break;
+      }
+      changed |= isNews;
+      contest.noteChange();
+      turns.weighAllAgain();
       agenda.wakeThoseHelpedBy(Objects.requireNonNullElseGet(changes, Changes::new));
-      if (agenda.hasGangsWaitingForRoom() && !refresh.isSet()) {
-        refresh.setFor(timers.now() + timing.refresh());
+      if (isNews && agenda.hasGangsWaitingForRoom() && !refresh.isSet()) {
+        refresh.setFor(state.now() + timing.refresh());
       }
-      awake.addAll(agenda.takeAwake());
+      awake.addAll(reviewAwake());
     }
-    return List.copyOf(awake);
+    lineUp(turns, awake);
+    return changed;
   }
 
-  private boolean takeTurn(Gang gang, Allocator allocator) {
-    if (gangs.forgetIfEmpty(gang)) {
+  private Set<Gang> reviewAwake() {
+    Set<Gang> all = new LinkedHashSet<>();
+    for (List<Gang> awake = agenda.takeAwake(); !awake.isEmpty(); awake = agenda.takeAwake()) {
+      awake.forEach(this::review);
+      all.addAll(awake);
+    }
+    return all;
+  }
+
+  private static void lineUp(Turns turns, Set<Gang> gangs) {
+    gangs.forEach(gang -> turns.add(gang, false));
+  }
+
+  private void review(Gang gang) {
+    if (reviews.review(gang)) {
+      agenda.stir();
+    }
+  }
+
+  private void takeTurn(Standing turn, Turns turns) {
+    Gang gang = turn.gang();
+    if (state.gangs().forgetIfEmpty(gang)) {
       reports.remove(gang);
-      return false;
+      evictions.forget(gang);
+      desk.reservations().forgetLapse(gang);
+      return;
     }
-    switch (allocator.takeTurn(gang)) {
-      case Allocator.Result.Planned(List<Pod> pods, boolean isMinimum) -> {
-        plans.open(
-            pods.stream()
-                .map(pod -> Objects.requireNonNull(gangs.findMember(pod.spec().ref().uid())))
-                .toList(),
-            isMinimum);
-        if (isMinimum && !gang.hasStarted()) {
-          gang.makePromise();
-        }
-        promisesChanged |= gang.renewPromise();
-        return true;
-      }
-      case Allocator.Result.Waiting(Wait why) -> park(gang, why);
-      case Allocator.Result.Idle() -> reportOf(gang).update(null, timers.now());
+    Alarm alarm = new Alarm(state.now());
+    GroupPhase phase = gang.phase();
+    boolean mayBorrow = turn.stage() == Standing.Stage.BORROWING;
+    switch (allocator.takeTurn(gang, mayBorrow, alarm)) {
+      case Allocator.Result.Planned(List<Pod> pods, boolean isMinimum) ->
+          open(gang, pods, isMinimum);
+      case Allocator.Result.WouldBorrow() -> turns.add(gang, true);
+      case Allocator.Result.Waiting(Wait why) ->
+          park(gang, repairs.releaseIfDue(gang, why, alarm), alarm);
+      case Allocator.Result.Idle() -> reportOf(gang).update(null, null, state.now());
     }
-    return false;
+    desk.reservations().forgetLapse(gang);
+    if (gang.phase() != phase) {
+      review(gang);
+    }
   }
 
-  private void park(Gang gang, Wait why) {
-    long now = timers.now();
-    LongStream retries =
-        gang.waiting().stream()
-            .mapToLong(member -> member.setbacks().retryAt())
-            .filter(moment -> moment > now);
-    agenda.park(
-        gang,
-        why.triggers(),
-        LongStream.concat(retries, reportOf(gang).update(why, now).stream()).min());
+  private void open(Gang gang, List<Pod> pods, boolean isMinimum) {
+    plans.open(
+        pods.stream().map(pod -> Objects.requireNonNull(state.gangs().memberOf(pod))).toList(),
+        isMinimum);
+    if (isMinimum && !gang.hasStarted()) {
+      gang.makePromise();
+      backlog.noteStart(gang);
+    }
+    Optional.ofNullable(desk.reservations().of(gang)).ifPresent(desk.reservations()::review);
+    evictions.forget(gang);
+    agenda.wake(gang);
+  }
+
+  private void park(Gang gang, Wait why, Alarm alarm) {
+    gang.waiting().forEach(member -> alarm.ringBy(member.setbacks().retryAt()));
+    alarm.ringBy(gang.shortfall().isEmpty() ? Long.MAX_VALUE : standings.deadlineOf(gang));
+    reportOf(gang)
+        .update(why, desk.reserver().bookingOf(gang), state.now())
+        .ifPresent(alarm::ringBy);
+    agenda.park(gang, why.triggers(), alarm.moment());
   }
 
   private Report reportOf(Gang gang) {

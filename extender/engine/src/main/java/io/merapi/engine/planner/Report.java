@@ -2,10 +2,12 @@ package io.merapi.engine.planner;
 
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.gang.Member;
+import io.merapi.engine.protocol.Booking;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Reason;
 import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.PodSpec;
+import io.merapi.engine.time.Alarm;
 import io.merapi.engine.time.Timing;
 import java.util.Objects;
 import java.util.OptionalLong;
@@ -34,6 +36,8 @@ final class Report {
   private boolean shownWhileWhole;
   private @Nullable Long unexplainedSince;
   private @Nullable Long surveyAt;
+  private @Nullable Booking booking;
+  private @Nullable Long bookedSince;
   private long explainedAt;
   private long pause = FIRST_PAUSE;
 
@@ -49,23 +53,26 @@ final class Report {
   }
 
   /** Notes how a turn ended. Returns when the gang must have another, to be explained afresh. */
-  OptionalLong update(@Nullable Wait wait, long now) {
+  OptionalLong update(@Nullable Wait wait, @Nullable Booking held, long now) {
     // A reason stays up while a plan is tried, or each failed try would clear it and put it back.
     if (shownWhileWhole != gang.isWhole() || (wait == null && !gang.hasPlans())) {
       shown = null;
     }
-    OptionalLong next = OptionalLong.empty();
+    Alarm next = new Alarm(now);
     if (wait == null) {
       unexplainedSince = null;
     } else {
-      next = explainIfDue(wait, now);
+      explainIfDue(wait, now).ifPresent(next::ringBy);
     }
+    // In a busy queue a reservation passes from gang to gang, and is not worth a word each time.
+    bookedSince = held == null ? null : Objects.requireNonNullElse(bookedSince, now);
+    booking = bookedSince != null && next.hasCome(bookedSince + timing.settle()) ? held : null;
     gang.setPhase(Phases.next(gang, showsUnschedulable()));
     // After a restart, a first report without its reason would wipe the one that is stored.
     if (published != null || wait == null || shown != null) {
       publish();
     }
-    return next;
+    return next.moment();
   }
 
   /** Notes that the figures may be out of date. Returns when they can next be looked at. */
@@ -158,7 +165,7 @@ final class Report {
             gang.bound(PodSpec.Phase.FAILED),
             gang.isWhole(),
             shown,
-            null);
+            shown == null ? null : booking);
     if (!report.equals(published)) {
       published = report;
       outbox.accept(report);

@@ -62,6 +62,20 @@ final class Roster {
     return Wait.of(Reason.Cause.HINDERED_MEMBER, hindrance);
   }
 
+  /** Null unless a planned member waits for its volumes. */
+  static @Nullable Wait checkVolumes(Gang gang) {
+    return gang.members().stream()
+        .filter(member ->
+            member.progress() == Member.Progress.PLANNED && member.membership().needsVolumes())
+        .findFirst()
+        .map(member ->
+            Wait.of(
+                Reason.Cause.VOLUMES,
+                "pod %s has a node, and waits for its volumes to be provisioned"
+                    .formatted(member.pod().name())))
+        .orElse(null);
+  }
+
   private static Headcount count(Collection<Member> members) {
     Headcount headcount = new Headcount();
     members.forEach(member -> headcount.add(member.membership().role(), 1));

@@ -4,8 +4,13 @@ import io.merapi.engine.cluster.Census;
 import io.merapi.engine.cluster.Changes;
 import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.cluster.Shape;
+import io.merapi.engine.eviction.Rights;
 import io.merapi.engine.placement.Batch;
 import io.merapi.engine.queue.Queue;
+import io.merapi.engine.queue.Queues;
+import io.merapi.engine.reservation.Reservation;
+import io.merapi.engine.reservation.Reserver;
+import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.Tally;
 import io.merapi.engine.topology.Topology;
 import java.util.Collection;
@@ -36,13 +41,47 @@ sealed interface Trigger {
     }
   }
 
-  /** A queue has this much below its limit, beside what is promised if that counts. */
-  record Headroom(Queue queue, int resource, long needed, boolean besidePromises)
+  /** A queue's limits allow this much more, beside what is promised if that counts. */
+  record Headroom(Queues queues, Queue queue, Amounts demand, boolean besidePromises)
       implements Trigger {
     @Override
     public boolean hasFired(Changes changes) {
-      long promised = besidePromises ? queue.promised().total().get(resource) : 0;
-      return queue.headroom(resource) - promised >= needed;
+      return (besidePromises
+              ? queues.findOverrunBesidePromises(queue, demand)
+              : queues.findOverrun(queue, demand))
+          == null;
+    }
+  }
+
+  /** There may be somebody to evict, for a gang of this queue, priority and demand. */
+  record Victims(Rights rights, Queue queue, int priority, Amounts demand) implements Trigger {
+    @Override
+    public boolean hasFired(Changes changes) {
+      return rights.hasProspects(queue, priority, demand);
+    }
+  }
+
+  /** A reservation is to be had. */
+  record Vacancy(Reserver reserver, Queue queue, Reservation.Kind kind) implements Trigger {
+    @Override
+    public boolean hasFired(Changes changes) {
+      return reserver.hasVacancy(queue, kind);
+    }
+  }
+
+  /** A node's object has come, gone or changed. */
+  record NodesChanged() implements Trigger {
+    @Override
+    public boolean hasFired(Changes changes) {
+      return !changes.changedNodes().isEmpty();
+    }
+  }
+
+  /** Anything at all has happened. */
+  record AnyChange() implements Trigger {
+    @Override
+    public boolean hasFired(Changes changes) {
+      return true;
     }
   }
 

@@ -2,106 +2,101 @@ package io.merapi.engine.planner;
 
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.queue.Queue;
-import io.merapi.engine.queue.Queues;
-import io.merapi.engine.spec.GroupSpec;
-import io.merapi.engine.spec.Policy;
-import io.merapi.engine.spec.TopologyWish;
-import io.merapi.engine.topology.Topology;
+import io.merapi.engine.share.Namespace;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.List;
+import java.util.LinkedHashSet;
 import java.util.Map;
-import java.util.Objects;
+import java.util.NavigableSet;
 import java.util.PriorityQueue;
-import java.util.function.Predicate;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The order of one round. Broken gangs come first. Then the queue that holds least for its weight
- * has a turn, and is weighed again after it.
+ * The gangs that are due a turn. Those of one queue and namespace share a lane, so that a
+ * placement, which changes where these stand, moves only the lane.
  */
 final class Turns {
-  private static final long NOT_URGENT = Long.MAX_VALUE;
+  private record Key(Queue queue, @Nullable Namespace namespace) {}
 
-  /** A gang's standing, fixed while it is in line. */
-  private record Turn(Gang gang, long urgency, int priority, boolean onlyExtras, long createdAt) {}
+  /** Never empty while it is filed. */
+  private static final class Lane {
+    final Key key;
+    final PriorityQueue<Standing> gangs = new PriorityQueue<>(Standing.ORDER);
+    Standing filedAs;
 
-  /** One queue's line, and its share when that was last weighed. */
-  private record Line(Queue queue, PriorityQueue<Turn> turns, double share) {}
-
-  private static final Comparator<Turn> TURN_ORDER =
-      Comparator.comparingLong(Turn::urgency)
-          .thenComparing(Comparator.comparingInt(Turn::priority).reversed())
-          .thenComparing(Turn::onlyExtras)
-          .thenComparingLong(Turn::createdAt)
-          .thenComparing(turn -> turn.gang().ref().namespace())
-          .thenComparing(turn -> turn.gang().ref().name());
-
-  private static final Comparator<Line> LINE_ORDER =
-      Comparator.comparingLong((Line line) -> line.turns().element().urgency())
-          .thenComparingDouble(Line::share)
-          .thenComparing(line -> line.turns().element(), TURN_ORDER);
-
-  private final Queues queues;
-  private final Topology topology;
-  private final Policy policy;
-
-  Turns(Queues queues, Topology topology, Policy policy) {
-    this.topology = topology;
-    this.queues = queues;
-    this.policy = policy;
+    Lane(Key key, Standing first) {
+      this.key = key;
+      this.filedAs = first;
+    }
   }
 
-  /**
-   * Gives each gang a turn.
-   *
-   * @param takeTurn returns whether the gang placed something and so may have another
-   */
-  void run(List<Gang> gangs, Predicate<Gang> takeTurn) {
-    Map<Queue, PriorityQueue<Turn>> byQueue = new LinkedHashMap<>();
-    for (Gang gang : gangs) {
-      byQueue
-          .computeIfAbsent(
-              Objects.requireNonNullElse(gang.queue(), queues.root()),
-              _ -> new PriorityQueue<>(TURN_ORDER))
-          .add(turnOf(gang));
+  private final Standings standings;
+  private final Set<Gang> inLine = new HashSet<>();
+  private final Map<Key, Lane> lanes = new LinkedHashMap<>();
+  private final NavigableSet<Lane> filed =
+      new TreeSet<>(Comparator.comparing(lane -> lane.filedAs, Standing.ORDER));
+  private final Set<Lane> unfiled = new LinkedHashSet<>();
+
+  Turns(Standings standings) {
+    this.standings = standings;
+  }
+
+  void add(Gang gang, boolean isBorrowing) {
+    if (inLine.add(gang)) {
+      Standing standing = standings.ownOf(gang, isBorrowing);
+      Lane lane =
+          lanes.computeIfAbsent(
+              new Key(standings.queueOf(gang), standings.namespaceThatCounts(gang)),
+              key -> new Lane(key, standing));
+      unfile(lane);
+      lane.gangs.add(standing);
     }
-    PriorityQueue<Line> lines = new PriorityQueue<>(LINE_ORDER);
-    byQueue.forEach((queue, turns) -> lines.add(weigh(queue, turns)));
-    while (!lines.isEmpty()) {
-      Line line = lines.remove();
-      Gang gang = line.turns().remove().gang();
-      if (takeTurn.test(gang)) {
-        line.turns().add(turnOf(gang));
+  }
+
+  boolean isEmpty() {
+    return inLine.isEmpty();
+  }
+
+  /** Call when a queue or namespace may have come to stand better than it did. */
+  void weighAllAgain() {
+    lanes.values().forEach(this::unfile);
+  }
+
+  /** Takes the gang whose turn it is, or null if there is none. */
+  @Nullable Standing next() {
+    unfiled.forEach(this::file);
+    unfiled.clear();
+    while (!filed.isEmpty()) {
+      Lane lane = filed.removeFirst();
+      // A placement only sets its queues and namespace back, so the first lane alone needs
+      // checking.
+      if (Standing.ORDER.compare(standings.weigh(lane.gangs.element()), lane.filedAs) > 0) {
+        file(lane);
+        continue;
       }
-      if (!line.turns().isEmpty()) {
-        lines.add(weigh(line.queue(), line.turns()));
+      Standing standing = lane.gangs.remove();
+      inLine.remove(standing.gang());
+      if (lane.gangs.isEmpty()) {
+        lanes.remove(lane.key);
+      } else {
+        unfiled.add(lane);
       }
+      return standing;
     }
+    return null;
   }
 
-  private Line weigh(Queue queue, PriorityQueue<Turn> turns) {
-    return new Line(
-        queue, turns, policy.has(Policy.Feature.QUEUE_ORDER) ? queues.weightedShare(queue) : 0);
+  private void file(Lane lane) {
+    lane.filedAs = standings.weigh(lane.gangs.element());
+    filed.add(lane);
   }
 
-  /** Lower goes first. The lower a broken gang's highest tier, the fewer nodes can repair it. */
-  private long urgencyOf(Gang gang) {
-    if (!gang.isBroken()) {
-      return NOT_URGENT;
+  private void unfile(Lane lane) {
+    if (unfiled.add(lane) && !lane.gangs.isEmpty()) {
+      filed.remove(lane);
     }
-    TopologyWish wish = gang.topology();
-    return Objects.requireNonNullElse(
-        wish == null ? null : topology.tree().highestTierFor(wish), Integer.MAX_VALUE);
-  }
-
-  private Turn turnOf(Gang gang) {
-    GroupSpec spec = gang.spec();
-
-    return new Turn(
-        gang,
-        urgencyOf(gang),
-        spec != null && policy.has(Policy.Feature.PRIORITY) ? spec.priority() : 0,
-        gang.shortfall().isEmpty(),
-        spec == null ? 0 : spec.createdAt());
   }
 }

@@ -2,6 +2,7 @@ package io.merapi.engine.planner;
 
 import io.merapi.engine.gang.Member;
 import io.merapi.engine.protocol.Reason;
+import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -21,6 +22,20 @@ record Wait(
     Function<Member, Optional<String>> memberMessage) {
   Wait(Reason.Cause cause, Set<Trigger> triggers, Supplier<String> message) {
     this(cause, triggers, message, _ -> Optional.empty());
+  }
+
+  Wait alsoAfter(Trigger trigger) {
+    Set<Trigger> all = new LinkedHashSet<>(triggers);
+    all.add(trigger);
+    return new Wait(cause, all, message, memberMessage);
+  }
+
+  Wait followedBy(String clause) {
+    return new Wait(
+        cause,
+        triggers,
+        () -> message.get() + clause,
+        member -> memberMessage.apply(member).map(own -> own + clause));
   }
 
   static Wait of(Reason.Cause cause, String message) {

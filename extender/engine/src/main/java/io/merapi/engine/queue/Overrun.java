@@ -3,48 +3,100 @@ package io.merapi.engine.queue;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.ResourceIndex;
 import io.merapi.engine.resource.Tally;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A queue's limit that a demand would pass.
+ * A limit that a demand would pass.
  *
- * @param promised what other gangs' minResources keep back, where that was counted
+ * @param queue whose capability it is, or null if it is what the cluster has free
+ * @param headroom what is left below the limit
+ * @param promised what of that other gangs' minResources keep back, where that was counted
+ * @param guaranteed what of it other queues' guarantees keep back
  */
-public record Overrun(Queue queue, int resource, long needed, long promised) {
-  /** The first limit, of this queue or an ancestor, that the demand would pass, or null. */
-  public static @Nullable Overrun find(Queue queue, Amounts demand, ResourceIndex resources) {
-    return find(queue, demand, resources, false);
-  }
+public record Overrun(
+    @Nullable Queue queue,
+    Amounts demand,
+    int resource,
+    long headroom,
+    long promised,
+    long guaranteed) {
 
-  /** The same, counting what is promised as taken. */
-  public static @Nullable Overrun findBesidePromises(
-      Queue queue, Amounts demand, ResourceIndex resources) {
-    return find(queue, demand, resources, true);
-  }
-
-  private static @Nullable Overrun find(
-      Queue leaf, Amounts demand, ResourceIndex resources, boolean keepPromises) {
+  static @Nullable Overrun find(
+      Queue leaf,
+      Amounts demand,
+      boolean keepPromises,
+      ResourceIndex resources,
+      Supplier<Tally> clusterFree) {
+    long[] guaranteed = new long[demand.size()];
+    // Whatever others have taken, a queue may use its own guarantee if that much is there.
+    long[] assured = new long[demand.size()];
+    Queue previous = null;
     for (Queue queue : leaf.lineage()) {
-      Tally promised = keepPromises ? queue.promised().total() : new Tally();
-      int resource =
-          resources.shortOf(demand, position -> queue.headroom(position) - promised.get(position));
-      if (resource >= 0) {
-        return new Overrun(queue, resource, demand.get(resource), promised.get(resource));
+      for (int resource = 0; resource < demand.size(); resource++) {
+        long onTheWay = previous == null ? 0 : previous.guarantee().idle(resource);
+        assured[resource] = onTheWay - guaranteed[resource];
+        guaranteed[resource] += queue.guarantee().idleBelow(resource) - onTheWay;
       }
+      Tally promised = keepPromises ? queue.total().promised().total() : new Tally();
+      int resource =
+          resources.shortOf(
+              demand,
+              each ->
+                  usable(queue.headroom(each), guaranteed[each], assured[each])
+                      - promised.get(each));
+      if (resource >= 0) {
+        return new Overrun(
+            queue,
+            demand,
+            resource,
+            queue.headroom(resource),
+            promised.get(resource),
+            guaranteed[resource]);
+      }
+      previous = queue;
     }
-    return null;
+    if (!leaf.lineage().getLast().guarantee().isAnyBelow()) {
+      return null;
+    }
+    // A demand beyond all that is free lacks room, which is not for a queue to say.
+    Tally free = clusterFree.get();
+    int resource =
+        resources.shortOf(
+            demand,
+            each ->
+                demand.get(each) > free.get(each)
+                    ? Long.MAX_VALUE
+                    : usable(free.get(each), guaranteed[each], assured[each]));
+    return resource < 0
+        ? null
+        : new Overrun(null, demand, resource, free.get(resource), 0, guaranteed[resource]);
+  }
+
+  private static long usable(long headroom, long guaranteed, long assured) {
+    return Math.max(headroom - guaranteed, Math.min(headroom, assured));
   }
 
   /** A sentence about whoever has the demand, such as "the gang". */
   public String describe(String subject, ResourceIndex resources) {
-    return "%s needs %s %s, but queue %s has a capability of %s with %s in use%s"
+    String limit =
+        queue == null
+            ? "the cluster has %s free".formatted(resources.format(resource, headroom))
+            : "queue %s has a capability of %s with %s in use"
+                .formatted(
+                    queue.name(),
+                    resources.format(resource, queue.limit(resource)),
+                    resources.format(resource, queue.limit(resource) - headroom));
+    return "%s needs %s %s, but %s%s%s"
         .formatted(
             subject,
-            resources.format(resource, needed),
+            resources.format(resource, demand.get(resource)),
             resources.nameOf(resource),
-            queue.name(),
-            resources.format(resource, queue.limit(resource)),
-            resources.format(resource, queue.allocated().total().get(resource)),
+            limit,
+            guaranteed == 0
+                ? ""
+                : ", and %s guaranteed to other queues"
+                    .formatted(resources.format(resource, guaranteed)),
             describePromised(resource, promised, resources));
   }
 

@@ -35,6 +35,14 @@ public final class Account {
     }
   }
 
+  /** Makes this the total of an account that has none below it. Returns whether that changed it. */
+  public boolean set(Amounts amounts) {
+    Amounts old = total.snapshot();
+    add(old, -1);
+    add(amounts, 1);
+    return !old.equals(amounts);
+  }
+
   /** Carries the whole total from the present parent over to another. */
   public void moveUnder(@Nullable Account newParent) {
     countInParent(-1);

@@ -48,6 +48,22 @@ public final class Amounts {
     return new Amounts(rest);
   }
 
+  public boolean covers(Amounts other) {
+    for (int position = 0; position < other.size(); position++) {
+      if (other.get(position) > get(position)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** The greater of the two, for each resource. */
+  public Amounts atLeast(Amounts other) {
+    long[] most = new long[Math.max(size(), other.size())];
+    Arrays.setAll(most, position -> Math.max(get(position), other.get(position)));
+    return new Amounts(most);
+  }
+
   /** How many copies of this the given amounts would cover, fractions included. */
   public double copiesIn(Tally available) {
     double copies = Double.POSITIVE_INFINITY;

@@ -31,6 +31,11 @@ public record Timing(long bindTimeout, long refusalGrace, long settle, long refr
     return bindTimeout + members * TIME_FOR_EACH_MEMBER + (needsVolumes ? TIME_FOR_VOLUMES : 0);
   }
 
+  /** So long after a moment. The sum saturates, as users give the durations. */
+  public static long after(long moment, long duration) {
+    return duration > Long.MAX_VALUE - Math.max(0, moment) ? Long.MAX_VALUE : moment + duration;
+  }
+
   /** The pause before a pod is planned again, after so many earlier failures. */
   public static long backOff(int earlierFailures) {
     return Math.min(LONGEST_BACK_OFF, FIRST_BACK_OFF << Math.min(earlierFailures, 16));

@@ -3,6 +3,7 @@ package io.merapi.engine.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.merapi.engine.protocol.Decision;
+import io.merapi.engine.world.PolicyDraft;
 import io.merapi.engine.world.World;
 import java.util.Collections;
 import java.util.EnumSet;
@@ -47,6 +48,7 @@ class SimulationTest {
     flavours.removeIf(flavour -> (seed >> flavour.ordinal()) % 2 == 0);
     Random random = new Random(seed * 0x9E3779B97F4A7C15L);
     World world = new World(random);
+    world.configure(PolicyDraft.withoutEviction().reservations(0));
     Chaos chaos = new Chaos(world, random, flavours);
     try {
       for (int round = 0; round < ROUNDS; round++) {

@@ -1,0 +1,195 @@
+package io.merapi.engine.clearing;
+
+import io.merapi.engine.cluster.FitRule;
+import io.merapi.engine.cluster.Node;
+import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.cluster.Trial;
+import io.merapi.engine.gang.Gang;
+import io.merapi.engine.gang.Member;
+import io.merapi.engine.gang.Quorum;
+import io.merapi.engine.placement.Batch;
+import io.merapi.engine.placement.Outcome;
+import io.merapi.engine.queue.Queue;
+import io.merapi.engine.resource.Amounts;
+import io.merapi.engine.resource.Tally;
+import io.merapi.engine.spec.TopologyWish;
+import io.merapi.engine.state.State;
+import io.merapi.engine.topology.Domain;
+import io.merapi.engine.topology.Tree;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What one gang is trying to start: enough of some members, where its limits and rules allow. */
+public final class Goal {
+  private final State state;
+  private final Gang gang;
+  private final List<Member> members;
+  private final List<Batch> batches;
+  private final Quorum wanted;
+  private final BooleanSupplier mayStart;
+  private final boolean isSurplus;
+  private final Amounts firstChoice;
+
+  /**
+   * Makes a goal of waiting members. With none, it is only to pass the test.
+   *
+   * @param mayStart a test of the gang as a whole, as the ledger stands without its members
+   */
+  public Goal(
+      State state, Gang gang, List<Member> members, Quorum wanted, BooleanSupplier mayStart) {
+    this.state = state;
+    this.gang = gang;
+    this.members = members;
+    this.batches = Batch.group(members);
+    this.wanted = wanted;
+    this.mayStart = mayStart;
+    this.isSurplus = gang.shortfall().isEmpty();
+    Tally first = new Tally();
+    members.stream().limit(wanted.total()).forEach(member -> first.add(member.pod().request(), 1));
+    this.firstChoice = first.snapshot();
+  }
+
+  /** The goal of starting all of these members of the same gang. */
+  public Goal narrowedTo(List<Member> chosen) {
+    return new Goal(state, gang, chosen, new Quorum(chosen.size(), Map.of()), mayStart);
+  }
+
+  public Gang gang() {
+    return gang;
+  }
+
+  public Queue queue() {
+    return Objects.requireNonNull(gang.queue());
+  }
+
+  public List<Member> members() {
+    return members;
+  }
+
+  public List<Batch> batches() {
+    return batches;
+  }
+
+  public boolean isSurplus() {
+    return isSurplus;
+  }
+
+  /** How long its members are expected to run, or null if that is not known of them all. */
+  public @Nullable Long estimate() {
+    long longest = 0;
+    for (Member member : members) {
+      Long estimate = member.estimate();
+      if (estimate == null) {
+        return null;
+      }
+      longest = Math.max(longest, estimate);
+    }
+    return longest;
+  }
+
+  /** What it takes of its queue's share, with the members that it would choose first. */
+  public Amounts demand() {
+    return firstChoice.atLeast(minResources());
+  }
+
+  /** The same, with the members that have been chosen. */
+  public Amounts demandWith(List<Spot> spots) {
+    return Spot.demandOf(spots).atLeast(minResources());
+  }
+
+  /**
+   * Whether only what is on its own nodes, and the limits of its queue, can keep it from starting.
+   */
+  public boolean isLocal() {
+    return isIndependent() && demand().equals(firstChoice);
+  }
+
+  /** Places the members in the trial, if {@link #mayStart} has been seen to. */
+  public Outcome placeMembers(Trial trial) {
+    return state.placer().place(trial, gang, queue(), batches, wanted);
+  }
+
+  /** Where the members could go as the ledger stands, or null. It leaves the trial as it was. */
+  public @Nullable List<Spot> findSpots(Trial trial) {
+    if (!mayStart.getAsBoolean()) {
+      return null;
+    }
+    if (members.isEmpty()) {
+      return List.of();
+    }
+    int mark = trial.mark();
+    List<Spot> spots =
+        placeMembers(trial) instanceof Outcome.Placed(List<Pod> pods) ? Spot.of(pods) : null;
+    trial.undoTo(mark);
+    return spots;
+  }
+
+  /** Whether the members could take these spots as the ledger stands. */
+  public boolean canTake(Trial trial, List<Spot> spots) {
+    return isAllowed(Spot.demandOf(spots), domainsAround(spots)) && fit(trial, spots);
+  }
+
+  boolean isIndependent() {
+    return batches.stream().allMatch(batch -> batch.sample().isIndependent());
+  }
+
+  /** Whether the pod is one whose company some member needs. */
+  boolean seeksCompanyOf(Pod pod) {
+    return !pod.countedIn().isEmpty()
+        && batches.stream()
+            .anyMatch(
+                batch -> !Collections.disjoint(batch.sample().shape().affinity(), pod.countedIn()));
+  }
+
+  /**
+   * The domains that hold these spots and the running members, and are of a tier that it allows.
+   */
+  List<Domain> domainsAround(List<Spot> spots) {
+    Tree tree = state.topology().tree();
+    TopologyWish wish = gang.topology();
+    if (wish == null || spots.isEmpty()) {
+      return List.of(tree.whole());
+    }
+    Stream<Node> running =
+        gang.members().stream()
+            .filter(Member::isLive)
+            .map(member -> member.pod().node())
+            .filter(node -> node != null && node.spec() != null);
+    Domain lowest =
+        Objects.requireNonNull(
+            tree.lowestAround(Stream.concat(running, spots.stream().map(Spot::node)).toList()));
+    int highestTier = Objects.requireNonNullElse(tree.highestTierFor(wish), -1);
+    return lowest.lineage().stream().filter(domain -> domain.tier() <= highestTier).toList();
+  }
+
+  boolean isAllowed(Amounts demand, List<Domain> domains) {
+    return mayStart.getAsBoolean()
+        && state.queues().findOverrun(queue(), demand) == null
+        && !domains.isEmpty()
+        && (gang.topology() == null
+            || gang.neededInOneDomain().copiesIn(domains.getLast().free()) >= 1);
+  }
+
+  /** Whether the pods fit their nodes, in this order. */
+  static boolean fit(Trial trial, List<Spot> spots) {
+    int mark = trial.mark();
+    boolean fit = true;
+    for (Iterator<Spot> each = spots.iterator(); fit && each.hasNext(); ) {
+      Spot spot = each.next();
+      fit = FitRule.fits(spot.pod(), spot.node());
+      trial.place(spot.pod(), spot.node());
+    }
+    trial.undoTo(mark);
+    return fit;
+  }
+
+  private Amounts minResources() {
+    return isSurplus || gang.hasStarted() ? Amounts.NONE : gang.neededInOneDomain();
+  }
+}

@@ -1,0 +1,226 @@
+package io.merapi.engine.eviction;
+
+import io.merapi.engine.clearing.Goal;
+import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.gang.Gang;
+import io.merapi.engine.gang.Headcount;
+import io.merapi.engine.gang.Member;
+import io.merapi.engine.gang.Quorum;
+import io.merapi.engine.protocol.Decision;
+import io.merapi.engine.queue.Queue;
+import io.merapi.engine.resource.Amounts;
+import io.merapi.engine.spec.Loan;
+import io.merapi.engine.state.State;
+import io.merapi.engine.time.Alarm;
+import io.merapi.engine.time.Timing;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Lists the victims that one goal could take, each if it were the only one. */
+final class Candidates {
+  /** Even a pod that has only just started costs its start-up. */
+  private static final long LEAST_TIME_LOST = 60_000;
+
+  /** Members that can stand in for each other in a gang's minimum. */
+  private record Kind(Gang gang, String role, int priority, Amounts request) {
+    static Kind of(Member member) {
+      return new Kind(
+          member.gang(),
+          member.membership().role(),
+          member.membership().priority(),
+          member.pod().request());
+    }
+  }
+
+  private final State state;
+  private final Rights rights;
+  private final Protections.Review protections;
+  private final Alarm alarm;
+  private final Goal goal;
+  private final Amounts demand;
+  private final List<Victim> found = new ArrayList<>();
+
+  Candidates(State state, Rights rights, Protections protections, Goal goal, Alarm alarm) {
+    this.state = state;
+    this.rights = rights;
+    this.protections = protections.review(alarm);
+    this.alarm = alarm;
+    this.goal = goal;
+    this.demand = goal.demand();
+  }
+
+  /** The lightest first. */
+  List<Victim> among(Residents residents, Collection<Gang> borrowers, List<Pod> leaving) {
+    Queue own = goal.queue();
+    Set<Gang> gangs = new LinkedHashSet<>(borrowers);
+    boolean mayPreempt =
+        rights.reaches(own, own) && residents.hasAnyBelow(own, goal.gang().priority());
+    if (mayPreempt) {
+      gangs.addAll(residents.of(own));
+    }
+    // Preempting its own may bring a queue within its share.
+    if (mayPreempt || state.shares().isWithinShare(own, demand)) {
+      residents.queues().stream()
+          .filter(queue -> !queue.equals(own) && rights.mightYield(queue, own, demand))
+          .forEach(queue -> gangs.addAll(residents.of(queue)));
+    }
+    gangs.remove(goal.gang());
+    leaving.forEach(pod -> found.add(Victim.leaving(pod)));
+    gangs.stream()
+        .filter(gang ->
+            gang.spec() != null
+                && gang.live() > 0
+                && rights.reaches(own, Objects.requireNonNull(gang.queue())))
+        .sorted(
+            Comparator.comparingLong((Gang gang) -> Objects.requireNonNull(gang.spec()).createdAt())
+                .thenComparing(Gang::title)
+                .reversed())
+        .forEach(this::consider);
+    found.sort(Comparator.comparing(victim -> victim.loss, Loss.ORDER));
+    return found;
+  }
+
+  private void consider(Gang gang) {
+    List<Member> live =
+        gang.members().stream()
+            .filter(Member::isLive)
+            .sorted(
+                Comparator.comparing(
+                        (Member member) -> member.progress() == Member.Progress.PLANNED)
+                    .thenComparing(
+                        Comparator.comparingInt((Member member) -> member.membership().priority())
+                            .reversed())
+                    .thenComparingLong(this::startOf)
+                    .thenComparing(Member.START_ORDER))
+            .toList();
+    Map<Kind, Integer> spare = countSurplus(gang, live);
+    for (Member member : live.reversed()) {
+      Kind kind = Kind.of(member);
+      if (spare.containsKey(kind)) {
+        add(List.of(member), new Allowance(kind, spare.get(kind)), member);
+      }
+    }
+    if (!goal.isSurplus()) {
+      add(live, null, Collections.min(live, Comparator.comparingLong(this::startOf)));
+    }
+  }
+
+  /** How many of each kind are beyond the minimum, which is made of the first that it can use. */
+  private static Map<Kind, Integer> countSurplus(Gang gang, List<Member> live) {
+    Headcount present = new Headcount();
+    gang.members().stream()
+        .filter(Member::isSecured)
+        .forEach(member -> present.add(member.membership().role(), 1));
+    Map<Kind, Integer> spare = new HashMap<>();
+    Amounts beyondMinResources = gang.heldBeyondMinResources();
+    Amounts surplus = Amounts.NONE;
+    for (Member member : gang.isWhole() ? live.reversed() : List.<Member>of()) {
+      Amounts more = surplus.plus(member.pod().request(), 1);
+      if (beyondMinResources.covers(more)
+          && (!member.isSecured() || isSpare(member, gang.minimum(), present))) {
+        spare.merge(Kind.of(member), 1, Integer::sum);
+        surplus = more;
+      }
+    }
+    return spare;
+  }
+
+  /** Takes the member off the count, if the minimum can do without it. */
+  private static boolean isSpare(Member member, Quorum minimum, Headcount present) {
+    String role = member.membership().role();
+    boolean isSpare =
+        present.total() > minimum.total()
+            && present.of(role) > minimum.byRole().getOrDefault(role, 0);
+    present.add(role, isSpare ? -1 : 0);
+    return isSpare;
+  }
+
+  /**
+   * Adds a victim, if there is a ground and no protection.
+   *
+   * @param surplus null for a whole gang
+   * @param eldest the member whose loans speak for all
+   */
+  private void add(List<Member> members, @Nullable Allowance surplus, Member eldest) {
+    boolean isWhole = surplus == null;
+    Amounts held = Victim.amountsOf(members);
+    Decision.Ground ground = groundFor(eldest, held, isWhole);
+    Map<Allowance, Integer> draws = ground == null ? null : protections.drawsOf(members);
+    if (ground == null || draws == null) {
+      return;
+    }
+    if (surplus != null) {
+      draws.put(surplus, 1);
+    }
+    Gang gang = eldest.gang();
+    double work =
+        members.stream()
+            .mapToDouble(member ->
+                state.shares().dominantShare(member.pod().request())
+                    * (LEAST_TIME_LOST + Math.max(0, state.now() - startOf(member))))
+            .sum();
+    Loss loss =
+        new Loss(
+            kindOf(members, ground, isWhole),
+            Objects.requireNonNull(gang.queue()).priority(),
+            gang.priority(),
+            work);
+    found.add(new Victim(members, isWhole, ground, draws, loss));
+  }
+
+  private Decision.@Nullable Ground groundFor(Member eldest, Amounts held, boolean isWhole) {
+    Gang gang = eldest.gang();
+    Queue queue = Objects.requireNonNull(gang.queue());
+    if (!Rights.keepsGuarantees(queue, held, goal.queue())) {
+      return null;
+    }
+    if (isLoanDue(eldest) && !rights.wouldReclaimBack(gang, held, goal)) {
+      return Decision.Ground.RECALL;
+    }
+    if (!queue.equals(goal.queue())) {
+      return state.shares().mustYield(queue, held, goal.queue(), demand)
+          ? Decision.Ground.RECLAIM
+          : null;
+    }
+    boolean minimumBeforeSurplus =
+        !isWhole && !goal.isSurplus() && goal.gang().priority() >= gang.priority();
+    return minimumBeforeSurplus || rights.outranks(goal.gang(), gang)
+        ? Decision.Ground.PREEMPT
+        : null;
+  }
+
+  private boolean isLoanDue(Member member) {
+    if (goal.isSurplus() || member.loans().isEmpty()) {
+      return false;
+    }
+    String lender = Objects.requireNonNull(goal.gang().spec()).uid();
+    Long estimate = member.estimate();
+    return member.loans().contains(new Loan(lender, false))
+        || (member.loans().contains(new Loan(lender, true))
+            && (estimate == null || alarm.hasCome(Timing.after(startOf(member), estimate))));
+  }
+
+  private static Loss.Kind kindOf(List<Member> members, Decision.Ground ground, boolean isWhole) {
+    if (members.stream().allMatch(member -> member.progress() == Member.Progress.PLANNED)) {
+      return Loss.Kind.NOT_STARTED;
+    }
+    return switch (ground) {
+      case RECALL -> Loss.Kind.BORROWER;
+      case RECLAIM -> isWhole ? Loss.Kind.GANG_OF_OTHERS : Loss.Kind.SURPLUS_OF_OTHERS;
+      case PREEMPT, RELEASE -> isWhole ? Loss.Kind.OWN_GANG : Loss.Kind.OWN_SURPLUS;
+    };
+  }
+
+  private long startOf(Member member) {
+    return Objects.requireNonNullElse(member.pod().spec().times().startedAt(), state.now());
+  }
+}

@@ -1,0 +1,181 @@
+package io.merapi.engine.eviction;
+
+import io.merapi.engine.barrier.Plans;
+import io.merapi.engine.clearing.Clearing;
+import io.merapi.engine.clearing.Goal;
+import io.merapi.engine.clearing.Spot;
+import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.cluster.Trial;
+import io.merapi.engine.gang.Gang;
+import io.merapi.engine.gang.Member;
+import io.merapi.engine.protocol.Decision;
+import io.merapi.engine.spec.EvictionPolicy;
+import io.merapi.engine.state.State;
+import io.merapi.engine.time.Alarm;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses victims and orders their eviction. Every order passes the operator's controls here. */
+public final class Evictions {
+  private static final long DRY_RUN_PERIOD = 60_000;
+
+  private record DryRun(List<Decision.Victim> victims, long at) {}
+
+  private final State state;
+  private final Rights rights;
+  private final Residents residents;
+  private final Protections protections;
+  private final Departures departures;
+  private final Plans plans;
+  private final Consumer<Decision> outbox;
+  private final Map<Gang, DryRun> dryRuns = new HashMap<>();
+  private Allotment allotment = new Allotment();
+  private int allottedRate;
+
+  public Evictions(
+      State state,
+      Rights rights,
+      Residents residents,
+      Protections protections,
+      Departures departures,
+      Plans plans,
+      Consumer<Decision> outbox) {
+    this.state = state;
+    this.rights = rights;
+    this.residents = residents;
+    this.protections = protections;
+    this.departures = departures;
+    this.plans = plans;
+    this.outbox = outbox;
+  }
+
+  /**
+   * The lightest victims that would let the goal be met as the trial stands, or null.
+   *
+   * @param taken spots that other gangs are going to take
+   * @param borrowers gangs that may owe it their room, or null to count only on pods that are
+   *     leaving anyway
+   */
+  public @Nullable Choice choose(
+      Trial trial,
+      Goal goal,
+      List<Spot> taken,
+      @Nullable Collection<Gang> borrowers,
+      Predicate<Choice> isAcceptable,
+      Alarm alarm) {
+    List<Pod> leaving = departures.leaving();
+    List<Victim> candidates =
+        borrowers == null
+            ? leaving.stream().map(Victim::leaving).toList()
+            : new Candidates(state, rights, protections, goal, alarm)
+                .among(residents, borrowers, leaving);
+    return new VictimSearch(
+            state, goal, open -> Clearing.find(trial, goal, taken, open), isAcceptable)
+        .run(candidates);
+  }
+
+  /** Returns whether the victims will go. */
+  public boolean order(Choice choice, Alarm alarm) {
+    Gang winner = choice.goal().gang();
+    List<Victim> victims = choice.victims().stream().filter(victim -> !victim.isLeaving()).toList();
+    return order(winner, victims, alarm);
+  }
+
+  /**
+   * Releases the survivors of a broken gang, if they can all be made again. Returns whether it did.
+   */
+  public boolean release(Gang gang, Alarm alarm) {
+    List<Member> survivors =
+        gang.members().stream().filter(Member::isLive).sorted(Member.START_ORDER).toList();
+    Map<Allowance, Integer> draws = protections.review(alarm).drawsOf(survivors);
+    return draws != null
+        && survivors.stream().allMatch(member -> member.membership().disruption().recreated())
+        && order(
+            gang,
+            List.of(new Victim(survivors, true, Decision.Ground.RELEASE, draws, Loss.NOTHING)),
+            alarm);
+  }
+
+  /** Call when the gang no longer waits. */
+  public void forget(Gang gang) {
+    dryRuns.remove(gang);
+  }
+
+  private boolean order(Gang gang, List<Victim> victims, Alarm alarm) {
+    List<Decision.Victim> running = new ArrayList<>();
+    for (Victim victim : victims) {
+      String message = explain(victim, gang);
+      victim.members.stream()
+          .filter(member -> member.progress() == Member.Progress.NONE)
+          .forEach(member ->
+              running.add(
+                  new Decision.Victim(member.ref(), victim.gang().ref(), victim.ground, message)));
+    }
+    EvictionPolicy policy = state.policy().eviction();
+    if (policy.mode() == EvictionPolicy.Mode.DRY_RUN && !running.isEmpty()) {
+      tellOfDryRun(gang, running, alarm);
+    }
+    if (policy.mode() != EvictionPolicy.Mode.ON
+        || !(running.isEmpty() || mayEvictNow(running.size(), policy, alarm))) {
+      return false;
+    }
+    victims.forEach(victim -> remove(victim, gang));
+    if (!running.isEmpty()) {
+      outbox.accept(new Decision.Evict(gang.ref(), running, false));
+    }
+    return true;
+  }
+
+  private boolean mayEvictNow(int pods, EvictionPolicy policy, Alarm alarm) {
+    if (allottedRate != policy.podsPerMinute()) {
+      allottedRate = policy.podsPerMinute();
+      allotment = new Allotment();
+    }
+    return allotment.take(pods, allottedRate, state.now(), alarm);
+  }
+
+  private void remove(Victim victim, Gang winner) {
+    List<Member> running =
+        victim.members.stream()
+            .filter(member -> member.progress() == Member.Progress.NONE)
+            .toList();
+    victim.members.forEach(
+        member -> plans.dropPlanOf(member.pod(), "its room is needed for " + winner.title()));
+    running.forEach(departures::doom);
+    plans.review(victim.gang());
+  }
+
+  private void tellOfDryRun(Gang gang, List<Decision.Victim> victims, Alarm alarm) {
+    DryRun last = dryRuns.get(gang);
+    if (last == null
+        || (!last.victims().equals(victims) && alarm.hasCome(last.at() + DRY_RUN_PERIOD))) {
+      dryRuns.put(gang, new DryRun(victims, state.now()));
+      outbox.accept(new Decision.Evict(gang.ref(), victims, true));
+    }
+  }
+
+  private static String explain(Victim victim, Gang winner) {
+    String queue = Objects.requireNonNull(winner.queue()).name();
+    return switch (victim.ground) {
+      case PREEMPT ->
+          "for %s, %s"
+              .formatted(
+                  winner.title(),
+                  winner.priority() > victim.gang().priority()
+                      ? "which has a higher priority"
+                      : "whose minimum comes before surplus members");
+      case RECLAIM ->
+          "for %s of queue %s, as queue %s holds more than its share"
+              .formatted(winner.title(), queue, victim.queue().name());
+      case RECALL -> "for %s, whose reserved room it had borrowed".formatted(winner.title());
+      case RELEASE -> "as its gang has lost members and could not be repaired in time";
+    };
+  }
+}

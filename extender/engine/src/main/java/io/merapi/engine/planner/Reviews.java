@@ -1,0 +1,60 @@
+package io.merapi.engine.planner;
+
+import io.merapi.engine.eviction.Residents;
+import io.merapi.engine.gang.Gang;
+import io.merapi.engine.spec.GroupPhase;
+import io.merapi.engine.state.State;
+import java.util.Objects;
+
+/**
+ * Keeps what is worked out from each gang in step with it. Every change to a gang wakes it, and so
+ * comes here.
+ */
+final class Reviews {
+  private final State state;
+  private final Admission admission;
+  private final Backlog backlog;
+  private final Newcomers newcomers;
+  private final Residents residents;
+  private final Repairs repairs;
+
+  Reviews(
+      State state,
+      Admission admission,
+      Backlog backlog,
+      Newcomers newcomers,
+      Residents residents,
+      Repairs repairs) {
+    this.state = state;
+    this.admission = admission;
+    this.backlog = backlog;
+    this.newcomers = newcomers;
+    this.residents = residents;
+    this.repairs = repairs;
+  }
+
+  /** Returns whether what it asks for or keeps back has changed, which bears on other gangs. */
+  boolean review(Gang gang) {
+    backlog.review(gang);
+    newcomers.review(gang);
+    residents.review(gang);
+    repairs.review(gang);
+    boolean promiseChanged = gang.renewPromise();
+    boolean requestChanged = gang.renewRequest(waitsInEarnest(gang));
+    if (requestChanged) {
+      state.shares().reconsider();
+    }
+    return promiseChanged || requestChanged;
+  }
+
+  /** A gang that cannot start must not enlarge its queue's share at the cost of the others. */
+  private boolean waitsInEarnest(Gang gang) {
+    if (admission.checkSetUp(gang) != null) {
+      return false;
+    }
+    return gang.shortfall().isEmpty()
+        || ((gang.phase() == GroupPhase.PENDING
+                || gang.waiting().size() >= gang.shortfall().total())
+            && !Hopes.isHopeless(gang, Objects.requireNonNull(gang.queue()), state));
+  }
+}

@@ -1,0 +1,51 @@
+package io.merapi.engine.planner;
+
+import io.merapi.engine.gang.Gang;
+import io.merapi.engine.share.Shares;
+import java.util.Comparator;
+
+/**
+ * A gang's place in line.
+ *
+ * @param urgency what orders the gangs of one stage before their queues do; lower goes first
+ * @param deadline when its SLA runs out
+ */
+record Standing(
+    Gang gang,
+    Stage stage,
+    long urgency,
+    Shares.Place queue,
+    int priority,
+    long deadline,
+    Shares.Place namespace,
+    double share,
+    long createdAt) {
+  /** In order. */
+  enum Stage {
+    CLAIM,
+    REPAIR,
+    /** It has just lost a reservation by accident, and must have it back before the room goes. */
+    LAPSED,
+    OVERDUE,
+    MINIMUM,
+    BORROWING,
+    SURPLUS
+  }
+
+  static final Comparator<Standing> ORDER =
+      Comparator.comparing(Standing::stage)
+          .thenComparingLong(Standing::urgency)
+          .thenComparing(Standing::queue, Shares.Place.ORDER)
+          .thenComparing(Comparator.comparingInt(Standing::priority).reversed())
+          .thenComparingLong(Standing::deadline)
+          .thenComparing(Standing::namespace, Shares.Place.ORDER)
+          .thenComparingDouble(Standing::share)
+          .thenComparingLong(Standing::createdAt)
+          .thenComparing(standing -> standing.gang().ref().namespace())
+          .thenComparing(standing -> standing.gang().ref().name());
+
+  Standing among(Shares.Place queuePlace, Shares.Place namespacePlace) {
+    return new Standing(
+        gang, stage, urgency, queuePlace, priority, deadline, namespacePlace, share, createdAt);
+  }
+}

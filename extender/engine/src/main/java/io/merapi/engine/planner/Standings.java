@@ -1,0 +1,130 @@
+package io.merapi.engine.planner;
+
+import io.merapi.engine.gang.Gang;
+import io.merapi.engine.queue.Queue;
+import io.merapi.engine.reservation.Line;
+import io.merapi.engine.reservation.Reservations;
+import io.merapi.engine.share.Namespace;
+import io.merapi.engine.share.Shares;
+import io.merapi.engine.spec.GroupSpec;
+import io.merapi.engine.spec.Policy;
+import io.merapi.engine.spec.QueueSpec;
+import io.merapi.engine.spec.TopologyWish;
+import io.merapi.engine.state.State;
+import io.merapi.engine.time.Timing;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Works out each gang's place in line. */
+public final class Standings implements Line {
+  private final State state;
+  private final Reservations reservations;
+
+  public Standings(State state, Reservations reservations) {
+    this.state = state;
+    this.reservations = reservations;
+  }
+
+  @Override
+  public boolean isAhead(Gang gang, Gang other) {
+    return Standing.ORDER.compare(weigh(ownOf(gang, false)), weigh(ownOf(other, false))) < 0;
+  }
+
+  @Override
+  public boolean isOverdue(Gang gang) {
+    return deadlineOf(gang) <= state.now() && !gang.shortfall().isEmpty();
+  }
+
+  /** When its SLA runs out, or the end of time. */
+  long deadlineOf(Gang gang) {
+    GroupSpec spec = gang.spec();
+    Long patience =
+        gang.terms().slaWaitingTime() != null
+            ? gang.terms().slaWaitingTime()
+            : state.policy().slaWaitingTime();
+    return spec == null || patience == null
+        ? Long.MAX_VALUE
+        : Timing.after(spec.createdAt(), patience);
+  }
+
+  /** What depends on the gang alone, and so stays as it is while the gang is in line. */
+  Standing ownOf(Gang gang, boolean isBorrowing) {
+    GroupSpec spec = gang.spec();
+    Standing.Stage stage = isBorrowing ? Standing.Stage.BORROWING : stageOf(gang);
+    return new Standing(
+        gang,
+        stage,
+        urgencyOf(gang, stage),
+        Shares.Place.LEVEL,
+        state.policy().has(Policy.Feature.PRIORITY)
+                || orderingOf(gang) == QueueSpec.Ordering.PRIORITY
+            ? gang.priority()
+            : 0,
+        orderingOf(gang) == QueueSpec.Ordering.FIFO || stage == Standing.Stage.SURPLUS
+            ? Long.MAX_VALUE
+            : deadlineOf(gang),
+        Shares.Place.LEVEL,
+        isFair(gang, Policy.Feature.JOB_FAIRNESS)
+            ? state.shares().dominantShare(gang.books().standing().total().snapshot())
+            : 0,
+        spec == null ? 0 : spec.createdAt());
+  }
+
+  /** Adds where its queue and its namespace stand now. */
+  Standing weigh(Standing own) {
+    Namespace namespace = namespaceThatCounts(own.gang());
+    return own.among(
+        state.shares().placeOf(queueOf(own.gang())),
+        namespace == null ? Shares.Place.LEVEL : state.shares().placeOf(namespace));
+  }
+
+  Queue queueOf(Gang gang) {
+    return Objects.requireNonNullElse(gang.queue(), state.queues().root());
+  }
+
+  @Nullable Namespace namespaceThatCounts(Gang gang) {
+    return isFair(gang, Policy.Feature.NAMESPACE_FAIRNESS) ? gang.namespace() : null;
+  }
+
+  private Standing.Stage stageOf(Gang gang) {
+    if (reservations.isClaimant(gang)) {
+      return Standing.Stage.CLAIM;
+    } else if (gang.isBroken()) {
+      return Standing.Stage.REPAIR;
+    } else if (gang.shortfall().isEmpty()) {
+      return gang.isPromisedMore() ? Standing.Stage.MINIMUM : Standing.Stage.SURPLUS;
+    } else if (reservations.hasLapsedFor(gang)) {
+      return Standing.Stage.LAPSED;
+    }
+    return isOverdue(gang) ? Standing.Stage.OVERDUE : Standing.Stage.MINIMUM;
+  }
+
+  private long urgencyOf(Gang gang, Standing.Stage stage) {
+    TopologyWish wish = gang.topology();
+    return switch (stage) {
+      // The lower a broken gang's highest tier, the fewer nodes can repair it.
+      case REPAIR ->
+          Objects.requireNonNullElse(
+              wish == null ? null : state.topology().tree().highestTierFor(wish),
+              Integer.MAX_VALUE);
+      case OVERDUE -> deadlineOf(gang);
+      case BORROWING ->
+          gang.waiting().stream()
+              .mapToLong(member -> Objects.requireNonNullElse(member.estimate(), Long.MAX_VALUE))
+              .max()
+              .orElse(0);
+      case CLAIM, LAPSED, MINIMUM, SURPLUS -> 0;
+    };
+  }
+
+  private QueueSpec.@Nullable Ordering orderingOf(Gang gang) {
+    return queueOf(gang).conduct().ordering();
+  }
+
+  private boolean isFair(Gang gang, Policy.Feature unlessTheQueueSays) {
+    QueueSpec.Ordering ordering = orderingOf(gang);
+    return ordering == null
+        ? state.policy().has(unlessTheQueueSays)
+        : ordering == QueueSpec.Ordering.FAIR_SHARE;
+  }
+}

@@ -1,0 +1,221 @@
+package io.merapi.engine.reservation;
+
+import io.merapi.engine.clearing.Goal;
+import io.merapi.engine.clearing.Spot;
+import io.merapi.engine.cluster.Node;
+import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.cluster.Trial;
+import io.merapi.engine.gang.Member;
+import io.merapi.engine.placement.Outcome;
+import io.merapi.engine.resource.Amounts;
+import io.merapi.engine.spec.Loan;
+import io.merapi.engine.state.State;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/**
+ * Starts a gang where that delays no reservation, and failing that, where it may borrow or take.
+ */
+public final class Backfill {
+  /** How an attempt ended. */
+  public sealed interface Result {
+    /** The pods hold their nodes, and are listed in the order of placing. */
+    record Started(List<Pod> pods) implements Result {}
+
+    /** There is no room, reserved or not. */
+    record Missed(Outcome.Missed outcome) implements Result {}
+
+    /** It could start by borrowing, which was not allowed this time. */
+    record WouldBorrow() implements Result {}
+
+    /** The room that it could use is this gang's. */
+    record Barred(Reservation reservation) implements Result {}
+  }
+
+  private final State state;
+  private final Reservations reservations;
+  private final Outlook outlook;
+  private final Precedence precedence;
+
+  Backfill(State state, Reservations reservations, Outlook outlook, Precedence precedence) {
+    this.state = state;
+    this.reservations = reservations;
+    this.outlook = outlook;
+    this.precedence = precedence;
+  }
+
+  /** Call once the goal's own test has passed. */
+  public Result start(Goal goal, boolean mayBorrow) {
+    try (Trial trial = new Trial(state.cluster())) {
+      return new Attempt(trial, goal).run(mayBorrow);
+    }
+  }
+
+  /** Moves a planned member to another node, and not into reserved room. */
+  public boolean move(Member member) {
+    return Outlook.whileKeeping(
+        reservations.allBut(member.gang()), () -> state.placer().move(member));
+  }
+
+  /** What of a node's free room evictions have made for some gang. */
+  public Amounts claimedOn(Node node) {
+    return Outlook.keptFor(
+            reservations.all().stream()
+                .filter(each -> each.isClaim() && each.nodes.contains(node))
+                .toList())
+        .getOrDefault(node, Amounts.NONE);
+  }
+
+  private final class Attempt {
+    private final Trial trial;
+    private final Goal goal;
+    private final boolean isClaimant;
+    private final Map<Reservation, Precedence.Right> rights = new HashMap<>();
+    private List<Reservation> hurt = List.of();
+
+    Attempt(Trial trial, Goal goal) {
+      this.trial = trial;
+      this.goal = goal;
+      this.isClaimant = reservations.isClaimant(goal.gang());
+    }
+
+    Result run(boolean mayBorrow) {
+      if (takeOwnSpots()) {
+        return commit();
+      }
+      if (goal.placeMembers(trial) instanceof Outcome.Missed missed) {
+        return new Result.Missed(missed);
+      }
+      List<Spot> firstChoice = placed();
+      hurt = outlook.hurtBy(trial, goal, firstChoice);
+      if (hurt.isEmpty()) {
+        return commit();
+      }
+      List<Reservation> inTheWay = hurt;
+      if (placeBeside(_ -> true) || shiftTheOneHurtBy(firstChoice)) {
+        return commit();
+      }
+      if (placeSparing(firstChoice, other -> rightTo(other) != Precedence.Right.TAKE)) {
+        return commit();
+      }
+      if (placeSparing(firstChoice, other -> rightTo(other) == Precedence.Right.NONE)) {
+        return mayBorrow || isClaimant ? commit() : new Result.WouldBorrow();
+      }
+      return new Result.Barred(
+          inTheWay.stream()
+              .filter(other -> rightTo(other) == Precedence.Right.NONE)
+              .findFirst()
+              .orElseThrow());
+    }
+
+    /**
+     * A claim's spots are what its victims were chosen for, and a search for mixed pods may miss
+     * them.
+     */
+    private boolean takeOwnSpots() {
+      Reservation own = reservations.of(goal.gang());
+      if (own == null || !own.isClaim()) {
+        return false;
+      }
+      List<Spot> spots =
+          own.spots.stream()
+              .filter(
+                  spot -> !goal.isSurplus() || goal.members().getFirst().pod().equals(spot.pod()))
+              .toList();
+      if (spots.isEmpty() || !goal.canTake(trial, spots)) {
+        return false;
+      }
+      place(spots);
+      if (hurt.stream().anyMatch(Reservation::isClaim)) {
+        trial.undoTo(0);
+        return false;
+      }
+      return true;
+    }
+
+    private boolean placeSparing(List<Spot> firstChoice, Predicate<Reservation> spared) {
+      place(firstChoice);
+      return hurt.stream().noneMatch(spared) || placeBeside(spared);
+    }
+
+    private void place(List<Spot> spots) {
+      trial.undoTo(0);
+      spots.forEach(spot -> trial.place(spot.pod(), spot.node()));
+      hurt = outlook.hurtBy(trial, goal, spots);
+    }
+
+    /**
+     * Keeping amounts free settles most cases. Ports and affinity may need the nodes left alone.
+     */
+    private boolean placeBeside(Predicate<Reservation> spared) {
+      List<Reservation> kept = reservations.allBut(goal.gang()).stream().filter(spared).toList();
+      Supplier<Boolean> search =
+          () -> {
+            trial.undoTo(0);
+            return goal.placeMembers(trial) instanceof Outcome.Placed;
+          };
+      return Outlook.whileKeeping(kept, search)
+          && (spares(spared) || (Outlook.whileClosing(kept, search) && spares(spared)));
+    }
+
+    private boolean spares(Predicate<Reservation> spared) {
+      hurt = outlook.hurtBy(trial, goal, placed());
+      return hurt.stream().noneMatch(spared);
+    }
+
+    /** A holder loses nothing if the same pods' going opens other spots for it. */
+    private boolean shiftTheOneHurtBy(List<Spot> choice) {
+      place(choice);
+      List<Spot> spots =
+          hurt.size() == 1 && !hurt.getFirst().isClaim()
+              ? outlook.findOtherSpots(trial, hurt.getFirst())
+              : null;
+      if (spots != null) {
+        reservations.move(hurt.getFirst(), spots);
+        hurt = List.of();
+      }
+      return spots != null;
+    }
+
+    private Precedence.Right rightTo(Reservation other) {
+      return rights.computeIfAbsent(
+          other,
+          _ -> {
+            Precedence.Right right = precedence.rightOf(goal, other);
+            return right == Precedence.Right.NONE && isClaimant && !other.isClaim()
+                ? Precedence.Right.TAKE
+                : right;
+          });
+    }
+
+    private List<Spot> placed() {
+      return Spot.of(trial.placedSince(0));
+    }
+
+    /** A holder whose room is taken outright finds that out on its next turn, and reserves anew. */
+    private Result commit() {
+      List<Pod> pods = trial.placedSince(0);
+      List<Reservation> lenders =
+          hurt.stream().filter(other -> rightTo(other) != Precedence.Right.TAKE).toList();
+      trial.commit();
+      Set<Loan> loans = new HashSet<>();
+      for (Reservation lender : lenders) {
+        loans.add(
+            new Loan(
+                Objects.requireNonNull(lender.gang().spec()).uid(),
+                rightTo(lender) == Precedence.Right.BORROW_UNTIL_DONE));
+        pods.forEach(lender::await);
+        lender.isFirm = true;
+      }
+      pods.forEach(
+          pod -> Objects.requireNonNull(state.gangs().memberOf(pod)).planLoans(Set.copyOf(loans)));
+      return new Result.Started(pods);
+    }
+  }
+}

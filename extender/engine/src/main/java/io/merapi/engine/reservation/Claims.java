@@ -1,0 +1,151 @@
+package io.merapi.engine.reservation;
+
+import io.merapi.engine.clearing.Goal;
+import io.merapi.engine.clearing.Spot;
+import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.cluster.Trial;
+import io.merapi.engine.eviction.Choice;
+import io.merapi.engine.eviction.Evictions;
+import io.merapi.engine.gang.Gang;
+import io.merapi.engine.gang.Member;
+import io.merapi.engine.state.State;
+import io.merapi.engine.time.Alarm;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a choice of victims into a claim on their room. */
+public final class Claims {
+  /** How an attempt ended. */
+  public enum Result {
+    MADE,
+    /** There are victims, but a dry run or the rate limit spares them. */
+    WITHHELD,
+    IMPOSSIBLE
+  }
+
+  private final State state;
+  private final Reservations reservations;
+  private final Outlook outlook;
+  private final Precedence precedence;
+  private final Evictions evictions;
+
+  Claims(
+      State state,
+      Reservations reservations,
+      Outlook outlook,
+      Precedence precedence,
+      Evictions evictions) {
+    this.state = state;
+    this.reservations = reservations;
+    this.outlook = outlook;
+    this.precedence = precedence;
+    this.evictions = evictions;
+  }
+
+  /** The gangs that have pods on loan in the way of this one. */
+  public Set<Gang> borrowersFrom(Gang gang) {
+    Reservation own = reservations.of(gang);
+    return (own == null ? List.<Pod>of() : own.awaited())
+        .stream()
+            .map(state.gangs()::memberOf)
+            .filter(member -> member != null && !member.loans().isEmpty())
+            .map(Member::gang)
+            .collect(Collectors.toCollection(LinkedHashSet::new));
+  }
+
+  /**
+   * Evicts for the goal, if a complete placement then exists.
+   *
+   * @param mayEvict false to count only on pods that are leaving anyway
+   */
+  public Result make(Goal goal, boolean mayEvict, Alarm alarm) {
+    Choice choice = choose(goal, mayEvict, alarm);
+    if (choice == null) {
+      return Result.IMPOSSIBLE;
+    }
+    Reservation claim = claimFor(goal, choice);
+    if (!evictions.order(choice, alarm)) {
+      return Result.WITHHELD;
+    }
+    claim.awaited.keySet().removeIf(pod -> pod.node() == null);
+    reservations.put(claim);
+    return Result.MADE;
+  }
+
+  /** Whether there are victims for the goal. None is evicted. */
+  public boolean couldMake(Goal goal, Alarm alarm) {
+    return choose(goal, true, alarm) != null;
+  }
+
+  private @Nullable Choice choose(Goal goal, boolean mayEvict, Alarm alarm) {
+    List<Reservation> others = reservations.allBut(goal.gang());
+    List<Reservation> claims = others.stream().filter(Reservation::isClaim).toList();
+    List<Reservation> closed =
+        others.stream()
+            .filter(other ->
+                !other.isClaim() && precedence.rightOf(goal, other) == Precedence.Right.NONE)
+            .toList();
+    Choice choice = choose(goal, mayEvict, alarm, claims);
+    return choice != null || closed.isEmpty()
+        ? choice
+        : choose(goal, mayEvict, alarm, Stream.concat(claims.stream(), closed.stream()).toList());
+  }
+
+  /** Searches beside the members of these reservations. */
+  private @Nullable Choice choose(
+      Goal goal, boolean mayEvict, Alarm alarm, List<Reservation> beside) {
+    try (Trial trial = new Trial(state.cluster())) {
+      List<Spot> taken = beside.stream().flatMap(other -> other.spots.stream()).toList();
+      return evictions.choose(
+          trial,
+          goal,
+          taken,
+          mayEvict ? borrowersFrom(goal.gang()) : null,
+          choice -> isSound(trial, goal, choice),
+          alarm);
+    }
+  }
+
+  /** Whether the claim would hold, and would spoil no reservation that the gang must respect. */
+  private boolean isSound(Trial trial, Goal goal, Choice choice) {
+    if (choice.spots().isEmpty()) {
+      return true;
+    }
+    Reservation claim = claimFor(goal, choice);
+    if (!outlook.holds(trial, claim)) {
+      return false;
+    }
+    int mark = trial.mark();
+    claim.liftAwaited(trial);
+    claim.occupy(trial);
+    List<Reservation> hurt = outlook.hurtBy(trial, goal, claim.spots);
+    trial.undoTo(mark);
+    return hurt.stream()
+        .allMatch(other ->
+            switch (precedence.rightOf(goal, other)) {
+              case TAKE, BORROW_UNTIL_DONE -> true;
+              case BORROW_UNTIL_RECALLED ->
+                  precedence.wouldStillWait(other, claim.awaited.keySet());
+              case NONE -> false;
+            });
+  }
+
+  private Reservation claimFor(Goal goal, Choice choice) {
+    Reservation claim =
+        new Reservation(Reservation.Kind.CLAIM, goal, choice.spots(), choice.pods());
+    claim.lenders =
+        reservations.allBut(goal.gang()).stream()
+            .filter(other ->
+                switch (precedence.rightOf(goal, other)) {
+                  case BORROW_UNTIL_DONE, BORROW_UNTIL_RECALLED -> true;
+                  case TAKE, NONE -> false;
+                })
+            .map(Reservation::gang)
+            .collect(Collectors.toSet());
+    return claim;
+  }
+}

@@ -1,0 +1,26 @@
+package io.merapi.engine.reservation;
+
+import io.merapi.engine.eviction.Departures;
+import io.merapi.engine.eviction.Evictions;
+import io.merapi.engine.eviction.Rights;
+import io.merapi.engine.state.State;
+
+/** The parts of this package that the planner works with, put together. */
+public record Desk(Reservations reservations, Backfill backfill, Claims claims, Reserver reserver) {
+  public static Desk open(
+      State state,
+      Reservations reservations,
+      Line line,
+      Rights rights,
+      Departures departures,
+      Evictions evictions) {
+    Outlook outlook = new Outlook(reservations);
+    Forecast forecast = new Forecast(state, departures);
+    Precedence precedence = new Precedence(state, line, rights, forecast);
+    return new Desk(
+        reservations,
+        new Backfill(state, reservations, outlook, precedence),
+        new Claims(state, reservations, outlook, precedence, evictions),
+        new Reserver(state, reservations, outlook, precedence, forecast));
+  }
+}

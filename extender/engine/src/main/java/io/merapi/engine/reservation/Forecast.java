@@ -1,0 +1,79 @@
+package io.merapi.engine.reservation;
+
+import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.eviction.Departures;
+import io.merapi.engine.gang.Gang;
+import io.merapi.engine.gang.Member;
+import io.merapi.engine.spec.GroupSpec;
+import io.merapi.engine.spec.Loan;
+import io.merapi.engine.spec.PodTimes;
+import io.merapi.engine.state.State;
+import io.merapi.engine.time.Timing;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** When pods are expected to end, and so when a reservation can be taken up. */
+final class Forecast {
+  /**
+   * When a reservation's awaited pods will have gone.
+   *
+   * @param notBefore the last of the ends that are known
+   * @param isKnown whether they all are
+   */
+  record Start(long notBefore, boolean isKnown) {}
+
+  private final State state;
+  private final Departures departures;
+
+  Forecast(State state, Departures departures) {
+    this.state = state;
+    this.departures = departures;
+  }
+
+  /** Null if nothing says, or the pod has outrun what did. */
+  @Nullable Long endOf(Pod pod) {
+    PodTimes times = pod.spec().times();
+    Member member = state.gangs().memberOf(pod);
+    if (pod.spec().terminating() || (member != null && member.isDoomed())) {
+      return times.goneBy() != null && times.goneBy() > state.now()
+          ? times.goneBy()
+          : departures.deadlineOf(pod);
+    }
+    Long estimate = member == null ? times.activeDeadline() : member.estimate();
+    if (estimate == null) {
+      return null;
+    }
+    long end = Timing.after(Objects.requireNonNullElse(times.startedAt(), state.now()), estimate);
+    return end > state.now() ? end : null;
+  }
+
+  boolean isLeaving(Pod pod) {
+    return departures.deadlineOf(pod) != null;
+  }
+
+  /** Whether the pod runs in this gang's room only until that is asked back. */
+  boolean isOnCall(Pod pod, Gang lender) {
+    Member member = state.gangs().memberOf(pod);
+    GroupSpec spec = lender.spec();
+    return member != null && spec != null && member.loans().contains(new Loan(spec.uid(), false));
+  }
+
+  Start startOf(Reservation reservation) {
+    long last = Long.MIN_VALUE;
+    boolean isKnown = true;
+    for (Pod pod : inTheWayOf(reservation)) {
+      Long end = endOf(pod);
+      isKnown &= end != null;
+      last = end == null ? last : Math.max(last, end);
+    }
+    return new Start(last, isKnown && last > Long.MIN_VALUE);
+  }
+
+  /** The awaited pods that the holder cannot simply recall. */
+  List<Pod> inTheWayOf(Reservation reservation) {
+    return reservation.awaited().stream()
+        .filter(pod -> !isOnCall(pod, reservation.gang()))
+        .toList();
+  }
+}

@@ -1,0 +1,123 @@
+package io.merapi.engine.reservation;
+
+import io.merapi.engine.clearing.Goal;
+import io.merapi.engine.clearing.Spot;
+import io.merapi.engine.cluster.Node;
+import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.cluster.Trial;
+import io.merapi.engine.resource.Amounts;
+import io.merapi.engine.resource.Tally;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks ahead to when the awaited pods have gone, to see whether a reservation can then be taken
+ * up.
+ */
+final class Outlook {
+  private final Reservations reservations;
+
+  Outlook(Reservations reservations) {
+    this.reservations = reservations;
+  }
+
+  boolean holds(Trial trial, Reservation reservation) {
+    int mark = trial.mark();
+    lookAhead(trial, reservation);
+    boolean holds = reservation.goal.canTake(trial, reservation.spots);
+    trial.undoTo(mark);
+    return holds;
+  }
+
+  /** Other spots that the same pods' going would open, or null. */
+  @Nullable List<Spot> findOtherSpots(Trial trial, Reservation reservation) {
+    int mark = trial.mark();
+    List<Reservation> others = respectedBy(reservation);
+    reservation.liftAwaited(trial);
+    others.forEach(other -> other.occupy(trial));
+    List<Spot> spots = reservation.goal.findSpots(trial);
+    trial.undoTo(mark);
+    if (spots == null) {
+      return null;
+    }
+    Reservation moved =
+        new Reservation(reservation.kind, reservation.goal, spots, reservation.awaited());
+    return holds(trial, moved) ? spots : null;
+  }
+
+  /** The reservations of others that these pods, which are placed in the trial, would spoil. */
+  List<Reservation> hurtBy(Trial trial, Goal goal, List<Spot> placed) {
+    Set<Node> nodes = placed.stream().map(Spot::node).collect(Collectors.toSet());
+    return reservations.allBut(goal.gang()).stream()
+        .filter(reservation ->
+            reservation.isWithinReachOf(goal.queue(), nodes) && !holds(trial, reservation))
+        .toList();
+  }
+
+  /**
+   * Does some work while the nodes keep free what these reservations need beyond the pods they
+   * await.
+   */
+  static <T> T whileKeeping(Collection<Reservation> kept, Supplier<T> work) {
+    return whileKeeping(keptFor(kept), work);
+  }
+
+  /** Does some work while the nodes of these reservations take no pod at all. */
+  static <T> T whileClosing(Collection<Reservation> kept, Supplier<T> work) {
+    Map<Node, Amounts> amounts = new HashMap<>();
+    kept.forEach(
+        reservation -> reservation.nodes.forEach(node -> amounts.put(node, node.allocatable())));
+    return whileKeeping(amounts, work);
+  }
+
+  private static <T> T whileKeeping(Map<Node, Amounts> amounts, Supplier<T> work) {
+    amounts.forEach(Node::keep);
+    T result = work.get();
+    amounts.keySet().forEach(node -> node.keep(Amounts.NONE));
+    return result;
+  }
+
+  static Map<Node, Amounts> keptFor(Collection<Reservation> kept) {
+    Map<Pod, Node> awaited = new HashMap<>();
+    Map<Node, Amounts> needed = new HashMap<>();
+    for (Reservation reservation : kept) {
+      awaited.putAll(reservation.awaited);
+      reservation.spots.forEach(spot ->
+          needed.merge(spot.node(), spot.pod().request(), (sum, request) -> sum.plus(request, 1)));
+    }
+    Map<Node, Tally> returning = new HashMap<>();
+    awaited.forEach((pod, node) ->
+        returning
+            .computeIfAbsent(node, _ -> new Tally())
+            .add(pod.request(), node.equals(pod.node()) ? 1 : 0));
+    needed.replaceAll((node, amounts) -> amounts.beyond(returning.getOrDefault(node, new Tally())));
+    return needed;
+  }
+
+  private void lookAhead(Trial trial, Reservation reservation) {
+    List<Reservation> neighbours =
+        respectedBy(reservation).stream()
+            .filter(other -> reservation.isWithinReachOf(other.goal.queue(), other.nodes))
+            .toList();
+    reservation.liftAwaited(trial);
+    neighbours.forEach(other -> other.liftAwaited(trial));
+    neighbours.forEach(other -> other.occupy(trial));
+  }
+
+  /** A claim comes before all that merely wait, unless it is only going to borrow from them. */
+  private List<Reservation> respectedBy(Reservation reservation) {
+    return reservations.allBut(reservation.gang()).stream()
+        .filter(other ->
+            (other.isClaim() || !reservation.isClaim())
+                && !other.lenders.contains(reservation.gang()))
+        // A gang that is being placed in this very trial needs its spots no longer.
+        .filter(other -> other.spots.stream().allMatch(spot -> spot.pod().node() == null))
+        .toList();
+  }
+}

@@ -1,0 +1,164 @@
+package io.merapi.engine.reservation;
+
+import io.merapi.engine.clearing.Goal;
+import io.merapi.engine.clearing.Spot;
+import io.merapi.engine.gang.Gang;
+import io.merapi.engine.gang.Headcount;
+import io.merapi.engine.gang.Member;
+import io.merapi.engine.state.State;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Every reservation. A gang has at most one. */
+public final class Reservations {
+  private final State state;
+  private final Map<Gang, Reservation> byGang = new LinkedHashMap<>();
+
+  /** Gangs that have lost one through no other gang's right, and go early to make it again. */
+  private final Map<Gang, Reservation.Kind> lapsed = new HashMap<>();
+
+  private boolean hasChanged;
+
+  public Reservations(State state) {
+    this.state = state;
+  }
+
+  public @Nullable Reservation of(Gang gang) {
+    return byGang.get(gang);
+  }
+
+  /** Whether evictions have made room for the gang, or were doing so until just now. */
+  public boolean isClaimant(Gang gang) {
+    Reservation held = byGang.get(gang);
+    return held == null ? lapsed.get(gang) == Reservation.Kind.CLAIM : held.isClaim();
+  }
+
+  public boolean hasLapsedFor(Gang gang) {
+    return lapsed.containsKey(gang);
+  }
+
+  /** Notes that the gang had a reservation under an earlier process. */
+  public void restore(Gang gang) {
+    lapsed.putIfAbsent(gang, Reservation.Kind.ROOM);
+  }
+
+  /** Call at the end of the gang's turn. */
+  public void forgetLapse(Gang gang) {
+    lapsed.remove(gang);
+  }
+
+  public boolean hasChanged() {
+    return hasChanged;
+  }
+
+  /** Returns whether any has come, gone or moved since the last call. */
+  public boolean takeChange() {
+    boolean changed = hasChanged;
+    hasChanged = false;
+    return changed;
+  }
+
+  public void release(Gang gang) {
+    Reservation old = byGang.remove(gang);
+    if (old != null) {
+      count(old, -1);
+    }
+  }
+
+  /**
+   * Lets go of pods that have left, and of reservations whose gangs or nodes are no longer there.
+   */
+  public void review() {
+    for (Reservation reservation : List.copyOf(byGang.values())) {
+      reservation.hasSeenAPodGo |=
+          reservation
+              .awaited
+              .entrySet()
+              .removeIf(pod -> !pod.getValue().equals(pod.getKey().node()));
+      review(reservation);
+    }
+  }
+
+  /**
+   * Drops the spots of surplus members that no longer wait, and a minimum that no longer is one.
+   */
+  public void review(Reservation reservation) {
+    List<Spot> usable =
+        reservation.spots.stream().filter(spot -> isUsable(spot, reservation.gang())).toList();
+    if (usable.isEmpty() || !isStillWanted(reservation.goal, usable)) {
+      lapse(reservation);
+    } else if (usable.size() < reservation.spots.size()) {
+      move(reservation, usable);
+    }
+  }
+
+  Collection<Reservation> all() {
+    return byGang.values();
+  }
+
+  List<Reservation> allBut(Gang gang) {
+    return byGang.values().stream()
+        .filter(reservation -> !reservation.gang().equals(gang))
+        .toList();
+  }
+
+  void put(Reservation reservation) {
+    release(reservation.gang());
+    byGang.put(reservation.gang(), reservation);
+    count(reservation, 1);
+  }
+
+  void move(Reservation reservation, List<Spot> spots) {
+    count(reservation, -1);
+    reservation.moveTo(spots);
+    count(reservation, 1);
+  }
+
+  void lapse(Reservation reservation) {
+    release(reservation.gang());
+    if (reservation.isClaim() || reservation.isFirm) {
+      lapsed.put(reservation.gang(), reservation.kind);
+    }
+  }
+
+  void noteChange() {
+    hasChanged = true;
+  }
+
+  /**
+   * A claim counts toward its queue's share at once, or a second could be made on the same right.
+   */
+  private void count(Reservation reservation, int sign) {
+    hasChanged = true;
+    if (reservation.isClaim()) {
+      reservation.claimed = sign > 0 ? Spot.demandOf(reservation.spots) : reservation.claimed;
+      reservation.gang().stand(reservation.claimed, sign);
+    }
+  }
+
+  private boolean isUsable(Spot spot, Gang gang) {
+    Member member = state.gangs().memberOf(spot.pod());
+    return spot.node().spec() != null
+        && member != null
+        && member.pod().equals(spot.pod())
+        && member.gang().equals(gang)
+        && member.isWaiting()
+        && member.hindrance(state.now()) == null;
+  }
+
+  private boolean isStillWanted(Goal goal, List<Spot> spots) {
+    Gang gang = goal.gang();
+    if (gang.spec() == null || goal.isSurplus()) {
+      return gang.spec() != null && gang.shortfall().isEmpty();
+    }
+    Headcount headcount = new Headcount();
+    spots.forEach(
+        spot -> headcount.add(Objects.requireNonNull(spot.pod().spec().membership()).role(), 1));
+    return spots.size() == gang.shortfall().total() && gang.shortfall().less(headcount).isEmpty();
+  }
+}

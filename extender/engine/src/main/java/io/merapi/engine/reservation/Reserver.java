@@ -1,0 +1,232 @@
+package io.merapi.engine.reservation;
+
+import io.merapi.engine.clearing.Clearing;
+import io.merapi.engine.clearing.Goal;
+import io.merapi.engine.clearing.Occupant;
+import io.merapi.engine.clearing.Spot;
+import io.merapi.engine.cluster.Node;
+import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.cluster.Trial;
+import io.merapi.engine.gang.Gang;
+import io.merapi.engine.gang.Member;
+import io.merapi.engine.protocol.Booking;
+import io.merapi.engine.queue.Queue;
+import io.merapi.engine.state.State;
+import io.merapi.engine.time.Alarm;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives reservations to the gangs whose turn it is, and keeps each sound and as early as it can be.
+ */
+public final class Reserver {
+  /** One pod, and when it is expected to end. */
+  private record Stay(Pod pod, long end, int neighboursWithoutEnd) implements Occupant {
+    static final Comparator<Stay> SOONEST_FIRST =
+        Comparator.comparingLong(Stay::end).thenComparingInt(Stay::neighboursWithoutEnd);
+
+    @Override
+    public List<Pod> pods() {
+      return List.of(pod);
+    }
+  }
+
+  private final State state;
+  private final Reservations reservations;
+  private final Outlook outlook;
+  private final Precedence precedence;
+  private final Forecast forecast;
+
+  Reserver(
+      State state,
+      Reservations reservations,
+      Outlook outlook,
+      Precedence precedence,
+      Forecast forecast) {
+    this.state = state;
+    this.reservations = reservations;
+    this.outlook = outlook;
+    this.precedence = precedence;
+    this.forecast = forecast;
+  }
+
+  /**
+   * Whether a gang of this queue could have a reservation of this kind without taking another's.
+   */
+  public boolean hasVacancy(Queue queue, Reservation.Kind kind) {
+    int most = state.policy().reservations();
+    return rivals(queue, kind).size() < (kind == Reservation.Kind.QUOTA ? Math.min(1, most) : most);
+  }
+
+  public boolean isTurnOf(Goal goal, Reservation.Kind kind) {
+    Gang gang = goal.gang();
+    return state.policy().reservations() > 0
+        && (gang.isBroken() || hasVacancy(goal.queue(), kind) || findYielding(goal, kind) != null);
+  }
+
+  /** Reserves for the goal, or moves its reservation to better nodes. Returns whether it did. */
+  public boolean reserve(Goal goal, Reservation.Kind kind) {
+    Gang gang = goal.gang();
+    Reservation old = reservations.of(gang);
+    boolean needsPlace = old == null && !gang.isBroken() && !hasVacancy(goal.queue(), kind);
+    Reservation yielding = needsPlace ? findYielding(goal, kind) : null;
+    Reservation next = plan(goal, kind);
+    if (old != null) {
+      old.reviewedAt = state.now();
+    }
+    if (next == null || (old != null && !isBetter(next, old))) {
+      return false;
+    }
+    if (yielding != null) {
+      reservations.release(yielding.gang());
+    }
+    next.isFirm = old == null ? reservations.hasLapsedFor(gang) : old.isFirm;
+    next.reviewedAt = state.now();
+    reservations.put(next);
+    dropThoseSpoiltBy(next);
+    return true;
+  }
+
+  /**
+   * Sees that a reservation can still be taken up, on its spots or on others, or else lets it
+   * lapse. Returns whether it was moved.
+   */
+  public boolean renew(Reservation reservation, boolean mayMove) {
+    try (Trial trial = new Trial(state.cluster())) {
+      boolean isStuck =
+          reservation.awaited().stream()
+              .anyMatch(pod ->
+                  !forecast.isLeaving(pod) && (reservation.isClaim() || pod.spec().terminating()));
+      if (isStuck || (!reservation.isClaim() && state.policy().reservations() == 0)) {
+        reservations.lapse(reservation);
+      } else if (!outlook.holds(trial, reservation)) {
+        List<Spot> spots = mayMove ? outlook.findOtherSpots(trial, reservation) : null;
+        if (spots == null) {
+          reservations.lapse(reservation);
+        } else {
+          reservations.move(reservation, spots);
+          return true;
+        }
+      }
+      return false;
+    }
+  }
+
+  /** Call when its holder has had a turn and still waits, for what this kind says. */
+  public void noteWaiting(Reservation reservation, Reservation.Kind kind, Alarm alarm) {
+    for (Pod pod : reservation.awaited()) {
+      Long end = forecast.endOf(pod);
+      alarm.ringBy(end == null ? Long.MAX_VALUE : end);
+    }
+    if (reservation.isClaim()) {
+      return;
+    }
+    Forecast.Start start = forecast.startOf(reservation);
+    if (reservation.kind != kind || !start.equals(reservation.lastStart)) {
+      reservations.noteChange();
+    }
+    reservation.kind = kind;
+    reservation.lastStart = start;
+    int resource = state.shares().dominantResource(reservation.goal.demand());
+    reservation.isFirm |=
+        reservation.hasSeenAPodGo
+            || (resource >= 0
+                && Outlook.keptFor(List.of(reservation)).values().stream()
+                    .anyMatch(kept -> kept.get(resource) > 0));
+  }
+
+  /** What the gang's PodGroup should show, or null. */
+  public @Nullable Booking bookingOf(Gang gang) {
+    Reservation reservation = reservations.of(gang);
+    if (reservation == null || reservation.isClaim()) {
+      return null;
+    }
+    Forecast.Start start = forecast.startOf(reservation);
+    return new Booking(reservation.nodeNames(), start.isKnown() ? start.notBefore() : null);
+  }
+
+  private List<Reservation> rivals(Queue queue, Reservation.Kind kind) {
+    return reservations.all().stream()
+        .filter(other -> other.kind == kind && !other.gang().isBroken())
+        .filter(other -> kind != Reservation.Kind.QUOTA || other.goal.queue().equals(queue))
+        .toList();
+  }
+
+  private @Nullable Reservation findYielding(Goal goal, Reservation.Kind kind) {
+    return rivals(goal.queue(), kind).reversed().stream()
+        .filter(other -> precedence.comesBefore(goal, other))
+        .findFirst()
+        .orElse(null);
+  }
+
+  private @Nullable Reservation plan(Goal goal, Reservation.Kind kind) {
+    List<Spot> taken =
+        reservations.allBut(goal.gang()).stream()
+            .filter(other ->
+                !precedence.comesBefore(goal, other) && !other.lenders.contains(goal.gang()))
+            .flatMap(other -> other.spots.stream())
+            .toList();
+    try (Trial trial = new Trial(state.cluster())) {
+      Clearing.Result<Stay> found = Clearing.find(trial, goal, taken, staysBeside(goal.gang()));
+      return found == null
+          ? null
+          : new Reservation(
+              kind, goal, found.spots(), found.occupants().stream().map(Stay::pod).toList());
+    }
+  }
+
+  /**
+   * The pods that will end, the soonest first. Of the rest, those of the least busy nodes come
+   * first.
+   */
+  private List<Stay> staysBeside(Gang gang) {
+    List<Stay> stays = new ArrayList<>();
+    for (Node node :
+        state.cluster().nodes().all().stream()
+            .filter(node -> !node.pods().isEmpty())
+            .sorted(Node.BY_NAME)
+            .toList()) {
+      List<Pod> withoutEnd = new ArrayList<>();
+      for (Pod pod : node.pods().stream().sorted(Comparator.comparing(Pod::name)).toList()) {
+        Member member = state.gangs().memberOf(pod);
+        Long end =
+            forecast.isOnCall(pod, gang) ? Long.valueOf(Long.MIN_VALUE) : forecast.endOf(pod);
+        if (member != null && member.gang().equals(gang) && member.isLive()) {
+          continue;
+        }
+        if (end != null) {
+          stays.add(new Stay(pod, end, 0));
+        } else if (member != null && !pod.spec().terminating()) {
+          withoutEnd.add(pod);
+        }
+      }
+      withoutEnd.forEach(pod -> stays.add(new Stay(pod, Long.MAX_VALUE, withoutEnd.size())));
+    }
+    stays.sort(Stay.SOONEST_FIRST);
+    return stays;
+  }
+
+  /** Each move is strictly for the better, so the holder cannot be moved about for ever. */
+  private boolean isBetter(Reservation next, Reservation old) {
+    Forecast.Start nextStart = forecast.startOf(next);
+    Forecast.Start oldStart = forecast.startOf(old);
+    int extraPods = forecast.inTheWayOf(next).size() - forecast.inTheWayOf(old).size();
+    if (forecast.inTheWayOf(next).isEmpty()) {
+      return extraPods < 0;
+    }
+    return oldStart.isKnown()
+        ? nextStart.isKnown() && nextStart.notBefore() < oldStart.notBefore()
+        : extraPods < 0 || (extraPods == 0 && nextStart.isKnown());
+  }
+
+  private void dropThoseSpoiltBy(Reservation reservation) {
+    try (Trial trial = new Trial(state.cluster())) {
+      reservations.allBut(reservation.gang()).stream()
+          .filter(other ->
+              precedence.comesBefore(reservation.goal, other) && !outlook.holds(trial, other))
+          .forEach(reservations::lapse);
+    }
+  }
+}
