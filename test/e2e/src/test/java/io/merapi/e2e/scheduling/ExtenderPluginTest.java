@@ -1,18 +1,17 @@
 package io.merapi.e2e.scheduling;
 
 import static io.merapi.e2e.fixture.Cluster.eventually;
+import static io.merapi.e2e.fixture.Workloads.priorityClass;
 import static io.merapi.sandbox.cluster.ClusterObjects.node;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.merapi.e2e.fixture.Cluster;
 import io.merapi.e2e.fixture.Gang;
 import io.merapi.e2e.fixture.OnSandbox;
-import io.merapi.e2e.fixture.Sandbox;
-import io.merapi.kube.MergePatch;
+import io.merapi.e2e.fixture.Reconfiguration;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -27,13 +26,13 @@ import tools.jackson.databind.json.JsonMapper;
 
 @OnSandbox
 class ExtenderPluginTest {
-  private static final String KEY = "volcano-scheduler.conf";
   private static final String CONFIGURATION =
       """
-      actions: enqueue, allocate
+      actions: enqueue, allocate, preempt
       tiers:
         - plugins:
             - name: gang
+            - name: priority
             - name: extender
               arguments:
                 extender.urlPrefix: http://127.0.0.1:%d
@@ -41,39 +40,33 @@ class ExtenderPluginTest {
                 extender.managedResources: [nvidia.com/gpu]
                 extender.predicateVerb: predicate
                 extender.prioritizeVerb: prioritize
+                extender.preemptableVerb: preemptable
                 extender.allocateFuncVerb: allocate
-                extender.extraVerb: unknown
       """;
 
   private final Cluster cluster;
-  private final ConfigMap original;
+  private final Reconfiguration configuration;
   private final HttpServer service;
   private final List<String> allocations = new CopyOnWriteArrayList<>();
   private volatile Set<String> hot = Set.of("c");
 
   ExtenderPluginTest(Cluster cluster) throws IOException {
     this.cluster = cluster;
-    original =
-        cluster
-            .client()
-            .configMaps()
-            .inNamespace(Sandbox.NAMESPACE)
-            .withName("volcano-scheduler-configmap")
-            .require();
+    configuration = new Reconfiguration(cluster);
     service = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     service.createContext("/", this::answer);
     service.start();
+    configuration.use(CONFIGURATION.formatted(service.getAddress().getPort()));
   }
 
   @AfterEach
   void restore() {
-    configure(original.getData().get(KEY), 0);
+    configuration.close();
     service.stop(0);
   }
 
   @Test
   void podsGoWhereTheServiceSaysAndWaitInItsWords() {
-    configure(CONFIGURATION.formatted(service.getAddress().getPort()), 1);
     Stream.of("a", "b", "c").forEach(name -> cluster.create(node(name, "cpu=4,nvidia.com/gpu=8")));
 
     Stream.of("a", "b", "c").forEach(cluster::awaitReady);
@@ -92,6 +85,22 @@ class ExtenderPluginTest {
     eventually(() -> assertThat(allocations).containsExactlyInAnyOrder("a", "b", "c"));
   }
 
+  @Test
+  void aVictimThatTheServiceVetoesStaysAndAnotherGoes() {
+    cluster.create(List.of(priorityClass("middle", 2), priorityClass("high", 3)));
+    cluster.create(node("a", "nvidia.com/gpu=2"));
+    cluster.submit(Gang.named("guarded").pods(1, "nvidia.com/gpu=1"));
+    cluster.submit(Gang.named("plain").priorityClass("middle").pods(1, "nvidia.com/gpu=1"));
+    Stream.of("guarded", "plain").forEach(gang -> cluster.awaitRunning(gang, 1));
+
+    cluster.submit(Gang.named("urgent").priorityClass("high").pods(1, "nvidia.com/gpu=1"));
+
+    cluster.awaitRunning("urgent", 1);
+    cluster.awaitEvent("urgent", "EvictionRefused", "guarded-0", "does not allow it");
+    assertThat(cluster.pods("guarded")).hasSize(1);
+    assertThat(cluster.pods("plain")).isEmpty();
+  }
+
   private void answer(HttpExchange exchange) throws IOException {
     try (exchange) {
       JsonNode call = JsonMapper.shared().readTree(exchange.getRequestBody().readAllBytes());
@@ -102,6 +111,10 @@ class ExtenderPluginTest {
                     ? "{\"status\": \"too hot\", \"code\": 2}"
                     : "{}";
             case "/prioritize" -> "{\"nodeScore\": {\"b\": 5000, \"c\": 9000}}";
+            case "/preemptable" ->
+                call.at("/evictees/0/Name").asString().equals("guarded-0")
+                    ? "{\"status\": -1}"
+                    : "{\"status\": 1, \"victims\": %s}".formatted(call.path("evictees"));
             default -> {
               allocations.add(call.at("/task/NodeName").asString());
               yield "{}";
@@ -110,12 +123,5 @@ class ExtenderPluginTest {
       exchange.sendResponseHeaders(200, 0);
       exchange.getResponseBody().write(reply.getBytes(UTF_8));
     }
-  }
-
-  /** The count of warnings shows when the text has been loaded. */
-  private void configure(String text, double warnings) {
-    MergePatch.of(original).set(text, "data", KEY).apply(cluster.sandbox().client());
-    eventually(() ->
-        assertThat(cluster.sandbox().metric("merapi_configuration_warnings")).hasValue(warnings));
   }
 }
