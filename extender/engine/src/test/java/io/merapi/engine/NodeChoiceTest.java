@@ -257,6 +257,16 @@ class NodeChoiceTest {
   }
 
   @Test
+  void aQueueThatSpreadsEvictsNoMoreThanOneThatPacks() {
+    world.put(queue("default").placement(Placement.SPREAD));
+    world.nodes("node", 2, "cpu=2");
+    place(gang("old").pods(1, "cpu=2"));
+    place(gang("young").pods(1, "cpu=2"));
+    assertThat(place(gang("urgent").pods(2, "cpu=1").priority(10))).hasSize(2);
+    assertThat(world.evictor().evicted()).hasSize(1);
+  }
+
+  @Test
   void preferencesNeverChangeWhetherAGangStarts() {
     int started = 0;
     for (int seed = 0; seed < 200; seed++) {

@@ -125,7 +125,10 @@ public final class Goal {
     }
     int mark = trial.mark();
     List<Spot> spots =
-        placeMembers(trial) instanceof Outcome.Placed(List<Pod> pods) ? Spot.of(pods) : null;
+        state.placer().fit(trial, gang, queue(), batches, wanted)
+                instanceof Outcome.Placed(List<Pod> pods)
+            ? Spot.of(pods)
+            : null;
     trial.undoTo(mark);
     return spots;
   }

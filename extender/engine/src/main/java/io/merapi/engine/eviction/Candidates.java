@@ -79,7 +79,8 @@ final class Candidates {
         .filter(gang ->
             gang.spec() != null
                 && gang.live() > 0
-                && rights.reaches(own, Objects.requireNonNull(gang.queue())))
+                && rights.reaches(own, Objects.requireNonNull(gang.queue()))
+                && !rights.isSpared(gang, goal.gang()))
         .sorted(
             Comparator.comparingLong((Gang gang) -> Objects.requireNonNull(gang.spec()).createdAt())
                 .thenComparing(Gang::title)

@@ -5,6 +5,7 @@ import io.merapi.engine.gang.Gang;
 import io.merapi.engine.queue.Queue;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.spec.EvictionPolicy;
+import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.state.State;
 import java.util.Objects;
@@ -59,6 +60,7 @@ public final class Rights {
     return state.policy().eviction().mode() == EvictionPolicy.Mode.ON
         && mayEvict(lender.gang())
         && reaches(lender.queue(), borrower.queue())
+        && !isSpared(gang, lender.gang())
         && protections.areAbsentFrom(
             gang, borrower.isSurplus() ? borrower.members() : gang.members())
         && supposing(
@@ -66,6 +68,15 @@ public final class Rights {
             borrower.demand(),
             1,
             () -> keepsGuarantees(borrower.queue(), borrower.demand(), lender.queue()));
+  }
+
+  /** Whether a third party's policy keeps the claimant from evicting the victim's pods. */
+  boolean isSpared(Gang victim, Gang claimant) {
+    GroupSpec losing = victim.spec();
+    GroupSpec winning = claimant.spec();
+    return losing != null
+        && winning != null
+        && state.policy().extensions().stream().anyMatch(policy -> policy.spares(losing, winning));
   }
 
   /** Whether the actions and the queues let a gang of the first evict one of the second. */

@@ -9,7 +9,7 @@ import io.merapi.engine.gang.Gang;
 import io.merapi.engine.scoring.Merit;
 import io.merapi.engine.scoring.NodeContest;
 import io.merapi.engine.scoring.Scorecard;
-import io.merapi.engine.scoring.Scoring;
+import io.merapi.engine.spec.TaskTopology;
 import io.merapi.engine.topology.Domain;
 import io.merapi.engine.topology.Tree;
 import java.util.ArrayList;
@@ -20,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,16 +37,17 @@ final class Chooser {
 
   private final Nodes nodes;
   private final Tree tree;
-  private final Scoring scoring;
   private final Gang gang;
-  private final boolean isSurplus;
+  private final TaskTopology tasks;
+  private final Function<Pod, Scorecard> scorecards;
 
-  Chooser(Nodes nodes, Tree tree, Scoring scoring, Gang gang, boolean isSurplus) {
+  Chooser(
+      Nodes nodes, Tree tree, Gang gang, TaskTopology tasks, Function<Pod, Scorecard> scorecards) {
     this.nodes = nodes;
     this.tree = tree;
-    this.scoring = scoring;
     this.gang = gang;
-    this.isSurplus = isSurplus;
+    this.tasks = tasks;
+    this.scorecards = scorecards;
   }
 
   /** Puts first the domain whose best nodes suit the batches best, by what those nodes are. */
@@ -91,7 +93,7 @@ final class Chooser {
     placed.forEach(pod -> turns.put(pod, turns.size()));
     List<Batch> inOrder = new ArrayList<>(batches);
     inOrder.sort(
-        Comparator.comparing(Batch::role, scoring.taskOrderOf(gang).firstToChoose())
+        Comparator.comparing(Batch::role, tasks.firstToChoose())
             .thenComparing(batch -> turns.getOrDefault(batch.sample(), 0)));
     List<Party> parties = new ArrayList<>();
     for (Batch batch : inOrder) {
@@ -127,7 +129,7 @@ final class Chooser {
   }
 
   private Scorecard scorecardFor(Batch batch) {
-    return scoring.scorecardFor(gang, batch.sample(), isSurplus);
+    return scorecards.apply(batch.sample());
   }
 
   private Domain homeOf(Pod pod) {

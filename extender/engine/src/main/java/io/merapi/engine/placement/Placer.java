@@ -1,6 +1,7 @@
 package io.merapi.engine.placement;
 
 import io.merapi.engine.cluster.Cluster;
+import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.cluster.Trial;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.gang.Member;
@@ -10,6 +11,7 @@ import io.merapi.engine.queue.Queue;
 import io.merapi.engine.queue.Queues;
 import io.merapi.engine.scoring.Filters;
 import io.merapi.engine.scoring.NodeScore;
+import io.merapi.engine.scoring.Scorecard;
 import io.merapi.engine.scoring.Scoring;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.topology.Topology;
@@ -17,14 +19,15 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Finds nodes for a gang's members, within its queue's limits and its topology wish. */
 public final class Placer {
   private final Cluster cluster;
   private final Topology topology;
-  private Scoring scoring;
   private final Queues queues;
+  private Scoring scoring;
 
   public Placer(Cluster cluster, Topology topology, Queues queues) {
     this.queues = queues;
@@ -48,7 +51,16 @@ public final class Placer {
    * placed in the caller's trial, on top of whatever it has already changed.
    */
   public Outcome place(Trial trial, Gang gang, Queue queue, List<Batch> batches, Quorum wanted) {
-    return new Attempt(trial, gang, queue, inStartOrder(gang, batches), wanted).run();
+    return new Attempt(
+            trial, gang, chooserFor(gang, gang.shortfall().isEmpty()), queue, batches, wanted)
+        .run();
+  }
+
+  /** The same with no regard to preferences, which is cheaper and packs into the fewest nodes. */
+  public Outcome fit(Trial trial, Gang gang, Queue queue, List<Batch> batches, Quorum wanted) {
+    return new Attempt(
+            trial, gang, chooserFor(gang, scoring::plainScorecardFor), queue, batches, wanted)
+        .run();
   }
 
   /** Moves one planned member to another node, if that spreads its gang no wider. */
@@ -90,7 +102,12 @@ public final class Placer {
   }
 
   private Chooser chooserFor(Gang gang, boolean isSurplus) {
-    return new Chooser(cluster.nodes(), topology.tree(), scoring, gang, isSurplus);
+    return chooserFor(gang, pod -> scoring.scorecardFor(gang, pod, isSurplus));
+  }
+
+  private Chooser chooserFor(Gang gang, Function<Pod, Scorecard> scorecards) {
+    return new Chooser(
+        cluster.nodes(), topology.tree(), gang, scoring.taskOrderOf(gang), scorecards);
   }
 
   /** Among members of one priority, the gang's task order says who is in its minimum. */
@@ -116,14 +133,15 @@ public final class Placer {
     private final List<Overrun> overruns = new ArrayList<>();
     private @Nullable List<Batch> homeless;
 
-    Attempt(Trial trial, Gang gang, Queue queue, List<Batch> batches, Quorum wanted) {
+    Attempt(
+        Trial trial, Gang gang, Chooser chooser, Queue queue, List<Batch> batches, Quorum wanted) {
       this.trial = trial;
       this.start = trial.mark();
       this.packer = packerFor(trial);
-      this.chooser = chooserFor(gang, gang.shortfall().isEmpty());
+      this.chooser = chooser;
       this.reach = Reach.of(gang, topology.tree());
       this.queue = queue;
-      this.batches = batches;
+      this.batches = inStartOrder(gang, batches);
       this.wanted = wanted;
       this.hasExtras = Batch.countPods(batches) > wanted.total();
     }

@@ -51,7 +51,8 @@ final class Backlog {
             && spec.fault() == null
             && gang.live() == 0
             && !gang.shortfall().isEmpty()
-            && (!gang.waiting().isEmpty() || gang.phase() == GroupPhase.PENDING);
+            && (!gang.waiting().isEmpty() || gang.phase() == GroupPhase.PENDING)
+            && (gang.phase() != GroupPhase.PENDING || state.policy().refusalOf(spec) == null);
     Entry next = waits ? entryOf(gang) : null;
     Entry old = next == null ? entries.remove(gang) : entries.put(gang, next);
     if (next == null || next.isAdmitted()) {

@@ -51,6 +51,10 @@ final class Entrance {
     if (gang.phase() != GroupPhase.PENDING) {
       return null;
     }
+    String refusal = state.policy().refusalOf(Objects.requireNonNull(gang.spec()));
+    if (refusal != null) {
+      return Wait.of(Reason.Cause.SET_UP, refusal);
+    }
     boolean hasItsPods = Roster.checkPresence(gang) == null;
     if (state.policy().has(Policy.Feature.ADMISSION)) {
       wait =

@@ -3,11 +3,13 @@ package io.merapi.engine.planner;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.share.Shares;
 import java.util.Comparator;
+import java.util.List;
 
 /**
  * A gang's place in line.
  *
  * @param urgency what orders the gangs of one stage before their queues do; lower goes first
+ * @param ranks what third parties' policies give it, in their order
  * @param deadline when its SLA runs out
  */
 record Standing(
@@ -16,6 +18,7 @@ record Standing(
     long urgency,
     Shares.Place queue,
     int priority,
+    List<Long> ranks,
     long deadline,
     Shares.Place namespace,
     double share,
@@ -37,6 +40,7 @@ record Standing(
           .thenComparingLong(Standing::urgency)
           .thenComparing(Standing::queue, Shares.Place.ORDER)
           .thenComparing(Comparator.comparingInt(Standing::priority).reversed())
+          .thenComparing(Standing::ranks, Standing::compareRanks)
           .thenComparingLong(Standing::deadline)
           .thenComparing(Standing::namespace, Shares.Place.ORDER)
           .thenComparingDouble(Standing::share)
@@ -46,6 +50,24 @@ record Standing(
 
   Standing among(Shares.Place queuePlace, Shares.Place namespacePlace) {
     return new Standing(
-        gang, stage, urgency, queuePlace, priority, deadline, namespacePlace, share, createdAt);
+        gang,
+        stage,
+        urgency,
+        queuePlace,
+        priority,
+        ranks,
+        deadline,
+        namespacePlace,
+        share,
+        createdAt);
+  }
+
+  private static int compareRanks(List<Long> some, List<Long> others) {
+    for (int index = 0; index < Math.min(some.size(), others.size()); index++) {
+      if (!some.get(index).equals(others.get(index))) {
+        return some.get(index).compareTo(others.get(index));
+      }
+    }
+    return Integer.compare(some.size(), others.size());
   }
 }

@@ -12,6 +12,7 @@ import io.merapi.engine.spec.QueueSpec;
 import io.merapi.engine.spec.TopologyWish;
 import io.merapi.engine.state.State;
 import io.merapi.engine.time.Timing;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -60,6 +61,9 @@ public final class Standings implements Line {
                 || orderingOf(gang) == QueueSpec.Ordering.PRIORITY
             ? gang.priority()
             : 0,
+        spec == null || orderingOf(gang) == QueueSpec.Ordering.FIFO
+            ? List.of()
+            : state.policy().ranksOf(spec),
         orderingOf(gang) == QueueSpec.Ordering.FIFO || stage == Standing.Stage.SURPLUS
             ? Long.MAX_VALUE
             : deadlineOf(gang),

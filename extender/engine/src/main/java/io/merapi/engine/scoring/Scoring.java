@@ -79,6 +79,11 @@ public final class Scoring {
     return choice.ordersTasks() ? tasksOf(gang) : TaskTopology.NONE;
   }
 
+  /** One that leaves plain packing as it is. */
+  public Scorecard plainScorecardFor(Pod pod) {
+    return new Scorecard(pod, List.of(), NodeGroups.NONE, plainPacking, true);
+  }
+
   /** For pods like this member of the gang, which are or are not beyond its minimum. */
   public Scorecard scorecardFor(Gang gang, Pod pod, boolean isSurplus) {
     Queue queue = gang.queue();
@@ -213,8 +218,8 @@ public final class Scoring {
   /** The queue's own, or else that of its nearest ancestor that has one. */
   private static @Nullable Placement placementOf(Queue queue) {
     for (Queue each : queue.lineage()) {
-      if (each.spec() != null && each.spec().conduct().placement() != null) {
-        return each.spec().conduct().placement();
+      if (each.conduct().placement() != null) {
+        return each.conduct().placement();
       }
     }
     return null;

@@ -1,6 +1,7 @@
 package io.merapi.engine.spec;
 
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -87,6 +88,19 @@ public record Policy(
     CAPACITY,
     /** By weight and dominant resource, down the tree. */
     HIERARCHICAL_DRF
+  }
+
+  /** Why some third party's policy will not have the group admitted, or null. */
+  public @Nullable String refusalOf(GroupSpec group) {
+    return extensions.stream()
+        .map(it -> it.refusal(group))
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(null);
+  }
+
+  public List<Long> ranksOf(GroupSpec group) {
+    return extensions.stream().map(it -> it.rank(group)).toList();
   }
 
   public boolean has(Feature feature) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.Queue;
@@ -48,8 +49,7 @@ final class Bench {
     put(Node.class, name, "labels: {%s}".formatted(labels), status);
   }
 
-  /** Creates or changes a gang. The last argument is more of each pod's spec. */
-  void gang(String name, int size, String labels, String groupSpec, String podSpec) {
+  private void gang(String name, int size, String labels, String groupSpec, String podSpec) {
     put(
         PodGroup.class,
         name,
@@ -63,6 +63,17 @@ final class Bench {
           "spec: {schedulerName: volcano, containers: [{resources: {requests: {cpu: 1}}}], %s}"
               .formatted(podSpec));
     }
+  }
+
+  /** A gang of one pod that is bound to the node. */
+  void running(String name, String labels, String node) {
+    gang(name, 1, labels, "", "nodeName: " + node);
+  }
+
+  /** A gang of one pod that may preempt the others. */
+  void urgent(String name, String labels) {
+    put(PriorityClass.class, "urgent", "", "value: 10");
+    gang(name, 1, labels, "priorityClassName: urgent", "");
   }
 
   void gang(String name, int size, String labels) {
@@ -79,12 +90,19 @@ final class Bench {
     return decided(Decision.Nominate.class).map(it -> it.pod().name() + " " + it.node()).toList();
   }
 
+  List<String> victims() {
+    return decided(Decision.Evict.class)
+        .flatMap(order -> order.victims().stream())
+        .map(victim -> victim.pod().name())
+        .toList();
+  }
+
   List<String> reasons() {
     return decided(Decision.PodWaits.class).map(Decision.PodWaits::message).toList();
   }
 
   /** All such decisions so far, after two seconds more. */
-  <T extends Decision> Stream<T> decided(Class<T> kind) {
+  private <T extends Decision> Stream<T> decided(Class<T> kind) {
     translator.flush();
     for (int second = 0; second < 2; second++) {
       now += 1000;

@@ -113,6 +113,33 @@ class BrokenPolicyTest {
     assertThat(failuresOf("score")).isPositive();
   }
 
+  @Test
+  void aGangThatCannotBeRankedGoesLast() {
+    bench.node("c", 2, "");
+    bench.gang("a", 1, "");
+    bench.gang("b", 1, "");
+    assertThat(bench.nominations()).containsExactly("b-0 c", "a-0 c");
+    assertThat(failuresOf("rank")).isPositive();
+  }
+
+  @Test
+  void aGangThatCannotBeJudgedWaitsAndOthersGoOn() {
+    bench.node("c", 2, "");
+    bench.gang("unjudged", 1, "");
+    bench.gang("other", 1, "");
+    assertThat(bench.nominations()).containsExactly("other-0 c");
+    assertThat(bench.reasons().getLast()).endsWith("policy faulty failed to judge the gang");
+  }
+
+  @Test
+  void aFailingProtectorSparesTheVictim() {
+    bench.node("c", 1, "");
+    bench.running("old", "", "c");
+    bench.urgent("new", "");
+    assertThat(bench.victims()).isEmpty();
+    assertThat(failuresOf("spare")).isPositive();
+  }
+
   private double failuresOf(String hook) {
     return registry.counter("merapi_policy_failures", "policy", "faulty", "hook", hook).count();
   }

@@ -3,6 +3,7 @@ package io.merapi.server.policy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.merapi.api.scheduling.Queue;
 import io.merapi.translate.configuration.InvalidConfigurationException;
 import io.merapi.translate.configuration.PolicyCatalog;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -11,6 +12,8 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ExamplePolicyTest {
   private static final String TEAMS = "{name: teams, arguments: {label: team}}";
@@ -48,6 +51,59 @@ class ExamplePolicyTest {
 
     bench.node("node", 1, "team: red");
     assertThat(bench.nominations()).containsExactly("red-0 node");
+  }
+
+  @Test
+  void aGangIsAdmittedOnceItNamesItsTeam() {
+    bench.node("node", 1, "");
+    bench.gang("gang", 1, "");
+    assertThat(bench.reasons().getLast())
+        .endsWith("the PodGroup needs the label team (policy teams)");
+
+    bench.gang("gang", 1, "team: red");
+    assertThat(bench.nominations()).containsExactly("gang-0 node");
+  }
+
+  @Test
+  void aRefusedGangHoldsUpNoFifoQueue() {
+    bench.put(Queue.class, "default", "", "spec: {dequeueStrategy: fifo}");
+    bench.node("node", 2, "");
+    bench.gang("a-nameless", 1, "");
+    bench.gang("b-red", 1, "team: red");
+    assertThat(bench.nominations()).containsExactly("b-red-0 node");
+  }
+
+  @Test
+  void theLargestGangGoesFirstAmongThoseOfOnePriority() {
+    bench.node("node", 3, "");
+    bench.gang("a-small", 1, "team: red");
+    bench.gang("b-large", 2, "team: red");
+    bench.urgent("c-urgent", "team: red");
+    assertThat(bench.nominations())
+        .containsExactly("c-urgent-0 node", "b-large-0 node", "b-large-1 node");
+  }
+
+  @Test
+  void aGangIsEvictedOnlyOnceItIsOfTheClaimantsTeam() {
+    bench.node("node", 1, "");
+    bench.running("old", "team: blue", "node");
+    bench.urgent("new", "team: red");
+    assertThat(bench.victims()).isEmpty();
+
+    bench.running("old", "team: red", "node");
+    assertThat(bench.victims()).containsExactly("old-0");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"red, 1", "blue, 0"})
+  void reservedRoomIsLentOnlyToAGangThatCouldBeEvictedFromIt(String team, int started) {
+    bench.node("node", 2, "");
+    bench.running("old", "team: red", "node");
+    bench.gang("large", 2, "team: red");
+    assertThat(bench.nominations()).isEmpty();
+
+    bench.gang("small", 1, "team: " + team);
+    assertThat(bench.nominations()).hasSize(started);
   }
 
   @Test
