@@ -27,7 +27,8 @@ class NodeChoiceTest {
   void aGangFillsThePreferredZoneAndOverflows(Cluster cluster) {
     add(cluster, List.of(nodeInZone("east-0", "cpu=2"), nodeInZone("west-0", "cpu=4")));
     cluster.submit(Gang.named("train").pods(5, "cpu=1", pod -> prefer("west", pod)));
-    assertThat(cluster.awaitRunning("train", 5)).containsExactlyInAnyOrder("west-0", "west-0", "west-0", "west-0", "east-0");
+    assertThat(cluster.awaitRunning("train", 5))
+        .containsExactlyInAnyOrder("west-0", "west-0", "west-0", "west-0", "east-0");
   }
 
   @Test
@@ -54,7 +55,8 @@ class NodeChoiceTest {
 
   private static void prefer(String zone, PodBuilder pod) {
     NodeSelectorTerm term =
-        new NodeSelectorTerm(List.of(new NodeSelectorRequirement(ZONE, "In", List.of(zone))), List.of());
+        new NodeSelectorTerm(
+            List.of(new NodeSelectorRequirement(ZONE, "In", List.of(zone))), List.of());
     pod.editSpec()
         .withNewAffinity()
         .withNewNodeAffinity()
