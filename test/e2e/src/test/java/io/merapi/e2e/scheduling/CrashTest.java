@@ -32,7 +32,8 @@ class CrashTest {
 
   @Test
   void aGangHalfBoundWhenTheExtenderIsKilledIsCompletedBeforeARivalStarts() throws IOException {
-    cluster.create(priorityClass("urgent", 1000));
+    // The rival goes first in line, but may not evict the gang.
+    cluster.create(priorityClass("urgent", 1000).edit().withPreemptionPolicy("Never").build());
     try (BindingStall stall = new BindingStall(cluster, 3, folder)) {
       cluster.submit(Gang.named("train").pods(6, WHOLE_NODE));
       stall.awaitStalled(3);

@@ -44,8 +44,10 @@ class QueueTest {
   }
 
   @Test
-  void idleCapacityIsLentAndReturnsAsTheBorrowersEnd() {
-    cluster.create(List.of(queue("heavy", 3, ""), queue("light", 1, ""), node("host", GPU_NODE)));
+  void capacityThatCannotBeReclaimedReturnsAsTheBorrowersEnd() {
+    Queue light = cluster.create(queue("light", 1, ""));
+    MergePatch.of(light).set(false, "spec", "reclaimable").apply(cluster.client());
+    cluster.create(List.of(queue("heavy", 3, ""), node("host", GPU_NODE)));
     for (String name : List.of("ending", "staying")) {
       cluster.submit(Gang.named(name).queue("light").pods(4, ONE_GPU));
       cluster.awaitRunning(name, 4);
