@@ -60,7 +60,7 @@ public record Batch(List<Pod> pods, String role) {
   }
 
   /** Those whose pods take the least of the cluster first. */
-  static Comparator<Batch> bySize(Tally clusterSize) {
+  public static Comparator<Batch> bySize(Tally clusterSize) {
     return Comparator.comparingDouble(batch -> -batch.sample().request().copiesIn(clusterSize));
   }
 

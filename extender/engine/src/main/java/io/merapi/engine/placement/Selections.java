@@ -12,7 +12,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The ways to pick a gang's minimum when more members wait than it needs. */
-final class Selections {
+public final class Selections {
   private static final int MOST_SELECTIONS = 64;
   private static final int MOST_STEPS = 4096;
   private static final int MOST_BATCHES = 64;
@@ -52,7 +52,8 @@ final class Selections {
   /**
    * A bounded number of selections: those with the most of the earliest batches, then the smallest.
    */
-  static Set<List<Batch>> of(List<Batch> batches, Quorum wanted, Comparator<Batch> smallestFirst) {
+  public static Set<List<Batch>> of(
+      List<Batch> batches, Quorum wanted, Comparator<Batch> smallestFirst) {
     Selections selections = new Selections(batches, wanted);
     selections.keep(firstOf(batches, wanted));
     if (batches.size() <= MOST_BATCHES) {

@@ -61,7 +61,9 @@ final class Admission {
   /** Null if the minResources are to be had now, in the queue and in the cluster. */
   @Nullable Wait checkStart(Gang gang, Queue queue) {
     Wait overLimit = checkLimit(gang, queue);
-    if (overLimit != null) {
+    // An autoscaler adds nodes only for pods, and the first members may have to run to make the
+    // rest.
+    if (overLimit != null || policy.get().has(Policy.Feature.AUTOSCALING)) {
       return overLimit;
     }
     Tally free = topology.tree().whole().free();

@@ -10,6 +10,7 @@ import io.merapi.engine.eviction.Protections;
 import io.merapi.engine.eviction.Residents;
 import io.merapi.engine.eviction.Rights;
 import io.merapi.engine.gang.Gang;
+import io.merapi.engine.growth.Growth;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.reservation.Desk;
 import io.merapi.engine.reservation.Reservations;
@@ -44,6 +45,7 @@ public final class Planner {
   private final Allocator allocator;
   private final Timers.Timer refresh;
   private final Surveys surveys;
+  private final Growth growth;
   private final Map<Gang, Report> reports = new HashMap<>();
 
   public Planner(
@@ -79,6 +81,7 @@ public final class Planner {
             new Entrance(state, admission, newcomers, backlog, standings, contest),
             desk,
             contest);
+    growth = new Growth(state, gang -> reservations.of(gang) != null, timing, outbox);
     surveys = new Surveys(state.cluster().nodes());
     refresh =
         state
@@ -105,6 +108,7 @@ public final class Planner {
         lineUp(turns, reviewAwake());
       }
     }
+    growth.review();
     return changed;
   }
 
@@ -167,6 +171,7 @@ public final class Planner {
     Gang gang = turn.gang();
     if (state.gangs().forgetIfEmpty(gang)) {
       reports.remove(gang);
+      growth.note(gang, null);
       evictions.forget(gang);
       desk.reservations().forgetLapse(gang);
       return;
@@ -180,7 +185,10 @@ public final class Planner {
       case Allocator.Result.WouldBorrow() -> turns.add(gang, true);
       case Allocator.Result.Waiting(Wait why) ->
           park(gang, repairs.releaseIfDue(gang, why, alarm), alarm);
-      case Allocator.Result.Idle() -> reportOf(gang).update(null, null, state.now());
+      case Allocator.Result.Idle() -> {
+        growth.note(gang, null);
+        reportOf(gang).update(null, null, state.now());
+      }
     }
     desk.reservations().forgetLapse(gang);
     if (gang.phase() != phase) {
@@ -202,6 +210,7 @@ public final class Planner {
   }
 
   private void park(Gang gang, Wait why, Alarm alarm) {
+    growth.note(gang, why.cause());
     gang.waiting().forEach(member -> alarm.ringBy(member.setbacks().retryAt()));
     alarm.ringBy(gang.shortfall().isEmpty() ? Long.MAX_VALUE : standings.deadlineOf(gang));
     reportOf(gang)

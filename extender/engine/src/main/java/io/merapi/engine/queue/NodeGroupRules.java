@@ -53,13 +53,15 @@ public final class NodeGroupRules {
     if (group == null) {
       return needsGroup ? "no label " + NodeGroups.LABEL : null;
     }
+    return allows(group) ? null : "a node group that the queue's affinity does not allow";
+  }
+
+  public boolean allows(String group) {
     boolean isListed =
         affinity.required().contains(group)
             || affinity.preferred().contains(group)
             || affinity.avoided().contains(group);
-    return keepsOffGroups || affinity.forbidden().contains(group) || (seeksGroups() && !isListed)
-        ? "a node group that the queue's affinity does not allow"
-        : null;
+    return !keepsOffGroups && !affinity.forbidden().contains(group) && (isListed || !seeksGroups());
   }
 
   /**
