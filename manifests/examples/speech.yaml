@@ -1,11 +1,12 @@
-# After the other three examples four nodes are free, but no rack has three, so this waits.
+# Four 8-GPU workers that must share a rack. After pretrain, ranker and vision four nodes are free,
+# but not in one rack, so this waits, and the rack that will be free first is reserved for it.
 apiVersion: scheduling.volcano.sh/v1beta1
 kind: PodGroup
 metadata:
   name: speech
 spec:
   queue: research
-  minMember: 3
+  minMember: 4
   networkTopology:
     mode: hard
     highestTierAllowed: 1
@@ -16,8 +17,8 @@ metadata:
   name: speech
 spec:
   completionMode: Indexed
-  completions: 3
-  parallelism: 3
+  completions: 4
+  parallelism: 4
   template:
     metadata:
       annotations:

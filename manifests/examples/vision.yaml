@@ -1,8 +1,10 @@
-# Three 8-GPU workers that must share a rack (tier 1), from the other queue.
+# Three 8-GPU workers that must share a rack (tier 1), from the other queue. It expects to run for two hours.
 apiVersion: scheduling.volcano.sh/v1beta1
 kind: PodGroup
 metadata:
   name: vision
+  annotations:
+    merapi.io/running-estimate: 2h
 spec:
   queue: research
   minMember: 3

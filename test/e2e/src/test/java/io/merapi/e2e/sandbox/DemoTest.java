@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 
 class DemoTest {
   @Test
-  void theDemoPlacesThreeGangsExplainsTheFourthAndCanBeRunAgain() {
+  void theDemoPlacesGangsReclaimsBackfillsAndCanBeRunAgain() {
     try (Sandbox sandbox = new Sandbox(Path.of("target/sandboxes/demo").toAbsolutePath())) {
       for (int run = 0; run < 2; run++) {
         assertThat(Command.run("scripts/demo", sandbox.directory()).succeeded())
@@ -18,15 +18,19 @@ class DemoTest {
                 "pretrain +production +tier 2 +Running +6/6 +(rack-a,rack-b|rack-c,rack-d) ")
             .containsPattern("ranker +production +tier 1 +Running +3/3 +rack-. ")
             .containsPattern("vision +research +tier 1 +Running +3/3 +rack-. ")
-            .containsPattern("speech +research +tier 1 +\\w+ +0/3 ")
-            .containsPattern("speech waits: .*nvidia.com/gpu")
+            .containsPattern("speech +research +tier 1 +\\w+ +0/4 ")
+            .containsPattern("speech waits: .*nvidia.com/gpu.*its estimated start is 2")
+            .containsPattern("sweep: 3 pods evicted for .*demo/vision")
+            .containsPattern("evaluate +research +- +Running +4/4 ")
+            .containsOnlyOnce("evaluate: runs on the reserved node rack-")
             .doesNotContain("Warning");
       }
 
-      sandbox.kubectl("-n", "demo", "delete", "-f", "manifests/examples/vision.yaml").succeeded();
+      String files = "manifests/examples/vision.yaml,manifests/examples/evaluate.yaml";
+      sandbox.kubectl("-n", "demo", "delete", "-f", files).succeeded();
 
       eventually(() ->
-          assertThat(sandbox.run("gangs").succeeded()).containsPattern("speech .* 3/3 +rack-. "));
+          assertThat(sandbox.run("gangs").succeeded()).containsPattern("speech .* 4/4 +rack-. "));
     }
   }
 }
