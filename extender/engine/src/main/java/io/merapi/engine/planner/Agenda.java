@@ -71,8 +71,8 @@ public final class Agenda {
    */
   void planRefreshes(ToLongFunction<Gang> moment) {
     parked.forEach((gang, spot) -> {
-      if (!spot.triggers().isEmpty() && !spot.alarm().isSet()) {
-        spot.alarm().setFor(moment.applyAsLong(gang));
+      if (!spot.triggers().isEmpty()) {
+        spot.alarm().setNoLaterThan(moment.applyAsLong(gang));
       }
     });
   }

@@ -77,8 +77,8 @@ final class Report {
 
   /** Notes that the figures may be out of date. Returns when they can next be looked at. */
   long bookRefresh(long now) {
-    unexplainedSince = now;
-    surveyAt = surveys.book(now);
+    unexplainedSince = Objects.requireNonNullElse(unexplainedSince, now);
+    surveyAt = Objects.requireNonNullElseGet(surveyAt, () -> surveys.book(now));
     return Math.max(surveyAt, Math.max(now + timing.settle(), explainedAt + pause));
   }
 

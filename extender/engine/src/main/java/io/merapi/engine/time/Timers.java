@@ -30,6 +30,10 @@ public final class Timers {
       pending.add(this);
     }
 
+    public void setNoLaterThan(long moment) {
+      setFor(isSet() ? Math.min(dueAt, moment) : moment);
+    }
+
     public void cancel() {
       pending.remove(this);
     }
