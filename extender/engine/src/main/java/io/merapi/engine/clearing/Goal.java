@@ -138,7 +138,7 @@ public final class Goal {
     return isAllowed(Spot.demandOf(spots), domainsAround(spots)) && fit(trial, spots);
   }
 
-  boolean isIndependent() {
+  public boolean isIndependent() {
     return batches.stream().allMatch(batch -> batch.sample().isIndependent());
   }
 

@@ -30,14 +30,15 @@ final class Candidates {
   /** Even a pod that has only just started costs its start-up. */
   private static final long LEAST_TIME_LOST = 60_000;
 
-  /** Members that can stand in for each other in a gang's minimum. */
-  private record Kind(Gang gang, String role, int priority, Amounts request) {
+  /** Members that can stand in for each other in a gang's minimum. A plan may come to nothing. */
+  private record Kind(Gang gang, String role, int priority, Amounts request, boolean isSecured) {
     static Kind of(Member member) {
       return new Kind(
           member.gang(),
           member.membership().role(),
           member.membership().priority(),
-          member.pod().request());
+          member.pod().request(),
+          member.isSecured());
     }
   }
 
@@ -126,8 +127,11 @@ final class Candidates {
     Amounts surplus = Amounts.NONE;
     for (Member member : gang.isWhole() ? live.reversed() : List.<Member>of()) {
       Amounts more = surplus.plus(member.pod().request(), 1);
-      if (beyondMinResources.covers(more)
-          && (!member.isSecured() || isSpare(member, gang.minimum(), present))) {
+      if (!beyondMinResources.covers(more)) {
+        // Those that remain are of no lower priority, and must not go in its place.
+        break;
+      }
+      if (!member.isSecured() || isSpare(member, gang.minimum(), present)) {
         spare.merge(Kind.of(member), 1, Integer::sum);
         surplus = more;
       }

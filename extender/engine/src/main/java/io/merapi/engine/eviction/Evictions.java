@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses victims and orders their eviction. Every order passes the operator's controls here. */
@@ -77,8 +78,25 @@ public final class Evictions {
             : new Candidates(state, rights, protections, goal, alarm)
                 .among(residents, borrowers, leaving);
     return new VictimSearch(
-            state, goal, open -> Clearing.find(trial, goal, taken, open), isAcceptable)
+            state,
+            goal,
+            open -> Clearing.find(trial, goal, taken, open),
+            choice -> needsNoPassingCompany(trial, choice, leaving) && isAcceptable.test(choice))
         .run(candidates);
+  }
+
+  /** A pod that is leaving, or has yet to come, may not be there when the victims have gone. */
+  private static boolean needsNoPassingCompany(Trial trial, Choice choice, List<Pod> leaving) {
+    if (choice.goal().isIndependent()) {
+      return true;
+    }
+    int mark = trial.mark();
+    Stream.concat(leaving.stream(), choice.pods().stream())
+        .filter(pod -> pod.node() != null)
+        .forEach(trial::lift);
+    boolean fits = choice.goal().canTake(trial, choice.spots());
+    trial.undoTo(mark);
+    return fits;
   }
 
   /** Returns whether the victims will go. */

@@ -59,6 +59,10 @@ public final class Protections {
       Map<Allowance, Integer> draws = new HashMap<>();
       for (Member member : members) {
         if (member.progress() == Member.Progress.PLANNED) {
+          // Or a gang that waited for its room could lose it in the moment of starting, for ever.
+          if (!member.gang().isWhole() && !areAbsentFrom(member.gang(), List.of(member))) {
+            return null;
+          }
           continue;
         }
         if (isProtected(member)) {
