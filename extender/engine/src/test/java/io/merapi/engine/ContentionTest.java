@@ -2,11 +2,15 @@ package io.merapi.engine;
 
 import static io.merapi.engine.world.GangDraft.gang;
 import static io.merapi.engine.world.PodDraft.pod;
+import static io.merapi.engine.world.QueueDraft.queue;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.merapi.engine.spec.PodSpec;
+import io.merapi.engine.spec.Policy;
 import io.merapi.engine.world.GangDraft;
 import io.merapi.engine.world.PolicyDraft;
 import io.merapi.engine.world.World;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Plans, evictions and reservations that get in each other's way. */
@@ -25,6 +29,33 @@ class ContentionTest {
     start(gang("second").pods(1, "gpu=1"));
 
     assertThat(world.reason("large")).endsWith("the cluster has 3 free");
+  }
+
+  @Test
+  void aPodThatEndsAMomentLateDoesNotCostAHolderItsNode() {
+    world.configure(PolicyDraft.withoutEviction());
+    world.nodes("node", 2, "gpu=8");
+    start(gang("brief").pods(1, "gpu=8").estimate(10 * MINUTE));
+    start(gang("long").pods(1, "gpu=8").estimate(600 * MINUTE));
+    start(gang("next").pods(1, "gpu=8"));
+
+    world.runFor(7 * MINUTE + 5_000);
+
+    assertThat(world.report("next").booking().nodes()).isEqualTo(world.nodesOf("brief"));
+  }
+
+  @Test
+  void aGangThatHasEvictedTakesThatRoomAndNotAnothersReservation() {
+    world.node("wide", "gpu=8", "size=wide");
+    world.node("narrow", "gpu=4", "size=narrow");
+    start(gang("keeper").pods(1, pod("gpu=4").selecting("size=wide")).priority(5));
+    start(gang("victim").pods(1, pod("gpu=4").selecting("size=narrow")));
+    start(gang("large").pods(1, "gpu=8").priority(3));
+
+    start(gang("claimant").pods(1, "gpu=4").priority(2).notPreemptable());
+
+    assertThat(world.evictor().evicted()).containsExactly("victim-0");
+    assertThat(world.nodesOf("claimant")).containsExactly("narrow");
   }
 
   @Test
@@ -77,6 +108,56 @@ class ContentionTest {
     start(gang("reader").pods(1, pod("gpu=4").near("app=cache", "host")).priority(1));
 
     assertThat(world.evictor().evicted()).isEmpty();
+  }
+
+  @Test
+  void aClaimOnAStuckPodDoesNotCountTowardAGuarantee() {
+    world.configure(PolicyDraft.shipped().sharing(Policy.Sharing.CAPACITY));
+    world.nodes("node", 3, "gpu=4");
+    world.put(queue("sure").guarantee("gpu=4"));
+    world.put(queue("owner").deserved("gpu=12"));
+    world.put(queue("lodger").under("sure"));
+    start(gang("guaranteed").pods(1, "gpu=4").queue("lodger"));
+    start(gang("stuck").pods(2, "gpu=4"));
+    List.of("stuck-0", "stuck-1").forEach(world::terminate);
+    world.submit(gang("first").pods(1, "gpu=4").queue("owner"));
+    world.decide();
+
+    start(gang("second").pods(1, "gpu=4").queue("lodger"));
+    world.settle();
+
+    assertThat(world.evictor().evicted()).isEmpty();
+  }
+
+  @Test
+  void aBorrowerThatIsStuckTerminatingIsNotWaitedFor() {
+    world.node("node", "gpu=8");
+    start(gang("first").pods(1, "gpu=4"));
+    start(gang("large").pods(1, "gpu=8"));
+    start(gang("borrower").pods(1, "gpu=4"));
+    world.evictor().leaveStuck(_ -> true);
+
+    world.end("first-0", PodSpec.Phase.SUCCEEDED);
+    start(gang("small").pods(1, "gpu=4").notPreemptable());
+    world.settle();
+
+    assertThat(world.report("large").booking()).isNull();
+    assertThat(world.nodesOf("small")).hasSize(1);
+  }
+
+  @Test
+  void reservationsWhoseMinResourcesCannotBothBeMetComeToRest() {
+    world.configure(PolicyDraft.withoutEviction().reservations(2));
+    world.node("small", "cpu=8");
+    world.node("large", "cpu=12");
+    start(gang("running").pods(3, "cpu=4"));
+    start(gang("first").pods(1, "cpu=5").minResources("cpu=9"));
+    start(gang("second").pods(2, "cpu=5").minResources("cpu=13").priority(1));
+    start(gang("third").pods(1, "cpu=1").minResources("cpu=15"));
+
+    world.settle();
+
+    assertThat(world.report("second").booking()).isNotNull();
   }
 
   private void start(GangDraft gang) {

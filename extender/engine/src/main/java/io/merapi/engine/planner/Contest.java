@@ -112,7 +112,11 @@ final class Contest {
     boolean hasBorrowers = rights.mayEvict(gang) && !claims.borrowersFrom(gang).isEmpty();
 
     Claims.Result result = Claims.Result.IMPOSSIBLE;
-    Function<Alarm, Claims.Result> search = own -> claims.make(goal, rights.mayEvict(gang), own);
+    Function<Alarm, Claims.Result> search =
+        own -> {
+          reserver.dropStuckClaims();
+          return claims.make(goal, rights.mayEvict(gang), own);
+        };
     if (mayTake(gang) && isClaimant(gang)) {
       // What its victims have left would go to others while it waited for a search.
       result = search.apply(alarm);

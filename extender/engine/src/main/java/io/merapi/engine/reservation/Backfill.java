@@ -78,6 +78,7 @@ public final class Backfill {
     private final boolean isClaimant;
     private final Map<Reservation, Precedence.Right> rights = new HashMap<>();
     private List<Reservation> hurt = List.of();
+    private boolean isOnOwnSpots;
 
     Attempt(Trial trial, Goal goal) {
       this.trial = trial;
@@ -86,7 +87,8 @@ public final class Backfill {
     }
 
     Result run(boolean mayBorrow) {
-      if (takeOwnSpots()) {
+      isOnOwnSpots = takeOwnSpots();
+      if (isOnOwnSpots) {
         return commit();
       }
       if (goal.placeMembers(trial) instanceof Outcome.Missed missed) {
@@ -184,14 +186,8 @@ public final class Backfill {
     }
 
     private Precedence.Right rightTo(Reservation other) {
-      return rights.computeIfAbsent(
-          other,
-          _ -> {
-            Precedence.Right right = precedence.rightOf(goal, other);
-            return right == Precedence.Right.NONE && isClaimant && !other.isClaim()
-                ? Precedence.Right.TAKE
-                : right;
-          });
+      Precedence.Right right = rights.computeIfAbsent(other, _ -> precedence.rightOf(goal, other));
+      return right == Precedence.Right.NONE && isOnOwnSpots ? Precedence.Right.TAKE : right;
     }
 
     private List<Spot> placed() {

@@ -23,6 +23,9 @@ final class Forecast {
    */
   record Start(long notBefore, boolean isKnown) {}
 
+  /** A pod that ends on time takes a while to show it, which is no reason to give up its node. */
+  private static final long TIME_TO_STOP = 60_000;
+
   private final State state;
   private final Departures departures;
 
@@ -45,6 +48,7 @@ final class Forecast {
       return null;
     }
     long end = Timing.after(Objects.requireNonNullElse(times.startedAt(), state.now()), estimate);
+    end = end > state.now() ? end : Timing.after(end, TIME_TO_STOP);
     return end > state.now() ? end : null;
   }
 

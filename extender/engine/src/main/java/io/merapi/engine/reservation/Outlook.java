@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,8 +29,29 @@ final class Outlook {
   }
 
   boolean holds(Trial trial, Reservation reservation) {
+    return holdsBeside(respectedBy(reservation), trial, reservation);
+  }
+
+  /**
+   * Whether a new reservation and these would all hold. The search for spots can overlook a total,
+   * as it sees neither their minResources nor by how much their spots over-commit a node.
+   */
+  boolean canJoin(List<Reservation> others, Trial trial, Reservation newcomer) {
+    return holdsBeside(others, trial, newcomer)
+        && others.stream()
+            .filter(other -> !other.isClaim())
+            .allMatch(other ->
+                holdsBeside(
+                    Stream.concat(others.stream(), Stream.of(newcomer))
+                        .filter(each -> !each.equals(other))
+                        .toList(),
+                    trial,
+                    other));
+  }
+
+  private boolean holdsBeside(List<Reservation> others, Trial trial, Reservation reservation) {
     int mark = trial.mark();
-    lookAhead(trial, reservation);
+    lookAhead(trial, reservation, others);
     boolean holds = reservation.goal.canTake(trial, reservation.spots);
     trial.undoTo(mark);
     return holds;
@@ -100,9 +122,9 @@ final class Outlook {
     return needed;
   }
 
-  private void lookAhead(Trial trial, Reservation reservation) {
+  private void lookAhead(Trial trial, Reservation reservation, List<Reservation> others) {
     List<Reservation> neighbours =
-        respectedBy(reservation).stream()
+        others.stream()
             .filter(other -> reservation.isWithinReachOf(other.goal.queue(), other.nodes))
             .toList();
     reservation.liftAwaited(trial);

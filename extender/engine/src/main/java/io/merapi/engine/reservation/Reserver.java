@@ -95,11 +95,7 @@ public final class Reserver {
    */
   public boolean renew(Reservation reservation, boolean mayMove) {
     try (Trial trial = new Trial(state.cluster())) {
-      boolean isStuck =
-          reservation.awaited().stream()
-              .anyMatch(pod ->
-                  !forecast.isLeaving(pod) && (reservation.isClaim() || pod.spec().terminating()));
-      if (isStuck || (!reservation.isClaim() && state.policy().reservations() == 0)) {
+      if (isStuck(reservation) || (!reservation.isClaim() && state.policy().reservations() == 0)) {
         reservations.lapse(reservation);
       } else if (!outlook.holds(trial, reservation)) {
         List<Spot> spots = mayMove ? outlook.findOtherSpots(trial, reservation) : null;
@@ -112,6 +108,14 @@ public final class Reserver {
       }
       return false;
     }
+  }
+
+  /** A claim counts toward its queue's guarantee and share, so no gang may go by a dead one. */
+  public void dropStuckClaims() {
+    reservations.all().stream()
+        .filter(reservation -> reservation.isClaim() && isStuck(reservation))
+        .toList()
+        .forEach(reservations::lapse);
   }
 
   /** Call when its holder has had a turn and still waits, for what this kind says. */
@@ -147,6 +151,12 @@ public final class Reserver {
     return new Booking(reservation.nodeNames(), start.isKnown() ? start.notBefore() : null);
   }
 
+  private boolean isStuck(Reservation reservation) {
+    return reservation.awaited().stream()
+        .anyMatch(
+            pod -> !forecast.isLeaving(pod) && (reservation.isClaim() || pod.spec().terminating()));
+  }
+
   private List<Reservation> rivals(Queue queue, Reservation.Kind kind) {
     return reservations.all().stream()
         .filter(other -> other.kind == kind && !other.gang().isBroken())
@@ -162,18 +172,21 @@ public final class Reserver {
   }
 
   private @Nullable Reservation plan(Goal goal, Reservation.Kind kind) {
-    List<Spot> taken =
+    List<Reservation> respected =
         reservations.allBut(goal.gang()).stream()
             .filter(other ->
                 !precedence.comesBefore(goal, other) && !other.lenders.contains(goal.gang()))
-            .flatMap(other -> other.spots.stream())
             .toList();
+    List<Spot> taken = respected.stream().flatMap(other -> other.spots.stream()).toList();
     try (Trial trial = new Trial(state.cluster())) {
       Clearing.Result<Stay> found = Clearing.find(trial, goal, taken, staysBeside(goal.gang()));
-      return found == null
-          ? null
-          : new Reservation(
+      if (found == null) {
+        return null;
+      }
+      Reservation planned =
+          new Reservation(
               kind, goal, found.spots(), found.occupants().stream().map(Stay::pod).toList());
+      return outlook.canJoin(respected, trial, planned) ? planned : null;
     }
   }
 
@@ -192,7 +205,9 @@ public final class Reserver {
       for (Pod pod : node.pods().stream().sorted(Comparator.comparing(Pod::name)).toList()) {
         Member member = state.gangs().memberOf(pod);
         Long end =
-            forecast.isOnCall(pod, gang) ? Long.valueOf(Long.MIN_VALUE) : forecast.endOf(pod);
+            forecast.isOnCall(pod, gang) && !pod.spec().terminating()
+                ? Long.valueOf(Long.MIN_VALUE)
+                : forecast.endOf(pod);
         if (member != null && member.gang().equals(gang) && member.isLive()) {
           continue;
         }
@@ -225,8 +240,9 @@ public final class Reserver {
     try (Trial trial = new Trial(state.cluster())) {
       reservations.allBut(reservation.gang()).stream()
           .filter(other ->
-              precedence.comesBefore(reservation.goal, other) && !outlook.holds(trial, other))
-          .forEach(reservations::lapse);
+              precedence.comesBefore(reservation.goal, other)
+                  && !(outlook.holds(trial, other) && outlook.holds(trial, reservation)))
+          .forEach(other -> reservations.release(other.gang()));
     }
   }
 }
