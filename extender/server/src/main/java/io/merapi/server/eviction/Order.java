@@ -22,6 +22,8 @@ import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Gatherers;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * One order to evict, carried out once. Kubernetes cannot evict several pods in one transaction, so
@@ -33,7 +35,9 @@ final class Order {
 
   private static final Duration FIRST_PAUSE = Duration.ofMillis(250);
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
-  private static final int PARALLEL_REQUESTS = 8;
+
+  /** The API server sleeps half a second whenever two writes to a budget collide. */
+  private static final int PARALLEL_REQUESTS = 32;
 
   /** A monotonic clock in nanoseconds, and a way to let it run on. */
   record Time(LongSupplier nanos, LongConsumer sleep) {}
@@ -177,15 +181,18 @@ final class Order {
   private static <T> Optional<Refusal> untilRefused(
       Collection<T> items, int parallelism, Function<T, Optional<Refusal>> step) {
     Queue<Refusal> refusals = new ConcurrentLinkedQueue<>();
-    items.stream()
+    Queue<T> waiting = new ConcurrentLinkedQueue<>(items);
+    // Workers share the items, so that one slow step holds up no other.
+    IntStream.range(0, Math.min(parallelism, items.size()))
+        .boxed()
         .gather(
             Gatherers.mapConcurrent(
                 parallelism,
-                item -> {
-                  if (refusals.isEmpty()) {
-                    step.apply(item).ifPresent(refusals::add);
-                  }
-                  return item;
+                worker -> {
+                  Stream.generate(waiting::poll)
+                      .takeWhile(item -> item != null && refusals.isEmpty())
+                      .forEach(item -> step.apply(item).ifPresent(refusals::add));
+                  return worker;
                 }))
         .forEach(_ -> {});
     return Optional.ofNullable(refusals.peek());
