@@ -27,7 +27,8 @@ final class Timestamps {
     return new PodTimes(
         Pods.nodeOf(pod) == null ? null : startedAt(pod),
         deadline == null ? null : TimeUnit.SECONDS.toMillis(deadline),
-        deletion == null ? null : millisOf(deletion));
+        deletion == null ? null : millisOf(deletion),
+        "Always".equals(pod.getSpec().getRestartPolicy()));
   }
 
   /** The kubelet counts a deadline from its own start time. Until it writes one, the bind does. */

@@ -29,13 +29,21 @@ class TimestampsTest {
               {type: PodScheduled, status: '%s', lastTransitionTime: '1970-01-01T00:00:02Z'}]}\
             """
                 .formatted(node, startTime, scheduled));
-    assertThat(new World(pod).lastPod().times()).isEqualTo(new PodTimes(startedAt, null, null));
+    assertThat(new World(pod).lastPod().times())
+        .isEqualTo(new PodTimes(startedAt, null, null, false));
+  }
+
+  @Test
+  void aPodThatIsAlwaysRestartedNeverEndsByItself() {
+    Pod service = Manifests.resident("service", "other", "a", "", "restartPolicy: Always");
+    assertThat(new World(service).lastPod().times().endless()).isTrue();
   }
 
   @Test
   void theEndOfAnotherSchedulersPodIsKnownToo() {
     Pod guest = Manifests.resident("guest", "other", "a", "", "activeDeadlineSeconds: 60");
     guest.getMetadata().setDeletionTimestamp("1970-01-01T00:00:30Z");
-    assertThat(new World(guest).lastPod().times()).isEqualTo(new PodTimes(0L, 60_000L, 30_000L));
+    assertThat(new World(guest).lastPod().times())
+        .isEqualTo(new PodTimes(0L, 60_000L, 30_000L, false));
   }
 }

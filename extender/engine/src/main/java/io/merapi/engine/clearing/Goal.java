@@ -34,6 +34,7 @@ public final class Goal {
   private final Quorum wanted;
   private final BooleanSupplier mayStart;
   private final boolean isSurplus;
+  private final boolean isOptional;
   private final Amounts firstChoice;
 
   /**
@@ -53,11 +54,18 @@ public final class Goal {
     Tally first = new Tally();
     members.stream().limit(wanted.total()).forEach(member -> first.add(member.pod().request(), 1));
     this.firstChoice = first.snapshot();
+    this.isOptional =
+        isSurplus && !(gang.live() == 0 && members.size() == 1) && !gang.isPromised(firstChoice);
   }
 
   /** The goal of starting all of these members of the same gang. */
   public Goal narrowedTo(List<Member> chosen) {
     return new Goal(state, gang, chosen, new Quorum(chosen.size(), Map.of()), mayStart);
+  }
+
+  /** The same goal, with no test of the gang as a whole. */
+  public Goal untested() {
+    return new Goal(state, gang, members, wanted, () -> true);
   }
 
   public Gang gang() {
@@ -76,8 +84,19 @@ public final class Goal {
     return batches;
   }
 
+  /** Whether the members are beyond the gang's minMember, and so start one by one. */
   public boolean isSurplus() {
     return isSurplus;
+  }
+
+  /** Whether the gang can do without them: it has others running, and its minResources. */
+  public boolean isOptional() {
+    return isOptional;
+  }
+
+  /** Whether its minResources go beyond these members, as a Spark driver's do. */
+  public boolean asksForMore() {
+    return !demand().equals(firstChoice);
   }
 
   /** How long its members are expected to run, or null if that is not known of them all. */
@@ -107,7 +126,7 @@ public final class Goal {
    * Whether only what is on its own nodes, and the limits of its queue, can keep it from starting.
    */
   public boolean isLocal() {
-    return isIndependent() && demand().equals(firstChoice);
+    return isIndependent() && !asksForMore();
   }
 
   /** Places the members in the trial, if {@link #mayStart} has been seen to. */

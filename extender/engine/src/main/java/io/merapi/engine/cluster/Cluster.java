@@ -185,7 +185,7 @@ public final class Cluster {
   private static void count(Pod pod, Node node, int sign) {
     Tenant tenant = pod.tenant();
     if (tenant != null) {
-      tenant.allocated().add(pod.request(), sign, node.group());
+      tenant.charge(pod.request(), sign, node);
     }
     pod.countedIn().forEach(census -> census.countSelected(pod, node, sign));
     pod.shape().antiAffinity().forEach(census -> census.countObjector(node, sign));

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class Nodes {
   private final Map<String, Node> byName = new HashMap<>();
   private final Set<Node> present = new LinkedHashSet<>();
+  private final Set<Node> outOfService = new LinkedHashSet<>();
   private final BitSet takenSlots = new BitSet();
   private final NodeClasses classes = new NodeClasses();
   private final Tally allocatable = new Tally();
@@ -25,6 +26,11 @@ public final class Nodes {
   /** The nodes whose objects exist. */
   public Collection<Node> all() {
     return Collections.unmodifiableSet(present);
+  }
+
+  /** The nodes that are cordoned, not ready or unreachable. */
+  public Collection<Node> outOfService() {
+    return Collections.unmodifiableSet(outOfService);
   }
 
   public @Nullable Node find(String name) {
@@ -72,6 +78,11 @@ public final class Nodes {
       present.remove(node);
     } else {
       present.add(node);
+    }
+    if (spec != null && spec.taints().stream().anyMatch(NodeSpec.Taint::meansOutOfService)) {
+      outOfService.add(node);
+    } else {
+      outOfService.remove(node);
     }
     classes.noteChange(node);
     version++;

@@ -1,12 +1,12 @@
 package io.merapi.engine.cluster;
 
-import io.merapi.engine.resource.Account;
 import io.merapi.engine.resource.Amounts;
 import org.jspecify.annotations.Nullable;
 
 /** Whom a pod's room is charged to, and the say that they have in where it goes. */
 public interface Tenant {
-  Account allocated();
+  /** Counts a pod that comes to a node, or with a negative sign one that leaves it. */
+  void charge(Amounts request, int sign, Node node);
 
   /**
    * Null where the tenant's pods may use the node, or else words that can follow "3 nodes with".

@@ -9,7 +9,6 @@ import io.merapi.engine.gang.Quorum;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.queue.Queue;
 import io.merapi.engine.resource.Amounts;
-import io.merapi.engine.spec.Loan;
 import io.merapi.engine.state.State;
 import io.merapi.engine.time.Alarm;
 import io.merapi.engine.time.Timing;
@@ -111,15 +110,18 @@ final class Candidates {
         add(List.of(member), new Allowance(kind, spare.get(kind)), member);
       }
     }
-    if (!goal.isSurplus()) {
+    if (!goal.isOptional()) {
       add(live, null, Collections.min(live, Comparator.comparingLong(this::startOf)));
     }
   }
 
-  /** How many of each kind are beyond the minimum, which is made of the first that it can use. */
+  /**
+   * How many of each kind are beyond the minimum. Pods that have succeeded make none that runs
+   * spare.
+   */
   private static Map<Kind, Integer> countSurplus(Gang gang, List<Member> live) {
     Headcount present = new Headcount();
-    gang.members().stream()
+    live.stream()
         .filter(Member::isSecured)
         .forEach(member -> present.add(member.membership().role(), 1));
     Map<Kind, Integer> spare = new HashMap<>();
@@ -176,6 +178,11 @@ final class Candidates {
     Loss loss =
         new Loss(
             kindOf(members, ground, isWhole),
+            ground == Decision.Ground.RECLAIM
+                && state
+                    .shares()
+                    .borrowsFromItsOwnBranch(
+                        Objects.requireNonNull(gang.queue()), held, goal.queue()),
             Objects.requireNonNull(gang.queue()).priority(),
             gang.priority(),
             work);
@@ -185,7 +192,7 @@ final class Candidates {
   private Decision.@Nullable Ground groundFor(Member eldest, Amounts held, boolean isWhole) {
     Gang gang = eldest.gang();
     Queue queue = Objects.requireNonNull(gang.queue());
-    if (!Rights.keepsGuarantees(queue, held, goal.queue())) {
+    if (!state.shares().keepsGuarantees(queue, held, goal.queue())) {
       return null;
     }
     if (isLoanDue(eldest) && !rights.wouldReclaimBack(gang, held, goal)) {
@@ -197,20 +204,19 @@ final class Candidates {
           : null;
     }
     boolean minimumBeforeSurplus =
-        !isWhole && !goal.isSurplus() && goal.gang().priority() >= gang.priority();
+        !isWhole && !goal.isOptional() && goal.gang().priority() >= gang.priority();
     return minimumBeforeSurplus || rights.outranks(goal.gang(), gang)
         ? Decision.Ground.PREEMPT
         : null;
   }
 
   private boolean isLoanDue(Member member) {
-    if (goal.isSurplus() || member.loans().isEmpty()) {
+    if (goal.isOptional()) {
       return false;
     }
-    String lender = Objects.requireNonNull(goal.gang().spec()).uid();
     Long estimate = member.estimate();
-    return member.loans().contains(new Loan(lender, false))
-        || (member.loans().contains(new Loan(lender, true))
+    return goal.gang().isOwed(member, false)
+        || (goal.gang().isOwed(member, true)
             && (estimate == null || alarm.hasCome(Timing.after(startOf(member), estimate))));
   }
 

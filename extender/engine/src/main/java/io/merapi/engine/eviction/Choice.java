@@ -13,6 +13,7 @@ public final class Choice {
   private final Goal goal;
   private final List<Victim> victims;
   private final List<Spot> spots;
+  private final Loss loss;
 
   Choice(Goal goal, List<Victim> chosen, List<Spot> spots) {
     Set<Gang> whole =
@@ -27,6 +28,7 @@ public final class Choice {
                 victim -> victim.isWhole || victim.isLeaving() || !whole.contains(victim.gang()))
             .toList();
     this.spots = spots;
+    this.loss = victims.stream().map(victim -> victim.loss).reduce(Loss.NOTHING, Loss::plus);
   }
 
   public List<Spot> spots() {
@@ -47,6 +49,6 @@ public final class Choice {
   }
 
   Loss loss() {
-    return victims.stream().map(victim -> victim.loss).reduce(Loss.NOTHING, Loss::plus);
+    return loss;
   }
 }

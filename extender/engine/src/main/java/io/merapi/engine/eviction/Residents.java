@@ -3,7 +3,6 @@ package io.merapi.engine.eviction;
 import io.merapi.engine.cluster.SetMap;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.queue.Queue;
-import io.merapi.engine.spec.PodSpec;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -23,13 +22,12 @@ public final class Residents {
   /** Call after any change to the gang. */
   public void review(Gang gang) {
     Queue queue = gang.queue();
-    int ended = gang.bound(PodSpec.Phase.SUCCEEDED);
+
     Entry next =
         queue == null || gang.spec() == null || gang.live() == 0
             ? null
             : new Entry(
-                queue,
-                2L * gang.priority() - (gang.live() + ended > gang.minimum().total() ? 1 : 0));
+                queue, 2L * gang.priority() - (gang.live() > gang.minimum().total() ? 1 : 0));
     Entry old = next == null ? entries.remove(gang) : entries.put(gang, next);
     if (Objects.equals(old, next)) {
       return;

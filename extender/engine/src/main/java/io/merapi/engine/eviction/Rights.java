@@ -44,13 +44,14 @@ public final class Rights {
                 .anyMatch(other -> !other.equals(queue) && mightYield(other, queue, demand)));
   }
 
-  /** Whether the first could evict the second if that ran. Both are still waiting. */
-  public boolean couldEvict(Goal claimant, Goal other) {
-    if (!canTakeBack(claimant, other)) {
-      return false;
-    }
+  /**
+   * Whether the first would have a ground to evict the second if that ran. Both are still waiting.
+   * Between queues the shares alone decide, or marking a gang as protected would win it others'
+   * shares.
+   */
+  public boolean hasGroundAgainst(Goal claimant, Goal other) {
     return claimant.queue().equals(other.queue())
-        ? outranks(claimant.gang(), other.gang())
+        ? canTakeBack(claimant, other) && outranks(claimant.gang(), other.gang())
         : couldReclaim(claimant.queue(), claimant.demand(), other.gang(), other.demand());
   }
 
@@ -67,7 +68,10 @@ public final class Rights {
             gang,
             borrower.demand(),
             1,
-            () -> keepsGuarantees(borrower.queue(), borrower.demand(), lender.queue()));
+            () ->
+                state
+                    .shares()
+                    .keepsGuarantees(borrower.queue(), borrower.demand(), lender.queue()));
   }
 
   /** Whether a third party's policy keeps the claimant from evicting the victim's pods. */
@@ -101,32 +105,28 @@ public final class Rights {
         && state.shares().mustYield(holder, Amounts.NONE, claimant, demand);
   }
 
-  static boolean keepsGuarantees(Queue holder, Amounts lost, Queue claimant) {
-    return holder.lineageApartFrom(claimant).stream()
-        .allMatch(queue -> queue.guarantee().survivesLosing(lost));
-  }
-
-  /** Whether a borrower, once recalled, would only take the room back from the lender. */
+  /**
+   * Whether a borrower, once recalled, would have a ground to take the room back from the lender.
+   */
   boolean wouldReclaimBack(Gang borrower, Amounts held, Goal lender) {
     Queue queue = Objects.requireNonNull(borrower.queue());
     return !queue.equals(lender.queue())
-        && reaches(queue, lender.queue())
-        && mayEvict(borrower)
-        && protections.areAbsentFrom(lender.gang(), lender.members())
         && supposing(
             borrower, held, -1, () -> couldReclaim(queue, held, lender.gang(), lender.demand()));
   }
 
   private boolean couldReclaim(Queue claimant, Amounts demand, Gang other, Amounts wouldHold) {
     Queue holder = Objects.requireNonNull(other.queue());
-    return supposing(
-        other,
-        wouldHold,
-        1,
-        () ->
-            state.shares().isWithinShare(claimant, demand)
-                && state.shares().mustYield(holder, wouldHold, claimant, demand)
-                && keepsGuarantees(holder, wouldHold, claimant));
+    return state.policy().has(Policy.Feature.RECLAIM)
+        && state.policy().eviction().mode() == EvictionPolicy.Mode.ON
+        && supposing(
+            other,
+            wouldHold,
+            1,
+            () ->
+                state.shares().isWithinShare(claimant, demand)
+                    && state.shares().mustYield(holder, wouldHold, claimant, demand)
+                    && state.shares().keepsGuarantees(holder, wouldHold, claimant));
   }
 
   private static boolean supposing(Gang gang, Amounts amounts, int sign, BooleanSupplier question) {

@@ -70,7 +70,7 @@ final class Toll implements AutoCloseable {
         || (victim.draws.entrySet().stream()
                 .allMatch(draw ->
                     drawn.getOrDefault(draw.getKey(), 0) + draw.getValue() <= draw.getKey().pods())
-            && Rights.keepsGuarantees(victim.queue(), victim.amounts, claimant)
+            && shares.keepsGuarantees(victim.queue(), victim.amounts, claimant)
             && (victim.ground != Decision.Ground.RECLAIM
                 || (shares.isWithinShare(claimant, demand)
                     && shares.mustYield(victim.queue(), victim.amounts, claimant, demand))));

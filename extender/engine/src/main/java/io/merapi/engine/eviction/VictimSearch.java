@@ -23,6 +23,9 @@ final class VictimSearch {
   private static final int FEWEST_SETS = 6;
   private static final int PODS_IN_ALL_SETS = 200_000;
 
+  /** For each set, a running pod is lifted about once, and a member is placed this often. */
+  private static final int WORK_OF_A_MEMBER = 25;
+
   private final State state;
   private final Goal goal;
   private final Function<List<Victim>, Clearing.@Nullable Result<Victim>> clearing;
@@ -43,9 +46,8 @@ final class VictimSearch {
   }
 
   @Nullable Choice run(List<Victim> candidates) {
-    int sets =
-        Math.clamp(
-            PODS_IN_ALL_SETS / Math.max(1, state.cluster().placedPods()), FEWEST_SETS, MOST_SETS);
+    int pods = state.cluster().placedPods() + WORK_OF_A_MEMBER * goal.members().size();
+    int sets = Math.clamp(PODS_IN_ALL_SETS / Math.max(1, pods), FEWEST_SETS, MOST_SETS);
     toSpare.add(Set.of());
     while (sets > 0 && !toSpare.isEmpty()) {
       Set<Victim> spared = toSpare.remove();

@@ -12,6 +12,7 @@ import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.GroupTerms;
+import io.merapi.engine.spec.Loan;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.TopologyWish;
 import java.util.Collection;
@@ -21,8 +22,10 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A PodGroup and its pods. It exists as soon as either does. */
@@ -43,7 +46,9 @@ public final class Gang implements Tenant {
   private Quorum minimum = Quorum.ONE;
   private GroupPhase phase = GroupPhase.PENDING;
   private int live;
+  private int placed;
   private int doomed;
+  private long lastStartedAt = Long.MIN_VALUE;
   private long membersChangedAt;
 
   Gang(GroupRef ref, Namespace namespace) {
@@ -184,6 +189,26 @@ public final class Gang implements Tenant {
     return !books.promised().total().snapshot().isEmpty();
   }
 
+  /** Whether these amounts are part of that rest. */
+  public boolean isPromised(Amounts amounts) {
+    Amounts declared = promise.declared();
+    return isPromisedMore()
+        && IntStream.range(0, declared.size())
+            .allMatch(resource ->
+                declared.get(resource) == 0
+                    || amounts.get(resource) <= books.promised().total().get(resource));
+  }
+
+  /**
+   * Whether a pod of another gang still owes it a loan of this kind. Starting anywhere settles it.
+   */
+  public boolean isOwed(Member borrower, boolean timed) {
+    Long borrowedAt = borrower.pod().spec().times().startedAt();
+    return spec != null
+        && borrower.loans().contains(new Loan(spec.uid(), timed))
+        && (borrowedAt == null || lastStartedAt < borrowedAt);
+  }
+
   /** What of its minResources its pods do not hold. */
   public Amounts unmetMinResources() {
     return promise.declared().beyond(allocated().total());
@@ -195,14 +220,16 @@ public final class Gang implements Tenant {
   }
 
   /**
-   * Sets what it counts as asking of its queue: what it holds, and perhaps what it waits for.
-   * Returns whether that changed.
+   * Sets what it counts as asking of its queue, beside what it holds. Returns whether that changed.
+   *
+   * @param queued what its waiting pods ask for, or null if it cannot start as things stand
    */
-  public boolean renewRequest(boolean waitsInEarnest) {
-    Amounts wanted =
-        awaited.snapshot().atLeast(hasStarted() ? Amounts.NONE : promise.declared().beyond(held));
-    books.queued().set(waitsInEarnest ? awaited.snapshot() : Amounts.NONE);
-    return books.requested().set(held.snapshot().plus(wanted, waitsInEarnest ? 1 : 0));
+  public boolean renewRequest(@Nullable Amounts queued) {
+    books.queued().set(Objects.requireNonNullElse(queued, Amounts.NONE));
+    Amounts declared = hasStarted() ? Amounts.NONE : promise.declared().beyond(held);
+    return books
+        .requested()
+        .set(held.snapshot().plus(queued == null ? Amounts.NONE : queued.atLeast(declared), 1));
   }
 
   /**
@@ -231,9 +258,15 @@ public final class Gang implements Tenant {
     return promise.renew(live > 0 && shortfall().isEmpty(), !hasPlans(), allocated().total());
   }
 
-  @Override
-  public Account allocated() {
+  private Account allocated() {
     return books.allocated();
+  }
+
+  @Override
+  public void charge(Amounts request, int sign, Node node) {
+    books.allocated().add(request, sign, node.group());
+    placed += sign;
+    promise.suspend(placed == 0);
   }
 
   @Override
@@ -296,6 +329,9 @@ public final class Gang implements Tenant {
       stand(member.pod().request(), sign);
     }
     doomed += member.isDoomed() ? sign : 0;
+    lastStartedAt =
+        Math.max(
+            lastStartedAt, Objects.requireNonNullElse(pod.times().startedAt(), Long.MIN_VALUE));
     if (member.isWaiting()) {
       awaited.add(member.pod().request(), sign);
     }

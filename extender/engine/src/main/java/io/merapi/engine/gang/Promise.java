@@ -16,6 +16,7 @@ final class Promise {
   private Amounts declared = Amounts.NONE;
   private Amounts kept = Amounts.NONE;
   private boolean stands;
+  private boolean isSuspended;
 
   Promise(Account account) {
     this.account = account;
@@ -32,6 +33,17 @@ final class Promise {
 
   void make() {
     stands = true;
+  }
+
+  /**
+   * Nothing is kept for a gang that has no pod on a node, so a trial that evicts it sees that freed
+   * too.
+   */
+  void suspend(boolean suspended) {
+    if (suspended != isSuspended) {
+      isSuspended = suspended;
+      account.add(kept, suspended ? -1 : 1);
+    }
   }
 
   void countEnded(Amounts request, int sign) {
@@ -52,9 +64,8 @@ final class Promise {
     if (next.equals(kept)) {
       return false;
     }
-    account.add(kept, -1);
-    account.add(next, 1);
     kept = next;
+    account.set(isSuspended ? Amounts.NONE : kept);
     return true;
   }
 }

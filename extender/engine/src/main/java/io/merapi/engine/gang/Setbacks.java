@@ -16,17 +16,38 @@ public final class Setbacks {
    */
   private static final int REPAIRS_WITHOUT_PAUSE = 8;
 
+  private static final long FIRST_TRUCE = 10 * 60_000;
+  private static final long LONGEST_TRUCE = 24 * 60 * 60_000;
+
   private final BitSet offeredAgain = new BitSet(0);
   private @Nullable String trouble;
   private int count;
   private long retryAt;
   private boolean awaitsScheduler;
+  private boolean isInClearedRoom;
+  private int wastedClaims;
+  private long truce;
+  private long mayEvictAt = Long.MIN_VALUE;
 
   /** Notes a failure, as words that follow the pod's name, and starts a pause. */
   public void record(String newTrouble, long now, boolean untilSchedulerRelents) {
     trouble = newTrouble;
     retryAt = now + Timing.backOff(count++);
     awaitsScheduler = untilSchedulerRelents;
+    if (isInClearedRoom && ++wastedClaims > 1) {
+      truce = Math.clamp(4 * truce, FIRST_TRUCE, LONGEST_TRUCE);
+      mayEvictAt = now + truce;
+    }
+  }
+
+  /** Notes a new plan, and whether evictions made its room. */
+  public void notePlan(boolean inClearedRoom) {
+    isInClearedRoom = inClearedRoom;
+  }
+
+  /** A pod that fails each time that room is made for it must not go on killing jobs. */
+  public long mayEvictAt() {
+    return mayEvictAt;
   }
 
   /** Keeps a standing refusal's words up to date. Returns whether they changed. */

@@ -14,11 +14,11 @@ import java.util.function.ToLongFunction;
 
 /** Which gangs are to be looked at. The rest are parked until something happens that could help. */
 public final class Agenda {
-  private record Spot(Set<Trigger> triggers, Timers.Timer alarm) {}
+  private record Berth(Set<Trigger> triggers, Timers.Timer alarm) {}
 
   private final Timers timers;
   private final Set<Gang> awake = new LinkedHashSet<>();
-  private final Map<Gang, Spot> parked = new LinkedHashMap<>();
+  private final Map<Gang, Berth> parked = new LinkedHashMap<>();
   private final SetMap<Trigger, Gang> byTrigger = new SetMap<>();
 
   private boolean isStirred;
@@ -50,10 +50,10 @@ public final class Agenda {
   }
 
   private void unpark(Gang gang) {
-    Spot spot = parked.remove(gang);
-    if (spot != null) {
-      spot.alarm().cancel();
-      spot.triggers().forEach(trigger -> byTrigger.remove(trigger, gang));
+    Berth berth = parked.remove(gang);
+    if (berth != null) {
+      berth.alarm().cancel();
+      berth.triggers().forEach(trigger -> byTrigger.remove(trigger, gang));
     }
   }
 
@@ -70,9 +70,9 @@ public final class Agenda {
    * Sees that each gang whose reason quotes amounts has a turn coming, at the moment given for it.
    */
   void planRefreshes(ToLongFunction<Gang> moment) {
-    parked.forEach((gang, spot) -> {
-      if (!spot.triggers().isEmpty()) {
-        spot.alarm().setNoLaterThan(moment.applyAsLong(gang));
+    parked.forEach((gang, berth) -> {
+      if (!berth.triggers().isEmpty()) {
+        berth.alarm().setNoLaterThan(moment.applyAsLong(gang));
       }
     });
   }
@@ -100,9 +100,9 @@ public final class Agenda {
     if (awake.contains(gang)) {
       return;
     }
-    Spot spot = new Spot(triggers, timers.create(() -> wake(gang)));
-    wakeAt.ifPresent(spot.alarm()::setFor);
+    Berth berth = new Berth(triggers, timers.create(() -> wake(gang)));
+    wakeAt.ifPresent(berth.alarm()::setFor);
     triggers.forEach(trigger -> byTrigger.add(trigger, gang));
-    parked.put(gang, spot);
+    parked.put(gang, berth);
   }
 }

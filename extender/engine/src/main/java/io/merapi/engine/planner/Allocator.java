@@ -126,7 +126,7 @@ final class Allocator {
   }
 
   private @Nullable Wait checkStart(Gang gang) {
-    return gang.hasStarted()
+    return gang.hasStarted() || reservations.isClaimant(gang)
         ? null
         : admission.checkStart(gang, Objects.requireNonNull(gang.queue()));
   }

@@ -36,6 +36,7 @@ final class Backlog {
   private final Map<Gang, Entry> entries = new HashMap<>();
   private final Map<Queue, NavigableSet<Entry>> byQueue = new HashMap<>();
   private final Map<Queue, NavigableSet<Entry>> unadmitted = new HashMap<>();
+  private final Map<Entry, Queue> watchedUnder = new HashMap<>();
   private final Set<Gang> overtaken = new HashSet<>();
 
   Backlog(State state, Consumer<Gang> wake) {
@@ -60,8 +61,7 @@ final class Backlog {
     }
     if (old != null && !old.equals(next)) {
       change(old, NavigableSet::remove);
-      unadmitted.computeIfPresent(
-          old.queue(), (_, line) -> line.remove(old) && line.isEmpty() ? null : line);
+      stopWatching(old);
     }
     if (next != null && !next.equals(old)) {
       change(next, NavigableSet::add);
@@ -74,23 +74,43 @@ final class Backlog {
     return entry != null && isFifo(entry.queue()) && !gang.equals(headOf(entry.queue()));
   }
 
-  /** Notes a gang that has no pods and is not admitted, but would be if it were passed over. */
-  void watchForOvertaking(Gang gang) {
+  /**
+   * Notes a gang that has no pods and is not admitted, but would be if it were passed over.
+   *
+   * @param limiting the queue whose limit it waits for, and so whose gangs could pass it
+   */
+  void watchForOvertaking(Gang gang, Queue limiting) {
     Entry entry = entries.get(gang);
     if (entry != null) {
-      unadmitted.computeIfAbsent(entry.queue(), _ -> new TreeSet<>(ORDER)).add(entry);
+      stopWatching(entry);
+      watchedUnder.put(entry, limiting);
+      unadmitted.computeIfAbsent(limiting, _ -> new TreeSet<>(ORDER)).add(entry);
     }
   }
 
   /** Call when a gang's minimum has been placed. */
   void noteStart(Gang gang) {
     Entry started = entryOf(gang);
-    NavigableSet<Entry> line = unadmitted.get(started.queue());
-    if (line != null && ORDER.compare(line.first(), started) < 0) {
-      Gang first = line.removeFirst().gang();
-      overtaken.add(first);
-      wake.accept(first);
-      unadmitted.remove(started.queue(), Set.of());
+    for (Queue queue : started.queue().lineage()) {
+      NavigableSet<Entry> line = unadmitted.get(queue);
+      Entry first = line == null ? null : line.first();
+      // Priorities order the gangs of one queue only.
+      if (first != null
+          && (first.queue().equals(started.queue())
+              ? ORDER.compare(first, started) < 0
+              : first.createdAt() <= started.createdAt())) {
+        stopWatching(first);
+        overtaken.add(first.gang());
+        wake.accept(first.gang());
+      }
+    }
+  }
+
+  private void stopWatching(Entry entry) {
+    Queue limiting = watchedUnder.remove(entry);
+    if (limiting != null) {
+      unadmitted.computeIfPresent(
+          limiting, (_, line) -> line.remove(entry) && line.isEmpty() ? null : line);
     }
   }
 

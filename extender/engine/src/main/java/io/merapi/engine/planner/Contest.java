@@ -69,16 +69,23 @@ final class Contest {
       return why.alsoAfter(new Trigger.NodesChanged());
     }
     Reservation.Kind kind =
-        why.cause() == Reason.Cause.QUEUE_LIMIT ? Reservation.Kind.QUOTA : Reservation.Kind.ROOM;
+        why.cause() == Reason.Cause.QUEUE_LIMIT
+                || first.queue().nodeGroups().hasALimitBelow(first.demand())
+            ? Reservation.Kind.QUOTA
+            : Reservation.Kind.ROOM;
     Reservation old = reservations.of(gang);
     countTaking(gang, old != null && reserver.renew(old, mayTake(gang)));
     Wait wait = why;
     for (Goal goal : goals) {
       wait = hasClaim(gang) ? wait : evict(goal, wait, alarm);
     }
-    if (!hasClaim(gang) && !first.isSurplus()) {
-      reserve(first, kind, alarm);
-      wait = wait.alsoAfter(new Trigger.Vacancy(reserver, first.queue(), kind));
+    Goal essential =
+        goals.reversed().stream().filter(goal -> !goal.isOptional()).findFirst().orElse(null);
+    if (!hasClaim(gang) && essential == null) {
+      reservations.release(gang);
+    } else if (!hasClaim(gang) && essential != null) {
+      reserve(essential, kind, alarm);
+      wait = wait.alsoAfter(new Trigger.Vacancy(reserver, Reserver.Contender.of(essential, kind)));
     }
     Reservation held = reservations.of(gang);
     if (held == null) {
@@ -109,6 +116,11 @@ final class Contest {
 
   private Wait evict(Goal goal, Wait wait, Alarm alarm) {
     Gang gang = goal.gang();
+    if (!goal.members().stream()
+        .allMatch(member -> alarm.hasCome(member.setbacks().mayEvictAt()))) {
+      return wait.followedBy(
+          "; it evicts nothing for now, as it has failed to start in the room that was made for it");
+    }
     boolean hasBorrowers = rights.mayEvict(gang) && !claims.borrowersFrom(gang).isEmpty();
 
     Claims.Result result = Claims.Result.IMPOSSIBLE;

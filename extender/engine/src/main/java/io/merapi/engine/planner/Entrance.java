@@ -3,6 +3,7 @@ package io.merapi.engine.planner;
 import io.merapi.engine.clearing.Goal;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.protocol.Reason;
+import io.merapi.engine.queue.Overrun;
 import io.merapi.engine.queue.Queue;
 import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.Policy;
@@ -85,7 +86,11 @@ final class Entrance {
     if (backlog.wasOvertaken(gang) || contest.couldEvictFor(goal, alarm)) {
       return null;
     }
-    backlog.watchForOvertaking(gang);
+    Overrun overrun = state.queues().findOverrunBesidePromises(queue, gang.unmetMinResources());
+    backlog.watchForOvertaking(
+        gang,
+        Objects.requireNonNullElse(
+            overrun == null ? null : overrun.queue(), state.queues().root()));
     return contest.watchForVictims(goal, wait);
   }
 

@@ -33,7 +33,7 @@ final class Pace {
   private record Likeness(
       Queue queue,
       int priority,
-      boolean isSurplus,
+      boolean isOptional,
       Amounts demand,
       List<Shape> shapes,
       @Nullable TopologyWish topology,
@@ -96,7 +96,7 @@ final class Pace {
         : new Likeness(
             goal.queue(),
             gang.priority(),
-            goal.isSurplus(),
+            goal.isOptional(),
             goal.demand(),
             goal.batches().stream().map(batch -> batch.sample().shape()).toList(),
             gang.topology(),

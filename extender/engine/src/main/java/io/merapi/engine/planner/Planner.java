@@ -137,6 +137,7 @@ public final class Planner {
       }
       changed |= isNews;
       contest.noteChange();
+      desk.backfill().forgetFailures();
       turns.weighAllAgain();
       agenda.wakeThoseHelpedBy(Objects.requireNonNullElseGet(changes, Changes::new));
       if (isNews && agenda.hasGangsWaitingForRoom() && !refresh.isSet()) {

@@ -36,13 +36,24 @@ final class Repairs {
     }
   }
 
+  /** A member on an unreachable node never ends, and keeps the quota that its replacement needs. */
+  private static boolean isHeldUpByItsOwn(Gang gang, Wait why) {
+    return why.cause() == Reason.Cause.QUEUE_LIMIT
+        && gang.members().stream()
+            .anyMatch(
+                member -> member.pod().spec().terminating() && member.pod().spec().holdsRoom());
+  }
+
   /** Call when the gang has had a turn in vain. Returns why it waits now. */
   Wait releaseIfDue(Gang gang, Wait why, Alarm alarm) {
     Long since = brokenSince.get(gang);
     Queue queue = gang.queue();
     // Survivors that could not be started again are better left running.
     boolean couldStartAgain =
-        why.cause() != Reason.Cause.SET_UP && queue != null && queue.obstacle() == null;
+        why.cause() != Reason.Cause.SET_UP
+            && queue != null
+            && queue.obstacle() == null
+            && !isHeldUpByItsOwn(gang, why);
     if (since == null
         || !couldStartAgain
         || !alarm.hasCome(Timing.after(since, state.policy().eviction().repairTimeout()))

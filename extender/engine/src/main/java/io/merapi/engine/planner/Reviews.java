@@ -2,9 +2,13 @@ package io.merapi.engine.planner;
 
 import io.merapi.engine.eviction.Residents;
 import io.merapi.engine.gang.Gang;
+import io.merapi.engine.gang.Member;
+import io.merapi.engine.resource.Amounts;
+import io.merapi.engine.resource.Tally;
 import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.state.State;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps what is worked out from each gang in step with it. Every change to a gang wakes it, and so
@@ -40,21 +44,33 @@ final class Reviews {
     residents.review(gang);
     repairs.review(gang);
     boolean promiseChanged = gang.renewPromise();
-    boolean requestChanged = gang.renewRequest(waitsInEarnest(gang));
+    boolean requestChanged = gang.renewRequest(queuedBy(gang));
     if (requestChanged) {
       state.shares().reconsider();
     }
     return promiseChanged || requestChanged;
   }
 
-  /** A gang that cannot start must not enlarge its queue's share at the cost of the others. */
-  private boolean waitsInEarnest(Gang gang) {
+  /**
+   * Null for a gang that cannot start, which must not enlarge its queue's share at others' cost.
+   */
+  private @Nullable Amounts queuedBy(Gang gang) {
     if (admission.checkSetUp(gang) != null) {
-      return false;
+      return null;
     }
-    return gang.shortfall().isEmpty()
-        || ((gang.phase() == GroupPhase.PENDING
-                || gang.waiting().size() >= gang.shortfall().total())
-            && !Hopes.isHopeless(gang, Objects.requireNonNull(gang.queue()), state));
+    Tally queued = new Tally();
+    int able = 0;
+    for (Member member : gang.waiting()) {
+      if (member.membership().obstacle() == null && member.pod().shape().fitsSomeEmptyNode()) {
+        queued.add(member.pod().request(), 1);
+        able++;
+      }
+    }
+    boolean awaitsAdmission = gang.phase() == GroupPhase.PENDING && able == gang.waiting().size();
+    boolean canStart =
+        gang.shortfall().isEmpty()
+            || ((awaitsAdmission || able >= gang.shortfall().total())
+                && !Hopes.isHopeless(gang, Objects.requireNonNull(gang.queue()), state));
+    return canStart ? queued.snapshot() : null;
   }
 }

@@ -96,7 +96,9 @@ public final class Standings implements Line {
     } else if (gang.isBroken()) {
       return Standing.Stage.REPAIR;
     } else if (gang.shortfall().isEmpty()) {
-      return gang.isPromisedMore() ? Standing.Stage.MINIMUM : Standing.Stage.SURPLUS;
+      return gang.isPromisedMore() || gang.live() == 0
+          ? Standing.Stage.MINIMUM
+          : Standing.Stage.SURPLUS;
     } else if (reservations.hasLapsedFor(gang)) {
       return Standing.Stage.LAPSED;
     }

@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /**
  * Why a gang waits, and what would help. The words can be costly, so they are made only on demand,
@@ -30,12 +31,14 @@ record Wait(
     return new Wait(cause, all, message, memberMessage);
   }
 
+  /** The same wait, with a closing clause unless it has that already. */
   Wait followedBy(String clause) {
+    UnaryOperator<String> extend = words -> words.endsWith(clause) ? words : words + clause;
     return new Wait(
         cause,
         triggers,
-        () -> message.get() + clause,
-        member -> memberMessage.apply(member).map(own -> own + clause));
+        () -> extend.apply(message.get()),
+        member -> memberMessage.apply(member).map(extend));
   }
 
   static Wait of(Reason.Cause cause, String message) {

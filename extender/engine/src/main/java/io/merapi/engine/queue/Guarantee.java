@@ -29,15 +29,9 @@ public final class Guarantee {
     return unlent.get(resource);
   }
 
-  /**
-   * Whether the queue would still have its guarantee, in these resources, without these amounts.
-   */
-  public boolean survivesLosing(Amounts lost) {
-    Tally standing = queue.total().standing().total();
-    return IntStream.range(0, lost.size())
-        .allMatch(resource ->
-            lost.get(resource) == 0
-                || standing.get(resource) - lost.get(resource) >= granted(resource));
+  /** Whether the queue would still have its guarantee of the resource without so much of it. */
+  public boolean survivesLosing(int resource, long lost) {
+    return queue.total().standing().total().get(resource) - lost >= granted(resource);
   }
 
   /** Whether it covers these further amounts, in each of their resources that it names. */

@@ -40,6 +40,21 @@ public final class NodeGroupRules {
     return affinity;
   }
 
+  /** Whether some node group could not take all of these further amounts for the limits on it. */
+  public boolean hasALimitBelow(Amounts demand) {
+    return limits.entrySet().stream()
+        .anyMatch(group ->
+            group.getValue().stream()
+                .anyMatch(limit ->
+                    demand.get(limit.resource()) > 0
+                        && demand.get(limit.resource())
+                            > limit.amount()
+                                - limit
+                                    .owner()
+                                    .allocated()
+                                    .heldIn(group.getKey(), limit.resource())));
+  }
+
   public boolean hasLimits() {
     return !limits.isEmpty();
   }

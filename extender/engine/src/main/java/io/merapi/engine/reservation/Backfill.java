@@ -6,18 +6,26 @@ import io.merapi.engine.cluster.Node;
 import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.cluster.Trial;
 import io.merapi.engine.gang.Member;
+import io.merapi.engine.gang.Quorum;
+import io.merapi.engine.placement.Batch;
 import io.merapi.engine.placement.Outcome;
+import io.merapi.engine.queue.Queue;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.spec.Loan;
+import io.merapi.engine.spec.TopologyWish;
 import io.merapi.engine.state.State;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Starts a gang where that delays no reservation, and failing that, where it may borrow or take.
@@ -38,10 +46,20 @@ public final class Backfill {
     record Barred(Reservation reservation) implements Result {}
   }
 
+  private record Likeness(
+      Queue queue,
+      List<Batch.Likeness> members,
+      Quorum wanted,
+      @Nullable TopologyWish topology,
+      Amounts demand) {}
+
   private final State state;
   private final Reservations reservations;
   private final Outlook outlook;
   private final Precedence precedence;
+
+  /** Finding that a gang is barred takes several searches, which a backlog of like gangs shares. */
+  private final Map<Likeness, Map<Reservation, Precedence.Right>> barred = new HashMap<>();
 
   Backfill(State state, Reservations reservations, Outlook outlook, Precedence precedence) {
     this.state = state;
@@ -55,6 +73,11 @@ public final class Backfill {
     try (Trial trial = new Trial(state.cluster())) {
       return new Attempt(trial, goal).run(mayBorrow);
     }
+  }
+
+  /** Call when anything has changed. */
+  public void forgetFailures() {
+    barred.clear();
   }
 
   /** Moves a planned member to another node, and not into reserved room. */
@@ -94,13 +117,20 @@ public final class Backfill {
       if (goal.placeMembers(trial) instanceof Outcome.Missed missed) {
         return new Result.Missed(missed);
       }
+      Map<Reservation, Precedence.Right> earlier =
+          barred.isEmpty() || !isLikeOthers() ? null : barred.get(likeness());
+      if (earlier != null
+          && earlier.entrySet().stream()
+              .allMatch(each -> rightTo(each.getKey()) == each.getValue())) {
+        return barredBy(earlier.keySet());
+      }
       List<Spot> firstChoice = placed();
       hurt = outlook.hurtBy(trial, goal, firstChoice);
       if (hurt.isEmpty()) {
         return commit();
       }
       List<Reservation> inTheWay = hurt;
-      if (placeBeside(_ -> true) || shiftTheOneHurtBy(firstChoice)) {
+      if (placeBeside(_ -> true) || shiftThoseHurtBy(firstChoice)) {
         return commit();
       }
       if (placeSparing(firstChoice, other -> rightTo(other) != Precedence.Right.TAKE)) {
@@ -109,11 +139,36 @@ public final class Backfill {
       if (placeSparing(firstChoice, other -> rightTo(other) == Precedence.Right.NONE)) {
         return mayBorrow || isClaimant ? commit() : new Result.WouldBorrow();
       }
+      Map<Reservation, Precedence.Right> all = new LinkedHashMap<>();
+      Stream.concat(inTheWay.stream(), reservations.allBut(goal.gang()).stream())
+          .forEach(other -> all.put(other, rightTo(other)));
+      if (isLikeOthers()) {
+        barred.put(likeness(), all);
+      }
+      return barredBy(all.keySet());
+    }
+
+    private Result barredBy(Collection<Reservation> others) {
       return new Result.Barred(
-          inTheWay.stream()
+          others.stream()
               .filter(other -> rightTo(other) == Precedence.Right.NONE)
               .findFirst()
               .orElseThrow());
+    }
+
+    private boolean isLikeOthers() {
+      return goal.gang().live() == 0
+          && reservations.of(goal.gang()) == null
+          && goal.isIndependent();
+    }
+
+    private Likeness likeness() {
+      return new Likeness(
+          goal.queue(),
+          goal.members().stream().map(Batch.Likeness::of).toList(),
+          goal.gang().shortfall(),
+          goal.gang().topology(),
+          goal.demand());
     }
 
     /**
@@ -172,17 +227,24 @@ public final class Backfill {
     }
 
     /** A holder loses nothing if the same pods' going opens other spots for it. */
-    private boolean shiftTheOneHurtBy(List<Spot> choice) {
+    private boolean shiftThoseHurtBy(List<Spot> choice) {
       place(choice);
-      List<Spot> spots =
-          hurt.size() == 1 && !hurt.getFirst().isClaim()
-              ? outlook.findOtherSpots(trial, hurt.getFirst())
-              : null;
-      if (spots != null) {
-        reservations.move(hurt.getFirst(), spots);
-        hurt = List.of();
+      if (hurt.stream().anyMatch(Reservation::isClaim)) {
+        return false;
       }
-      return spots != null;
+      Map<Reservation, List<Spot>> before = new LinkedHashMap<>();
+      for (Reservation other : hurt) {
+        List<Spot> spots = outlook.findOtherSpots(trial, other);
+        if (spots == null) {
+          before.forEach(Reservation::moveTo);
+          return false;
+        }
+        before.put(other, other.spots);
+        other.moveTo(spots);
+      }
+      reservations.noteChange();
+      hurt = List.of();
+      return true;
     }
 
     private Precedence.Right rightTo(Reservation other) {
@@ -209,8 +271,11 @@ public final class Backfill {
         pods.forEach(lender::await);
         lender.isFirm = true;
       }
-      pods.forEach(
-          pod -> Objects.requireNonNull(state.gangs().memberOf(pod)).planLoans(Set.copyOf(loans)));
+      for (Pod pod : pods) {
+        Member member = Objects.requireNonNull(state.gangs().memberOf(pod));
+        member.planLoans(Set.copyOf(loans));
+        member.setbacks().notePlan(isClaimant);
+      }
       return new Result.Started(pods);
     }
   }

@@ -12,6 +12,7 @@ import io.merapi.engine.state.State;
 import io.merapi.engine.time.Alarm;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -63,16 +64,36 @@ public final class Claims {
    * @param mayEvict false to count only on pods that are leaving anyway
    */
   public Result make(Goal goal, boolean mayEvict, Alarm alarm) {
-    Choice choice = choose(goal, mayEvict, alarm);
+    // The pods that minResources stand for do not exist yet. They evict for themselves when they
+    // do.
+    if (goal.asksForMore()
+        && !reservations.isClaimant(goal.gang())
+        && choose(goal, mayEvict, alarm) == null) {
+      return Result.IMPOSSIBLE;
+    }
+    Goal present = goal.asksForMore() ? goal.untested() : goal;
+    List<Reservation> outranked =
+        reservations.allBut(goal.gang()).stream()
+            .filter(other -> precedence.outranksClaim(goal, other))
+            .toList();
+    Choice choice =
+        reservations
+            .without(outranked, () -> Optional.ofNullable(choose(present, mayEvict, alarm)))
+            .orElse(null);
     if (choice == null) {
       return Result.IMPOSSIBLE;
     }
-    Reservation claim = claimFor(goal, choice);
+    Reservation claim = claimFor(present, choice);
     if (!evictions.order(choice, alarm)) {
       return Result.WITHHELD;
     }
     claim.awaited.keySet().removeIf(pod -> pod.node() == null);
     reservations.put(claim);
+    try (Trial trial = new Trial(state.cluster())) {
+      outranked.reversed().stream()
+          .filter(other -> !outlook.holds(trial, other) || !outlook.holds(trial, claim))
+          .forEach(reservations::lapse);
+    }
     return Result.MADE;
   }
 

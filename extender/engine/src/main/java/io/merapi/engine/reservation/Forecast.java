@@ -4,8 +4,6 @@ import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.eviction.Departures;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.gang.Member;
-import io.merapi.engine.spec.GroupSpec;
-import io.merapi.engine.spec.Loan;
 import io.merapi.engine.spec.PodTimes;
 import io.merapi.engine.state.State;
 import io.merapi.engine.time.Timing;
@@ -59,8 +57,16 @@ final class Forecast {
   /** Whether the pod runs in this gang's room only until that is asked back. */
   boolean isOnCall(Pod pod, Gang lender) {
     Member member = state.gangs().memberOf(pod);
-    GroupSpec spec = lender.spec();
-    return member != null && spec != null && member.loans().contains(new Loan(spec.uid(), false));
+    return member != null && lender.isOwed(member, false);
+  }
+
+  /** Whether the pod runs until somebody deletes it. */
+  boolean isEndless(Pod pod) {
+    return pod.spec().times().endless() && endOf(pod) == null;
+  }
+
+  boolean awaitsAnEndlessPod(Reservation reservation) {
+    return inTheWayOf(reservation).stream().anyMatch(this::isEndless);
   }
 
   Start startOf(Reservation reservation) {

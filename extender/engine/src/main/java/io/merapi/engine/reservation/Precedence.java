@@ -77,10 +77,20 @@ final class Precedence {
         .anyMatch(pod -> !forecast.isLeaving(pod) && !evicted.contains(pod));
   }
 
+  /**
+   * Whether the goal would only preempt the claimant once that had started, or worse, someone else.
+   */
+  boolean outranksClaim(Goal goal, Reservation claim) {
+    return claim.isClaim()
+        && !goal.isOptional()
+        && goal.queue().equals(claim.goal.queue())
+        && rights.hasGroundAgainst(goal, claim.goal);
+  }
+
   boolean comesBefore(Goal goal, Reservation reservation) {
     Gang gang = goal.gang();
     Gang holder = reservation.gang();
-    if (reservation.isClaim() || goal.isSurplus()) {
+    if (reservation.isClaim() || goal.isOptional()) {
       return false;
     }
     if (gang.isBroken() || holder.isBroken()) {
@@ -89,9 +99,9 @@ final class Precedence {
     if (isGuaranteed(goal) != isGuaranteed(reservation.goal)) {
       return isGuaranteed(goal);
     }
-    boolean couldEvict = rights.couldEvict(goal, reservation.goal);
-    if (couldEvict != rights.couldEvict(reservation.goal, goal)) {
-      return couldEvict;
+    boolean hasGround = rights.hasGroundAgainst(goal, reservation.goal);
+    if (hasGround != rights.hasGroundAgainst(reservation.goal, goal)) {
+      return hasGround;
     }
     if (line.isOverdue(gang) != line.isOverdue(holder)) {
       return line.isOverdue(gang);

@@ -48,6 +48,9 @@ public final class Reservation {
   /** Whether it has begun to collect room, and so no longer passes to whoever is ahead in line. */
   boolean isFirm;
 
+  /** Whether a pod in its way runs until somebody deletes it. */
+  boolean isEndless;
+
   boolean hasSeenAPodGo;
   long reviewedAt;
   Forecast.@Nullable Start lastStart;

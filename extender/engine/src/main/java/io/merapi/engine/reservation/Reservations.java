@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Every reservation. A gang has at most one. */
@@ -124,6 +125,16 @@ public final class Reservations {
     if (reservation.isClaim() || reservation.isFirm) {
       lapsed.put(reservation.gang(), reservation.kind);
     }
+  }
+
+  /** Does some work as if these reservations were not there. */
+  <T> T without(List<Reservation> hidden, Supplier<T> work) {
+    boolean hadChanged = hasChanged;
+    hidden.forEach(reservation -> release(reservation.gang()));
+    T result = work.get();
+    hidden.forEach(this::put);
+    hasChanged = hadChanged;
+    return result;
   }
 
   void noteChange() {

@@ -6,6 +6,7 @@ import io.merapi.engine.clearing.Occupant;
 import io.merapi.engine.clearing.Spot;
 import io.merapi.engine.cluster.Node;
 import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.cluster.Shape;
 import io.merapi.engine.cluster.Trial;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.gang.Member;
@@ -16,16 +17,40 @@ import io.merapi.engine.time.Alarm;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Gives reservations to the gangs whose turn it is, and keeps each sound and as early as it can be.
  */
 public final class Reserver {
+  /** However many node pools there are, as each placement may have to check them all. */
+  private static final int MOST_OF_ROOM = 100;
+
+  /** What decides which reservations a gang competes with. */
+  public record Contender(Queue queue, Set<Shape> shapes, Reservation.Kind kind) {
+    public static Contender of(Goal goal, Reservation.Kind kind) {
+      return new Contender(
+          goal.queue(),
+          goal.batches().stream().map(batch -> batch.sample().shape()).collect(Collectors.toSet()),
+          kind);
+    }
+
+    boolean couldUse(Node node) {
+      return queue.nodeGroups().objection(node) == null
+          && shapes.stream()
+              .anyMatch(shape -> node.allocatable().covers(shape.request()) && shape.mayUse(node));
+    }
+  }
+
   /** One pod, and when it is expected to end. */
-  private record Stay(Pod pod, long end, int neighboursWithoutEnd) implements Occupant {
+  private record Stay(Pod pod, long end, boolean isEndless, int neighboursWithoutEnd)
+      implements Occupant {
     static final Comparator<Stay> SOONEST_FIRST =
-        Comparator.comparingLong(Stay::end).thenComparingInt(Stay::neighboursWithoutEnd);
+        Comparator.comparingLong(Stay::end)
+            .thenComparing(Stay::isEndless)
+            .thenComparingInt(Stay::neighboursWithoutEnd);
 
     @Override
     public List<Pod> pods() {
@@ -52,26 +77,23 @@ public final class Reserver {
     this.forecast = forecast;
   }
 
-  /**
-   * Whether a gang of this queue could have a reservation of this kind without taking another's.
-   */
-  public boolean hasVacancy(Queue queue, Reservation.Kind kind) {
-    int most = state.policy().reservations();
-    return rivals(queue, kind).size() < (kind == Reservation.Kind.QUOTA ? Math.min(1, most) : most);
+  /** Whether such a gang might have a reservation without taking another's. */
+  public boolean hasVacancy(Contender contender) {
+    return hasVacancy(contender, false);
   }
 
   public boolean isTurnOf(Goal goal, Reservation.Kind kind) {
     Gang gang = goal.gang();
     return state.policy().reservations() > 0
-        && (gang.isBroken() || hasVacancy(goal.queue(), kind) || findYielding(goal, kind) != null);
+        && (gang.isBroken()
+            || hasVacancy(Contender.of(goal, kind))
+            || findYielding(goal, kind, false) != null);
   }
 
   /** Reserves for the goal, or moves its reservation to better nodes. Returns whether it did. */
   public boolean reserve(Goal goal, Reservation.Kind kind) {
     Gang gang = goal.gang();
     Reservation old = reservations.of(gang);
-    boolean needsPlace = old == null && !gang.isBroken() && !hasVacancy(goal.queue(), kind);
-    Reservation yielding = needsPlace ? findYielding(goal, kind) : null;
     Reservation next = plan(goal, kind);
     if (old != null) {
       old.reviewedAt = state.now();
@@ -79,11 +101,17 @@ public final class Reserver {
     if (next == null || (old != null && !isBetter(next, old))) {
       return false;
     }
-    if (yielding != null) {
+    boolean isEndless = forecast.awaitsAnEndlessPod(next);
+    if (old == null && !gang.isBroken() && !hasVacancy(Contender.of(goal, kind), isEndless)) {
+      Reservation yielding = findYielding(goal, kind, isEndless);
+      if (yielding == null) {
+        return false;
+      }
       reservations.release(yielding.gang());
     }
     next.isFirm = old == null ? reservations.hasLapsedFor(gang) : old.isFirm;
     next.reviewedAt = state.now();
+    next.isEndless = isEndless;
     reservations.put(next);
     dropThoseSpoiltBy(next);
     return true;
@@ -128,11 +156,15 @@ public final class Reserver {
       return;
     }
     Forecast.Start start = forecast.startOf(reservation);
-    if (reservation.kind != kind || !start.equals(reservation.lastStart)) {
+    boolean isEndless = forecast.awaitsAnEndlessPod(reservation);
+    if (reservation.kind != kind
+        || reservation.isEndless != isEndless
+        || !start.equals(reservation.lastStart)) {
       reservations.noteChange();
     }
     reservation.kind = kind;
     reservation.lastStart = start;
+    reservation.isEndless = isEndless;
     int resource = state.shares().dominantResource(reservation.goal.demand());
     reservation.isFirm |=
         reservation.hasSeenAPodGo
@@ -144,7 +176,7 @@ public final class Reserver {
   /** What the gang's PodGroup should show, or null. */
   public @Nullable Booking bookingOf(Gang gang) {
     Reservation reservation = reservations.of(gang);
-    if (reservation == null || reservation.isClaim()) {
+    if (reservation == null) {
       return null;
     }
     Forecast.Start start = forecast.startOf(reservation);
@@ -157,15 +189,31 @@ public final class Reserver {
             pod -> !forecast.isLeaving(pod) && (reservation.isClaim() || pod.spec().terminating()));
   }
 
-  private List<Reservation> rivals(Queue queue, Reservation.Kind kind) {
+  private boolean hasVacancy(Contender contender, boolean isEndless) {
+    int most = state.policy().reservations();
+    return contender.kind() == Reservation.Kind.QUOTA
+        ? most > 0 && rivals(contender, isEndless).isEmpty()
+        : rivals(contender, isEndless).size() < most
+            && reservations.all().stream()
+                    .filter(other -> other.kind == Reservation.Kind.ROOM)
+                    .count()
+                < MOST_OF_ROOM;
+  }
+
+  /** One that waits for a service may wait for ever, and so keeps only its like from their turn. */
+  private List<Reservation> rivals(Contender contender, boolean isEndless) {
     return reservations.all().stream()
-        .filter(other -> other.kind == kind && !other.gang().isBroken())
-        .filter(other -> kind != Reservation.Kind.QUOTA || other.goal.queue().equals(queue))
+        .filter(other -> other.kind == contender.kind() && !other.gang().isBroken())
+        .filter(other ->
+            contender.kind() == Reservation.Kind.QUOTA
+                ? other.goal.queue().equals(contender.queue())
+                : other.nodes.stream().anyMatch(contender::couldUse))
+        .filter(other -> isEndless || !other.isEndless)
         .toList();
   }
 
-  private @Nullable Reservation findYielding(Goal goal, Reservation.Kind kind) {
-    return rivals(goal.queue(), kind).reversed().stream()
+  private @Nullable Reservation findYielding(Goal goal, Reservation.Kind kind, boolean isEndless) {
+    return rivals(Contender.of(goal, kind), isEndless).reversed().stream()
         .filter(other -> precedence.comesBefore(goal, other))
         .findFirst()
         .orElse(null);
@@ -212,12 +260,13 @@ public final class Reserver {
           continue;
         }
         if (end != null) {
-          stays.add(new Stay(pod, end, 0));
+          stays.add(new Stay(pod, end, false, 0));
         } else if (member != null && !pod.spec().terminating()) {
           withoutEnd.add(pod);
         }
       }
-      withoutEnd.forEach(pod -> stays.add(new Stay(pod, Long.MAX_VALUE, withoutEnd.size())));
+      withoutEnd.forEach(pod ->
+          stays.add(new Stay(pod, Long.MAX_VALUE, forecast.isEndless(pod), withoutEnd.size())));
     }
     stays.sort(Stay.SOONEST_FIRST);
     return stays;
@@ -230,6 +279,9 @@ public final class Reserver {
     int extraPods = forecast.inTheWayOf(next).size() - forecast.inTheWayOf(old).size();
     if (forecast.inTheWayOf(next).isEmpty()) {
       return extraPods < 0;
+    }
+    if (forecast.awaitsAnEndlessPod(next) != forecast.awaitsAnEndlessPod(old)) {
+      return forecast.awaitsAnEndlessPod(old);
     }
     return oldStart.isKnown()
         ? nextStart.isKnown() && nextStart.notBefore() < oldStart.notBefore()

@@ -13,11 +13,9 @@ abstract sealed class ByAmounts implements Division permits ByWeight, ByDeserved
   private static final double TOLERANCE = 1 + 1e-9;
 
   final Pie pie;
-  private final Queue root;
 
-  ByAmounts(Pie pie, Queue root) {
+  ByAmounts(Pie pie) {
     this.pie = pie;
-    this.root = root;
   }
 
   abstract double deserved(Queue queue, int resource);
@@ -34,7 +32,16 @@ abstract sealed class ByAmounts implements Division permits ByWeight, ByDeserved
 
   @Override
   public boolean mustYield(Queue holder, Amounts held, Queue claimant, Amounts demand) {
-    return !isWithin(holder, standingOf(holder), held);
+    Holding standing = standingOf(holder);
+    int[] wanted =
+        pie.resources()
+            .filter(resource ->
+                held.get(resource) > 0 && demand.get(resource) > 0 && names(holder, resource))
+            .toArray();
+    // Having too many GPUs is no reason to lose them to a gang that wants none.
+    return !isWithin(holder, standing, held)
+        && (wanted.length == 0
+            || Arrays.stream(wanted).anyMatch(resource -> exceeds(holder, standing, resource)));
   }
 
   /** The largest fraction of its share that the queue has of any one resource. */
@@ -50,17 +57,14 @@ abstract sealed class ByAmounts implements Division permits ByWeight, ByDeserved
 
   /** Having too much of what nobody lacks does not count, unless nothing at stake is scarce. */
   private boolean isWithin(Queue queue, Holding holding, Amounts atStake) {
-    int[] named =
-        pie.resources()
-            .filter(resource -> atStake.get(resource) > 0 && names(queue, resource))
+    int[] counted =
+        pie.contestedAmong(resource -> atStake.get(resource) > 0 && names(queue, resource))
             .toArray();
-    int[] scarce = Arrays.stream(named).filter(this::isScarce).toArray();
-    return named.length > 0
-        && Arrays.stream(scarce.length > 0 ? scarce : named)
-            .allMatch(resource -> holding.of(resource) <= deserved(queue, resource) * TOLERANCE);
+    return counted.length > 0
+        && Arrays.stream(counted).noneMatch(resource -> exceeds(queue, holding, resource));
   }
 
-  private boolean isScarce(int resource) {
-    return root.total().requested().total().get(resource) > pie.size(resource);
+  private boolean exceeds(Queue queue, Holding holding, int resource) {
+    return holding.of(resource) > deserved(queue, resource) * TOLERANCE;
   }
 }

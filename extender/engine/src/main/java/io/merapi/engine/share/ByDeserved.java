@@ -9,8 +9,8 @@ import java.util.function.Function;
 final class ByDeserved extends ByAmounts {
   private final ResourceIndex resources;
 
-  ByDeserved(Pie pie, Queue root, ResourceIndex resources) {
-    super(pie, root);
+  ByDeserved(Pie pie, ResourceIndex resources) {
+    super(pie);
     this.resources = resources;
   }
 

@@ -2,11 +2,16 @@ package io.merapi.engine.share;
 
 import io.merapi.engine.queue.Queue;
 import io.merapi.engine.resource.Amounts;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * Hierarchical DRF: two queues are compared by dominant share and weight where their lineages part.
+ * An ancestor counts only what is held by queues that want the same resource most. Otherwise a
+ * sibling that fills the CPUs, which nobody else wants, would cost a queue its GPUs.
  */
 final class ByDominantResource implements Division {
   private static final double TOLERANCE = 1e-9;
@@ -14,7 +19,11 @@ final class ByDominantResource implements Division {
   /** One side of a comparison. */
   private record Branch(Queue queue, Holding holding) {}
 
+  private record Kin(Queue ancestor, int resource) {}
+
   private final Pie pie;
+  private final Map<Kin, List<Queue>> kin = new HashMap<>();
+  private final Map<Queue, Integer> wantedMost = new HashMap<>();
 
   ByDominantResource(Pie pie) {
     this.pie = pie;
@@ -22,13 +31,13 @@ final class ByDominantResource implements Division {
 
   @Override
   public double[] rank(Queue queue) {
-    return rankOverTime(queue, level -> Holding.in(level.total().standing().total()));
+    return rankOverTime(queue, ByDominantResource::standingOf);
   }
 
   @Override
   public double[] rankOverTime(Queue queue, Function<Queue, Holding> average) {
     return Division.downTheTree(
-        queue, level -> pie.dominantShare(average.apply(level)) / level.weight());
+        queue, level -> pie.dominantShare(heldUnder(level, queue, average)) / level.weight());
   }
 
   /** Here a share is a matter between two queues. */
@@ -51,11 +60,35 @@ final class ByDominantResource implements Division {
   }
 
   /** A queue's own gangs stand beside its children. */
-  private static Branch branchOf(Queue queue, Queue rival) {
+  private Branch branchOf(Queue queue, Queue rival) {
     List<Queue> apart = queue.lineageApartFrom(rival);
     return apart.isEmpty()
-        ? new Branch(queue, Holding.in(queue.own().standing().total()))
-        : new Branch(apart.getLast(), Holding.in(apart.getLast().total().standing().total()));
+        ? new Branch(queue, standingOf(queue))
+        : new Branch(
+            apart.getLast(), heldUnder(apart.getLast(), queue, ByDominantResource::standingOf));
+  }
+
+  private Holding heldUnder(Queue ancestor, Queue queue, Function<Queue, Holding> holding) {
+    List<Queue> alike =
+        kin.computeIfAbsent(
+            new Kin(ancestor, wantedMostBy(queue)),
+            key ->
+                subtreeOf(ancestor).filter(each -> wantedMostBy(each) == key.resource()).toList());
+    return resource -> alike.stream().mapToDouble(each -> holding.apply(each).of(resource)).sum();
+  }
+
+  private int wantedMostBy(Queue queue) {
+    return wantedMost.computeIfAbsent(
+        queue, _ -> pie.dominantResource(Holding.in(queue.own().requested().total())));
+  }
+
+  private static Holding standingOf(Queue queue) {
+    return Holding.in(queue.own().standing().total());
+  }
+
+  private static Stream<Queue> subtreeOf(Queue queue) {
+    return Stream.concat(
+        Stream.of(queue), queue.children().stream().flatMap(ByDominantResource::subtreeOf));
   }
 
   /**
@@ -66,12 +99,12 @@ final class ByDominantResource implements Division {
     if (parent == null) {
       return 1;
     }
-    int weights =
+    long weights =
         parent.children().stream()
             .filter(child ->
                 child.equals(queue) || !child.total().requested().total().snapshot().isEmpty())
-            .mapToInt(Queue::weight)
+            .mapToLong(Queue::weight)
             .sum();
-    return partOf(parent) * queue.weight() / weights;
+    return partOf(parent) * queue.weight() / (double) weights;
   }
 }

@@ -11,7 +11,7 @@ final class ByWeight extends ByAmounts {
   private final Map<Integer, WaterFilling> byResource = new HashMap<>();
 
   ByWeight(Pie pie, Queue root) {
-    super(pie, root);
+    super(pie);
     this.root = root;
   }
 

@@ -1,24 +1,53 @@
 package io.merapi.engine.share;
 
+import io.merapi.engine.cluster.Cluster;
+import io.merapi.engine.cluster.Node;
 import io.merapi.engine.queue.Queue;
 import io.merapi.engine.resource.ResourceIndex;
 import io.merapi.engine.resource.Tally;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
-/** What the queues have to share: the cluster, less what other schedulers' pods hold. */
+/**
+ * What the queues have to share: the cluster, less other schedulers' pods and the free room of
+ * nodes out of service.
+ */
 final class Pie {
   private final ResourceIndex resources;
+  private final Queue root;
   private final Tally size = new Tally();
 
-  Pie(ResourceIndex resources, Tally clusterSize, Tally clusterFree, Queue root) {
-    this.resources = resources;
+  Pie(Cluster cluster, Tally clusterFree, Queue root) {
+    this.resources = cluster.resources();
+    this.root = root;
     for (int resource = 0; resource < resources.size(); resource++) {
-      size.add(
-          resource,
-          Math.min(
-              clusterSize.get(resource),
-              clusterFree.get(resource) + root.allocated().total().get(resource)));
+      long usable = clusterFree.get(resource) + root.allocated().total().get(resource);
+      for (Node node : cluster.nodes().outOfService()) {
+        usable -= Math.max(0, node.free(resource));
+      }
+      size.add(resource, Math.clamp(usable, 0, cluster.nodes().allocatable().get(resource)));
     }
+  }
+
+  /** Of these resources, those that the queues together ask for too much of, or else them all. */
+  IntStream contestedAmong(IntPredicate candidates) {
+    int[] scarce =
+        resources()
+            .filter(candidates)
+            .filter(resource -> root.total().requested().total().get(resource) > size(resource))
+            .toArray();
+    return scarce.length > 0 ? Arrays.stream(scarce) : resources().filter(candidates);
+  }
+
+  /** The resource of which the holding is the largest fraction, or -1 if it is empty. */
+  int dominantResource(Holding holding) {
+    return resources()
+        .filter(resource -> holding.of(resource) > 0)
+        .boxed()
+        .max(Comparator.comparingDouble(resource -> holding.of(resource) / size(resource)))
+        .orElse(-1);
   }
 
   IntStream resources() {

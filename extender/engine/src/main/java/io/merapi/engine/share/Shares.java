@@ -8,6 +8,7 @@ import io.merapi.engine.resource.Tally;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.topology.Topology;
 import java.util.Comparator;
+import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -73,14 +74,7 @@ public final class Shares {
 
   /** The resource of which these amounts are the largest fraction of the cluster, or -1. */
   public int dominantResource(Amounts amounts) {
-    Pie pie = terms().pie();
-    return pie.resources()
-        .filter(resource -> amounts.get(resource) > 0)
-        .boxed()
-        .max(
-            Comparator.comparingDouble(
-                resource -> (double) amounts.get(resource) / pie.size(resource)))
-        .orElse(-1);
+    return terms().pie().dominantResource(amounts::get);
   }
 
   /** Whether the queue would be within its share with these further amounts. */
@@ -96,6 +90,30 @@ public final class Shares {
         && division.mustYield(holder, held, claimant, demand)
         // Otherwise the holder would be given free room first, only to lose it at once.
         && overTime(claimant, division).compareTo(overTime(holder, division)) <= 0;
+  }
+
+  /**
+   * Whether the holder, and the ancestors that the claimant does not share, keep their guarantees
+   * of what is contested.
+   */
+  public boolean keepsGuarantees(Queue holder, Amounts lost, Queue claimant) {
+    List<Queue> losers = holder.lineageApartFrom(claimant);
+    return terms()
+        .pie()
+        .contestedAmong(resource -> lost.get(resource) > 0)
+        .allMatch(resource ->
+            losers.stream()
+                .allMatch(queue -> queue.guarantee().survivesLosing(resource, lost.get(resource))));
+  }
+
+  /**
+   * Whether the holder's whole branch of the tree is within what it deserves, with these amounts.
+   */
+  public boolean borrowsFromItsOwnBranch(Queue holder, Amounts held, Queue claimant) {
+    List<Queue> branch = holder.lineageApartFrom(claimant);
+    return branch.size() > 1
+        && terms().division() instanceof ByDeserved division
+        && !division.mustYield(branch.getLast(), held, claimant, Amounts.NONE);
   }
 
   /** How much of its due the queue holds. */
@@ -124,19 +142,14 @@ public final class Shares {
   private Terms terms() {
     if (terms == null) {
       Queue root = queues.root();
-      Pie pie =
-          new Pie(
-              cluster.resources(),
-              cluster.nodes().allocatable(),
-              topology.tree().whole().free(),
-              root);
+      Pie pie = new Pie(cluster, topology.tree().whole().free(), root);
       terms =
           new Terms(
               pie,
               switch (policy.get().sharing()) {
                 case NONE -> null;
                 case PROPORTION -> new ByWeight(pie, root);
-                case CAPACITY -> new ByDeserved(pie, root, cluster.resources());
+                case CAPACITY -> new ByDeserved(pie, cluster.resources());
                 case HIERARCHICAL_DRF -> new ByDominantResource(pie);
               });
     }

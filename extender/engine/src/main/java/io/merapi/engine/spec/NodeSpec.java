@@ -2,6 +2,7 @@ package io.merapi.engine.spec;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * A node. A cordon appears as its taint.
@@ -17,7 +18,17 @@ public record NodeSpec(
     Drawbacks drawbacks,
     Map<String, Long> images) {
   /** A mark that pods must tolerate. */
-  public record Taint(String key, String value, String effect) {}
+  public record Taint(String key, String value, String effect) {
+    private static final Set<String> OUT_OF_SERVICE =
+        Set.of(
+            "node.kubernetes.io/unschedulable",
+            "node.kubernetes.io/not-ready",
+            "node.kubernetes.io/unreachable");
+
+    public boolean meansOutOfService() {
+      return OUT_OF_SERVICE.contains(key);
+    }
+  }
 
   /**
    * What makes a node a second choice.

@@ -43,6 +43,7 @@ public final class PodDraft {
   private boolean mayEvictOthers = true;
   private long cooldown;
   private boolean recreated;
+  private boolean endless;
 
   private PodDraft(String request) {
     this.request = request;
@@ -145,6 +146,12 @@ public final class PodDraft {
     return this;
   }
 
+  /** A service, which runs until it is deleted. */
+  public PodDraft endless() {
+    endless = true;
+    return this;
+  }
+
   public PodDraft runningOn(String nodeName) {
     node = nodeName;
     return this;
@@ -166,7 +173,7 @@ public final class PodDraft {
         node,
         node == null ? PodSpec.Phase.PENDING : PodSpec.Phase.RUNNING,
         false,
-        new PodTimes(node == null ? null : 0L, activeDeadline, null),
+        new PodTimes(node == null ? null : 0L, activeDeadline, null, endless),
         group == null
             ? null
             : new PodSpec.Membership(

@@ -73,7 +73,7 @@ public final class Store {
         node,
         PodSpec.Phase.RUNNING,
         false,
-        new PodTimes(now, pod.times().activeDeadline(), null),
+        new PodTimes(now, pod.times().activeDeadline(), null, pod.times().endless()),
         withLoans(pod.membership(), loans));
   }
 
@@ -85,7 +85,8 @@ public final class Store {
         pod.node(),
         pod.phase(),
         true,
-        new PodTimes(pod.times().startedAt(), pod.times().activeDeadline(), goneBy),
+        new PodTimes(
+            pod.times().startedAt(), pod.times().activeDeadline(), goneBy, pod.times().endless()),
         pod.membership());
   }
 
@@ -98,7 +99,7 @@ public final class Store {
         null,
         PodSpec.Phase.PENDING,
         false,
-        new PodTimes(null, pod.times().activeDeadline(), null),
+        new PodTimes(null, pod.times().activeDeadline(), null, pod.times().endless()),
         withLoans(pod.membership(), Set.of()));
   }
 

@@ -1,0 +1,213 @@
+package io.merapi.engine;
+
+import static io.merapi.engine.world.GangDraft.gang;
+import static io.merapi.engine.world.PodDraft.pod;
+import static io.merapi.engine.world.QueueDraft.queue;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.merapi.engine.protocol.Event;
+import io.merapi.engine.spec.PodSpec;
+import io.merapi.engine.spec.Policy;
+import io.merapi.engine.world.GangDraft;
+import io.merapi.engine.world.PolicyDraft;
+import io.merapi.engine.world.Store;
+import io.merapi.engine.world.World;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+/** Situations in which an eviction would kill the wrong job, or help nobody. */
+class NeedlessEvictionTest {
+  private static final long MINUTE = 60_000;
+
+  private final World world = new World();
+
+  @Test
+  void aSmallDriverIsNotTakenInPlaceOfALargerExecutor() {
+    world.node("node", "cpu=7");
+    start(gang("spark").pods(1, pod("cpu=1").role("driver")).minResources("cpu=4"));
+    world.runFor(MINUTE);
+    for (int index = 0; index < 3; index++) {
+      world.put(pod("cpu=2").role("executor").build("exec" + index, "spark"));
+    }
+    world.runFor(MINUTE);
+    start(gang("other").pods(1, "cpu=1"));
+
+    assertThat(world.evictor().evicted()).doesNotContain("spark-0");
+  }
+
+  @Test
+  void survivorsAreNotReleasedWhileALostMemberHoldsTheQuota() {
+    world.nodes("node", 3, "gpu=8");
+    world.queue("default", 1, "gpu=16");
+    start(gang("train").pods(2, pod("gpu=8").controlled()));
+    world.runFor(60 * MINUTE);
+    world.terminate("train-1"); // its node is unreachable, so it stays Terminating
+    world.put(Store.again(world.store().pods.get("train-1"), "train-1b"));
+    world.runFor(120 * MINUTE);
+
+    assertThat(world.evictor().evicted()).isEmpty();
+  }
+
+  @Test
+  void executorsEvictForThemselvesOnceTheyExist() {
+    world.node("node", "cpu=8");
+    start(gang("elastic").pods(8, pod("cpu=1").controlled()).minMember(1).minResources("cpu=1"));
+    start(gang("spark").pods(1, pod("cpu=1").role("driver")).minResources("cpu=7"));
+    world.runFor(MINUTE);
+
+    assertThat(world.evictor().evicted()).hasSize(1);
+    for (int index = 0; index < 3; index++) {
+      world.put(pod("cpu=2").role("executor").build("exec" + index, "spark"));
+    }
+    world.runFor(60 * MINUTE);
+    assertThat(world.nodesOf("spark")).hasSize(4);
+    assertThat(world.evictor().evicted()).hasSize(7);
+  }
+
+  @Test
+  void theOnlyRunningPodOfAJobIsNoSurplus() {
+    world.node("node", "gpu=8");
+    start(gang("job").pods(1, pod("gpu=8").controlled()));
+    finish("job");
+    world.put(pod("gpu=8").controlled().build("job-1", "job"));
+    world.runFor(600 * MINUTE);
+    start(gang("equal").pods(1, "gpu=1"));
+
+    assertThat(world.evictor().evicted()).isEmpty();
+  }
+
+  @Test
+  void aLoanEndsOnceTheLenderHasStarted() {
+    world.nodes("node", 2, "gpu=8");
+    start(gang("busy").pods(1, "gpu=8"));
+    start(gang("large").pods(2, pod("gpu=8").controlled()));
+    start(gang("borrower").pods(1, "gpu=8"));
+    world.nodes("new", 2, "gpu=8");
+    world.runFor(7 * 24 * 60 * MINUTE);
+
+    assertThat(world.nodesOf("large")).hasSize(2);
+    PodSpec lost = world.store().pods.get("large-1");
+    world.delete("large-1");
+    world.apply(new Event.RemoveNode(lost.node()));
+    world.put(Store.again(lost, "large-1b"));
+    world.runFor(MINUTE);
+    assertThat(world.evictor().evicted()).isEmpty();
+  }
+
+  @Test
+  void beingProtectedWinsAGangNoneOfAnotherQueuesShare() {
+    world.configure(PolicyDraft.shipped().sharing(Policy.Sharing.CAPACITY));
+    world.nodes("node", 4, "gpu=8");
+    world.put(queue("over").deserved("gpu=4"));
+    world.put(queue("under").deserved("gpu=28"));
+    start(gang("busy").pods(1, "gpu=8").queue("over"));
+    start(gang("greedy").pods(4, "gpu=8").queue("over").notPreemptable());
+    start(gang("entitled").pods(2, "gpu=8").queue("under"));
+    world.runFor(24 * 60 * MINUTE);
+    finish("busy");
+
+    assertThat(world.evictor().evicted()).isEmpty();
+  }
+
+  @Test
+  void aBranchWithinWhatItDeservesIsReclaimedFromLast() {
+    world.configure(PolicyDraft.shipped().sharing(Policy.Sharing.CAPACITY));
+    world.nodes("node", 2, "gpu=8");
+    world.put(queue("teamA").deserved("gpu=8"));
+    world.put(queue("a1").under("teamA").deserved("gpu=4"));
+    world.put(queue("a2").under("teamA").deserved("gpu=4"));
+    world.put(queue("b").deserved("gpu=8"));
+    for (int index = 0; index < 8; index++) {
+      start(gang("guest" + index).pods(1, "gpu=1"));
+    }
+    world.runFor(MINUTE);
+    for (int index = 0; index < 8; index++) {
+      start(gang("a" + index).pods(1, "gpu=1").queue("a1"));
+    }
+    start(gang("b").pods(4, "gpu=1").queue("b"));
+
+    assertThat(world.evictor().evicted()).hasSize(4).allMatch(name -> name.startsWith("guest"));
+  }
+
+  @Test
+  void anUrgentGangTakesTheRoomThatALesserOneHasCleared() {
+    world.nodes("node", 2, "gpu=8");
+    start(gang("low").pods(1, "gpu=8"));
+    start(gang("week").pods(1, "gpu=8").priority(5));
+    world.runFor(600 * MINUTE);
+    world.evictor().leaveStuck(_ -> true);
+    start(gang("minor").pods(1, "gpu=8").priority(1));
+    world.runFor(5_000);
+    start(gang("urgent").pods(1, "gpu=8").priority(10));
+
+    assertThat(world.evictor().evicted()).containsExactly("low-0");
+  }
+
+  @Test
+  void demandThatCannotRunShrinksNobodysShare() {
+    world.nodes("node", 2, "cpu=64,gpu=8");
+    world.put(queue("a"));
+    world.put(queue("b"));
+    start(gang("train").pods(2, "cpu=40,gpu=8").queue("a"));
+    start(gang("blocked").pods(1, pod("gpu=8").hinderedBy("names a missing claim")).queue("b"));
+    start(gang("etl").pods(1, "cpu=32"));
+
+    assertThat(world.evictor().evicted()).isEmpty();
+  }
+
+  @Test
+  void aWinnerThatCannotBeBoundEvictsEverMoreRarely() {
+    world.node("node", "gpu=8");
+    start(gang("victim").pods(1, pod("gpu=8").controlled()));
+    world.submit(gang("winner").pods(1, "gpu=8").priority(1));
+    Random random = new Random(0);
+    for (int second = 0; second < 3 * 3600; second++) {
+      do {
+        world.decide();
+        if (world.scheduler().binding().contains("winner-0")) {
+          world.scheduler().failBinding("winner-0", "denied by a webhook");
+          world.decide();
+        }
+      } while (world.evictor().step() || world.scheduler().step(random));
+      world.pass(1000);
+    }
+
+    assertThat(world.evictor().evicted())
+        .as("at once, twice, and after 10 and 40 minutes")
+        .hasSize(4);
+  }
+
+  @Test
+  void recalledRoomIsStillKeptAfterARestart() {
+    world.nodes("node", 2, "gpu=8");
+    world.node("cpu", "cpu=8");
+    start(gang("service").pods(1, "cpu=1"));
+    start(gang("busy").pods(1, "gpu=8"));
+    start(gang("large").pods(2, "gpu=8"));
+    start(gang("borrower").pods(1, "gpu=8"));
+    world.runFor(MINUTE);
+    start(gang("small").in("other").pods(1, "gpu=8").notPreemptable());
+    world.evictor().leaveStuck(_ -> true);
+    finish("busy");
+    world.runFor(5_000);
+    world.restart();
+    world.runFor(5_000);
+    world.delete("borrower-0");
+    world.runFor(MINUTE);
+
+    assertThat(world.nodesOf("large")).hasSize(2);
+  }
+
+  private void finish(String gang) {
+    world
+        .store()
+        .membersOf(gang)
+        .forEach(pod -> world.end(pod.ref().uid(), PodSpec.Phase.SUCCEEDED));
+    world.runFor(0);
+  }
+
+  private void start(GangDraft gang) {
+    world.submit(gang);
+    world.runFor(0);
+  }
+}
