@@ -15,6 +15,7 @@ import io.merapi.engine.world.PolicyDraft;
 import io.merapi.engine.world.Store;
 import io.merapi.engine.world.World;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -126,6 +127,19 @@ class ProtectionTest {
 
     assertThat(world.evictor().evicted()).containsExactly("young-0", "old-0");
     assertThat(world.nodesOf("high")).hasSize(1);
+  }
+
+  @Test
+  void aLongOrderIsGivenLongerToBeCarriedOut() {
+    world.node("large", "cpu=150");
+    world.submit(gang("many").pods(150, pod("cpu=1").runningOn("large")));
+    world.submit(gang("high").pods(1, "cpu=150").priority(1));
+
+    world.decide();
+    IntStream.range(0, 100).forEach(index -> world.terminate("many-" + index));
+    world.pass(50_000);
+
+    assertThat(orders()).hasSize(1);
   }
 
   @Test

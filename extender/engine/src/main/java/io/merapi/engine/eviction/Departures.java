@@ -8,8 +8,8 @@ import io.merapi.engine.time.Timers;
 import io.merapi.engine.time.Timing;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
+import java.util.SequencedMap;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -23,9 +23,14 @@ public final class Departures {
   /** How long past its time a pod may linger before it is taken to stay. */
   private static final long PATIENCE = 30_000;
 
+  /**
+   * The API server evicts the pods of one budget one after another, so a long order needs longer.
+   */
+  private static final int PODS_IN_ONE_PATIENCE = 100;
+
   private final State state;
   private final Consumer<Gang> wake;
-  private final Map<Member, Long> deadlines = new LinkedHashMap<>();
+  private final SequencedMap<Member, Long> deadlines = new LinkedHashMap<>();
   private final Timers.Timer timer;
 
   public Departures(State state, Consumer<Gang> wake) {
@@ -72,7 +77,10 @@ public final class Departures {
   void doom(Member member) {
     member.setDoomed(true);
     deadlines.remove(member);
-    deadlines.put(member, state.now() + PATIENCE);
+    long deadline = state.now() + PATIENCE * (1 + deadlines.size() / PODS_IN_ONE_PATIENCE);
+    deadlines.put(
+        member,
+        deadlines.isEmpty() ? deadline : Math.max(deadline, deadlines.lastEntry().getValue()));
     if (!timer.isSet()) {
       timer.setFor(state.now() + PATIENCE);
     }
