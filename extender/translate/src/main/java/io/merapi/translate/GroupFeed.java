@@ -17,19 +17,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Describes PodGroups as they change, and again when the priority classes do. */
 final class GroupFeed {
+  private final ResourceNames resourceNames;
   private final Notices notices;
   private final Consumer<Event> events;
   private final Map<GroupRef, GroupReading> groups = new LinkedHashMap<>();
   private final Map<GroupRef, GroupReading> changed = new LinkedHashMap<>();
   private final Map<String, PriorityClass> priorityClasses = new HashMap<>();
 
-  GroupFeed(Notices notices, Consumer<Event> events) {
+  GroupFeed(ResourceNames resourceNames, Notices notices, Consumer<Event> events) {
+    this.resourceNames = resourceNames;
     this.notices = notices;
     this.events = events;
   }
 
   void put(PodGroup group) {
-    GroupReading reading = new GroupReading(group);
+    GroupReading reading = new GroupReading(group, resourceNames);
     groups.put(GroupReading.refOf(group), reading);
     changed.put(GroupReading.refOf(group), reading);
   }

@@ -34,7 +34,7 @@ final class GroupReading {
   private final TaskTopology tasks;
   private @Nullable String fault;
 
-  GroupReading(PodGroup group) {
+  GroupReading(PodGroup group, ResourceNames resourceNames) {
     this.group = group;
     spec = group.getSpec();
     createdAt = Timestamps.createdAt(group);
@@ -49,6 +49,9 @@ final class GroupReading {
       ignored.add("spec.minTaskMember is ignored, as it adds up to more than spec.minMember");
     }
     spec.minResources().forEach(this::readMinResource);
+    resourceNames
+        .admit(group, minResources)
+        .ifPresent(name -> fault = "spec.minResources names " + name);
     tasks = TaskTopologies.of(group, ignored::add);
     wish = spec.networkTopology() == null ? null : readWish(spec.networkTopology());
     annotations = GroupAnnotations.of(group, ignored::add);

@@ -34,12 +34,19 @@ public final class Pods {
   private final Storage storage;
   private final DeviceClaims deviceClaims;
   private final PodTerms terms;
+  private final ResourceNames resourceNames;
 
-  Pods(Set<String> schedulerNames, Storage storage, DeviceClaims deviceClaims, PodTerms terms) {
+  Pods(
+      Set<String> schedulerNames,
+      Storage storage,
+      DeviceClaims deviceClaims,
+      PodTerms terms,
+      ResourceNames resourceNames) {
     this.schedulerNames = schedulerNames;
     this.storage = storage;
     this.deviceClaims = deviceClaims;
     this.terms = terms;
+    this.resourceNames = resourceNames;
   }
 
   public static PodRef refOf(Pod pod) {
@@ -69,19 +76,23 @@ public final class Pods {
 
   PodSpec describe(Pod pod) {
     Storage.Demands demands = nodeOf(pod) == null ? storage.demandsOf(pod) : Storage.Demands.NONE;
-    Resources request;
+    Map<String, Long> request = new HashMap<>();
     try {
-      request = requestOf(pod);
+      request.putAll(requestOf(pod).amounts());
     } catch (IllegalArgumentException unreadable) {
-      request = new Resources(Map.of(Resources.PODS, 1L));
+      request.put(Resources.PODS, 1L);
       demands =
           Storage.Demands.blockedBy(
               "has a request that cannot be read: " + unreadable.getMessage());
     }
+    Optional<String> unknown = resourceNames.admit(pod, request);
+    if (unknown.isPresent() && nodeOf(pod) == null) {
+      demands = Storage.Demands.blockedBy("asks for " + unknown.get());
+    }
     return new PodSpec(
         refOf(pod),
         Metadata.labels(pod),
-        shapeOf(pod, request, demands).preferring(PodPreferences.of(pod, terms)),
+        shapeOf(pod, new Resources(request), demands).preferring(PodPreferences.of(pod, terms)),
         nodeOf(pod),
         phaseOf(pod),
         pod.getMetadata().getDeletionTimestamp() != null,

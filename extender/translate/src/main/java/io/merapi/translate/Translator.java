@@ -46,6 +46,7 @@ public final class Translator {
   private final Storage storage = new Storage();
   private final DeviceClaims deviceClaims = new DeviceClaims();
   private final PodTerms terms = new PodTerms();
+  private final ResourceNames resourceNames = new ResourceNames();
   private final Consumer<Event> events;
   private final Notices notices;
   private final PodFeed pods;
@@ -57,8 +58,10 @@ public final class Translator {
       Set<String> schedulerNames, Consumer<Event> events, Consumer<Notice> noticeSink) {
     this.events = events;
     notices = new Notices(noticeSink);
-    pods = new PodFeed(new Pods(schedulerNames, storage, deviceClaims, terms), notices, events);
-    groups = new GroupFeed(notices, events);
+    pods =
+        new PodFeed(
+            new Pods(schedulerNames, storage, deviceClaims, terms, resourceNames), notices, events);
+    groups = new GroupFeed(resourceNames, notices, events);
     domains = new DomainFeed(events);
     quotas = new QuotaFeed(notices, events);
   }
@@ -81,6 +84,7 @@ public final class Translator {
         events.accept(new Event.PutNode(spec));
         domains.describeNode(spec.name(), spec);
         notices.update(node, Nodes.ignoredIn(node));
+        resourceNames.offer(spec.allocatable().amounts().keySet()).forEach(this::put);
       }
       case Queue queue -> {
         QueueReading.Result reading = QueueReading.of(queue);
@@ -97,6 +101,7 @@ public final class Translator {
   public void remove(HasMetadata object) {
     String name = object.getMetadata().getName();
     notices.forget(object);
+    resourceNames.forget(object);
     switch (object) {
       case Pod pod -> pods.remove(pod);
       case PodGroup group -> groups.remove(group);
