@@ -160,6 +160,37 @@ class ContentionTest {
     assertThat(world.report("second").booking()).isNotNull();
   }
 
+  @Test
+  void aMinimumIsNotReclaimedForWhatItsSurplusHasBorrowed() {
+    world.configure(PolicyDraft.shipped().sharing(Policy.Sharing.HIERARCHICAL_DRF));
+    world.node("node", "cpu=32");
+    world.queue("root", 1, "cpu=5");
+    world.queue("default", 3, "");
+    world.queue("other", 2, "");
+    start(gang("elastic").pods(2, pod("cpu=2").controlled()).minMember(1).queue("other"));
+
+    start(gang("large").pods(1, pod("cpu=5").controlled()));
+
+    assertThat(world.evictor().evicted()).isEmpty();
+  }
+
+  @Test
+  void gangsThatComeBeforeEachOtherInACircleComeToRest() {
+    world.configure(PolicyDraft.shipped().sharing(Policy.Sharing.NONE).slaWaitingTime(MINUTE));
+    world.node("node", "gpu=8");
+    start(gang("running").pods(1, "gpu=8").notPreemptable());
+    world.queue("other", 1, "");
+    start(gang("oldest").pods(1, "gpu=8"));
+    start(gang("middle").pods(1, "gpu=8").queue("other"));
+    start(gang("highest").pods(1, "gpu=8").priority(1));
+
+    world.settle();
+
+    assertThat(world.store().groupReports.values())
+        .filteredOn(report -> report.booking() != null)
+        .hasSize(1);
+  }
+
   private void start(GangDraft gang) {
     world.submit(gang);
     world.runFor(MINUTE);

@@ -21,6 +21,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -111,7 +112,10 @@ final class Candidates {
       }
     }
     if (!goal.isOptional()) {
-      add(live, null, Collections.min(live, Comparator.comparingLong(this::startOf)));
+      add(live, null, Collections.min(live, Comparator.comparingLong(this::startOf)))
+          .ifPresent(whole ->
+              spare.forEach(
+                  (kind, count) -> whole.surplus = whole.surplus.plus(kind.request(), count)));
     }
   }
 
@@ -157,13 +161,13 @@ final class Candidates {
    * @param surplus null for a whole gang
    * @param eldest the member whose loans speak for all
    */
-  private void add(List<Member> members, @Nullable Allowance surplus, Member eldest) {
+  private Optional<Victim> add(List<Member> members, @Nullable Allowance surplus, Member eldest) {
     boolean isWhole = surplus == null;
     Amounts held = Victim.amountsOf(members);
     Decision.Ground ground = groundFor(eldest, held, isWhole);
     Map<Allowance, Integer> draws = ground == null ? null : protections.drawsOf(members);
     if (ground == null || draws == null) {
-      return;
+      return Optional.empty();
     }
     if (surplus != null) {
       draws.put(surplus, 1);
@@ -187,6 +191,7 @@ final class Candidates {
             gang.priority(),
             work);
     found.add(new Victim(members, isWhole, ground, draws, loss));
+    return Optional.of(found.getLast());
   }
 
   private Decision.@Nullable Ground groundFor(Member eldest, Amounts held, boolean isWhole) {

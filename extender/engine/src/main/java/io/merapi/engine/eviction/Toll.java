@@ -33,12 +33,13 @@ final class Toll implements AutoCloseable {
 
   /** Takes as many as it may. Returns whether that was all. */
   boolean takeAll(List<Victim> victims) {
-    // Only the last victim may take a queue below its share, so that is the largest.
+    // Only the last victim may take a queue below its share, so that is the largest whole gang.
     List<Victim> inOrder =
         victims.stream()
             .filter(victim -> !victim.isLeaving())
             .sorted(
                 Comparator.comparing((Victim victim) -> victim.ground == Decision.Ground.RECLAIM)
+                    .thenComparing(victim -> victim.isWhole)
                     .thenComparingDouble(victim -> shares.dominantShare(victim.amounts)))
             .toList();
     for (Victim victim : inOrder) {
@@ -72,8 +73,16 @@ final class Toll implements AutoCloseable {
                     drawn.getOrDefault(draw.getKey(), 0) + draw.getValue() <= draw.getKey().pods())
             && shares.keepsGuarantees(victim.queue(), victim.amounts, claimant)
             && (victim.ground != Decision.Ground.RECLAIM
-                || (shares.isWithinShare(claimant, demand)
-                    && shares.mustYield(victim.queue(), victim.amounts, claimant, demand))));
+                || (shares.isWithinShare(claimant, demand) && mustYield(victim))));
+  }
+
+  /** A minimum is not lost for what its surplus has borrowed, or it would only take that back. */
+  private boolean mustYield(Victim victim) {
+    victim.gang().stand(victim.surplus, -1);
+    boolean yields =
+        shares.mustYield(victim.queue(), victim.amounts.plus(victim.surplus, -1), claimant, demand);
+    victim.gang().stand(victim.surplus, 1);
+    return yields;
   }
 
   @Override

@@ -20,6 +20,10 @@ final class Victim implements Occupant {
   final Map<Allowance, Integer> draws;
   final Loss loss;
   final Amounts amounts;
+
+  /** Of a whole gang's amounts, those of its surplus members. */
+  Amounts surplus = Amounts.NONE;
+
   private final List<Pod> pods;
 
   Victim(

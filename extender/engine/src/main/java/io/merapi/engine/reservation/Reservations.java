@@ -8,10 +8,12 @@ import io.merapi.engine.gang.Member;
 import io.merapi.engine.state.State;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +24,9 @@ public final class Reservations {
 
   /** Gangs that have lost one through no other gang's right, and go early to make it again. */
   private final Map<Gang, Reservation.Kind> lapsed = new HashMap<>();
+
+  /** Gangs that have had to yield one since the cluster last changed. */
+  private final Set<Gang> outranked = new HashSet<>();
 
   private boolean hasChanged;
 
@@ -75,6 +80,7 @@ public final class Reservations {
    * Lets go of pods that have left, and of reservations whose gangs or nodes are no longer there.
    */
   public void review() {
+    outranked.clear();
     for (Reservation reservation : List.copyOf(byGang.values())) {
       reservation.hasSeenAPodGo |=
           reservation
@@ -135,6 +141,15 @@ public final class Reservations {
     hidden.forEach(this::put);
     hasChanged = hadChanged;
     return result;
+  }
+
+  void takeAway(Reservation reservation) {
+    release(reservation.gang());
+    outranked.add(reservation.gang());
+  }
+
+  boolean isOutranked(Gang gang) {
+    return outranked.contains(gang);
   }
 
   void noteChange() {

@@ -107,7 +107,7 @@ public final class Reserver {
       if (yielding == null) {
         return false;
       }
-      reservations.release(yielding.gang());
+      reservations.takeAway(yielding);
     }
     next.isFirm = old == null ? reservations.hasLapsedFor(gang) : old.isFirm;
     next.reviewedAt = state.now();
@@ -212,9 +212,14 @@ public final class Reserver {
         .toList();
   }
 
+  /** Gangs can come before each other in a circle, which must not turn while nothing changes. */
+  private boolean prevails(Goal goal, Reservation other) {
+    return !reservations.isOutranked(goal.gang()) && precedence.comesBefore(goal, other);
+  }
+
   private @Nullable Reservation findYielding(Goal goal, Reservation.Kind kind, boolean isEndless) {
     return rivals(Contender.of(goal, kind), isEndless).reversed().stream()
-        .filter(other -> precedence.comesBefore(goal, other))
+        .filter(other -> prevails(goal, other))
         .findFirst()
         .orElse(null);
   }
@@ -222,8 +227,7 @@ public final class Reserver {
   private @Nullable Reservation plan(Goal goal, Reservation.Kind kind) {
     List<Reservation> respected =
         reservations.allBut(goal.gang()).stream()
-            .filter(other ->
-                !precedence.comesBefore(goal, other) && !other.lenders.contains(goal.gang()))
+            .filter(other -> !prevails(goal, other) && !other.lenders.contains(goal.gang()))
             .toList();
     List<Spot> taken = respected.stream().flatMap(other -> other.spots.stream()).toList();
     try (Trial trial = new Trial(state.cluster())) {
@@ -292,9 +296,9 @@ public final class Reserver {
     try (Trial trial = new Trial(state.cluster())) {
       reservations.allBut(reservation.gang()).stream()
           .filter(other ->
-              precedence.comesBefore(reservation.goal, other)
+              prevails(reservation.goal, other)
                   && !(outlook.holds(trial, other) && outlook.holds(trial, reservation)))
-          .forEach(other -> reservations.release(other.gang()));
+          .forEach(reservations::takeAway);
     }
   }
 }
