@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := build
-.PHONY: build test lint format demo clean help
+.PHONY: build test soak lint format demo clean help
 .NOTPARALLEL:
 
 build: ## Build the programs into bin/
@@ -7,6 +7,9 @@ build: ## Build the programs into bin/
 
 test: build ## Run every test, the end-to-end ones too
 	@scripts/maven test
+
+soak: ## Simulate the engine for longer; SEEDS=FROM..TO chooses the runs
+	@scripts/maven --quiet --projects extender/engine test -Dtest=SimulationTest -Dseeds=$(or $(SEEDS),1..20000)
 
 lint: ## Check formatting, Checkstyle, ShellCheck and the chart
 	@scripts/lint

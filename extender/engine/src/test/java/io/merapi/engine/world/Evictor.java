@@ -8,7 +8,9 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stands in for the Eviction API, for the kubelets that stop the pods, and for their controllers.
@@ -18,10 +20,12 @@ public final class Evictor {
 
   private final World world;
   private final Deque<Decision.Evict> orders = new ArrayDeque<>();
+  private final Deque<String> underWay = new ArrayDeque<>();
   private final Deque<String> stopping = new ArrayDeque<>();
   private final List<String> evicted = new ArrayList<>();
   private Predicate<String> refuses = _ -> false;
   private Predicate<String> lingers = _ -> false;
+  private @Nullable LongSupplier stoppingTime;
 
   Evictor(World world) {
     this.world = world;
@@ -37,6 +41,11 @@ public final class Evictor {
     lingers = pods;
   }
 
+  /** Lets each evicted pod take so long to stop. Otherwise it stops at the next step. */
+  public void stopAfter(LongSupplier milliseconds) {
+    stoppingTime = milliseconds;
+  }
+
   /** Every pod that has been evicted, in order. */
   public List<String> evicted() {
     return evicted;
@@ -44,13 +53,30 @@ public final class Evictor {
 
   /** Carries out one order, or stops one pod. Returns whether there was any. */
   public boolean step() {
-    if (!orders.isEmpty()) {
-      carryOut(orders.remove().victims().stream().map(victim -> victim.pod().uid()).toList());
+    if (evictOnePod()) {
+      while (!underWay.isEmpty()) {
+        evictOnePod();
+      }
     } else if (!stopping.isEmpty()) {
       stop(stopping.remove());
     } else {
       return false;
     }
+    return true;
+  }
+
+  /** Goes one pod further with an order, which starts with a dry run of all of it. */
+  public boolean evictOnePod() {
+    if (underWay.isEmpty()) {
+      if (orders.isEmpty()) {
+        return false;
+      }
+      orders.remove().victims().forEach(victim -> underWay.add(victim.pod().uid()));
+      underWay.stream().filter(this::isRefused).findFirst().ifPresent(this::abandonOrder);
+    } else if (isRefused(underWay.getFirst())) {
+      abandonOrder(underWay.getFirst());
+    }
+    Optional.ofNullable(underWay.poll()).ifPresent(this::evict);
     return true;
   }
 
@@ -62,30 +88,37 @@ public final class Evictor {
 
   void noteExtenderDied() {
     orders.clear();
+    underWay.clear();
   }
 
-  private void carryOut(List<String> uids) {
-    Optional<String> refused = uids.stream().filter(refuses).findFirst();
-    if (refused.isPresent()) {
-      world.apply(new Event.EvictionRefused(refused.get(), uids, "denied"));
+  private boolean isRefused(String uid) {
+    PodSpec pod = world.store().pods.get(uid);
+    return pod != null && (refuses.test(uid) || !world.budgets().allow(pod));
+  }
+
+  private void abandonOrder(String culprit) {
+    List<String> spared = List.copyOf(underWay);
+    underWay.clear();
+    world.apply(new Event.EvictionRefused(culprit, spared, "denied"));
+  }
+
+  private void evict(String uid) {
+    PodSpec pod = world.store().pods.get(uid);
+    if (pod == null || pod.terminating()) {
       return;
     }
-    for (String uid : uids) {
-      if (world.store().pods.containsKey(uid)) {
-        evicted.add(uid);
-        world.terminate(uid);
-        stopping.add(uid);
-      }
+    evicted.add(uid);
+    world.terminate(uid);
+    if (stoppingTime == null) {
+      stopping.add(uid);
+    } else {
+      world.at(world.now() + stoppingTime.getAsLong(), () -> stop(uid));
     }
   }
 
   private void stop(String uid) {
-    PodSpec pod = world.store().pods.get(uid);
-    if (pod != null && !lingers.test(uid)) {
-      world.delete(uid);
-      if (pod.membership().disruption().recreated()) {
-        world.put(Store.again(pod, uid + "'"));
-      }
+    if (!lingers.test(uid)) {
+      world.lose(uid);
     }
   }
 }

@@ -149,8 +149,10 @@ public final class KubeScheduler {
   }
 
   void noteNomination(String uid, String node) {
-    nominated.put(uid, node);
-    ungate(uid);
+    if (world.store().pods.containsKey(uid)) {
+      nominated.put(uid, node);
+      ungate(uid);
+    }
   }
 
   void noteWithdrawal(String uid) {
@@ -173,10 +175,6 @@ public final class KubeScheduler {
   void noteExtenderDied() {
     Stream.of(nominated, held, binding).forEach(Map::clear);
     retryAll();
-  }
-
-  List<PodSpec> bindingPods() {
-    return placedAs(binding);
   }
 
   private boolean offer(String uid, Set<String> nodes) {

@@ -5,7 +5,7 @@ import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.NodeSpec;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.PodTerm;
-import io.merapi.engine.spec.QueueSpec;
+import io.merapi.engine.spec.Resources;
 import io.merapi.engine.spec.TopologyWish;
 import java.util.Collection;
 import java.util.Collections;
@@ -13,11 +13,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The rules of placement once more, slow and plain, sharing no code with the engine. */
-final class Rules {
+public final class Rules {
   private final Store store;
 
   Rules(Store store) {
@@ -34,9 +36,9 @@ final class Rules {
 
   /** What the kubelet checks. */
   boolean hasRoom(PodSpec pod, NodeSpec node, List<PodSpec> placed) {
-    List<PodSpec> here = placed.stream().filter(other -> node.name().equals(other.node())).toList();
+    List<PodSpec> here = on(node, placed);
     return pod.shape().nodeRule().objection(node) == null
-        && requested(pod)
+        && requested(List.of(pod)).stream()
             .allMatch(name ->
                 total(List.of(pod), name) + total(here, name)
                     <= node.allocatable().amounts().getOrDefault(name, 0L))
@@ -54,23 +56,8 @@ final class Rules {
                     .anyMatch(term -> term.matches(pod) && areTogether(node, other, term)));
   }
 
-  /** Whether the group's queue and the root allow these pods beside those that hold room. */
-  boolean areWithinLimits(GroupSpec group, List<PodSpec> added, List<PodSpec> placed) {
-    return Stream.of(group.queue(), QueueSpec.ROOT)
-        .map(store.queues::get)
-        .filter(Objects::nonNull)
-        .allMatch(queue -> {
-          List<PodSpec> held = placed.stream().filter(pod -> isIn(queue, pod)).toList();
-          return added.stream()
-              .flatMap(Rules::requested)
-              .allMatch(name ->
-                  total(held, name) + total(added, name)
-                      <= queue.capability().amounts().getOrDefault(name, Long.MAX_VALUE));
-        });
-  }
-
   /** Whether these members, running or done, make up the group's minimum. */
-  static boolean areEnough(GroupSpec group, List<PodSpec> members) {
+  public static boolean areEnough(GroupSpec group, List<PodSpec> members) {
     boolean rolesApply =
         group.minTaskMember().values().stream().mapToInt(count -> count).sum() <= group.minMember();
     return members.size() >= Math.max(1, group.minMember())
@@ -116,7 +103,43 @@ final class Rules {
         .toList();
   }
 
-  static List<PodSpec> join(Collection<PodSpec> first, Collection<PodSpec> second) {
+  /** The resources of which these pods ask for some. */
+  public static Set<String> requested(Collection<PodSpec> pods) {
+    Set<String> names = new TreeSet<>();
+    pods.forEach(pod -> names.addAll(pod.shape().request().amounts().keySet()));
+    names.removeIf(name -> total(pods, name) == 0);
+    return names;
+  }
+
+  public static long total(Collection<PodSpec> pods, String resource) {
+    long total = 0;
+    for (PodSpec pod : pods) {
+      total += amount(pod.shape().request(), resource);
+    }
+    return total;
+  }
+
+  public static long amount(Resources resources, String resource) {
+    return resources.amounts().getOrDefault(resource, 0L);
+  }
+
+  /** Whether taking other pods away can make this one fit fewer nodes. */
+  public static boolean needsOtherPods(PodSpec pod) {
+    return !pod.shape().affinity().isEmpty() || !pod.shape().spread().isEmpty();
+  }
+
+  /** Whether the pod has a rule about other pods, or the label that such rules select. */
+  public static boolean mindsOtherPods(PodSpec pod) {
+    return needsOtherPods(pod)
+        || !pod.shape().antiAffinity().isEmpty()
+        || pod.labels().containsKey("app");
+  }
+
+  public static List<PodSpec> on(NodeSpec node, List<PodSpec> placed) {
+    return placed.stream().filter(pod -> node.name().equals(pod.node())).toList();
+  }
+
+  public static List<PodSpec> join(Collection<PodSpec> first, Collection<PodSpec> second) {
     return Stream.concat(first.stream(), second.stream()).toList();
   }
 
@@ -165,12 +188,6 @@ final class Rules {
     return node == null ? null : node.labels().get(term.topologyKey());
   }
 
-  private boolean isIn(QueueSpec queue, PodSpec pod) {
-    GroupSpec group = pod.membership() == null ? null : store.groups.get(Store.groupOf(pod));
-    return group != null
-        && (queue.name().equals(QueueSpec.ROOT) || queue.name().equals(group.queue()));
-  }
-
   private Stream<String> nodesUnder(DomainSpec domain) {
     return Stream.concat(
         domain.nodes().stream(),
@@ -178,17 +195,5 @@ final class Rules {
             .map(store.domains::get)
             .filter(child -> child != null && child.tier() < domain.tier())
             .flatMap(this::nodesUnder));
-  }
-
-  private static Stream<String> requested(PodSpec pod) {
-    return pod.shape().request().amounts().entrySet().stream()
-        .filter(amount -> amount.getValue() > 0)
-        .map(Map.Entry::getKey);
-  }
-
-  private static long total(List<PodSpec> pods, String resource) {
-    return pods.stream()
-        .mapToLong(pod -> pod.shape().request().amounts().getOrDefault(resource, 0L))
-        .sum();
   }
 }

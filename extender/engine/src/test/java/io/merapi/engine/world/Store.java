@@ -65,7 +65,7 @@ public final class Store {
   }
 
   /** The pod as its binding leaves it. */
-  static PodSpec bound(PodSpec pod, String node, long now, Set<Loan> loans) {
+  public static PodSpec bound(PodSpec pod, String node, long now, Set<Loan> loans) {
     return new PodSpec(
         pod.ref(),
         pod.labels(),
@@ -128,6 +128,13 @@ public final class Store {
     return pods.values().stream().filter(PodSpec::holdsRoom).toList();
   }
 
+  /** A status cannot be written to a PodGroup that is gone. */
+  void noteReport(Decision.GroupReport report) {
+    if (groups.containsKey(report.group().name())) {
+      groupReports.put(report.group().name(), report);
+    }
+  }
+
   void note(Event event) {
     switch (event) {
       case Event.PutNode(NodeSpec node) -> nodes.put(node.name(), node);
@@ -165,8 +172,17 @@ public final class Store {
     }
   }
 
-  /** What a new engine hears from its watches, in no helpful order. */
+  /** What a new engine hears, in no helpful order. */
   public List<Event> listEverything(Random random) {
+    List<Event> events = listObjects(random);
+    if (usage != null) {
+      events.add(random.nextInt(events.size()), new Event.RestoreUsage(usage));
+    }
+    return events;
+  }
+
+  /** The part of that which comes from watches, and which they may repeat at any time. */
+  public List<Event> listObjects(Random random) {
     List<Event> events = new ArrayList<>(List.of(new Event.SetPolicy(policy)));
     nodes.values().forEach(node -> events.add(new Event.PutNode(node)));
     domains.values().forEach(domain -> events.add(new Event.PutDomain(domain)));
@@ -182,9 +198,6 @@ public final class Store {
     });
     budgets.values().forEach(budget -> events.add(new Event.PutBudget(budget)));
     namespaces.values().forEach(namespace -> events.add(new Event.PutNamespace(namespace)));
-    if (usage != null) {
-      events.add(new Event.RestoreUsage(usage));
-    }
     Collections.shuffle(events, random);
     return events;
   }

@@ -15,10 +15,13 @@ import io.merapi.engine.spec.PodRef;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.QueueSpec;
 import io.merapi.engine.time.Timing;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Random;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -32,12 +35,16 @@ public final class World {
   private static final int MOST_STEPS_TO_SETTLE = 50_000;
 
   private final Store store = new Store();
-  private final Promises promises = new Promises(store);
+  private final Watches watches = new Watches(this::deliver);
+  private final Budgets budgets = new Budgets(this);
   private final KubeScheduler scheduler = new KubeScheduler(this);
   private final Evictor evictor = new Evictor(this);
   private final List<Decision> decisions = new ArrayList<>();
   private final List<Object> history = new ArrayList<>();
+  private final List<Observer> observers = new ArrayList<>();
+  private final NavigableMap<Long, List<Runnable>> calendar = new TreeMap<>();
   private final Random random;
+  private Outlook outlook = new Outlook();
   private Engine engine = new Engine(Timing.DEFAULT);
   private long now;
   private long lastCreationTime;
@@ -67,21 +74,42 @@ public final class World {
     return evictor;
   }
 
+  public Watches watches() {
+    return watches;
+  }
+
+  public Budgets budgets() {
+    return budgets;
+  }
+
+  public Outlook outlook() {
+    return outlook;
+  }
+
+  public void observe(Observer observer) {
+    observers.add(observer);
+  }
+
+  /** Does this when that moment comes. */
+  public void at(long moment, Runnable action) {
+    calendar.computeIfAbsent(moment, _ -> new ArrayList<>()).add(action);
+  }
+
   public long now() {
     return now;
   }
 
-  /** Every event and decision so far. */
+  /** Every decision so far, and every event in the order in which the engine heard of it. */
   public List<Object> history() {
     return history;
   }
 
   public void apply(Event event) {
-    history.add(event);
     store.note(event);
-    engine.apply(event);
-    if (!(event instanceof Event.SchedulerRefused)) {
-      scheduler.retryAll();
+    watches.send(event);
+    observers.forEach(observer -> observer.happened(event));
+    if (event instanceof Event.PutPod || event instanceof Event.RemovePod) {
+      budgets.update();
     }
   }
 
@@ -172,13 +200,25 @@ public final class World {
     apply(new Event.RemovePod(pod));
   }
 
+  /** Deletes a pod, if it exists. One that has a controller is made again. */
+  public void lose(String uid) {
+    PodSpec pod = store.pods.get(uid);
+    if (pod != null) {
+      delete(uid);
+      if (pod.membership() != null && pod.membership().disruption().recreated()) {
+        put(Store.again(pod, uid + "'"));
+      }
+    }
+  }
+
   public void deletePodsOf(String group) {
     store.membersOf(group).forEach(pod -> delete(pod.ref().uid()));
   }
 
   /** Lets the engine decide, and carries that out as the server would. */
   public void decide() {
-    for (Decision decision : engine.decide()) {
+    List<Decision> batch = engine.decide();
+    for (Decision decision : batch) {
       decisions.add(decision);
       history.add(decision);
       switch (decision) {
@@ -188,45 +228,44 @@ public final class World {
         }
         case Decision.Withdraw(PodRef pod, _) -> scheduler.noteWithdrawal(pod.uid());
         case Decision.Bind(List<Decision.Placement> placements) -> {
-          promises.checkBind(
-              placements.stream()
-                  .map(each -> Store.runningOn(store.pods.get(each.pod().uid()), each.node()))
-                  .toList(),
-              scheduler.bindingPods());
+          Promises.checkBind(outlook.bound(now), placements);
           placements.forEach(scheduler::noteBind);
         }
         case Decision.Demand demand -> store.demands.put(demand.group().name(), demand);
         case Decision.PodWaits(PodRef pod, String message) ->
             store.podReasons.put(pod.uid(), message);
-        case Decision.GroupReport report -> store.groupReports.put(report.group().name(), report);
+        case Decision.GroupReport report -> store.noteReport(report);
         case Decision.Evict order -> evictor.noteOrder(order);
         case Decision.StoreUsage(UsageHistory usage) -> store.usage = usage;
         case Decision.QueueReport report -> store.queueReports.put(report.name(), report);
         case Decision.DomainReport report -> store.domainReports.put(report.name(), report);
       }
+      outlook.note(decision);
     }
+    observers.forEach(observer -> observer.decided(batch));
   }
 
   /** Lets time pass while kube-scheduler does nothing. */
   public void pass(long milliseconds) {
-    run(now + milliseconds, false);
+    run(now + milliseconds, false, Long.MAX_VALUE);
   }
 
   /** Lets everything work for so long. */
   public void runFor(long milliseconds) {
-    run(now + milliseconds, true);
+    run(now + milliseconds, true, Long.MAX_VALUE);
   }
 
   /** Lets everything work until nothing more will happen, and checks the promises of that state. */
   public void settle() {
-    run(Long.MAX_VALUE, true);
-    assertThat(scheduler.nominated()).as("the nominations at rest").isEmpty();
-    assertThat(scheduler.held()).as("the held calls at rest").isEmpty();
-    promises.checkEveryWaitHasAReason();
+    settleUntilLull(Long.MAX_VALUE);
   }
 
-  public void checkNoGangCouldStart() {
-    promises.checkNoGangCouldStart();
+  /** The same, but stops as soon as nothing will happen for so long. */
+  public void settleUntilLull(long lull) {
+    run(Long.MAX_VALUE, true, lull);
+    assertThat(scheduler.nominated()).as("the nominations at rest").isEmpty();
+    assertThat(scheduler.held()).as("the held calls at rest").isEmpty();
+    Promises.checkEveryWaitHasAReason(store);
   }
 
   /** Kills the extender and starts another. */
@@ -237,7 +276,10 @@ public final class World {
     store.demands.clear();
     scheduler.noteExtenderDied();
     evictor.noteExtenderDied();
-    store.listEverything(random).forEach(engine::apply);
+    watches.noteExtenderDied();
+    outlook = new Outlook();
+    observers.forEach(Observer::restarted);
+    store.listEverything(random).forEach(this::deliver);
     decide();
   }
 
@@ -276,18 +318,32 @@ public final class World {
     return lastCreationTime;
   }
 
-  private void run(long until, boolean withScheduler) {
+  private void deliver(Event event) {
+    history.add(event);
+    outlook.note(event);
+    engine.apply(event);
+    observers.forEach(observer -> observer.delivered(event));
+    if (!(event instanceof Event.SchedulerRefused)) {
+      scheduler.retryAll();
+    }
+  }
+
+  private void run(long until, boolean withScheduler, long lull) {
     for (int steps = 0; ; steps++) {
       assertThat(steps)
           .as("the steps taken without coming to rest")
           .isLessThan(MOST_STEPS_TO_SETTLE);
       decide();
-      if (!withScheduler || !(scheduler.step(random) || evictor.step())) {
+      if (!calendar.isEmpty() && calendar.firstKey() <= now) {
+        calendar.pollFirstEntry().getValue().forEach(Runnable::run);
+      } else if (!withScheduler || !(scheduler.step(random) || evictor.step())) {
         long next = Math.min(until, engine.nextDeadline().orElse(until));
-        if (next == Long.MAX_VALUE || now == until) {
+        next = calendar.isEmpty() ? next : Math.min(next, calendar.firstKey());
+        if (next == Long.MAX_VALUE || now == until || next - now > lull) {
           return;
         }
         now = Math.max(now, next);
+        history.add(Duration.ofMillis(now));
         engine.setTime(now);
       }
     }
