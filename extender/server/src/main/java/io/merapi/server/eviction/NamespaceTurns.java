@@ -10,14 +10,15 @@ import org.slf4j.LoggerFactory;
 /**
  * Runs orders that share a namespace one after another, and others side by side. A budget belongs
  * to one namespace, so no two orders can both count on it, and one tenant's slow webhook holds up
- * no other. Only the engine's thread uses this.
+ * no other.
  */
 final class NamespaceTurns {
   private static final Logger LOG = LoggerFactory.getLogger(NamespaceTurns.class);
 
   private final Map<String, CompletableFuture<?>> latest = new HashMap<>();
 
-  void submit(Set<String> namespaces, Runnable order) {
+  /** An order that a service has reviewed comes on that review's thread, and not the engine's. */
+  synchronized void submit(Set<String> namespaces, Runnable order) {
     latest.values().removeIf(CompletableFuture::isDone);
     CompletableFuture<?>[] earlier =
         namespaces.stream()

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.Test;
@@ -31,6 +32,27 @@ class NamespaceTurnsTest {
     gate.release();
     assertThat(List.of(done.take(), done.take(), done.take()))
         .containsExactly("slow", "both", "last");
+  }
+
+  @Test
+  void ordersThatComeOnManyThreadsStillTakeTurns() throws InterruptedException {
+    Semaphore budget = new Semaphore(1);
+    Runnable order =
+        () -> {
+          boolean isAlone = budget.tryAcquire();
+          Thread.yield();
+          budget.release(isAlone ? 1 : 0);
+          done.add(isAlone ? "alone" : "together");
+        };
+    int orders = 5000;
+    try (var threads = Executors.newFixedThreadPool(8)) {
+      for (int index = 0; index < orders; index++) {
+        threads.execute(() -> turns.submit(Set.of("a"), order));
+      }
+    }
+    for (int index = 0; index < orders; index++) {
+      assertThat(done.take()).isEqualTo("alone");
+    }
   }
 
   @Test
