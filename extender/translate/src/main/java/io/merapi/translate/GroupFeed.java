@@ -23,6 +23,7 @@ final class GroupFeed {
   private final Map<GroupRef, GroupReading> groups = new LinkedHashMap<>();
   private final Map<GroupRef, GroupReading> changed = new LinkedHashMap<>();
   private final Map<String, PriorityClass> priorityClasses = new HashMap<>();
+  private boolean isStartingUp = true;
 
   GroupFeed(ResourceNames resourceNames, Notices notices, Consumer<Event> events) {
     this.resourceNames = resourceNames;
@@ -56,6 +57,7 @@ final class GroupFeed {
   void flush() {
     changed.values().forEach(this::describe);
     changed.clear();
+    isStartingUp = false;
   }
 
   private void describe(GroupReading reading) {
@@ -73,7 +75,8 @@ final class GroupFeed {
             priorityClass.map(GroupFeed::valueOf).orElse(0),
             priorityClass
                 .filter(it -> Disruptions.NEVER.equals(it.getPreemptionPolicy()))
-                .isEmpty()));
+                .isEmpty(),
+            isStartingUp));
   }
 
   /** Of several global defaults, Kubernetes takes the lowest. */

@@ -74,7 +74,8 @@ final class GroupReading {
     return ignored;
   }
 
-  Event eventWith(int priority, boolean mayEvictOthers) {
+  /** A reservation counts only at start-up. A group that comes with one later is a copy. */
+  Event eventWith(int priority, boolean mayEvictOthers, boolean isStartingUp) {
     return new Event.PutGroup(
         new GroupSpec(
             refOf(group),
@@ -92,7 +93,7 @@ final class GroupReading {
             Metadata.annotation(group, Names.WAITING_HINT).orElse(null),
             fault),
         storedPhase,
-        Metadata.annotation(group, Names.RESERVED_NODES).isPresent());
+        isStartingUp && Metadata.annotation(group, Names.RESERVED_NODES).isPresent());
   }
 
   /**

@@ -1,5 +1,6 @@
 package io.merapi.translate;
 
+import static io.merapi.translate.Manifests.annotated;
 import static io.merapi.translate.Manifests.group;
 import static io.merapi.translate.Manifests.node;
 import static io.merapi.translate.Manifests.pod;
@@ -7,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
+import io.merapi.api.Names;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.GroupPhase;
@@ -15,7 +17,10 @@ import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.GroupTerms;
 import io.merapi.engine.spec.GroupTerms.Count;
 import io.merapi.engine.spec.TopologyWish;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -102,21 +107,34 @@ class GroupFeedTest {
   }
 
   @Test
-  void theAnnotationsGiveTheTermsAndTheStoredReservation() {
-    assertThat(world.all(Event.PutGroup.class).getLast().storedReservation()).isFalse();
+  void theAnnotationsGiveTheTerms() {
     GroupTerms terms =
         termsOf(
             """
             merapi.io/running-estimate: 1h30m, volcano.sh/sla-waiting-time: 2s,
-            sla-waiting-time: 3s, volcano.sh/preemptable: 'false', merapi.io/reserved-nodes: a,
+            sla-waiting-time: 3s, volcano.sh/preemptable: 'false',
             volcano.sh/jdb-min-available: '2', volcano.sh/jdb-max-unavailable: 25%\
             """);
     assertThat(terms)
         .isEqualTo(
             new GroupTerms(
                 5_400_000L, 2_000L, false, true, new Count(2, false), new Count(25, true)));
-    assertThat(world.all(Event.PutGroup.class).getLast().storedReservation()).isTrue();
     assertThat(world.notices).isEmpty();
+  }
+
+  @Test
+  void onlyAGroupThatIsThereAtStartUpGetsItsReservationBack() {
+    List<Event> events = new ArrayList<>();
+    Translator translator = new Translator(Set.of("volcano"), events::add, _ -> {});
+    translator.put(group("plain", ""));
+    translator.put(annotated(group("holder", ""), Names.RESERVED_NODES, "a"));
+    translator.flush();
+    translator.put(annotated(group("copy", ""), Names.RESERVED_NODES, "a"));
+    translator.flush();
+    assertThat(events)
+        .filteredOn(event -> event instanceof Event.PutGroup put && put.storedReservation())
+        .extracting(event -> ((Event.PutGroup) event).group().ref().name())
+        .containsExactly("holder");
   }
 
   @Test
