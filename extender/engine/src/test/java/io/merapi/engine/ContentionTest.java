@@ -21,7 +21,7 @@ class ContentionTest {
 
   @Test
   void aReasonFollowsTheClusterWhileAnSlaIsFarOff() {
-    world.configure(PolicyDraft.withoutEviction().reservations(0));
+    world.configure(PolicyDraft.withoutEviction().with(Policy.Feature.SLA).reservations(0));
     world.node("node", "gpu=8");
     start(gang("first").pods(1, "gpu=4"));
     start(gang("large").pods(2, "gpu=4").slaWaitingTime(600 * MINUTE));

@@ -224,8 +224,19 @@ class ReservationTest {
   }
 
   @Test
-  void anSlaBringsAGangsTurnForward() {
+  void withoutThePluginAnSlaJumpsNoQueue() {
     world.configure(PolicyDraft.withoutEviction());
+    fourNodesOfWhichTwoAreBusyForAnHour();
+
+    start(gang("impatient").pods(1, "gpu=8").slaWaitingTime(1));
+    world.runFor(MINUTE);
+
+    assertThat(world.nodesOf("impatient")).isEmpty();
+  }
+
+  @Test
+  void anSlaBringsAGangsTurnForward() {
+    world.configure(PolicyDraft.withoutEviction().with(Policy.Feature.SLA));
     fourNodesOfWhichTwoAreBusyForAnHour();
     start(gang("promised").pods(3, "gpu=8").priority(-1).slaWaitingTime(10 * MINUTE));
 

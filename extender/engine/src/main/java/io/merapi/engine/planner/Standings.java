@@ -43,7 +43,7 @@ public final class Standings implements Line {
         gang.terms().slaWaitingTime() != null
             ? gang.terms().slaWaitingTime()
             : state.policy().slaWaitingTime();
-    return spec == null || patience == null
+    return spec == null || patience == null || !state.policy().has(Policy.Feature.SLA)
         ? Long.MAX_VALUE
         : Timing.after(spec.createdAt(), patience);
   }

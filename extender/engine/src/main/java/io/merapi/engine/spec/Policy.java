@@ -58,6 +58,8 @@ public record Policy(
     ALLOCATION,
     /** Within a queue, groups of higher priority go first. */
     PRIORITY,
+    /** A group that has waited beyond its SLA goes first. Any tenant can give a group one. */
+    SLA,
     /** Queues go by their priority and their shares. */
     QUEUE_ORDER,
     /** Unless its queue says otherwise, the job that holds least goes first. */

@@ -1,6 +1,9 @@
 package io.merapi.engine.simulation;
 
 import static io.merapi.engine.simulation.Dice.MINUTE;
+import static io.merapi.engine.world.GangDraft.gang;
+import static io.merapi.engine.world.PodDraft.pod;
+import static io.merapi.engine.world.QueueDraft.queue;
 
 import io.merapi.engine.spec.EvictionPolicy;
 import io.merapi.engine.spec.GroupTerms;
@@ -100,6 +103,7 @@ final class Inventions {
     dice.sometimes(2, () -> policy.evictionMode(dice.oneOf(EvictionPolicy.Mode.values())));
     dice.sometimes(3, () -> policy.evictingEachMinute(dice.between(1, 4)));
 
+    policy.with(Policy.Feature.SLA);
     dice.sometimes(5, () -> policy.slaWaitingTime(dice.between(1, 30) * MINUTE));
     dice.sometimes(5, () -> policy.usageHalfLife(dice.between(10, 120) * MINUTE));
     dice.sometimes(8, () -> policy.overcommitFactor(1.2));

@@ -79,10 +79,11 @@ final class Starvation {
   private void setUp() {
     // A queue's share comes before any reservation, so two queues that reclaim are given none.
     Policy.Sharing sharing = dice.oneOf(Policy.Sharing.values());
-    world.configure(
+    PolicyDraft policy =
         dice.oneIn(2)
             ? PolicyDraft.shipped().sharing(hasTwoQueues ? Policy.Sharing.NONE : sharing)
-            : PolicyDraft.withoutEviction().sharing(sharing));
+            : PolicyDraft.withoutEviction().sharing(sharing);
+    world.configure(policy.with(Policy.Feature.SLA));
     world.nodes("node", nodes, "cpu=8,gpu=4");
     world.put(QueueDraft.queue("other").weight(dice.between(1, 3)));
     world.evictor().stopAfter(() -> dice.between(0, (int) Evictor.GRACE_PERIOD));

@@ -2,6 +2,7 @@ package io.merapi.translate.configuration;
 
 import io.merapi.engine.spec.Policy.Feature;
 import java.time.Duration;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Reads {@code priority} and {@code sla}, which order the jobs. */
@@ -16,10 +17,10 @@ final class OrderPlugins {
           reading.set(Feature.PRIORITY, plugin.switches().takeIsOn("enableJobOrder"));
           reading.set(Feature.PREEMPT_BY_PRIORITY, plugin.switches().takeIsOn("enablePreemptable"));
         });
+    Optional<Plugin> sla = reading.takePlugin("sla");
+    reading.set(Feature.SLA, sla.isPresent());
     Duration waitingTime =
-        reading
-            .takePlugin("sla")
-            .flatMap(plugin -> plugin.arguments().take("sla-waiting-time"))
+        sla.flatMap(plugin -> plugin.arguments().take("sla-waiting-time"))
             .map(Field::duration)
             .orElse(null);
     if (waitingTime != null && !waitingTime.isPositive()) {

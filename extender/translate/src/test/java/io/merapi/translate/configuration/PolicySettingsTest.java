@@ -60,6 +60,7 @@ class PolicySettingsTest {
             new EvictionPolicy(EvictionPolicy.Mode.DRY_RUN, 20, 90_000),
             86_400_000L,
             3);
+    assertThat(configuration.policy().features()).contains(Policy.Feature.SLA);
     assertThat(configuration.warnings()).isEmpty();
   }
 
