@@ -112,8 +112,9 @@ final class GroupStatuses {
 
   private static @Nullable Reason reasonOf(Decision.GroupReport report) {
     Reason reason = report.reason();
-    return reason == null
-        ? null
+    // The reason of a gang that has evicted already names its nodes.
+    return reason == null || reason.cause() == Reason.Cause.EVICTING
+        ? reason
         : new Reason(reason.cause(), Bookings.explain(reason.message(), report.booking()));
   }
 
