@@ -59,6 +59,20 @@ class ContentionTest {
   }
 
   @Test
+  void aGangEvictsItsWayInBesideAReservationThatAwaitsTheSameVictim() {
+    world.configure(PolicyDraft.shipped().sharing(Policy.Sharing.NONE));
+    world.nodes("node", 2, "gpu=8");
+    world.queue("other", 1, "");
+    start(gang("victim").pods(2, "gpu=8"));
+    start(gang("holder").pods(1, "gpu=8").queue("other").priority(5));
+
+    start(gang("claimant").pods(1, "gpu=8").priority(1));
+
+    assertThat(world.nodesOf("claimant")).hasSize(1);
+    assertThat(world.nodesOf("holder")).hasSize(1);
+  }
+
+  @Test
   void aProtectedGangDoesNotLoseItsRoomInTheMomentOfStarting() {
     world.node("node", "gpu=8");
     world.submit(gang("protected").pods(1, "gpu=8").notPreemptable());
@@ -96,6 +110,22 @@ class ContentionTest {
     start(gang("rival").pods(1, "cpu=1"));
 
     assertThat(world.evictor().evicted()).isEmpty();
+  }
+
+  @Test
+  void aMemberThatItsRoleNeedsLeavesAnOlderOneSurplus() {
+    world.node("node", "cpu=6");
+    start(
+        gang("elastic")
+            .pods(1, "cpu=1")
+            .pods(1, pod("cpu=5").role("chief"))
+            .minMember(1)
+            .minTaskMember("chief", 1)
+            .minResources("cpu=4"));
+
+    start(gang("rival").pods(1, "cpu=1"));
+
+    assertThat(world.evictor().evicted()).containsExactly("elastic-0");
   }
 
   @Test

@@ -132,15 +132,16 @@ final class Candidates {
     Amounts beyondMinResources = gang.heldBeyondMinResources();
     Amounts surplus = Amounts.NONE;
     for (Member member : gang.isWhole() ? live.reversed() : List.<Member>of()) {
+      if (member.isSecured() && !isSpare(member, gang.minimum(), present)) {
+        continue;
+      }
       Amounts more = surplus.plus(member.pod().request(), 1);
       if (!beyondMinResources.covers(more)) {
         // Those that remain are of no lower priority, and must not go in its place.
         break;
       }
-      if (!member.isSecured() || isSpare(member, gang.minimum(), present)) {
-        spare.merge(Kind.of(member), 1, Integer::sum);
-        surplus = more;
-      }
+      spare.merge(Kind.of(member), 1, Integer::sum);
+      surplus = more;
     }
     return spare;
   }

@@ -104,16 +104,21 @@ public final class Claims {
 
   private @Nullable Choice choose(Goal goal, boolean mayEvict, Alarm alarm) {
     List<Reservation> others = reservations.allBut(goal.gang());
-    List<Reservation> claims = others.stream().filter(Reservation::isClaim).toList();
-    List<Reservation> closed =
-        others.stream()
-            .filter(other ->
-                !other.isClaim() && precedence.rightOf(goal, other) == Precedence.Right.NONE)
-            .toList();
-    Choice choice = choose(goal, mayEvict, alarm, claims);
-    return choice != null || closed.isEmpty()
-        ? choice
-        : choose(goal, mayEvict, alarm, Stream.concat(claims.stream(), closed.stream()).toList());
+    List<Reservation> beside = others.stream().filter(Reservation::isClaim).toList();
+    Choice choice = choose(goal, mayEvict, alarm, beside);
+    // Room that it may borrow is of no use either, if its victims are all that the lender awaits.
+    for (Precedence.Right right :
+        List.of(Precedence.Right.NONE, Precedence.Right.BORROW_UNTIL_RECALLED)) {
+      List<Reservation> closed =
+          others.stream()
+              .filter(other -> !other.isClaim() && precedence.rightOf(goal, other) == right)
+              .toList();
+      if (choice == null && !closed.isEmpty()) {
+        beside = Stream.concat(beside.stream(), closed.stream()).toList();
+        choice = choose(goal, mayEvict, alarm, beside);
+      }
+    }
+    return choice;
   }
 
   /** Searches beside the members of these reservations. */
