@@ -13,6 +13,7 @@ import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.world.BruteForce;
 import io.merapi.engine.world.Observer;
+import io.merapi.engine.world.Rules;
 import io.merapi.engine.world.Scene;
 import io.merapi.engine.world.Store;
 import io.merapi.engine.world.World;
@@ -60,11 +61,10 @@ final class Auditor implements Observer {
     isCalm = false;
   }
 
-  /** Whether the gang has evicted and then lost a plan, after which it may have to pause. */
-  boolean hasEvictedInVain(GroupSpec group) {
-    return claimants.contains(group.uid())
-        && world.store().membersOf(group.ref().name()).stream()
-            .anyMatch(pod -> troubled.contains(pod.ref().uid()));
+  /** Such a gang may be kept off nodes that kube-scheduler refused it, or paused from evicting. */
+  boolean hasLostAPlan(GroupSpec group) {
+    return world.store().membersOf(group.ref().name()).stream()
+        .anyMatch(pod -> troubled.contains(pod.ref().uid()));
   }
 
   @Override
@@ -120,7 +120,7 @@ final class Auditor implements Observer {
             evict,
             evict.dryRun() ? world.outlook().bound(scene.now()) : asOf(evict, scene, isNew),
             isNew,
-            decisions.stream().anyMatch(Decision.Withdraw.class::isInstance));
+            decisions);
       }
     }
     if (!nominated.isEmpty()) {
@@ -136,7 +136,7 @@ final class Auditor implements Observer {
   }
 
   private void check(
-      Decision.Evict evict, Scene scene, Predicate<PodSpec> isNew, boolean hasWithdrawn) {
+      Decision.Evict evict, Scene scene, Predicate<PodSpec> isNew, List<Decision> batch) {
     EvictionPolicy controls = scene.store().policy.eviction();
     assertThat(controls.mode())
         .as("the eviction mode during %s", evict)
@@ -149,7 +149,7 @@ final class Auditor implements Observer {
             evict,
             scene,
             pod -> doomed.containsKey(pod.ref().uid()) || Prospects.isAboutToGo(pod, scene.now()),
-            hasWithdrawn);
+            batch);
     GroupSpec claimant = order.claimant();
     order.checkVictims();
     if (order.isRelease()) {
@@ -240,7 +240,8 @@ final class Auditor implements Observer {
   private void checkFifo(Scene scene, Predicate<PodSpec> isNew) {
     for (GroupSpec group : scene.store().groups.values()) {
       List<PodSpec> standing = scene.standing(group);
-      if (!standing.isEmpty()
+      if (scene.isWhole(group)
+          && standing.stream().noneMatch(Rules::needsOtherPods)
           && standing.stream().allMatch(isNew)
           && standing.stream().noneMatch(pod -> troubled.contains(pod.ref().uid()))
           && !claimants.contains(group.uid())) {
@@ -248,7 +249,8 @@ final class Auditor implements Observer {
             .as("the gangs that %s has passed in a FIFO queue", group.ref())
             .filteredOn(
                 other -> other.priority() >= group.priority() && scene.running(other).isEmpty())
-            .noneMatch(scene::waitsForItsMinimum);
+            .noneMatch(
+                other -> scene.waitsForItsMinimum(other) && Prospects.onlyNeedsRoom(scene, other));
       }
     }
   }

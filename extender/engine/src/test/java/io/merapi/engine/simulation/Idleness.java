@@ -32,14 +32,14 @@ final class Idleness {
           .thenComparingLong(pod -> pod.times().startedAt());
 
   private final Scene scene;
-  private final Store written;
+
   private final Predicate<GroupSpec> isPaused;
   private final Policy policy;
   private final Map<GroupSpec, Booking> bookings = new LinkedHashMap<>();
 
   Idleness(Scene scene, Store written, Predicate<GroupSpec> isPaused) {
     this.isPaused = isPaused;
-    this.written = written;
+
     this.scene = scene;
     this.policy = scene.store().policy;
     written.groupReports.forEach((name, report) -> {
@@ -59,9 +59,8 @@ final class Idleness {
         assertThat(clearOf(unwilling, scene, group).find())
             .as("a placement that was missed for %s", group)
             .isEmpty();
-        if (mayEvict(group)
-            && !Prospects.isRefused(written, group)
-            && Prospects.onlyNeedsRoom(scene, group)) {
+        if (mayEvict(group) && Prospects.onlyNeedsRoom(scene, group)) {
+
           checkCannotEvict(group, holders);
         }
       }

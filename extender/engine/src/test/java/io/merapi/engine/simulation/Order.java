@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.spec.GroupSpec;
+import io.merapi.engine.spec.PodRef;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.world.BruteForce;
@@ -11,6 +12,7 @@ import io.merapi.engine.world.Rules;
 import io.merapi.engine.world.Scene;
 import io.merapi.engine.world.Store;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -24,6 +26,7 @@ final class Order {
   private final Scene scene;
   private final Scene remaining;
   private final Scene expected;
+  private final Scene cleared;
   private final GroupSpec claimant;
   private final List<PodSpec> victims = new ArrayList<>();
   private final Map<String, List<PodSpec>> victimsByGang = new TreeMap<>();
@@ -31,9 +34,9 @@ final class Order {
   /**
    * @param scene with the planned pods placed
    * @param leaving the pods that are terminating, or that other orders name
-   * @param hasWithdrawn whether plans were dropped in the same breath
+   * @param batch all that was decided in the same breath
    */
-  Order(Decision.Evict order, Scene scene, Predicate<PodSpec> leaving, boolean hasWithdrawn) {
+  Order(Decision.Evict order, Scene scene, Predicate<PodSpec> leaving, List<Decision> batch) {
     this.order = order;
     this.scene = scene;
     this.remaining = scene.without(leaving);
@@ -48,8 +51,17 @@ final class Order {
       victimsByGang.computeIfAbsent(Store.groupOf(pod), _ -> new ArrayList<>()).add(pod);
     }
     assertThat(victims).as("the victims of %s", order).isNotEmpty().doesNotHaveDuplicates();
+    Set<PodRef> named = new HashSet<>();
+    for (Decision decision : batch) {
+      if (decision instanceof Decision.Evict other) {
+        other.victims().forEach(victim -> named.add(victim.pod()));
+      }
+    }
+    this.cleared = remaining.without(pod -> named.contains(pod.ref()));
     boolean isUnsettled =
-        hasWithdrawn || scene.pods().stream().anyMatch(leaving) || Prospects.hasUnseenPlans(scene);
+        batch.stream().anyMatch(Decision.Withdraw.class::isInstance)
+            || scene.pods().stream().anyMatch(leaving)
+            || Prospects.hasUnseenPlans(scene);
     this.expected =
         withPromisesTo(group ->
             isUnsettled
@@ -104,7 +116,7 @@ final class Order {
   }
 
   void checkWinner() {
-    assertThat(new BruteForce(remaining.without(victims::contains), claimant).find())
+    assertThat(new BruteForce(cleared, claimant).find())
         .as("the placement that %s makes room for", order)
         .isNotEmpty();
   }
@@ -194,10 +206,7 @@ final class Order {
                                     last,
                                     expected.without(each ->
                                         reclaimed.contains(each) && !last.contains(each)))));
-    return !new BruteForce(remaining.without(victims::contains), claimant)
-        .where(isWithinShares)
-        .find()
-        .isEmpty();
+    return !new BruteForce(cleared, claimant).where(isWithinShares).find().isEmpty();
   }
 
   /** A plan or a claim that no decision shows yet counts as held by its queue. */

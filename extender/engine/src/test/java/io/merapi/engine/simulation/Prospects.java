@@ -7,7 +7,6 @@ import io.merapi.engine.spec.QueueSpec;
 import io.merapi.engine.world.BruteForce;
 import io.merapi.engine.world.Rules;
 import io.merapi.engine.world.Scene;
-import io.merapi.engine.world.Store;
 import java.util.Comparator;
 import java.util.List;
 
@@ -33,13 +32,6 @@ final class Prospects {
 
   static boolean isAboutToGo(PodSpec pod, long now) {
     return pod.terminating() && now < pod.times().goneBy() + PATIENCE;
-  }
-
-  /** Such a gang neither evicts nor reserves, until kube-scheduler accepts the pod again. */
-  static boolean isRefused(Store written, GroupSpec group) {
-    return written.membersOf(group.ref().name()).stream()
-        .map(pod -> written.podReasons.getOrDefault(pod.ref().uid(), ""))
-        .anyMatch(reason -> reason.contains("kube-scheduler"));
   }
 
   /** The cluster once all has ended that a gang may wait for. It waits for none on a lost node. */

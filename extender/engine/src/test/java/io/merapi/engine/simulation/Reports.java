@@ -17,6 +17,7 @@ import io.merapi.engine.world.Scene;
 import io.merapi.engine.world.Shorthand;
 import io.merapi.engine.world.Store;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** Checks what the engine says of a cluster at rest: reasons, reservations and queue statuses. */
@@ -36,7 +37,7 @@ final class Reports {
     this.written = written;
   }
 
-  void check() {
+  void check(Predicate<GroupSpec> hasLostAPlan) {
     written.queues.keySet().forEach(this::checkQueue);
     for (GroupSpec group : written.groups.values()) {
       Decision.GroupReport report = written.groupReports.get(group.ref().name());
@@ -48,7 +49,7 @@ final class Reports {
         checkBooking(group, report.booking());
       }
     }
-    checkWhoHoldsReservations();
+    checkWhoHoldsReservations(hasLostAPlan);
   }
 
   /** Holds once every timer has run out. */
@@ -117,9 +118,14 @@ final class Reports {
     if (Prospects.onlyNeedsRoom(scene, group)) {
       Scene atBest = Prospects.atBest(scene, group);
       // A pod that leaves an over-committed node can add to an idle guarantee, and free nothing.
+      // One whose node was lost since is still waited for.
       List<PodSpec> crowded =
           scene.placed().stream().filter(pod -> isOnACrowdedNode(pod, booking)).toList();
-      assertThat(List.of(atBest, atBest.with(crowded)))
+      assertThat(
+              List.of(
+                  atBest,
+                  atBest.with(crowded),
+                  atBest.without(pod -> pod.holdsRoom() && !written.nodes.containsKey(pod.node()))))
           .as("the futures in which %s could take up %s", group.ref(), booking)
           .anyMatch(future ->
               !new BruteForce(future, group)
@@ -145,7 +151,7 @@ final class Reports {
   }
 
   /** A gang that could fit has a reservation, or else another gang has one. */
-  private void checkWhoHoldsReservations() {
+  private void checkWhoHoldsReservations(Predicate<GroupSpec> hasLostAPlan) {
     if (written.policy.reservations() == 0
         || written.groupReports.values().stream().anyMatch(report -> report.booking() != null)) {
       return;
@@ -153,7 +159,7 @@ final class Reports {
     for (GroupSpec group : written.groups.values()) {
       if (scene.waitsForItsMinimum(group)
           && Prospects.isOwedASearch(scene, group)
-          && !Prospects.isRefused(written, group)
+          && !hasLostAPlan.test(group)
           && Prospects.onlyNeedsRoom(scene, group)
           && Prospects.aheadInFifo(scene, group).isEmpty()) {
         Scene atBest = Prospects.atBest(scene, group);

@@ -60,8 +60,8 @@ final class Simulation {
     auditor.beginCalm();
     world.settleUntilLull(LULL);
     auditor.endCalm();
-    new Idleness(scene(), world.store(), auditor::hasEvictedInVain).check();
-    reports().check();
+    new Idleness(scene(), world.store(), auditor::hasLostAPlan).check();
+    reports().check(auditor::hasLostAPlan);
   }
 
   private void checkThatRepeatsDecideNothing() {

@@ -18,6 +18,7 @@ import io.merapi.engine.world.World;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** One run in which a large gang waits in a full cluster, while small jobs keep coming. */
 final class Starvation {
@@ -58,15 +59,21 @@ final class Starvation {
     // Against another queue's jobs, only being overdue makes it sure of its turn.
     world.submit(hasTwoQueues ? large.slaWaitingTime(0) : large);
     world.runFor(MINUTE);
-    long latest = world.store().pods.values().stream().mapToLong(this::endOf).max().orElseThrow();
+    long latest = 0;
+    long promised = Long.MAX_VALUE;
+    List<String> reserved = List.of();
     while (world.nodesOf(LARGE).isEmpty()) {
       Booking booking = world.report(LARGE).booking();
-      if (booking != null && booking.estimatedStart() != null) {
-        latest = Math.min(latest, booking.estimatedStart());
+      assertThat(booking).as("the reservation of the large gang").isNotNull();
+      // While its start is unknown it may move to nodes with fewer pods, and then waits for those.
+      if (!booking.nodes().equals(reserved)) {
+        reserved = booking.nodes();
+        latest = lastEnd();
       }
+      promised = Math.min(promised, Objects.requireNonNullElse(booking.estimatedStart(), promised));
       assertThat(world.now())
           .as("the time, while the large gang waits with %s", booking)
-          .isLessThanOrEqualTo(latest + SLACK);
+          .isLessThanOrEqualTo(Math.min(latest, promised) + SLACK);
       clearAwayFinishedJobs();
       if (world.store().groups.size() < 4 * nodes + 6) {
         submitSmallJob();
@@ -106,6 +113,10 @@ final class Starvation {
 
   private Long length(PodSpec pod) {
     return lengths.get(Store.groupOf(pod));
+  }
+
+  private long lastEnd() {
+    return world.store().pods.values().stream().mapToLong(this::endOf).max().orElseThrow();
   }
 
   private long endOf(PodSpec pod) {
