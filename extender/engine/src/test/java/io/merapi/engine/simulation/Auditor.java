@@ -159,7 +159,14 @@ final class Auditor implements Observer {
           .isGreaterThanOrEqualTo(controls.repairTimeout());
     } else if (!evict.dryRun()) {
       order.checkGrounds(isNew);
-      if (Prospects.onlyNeedsRoom(scene, claimant) || !Prospects.hasUnseenPlans(scene)) {
+      boolean isTakenOver =
+          scene.pods().stream()
+              .filter(isNew)
+              .map(scene::groupOf)
+              .anyMatch(other ->
+                  other.queue().equals(claimant.queue()) && other.priority() > claimant.priority());
+      if (!isTakenOver
+          && (Prospects.onlyNeedsRoom(scene, claimant) || !Prospects.hasUnseenPlans(scene))) {
         order.checkWinner();
       }
       // An order for surplus members does not say for how many.

@@ -208,9 +208,9 @@ final class Idleness {
   }
 
   /** The engine weighs such a gang against its share by the members that it would choose first. */
-  private boolean hasAChoiceOfMembers(GroupSpec group, List<PodSpec> added) {
+  private boolean hasAChoiceOfMembers(GroupSpec group) {
     List<PodSpec> waiting = scene.waiting(group);
-    return added.size() < waiting.size()
+    return group.minMember() - scene.standing(group).size() < waiting.size()
         && waiting.stream().map(pod -> pod.shape().request()).distinct().count() > 1;
   }
 
@@ -225,7 +225,7 @@ final class Idleness {
             isElastic ? unit.stream().map(List::of).toList() : List.of(unit)) {
           Scene theirs = scene.without(pod -> victims.contains(pod) && !last.contains(pod));
           if (policy.usageHalfLife() != null
-              || hasAChoiceOfMembers(group, added)
+              || hasAChoiceOfMembers(group)
               || !Shares.readings(scene).stream()
                   .allMatch(shares -> shares.allow(added, scene, last, theirs))) {
             return false;
