@@ -17,6 +17,7 @@ import io.merapi.engine.state.State;
 import io.merapi.engine.topology.Domain;
 import io.merapi.engine.topology.Tree;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -51,9 +52,7 @@ public final class Goal {
     this.wanted = wanted;
     this.mayStart = mayStart;
     this.isSurplus = gang.shortfall().isEmpty();
-    Tally first = new Tally();
-    members.stream().limit(wanted.total()).forEach(member -> first.add(member.pod().request(), 1));
-    this.firstChoice = first.snapshot();
+    this.firstChoice = demandOfTheFirst(members, wanted);
     this.isOptional =
         isSurplus && !(gang.live() == 0 && members.size() == 1) && !gang.isPromised(firstChoice);
   }
@@ -209,6 +208,19 @@ public final class Goal {
     }
     trial.undoTo(mark);
     return fit;
+  }
+
+  /** Each role's share comes first, and then the rest in order. */
+  private static Amounts demandOfTheFirst(List<Member> members, Quorum wanted) {
+    Map<String, Integer> roles = new HashMap<>(wanted.byRole());
+    int others = wanted.total() - roles.values().stream().mapToInt(count -> count).sum();
+    Tally demand = new Tally();
+    for (Member member : members) {
+      if (roles.merge(member.membership().role(), -1, Integer::sum) >= 0 || others-- > 0) {
+        demand.add(member.pod().request(), 1);
+      }
+    }
+    return demand.snapshot();
   }
 
   private Amounts minResources() {

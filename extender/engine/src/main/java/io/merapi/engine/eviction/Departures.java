@@ -98,7 +98,7 @@ public final class Departures {
     }
   }
 
-  private void spare(Member member, boolean isAtFault) {
+  void spare(Member member, boolean isAtFault) {
     member.setDoomed(false);
     deadlines.remove(member);
     if (isAtFault) {

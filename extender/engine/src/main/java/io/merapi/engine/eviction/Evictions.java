@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -37,6 +38,7 @@ public final class Evictions {
   private final Plans plans;
   private final Consumer<Decision> outbox;
   private final Map<Gang, DryRun> dryRuns = new HashMap<>();
+  private final List<Decision.Evict> unsent = new ArrayList<>();
   private Allotment allotment = new Allotment();
   private int allottedRate;
 
@@ -121,6 +123,32 @@ public final class Evictions {
             alarm);
   }
 
+  /**
+   * Takes back the orders of this round whose winners have since lost their claims, or been evicted
+   * themselves. Returns whether there were any.
+   */
+  public boolean cancelUnwanted(BiPredicate<Gang, Pod> isClaimedFor) {
+    List<Decision.Evict> unwanted =
+        unsent.stream()
+            .filter(order ->
+                order.victims().stream()
+                    .noneMatch(victim ->
+                        victim.ground() == Decision.Ground.RELEASE
+                            || isClaimedFor.test(
+                                state.gangs().obtain(order.gang()), memberOf(victim).pod())))
+            .toList();
+    unsent.removeAll(unwanted);
+    unwanted.forEach(
+        order -> order.victims().forEach(victim -> departures.spare(memberOf(victim), false)));
+    return !unwanted.isEmpty();
+  }
+
+  /** Call at the end of a round. */
+  public void sendOrders() {
+    unsent.forEach(outbox);
+    unsent.clear();
+  }
+
   /** Call when the gang no longer waits. */
   public void forget(Gang gang) {
     dryRuns.remove(gang);
@@ -146,9 +174,13 @@ public final class Evictions {
     }
     victims.forEach(victim -> remove(victim, gang));
     if (!running.isEmpty()) {
-      outbox.accept(new Decision.Evict(gang.ref(), running, false));
+      unsent.add(new Decision.Evict(gang.ref(), running, false));
     }
     return true;
+  }
+
+  private Member memberOf(Decision.Victim victim) {
+    return Objects.requireNonNull(state.gangs().findMember(victim.pod().uid()));
   }
 
   private boolean mayEvictNow(int pods, EvictionPolicy policy, Alarm alarm) {

@@ -76,7 +76,9 @@ final class Allocator {
       wait = Wait.of(Reason.Cause.SET_UP, "the scheduler configuration has no allocate action");
     }
     // Were the eviction refused, members placed meanwhile could be far from those that stay.
-    if (wait == null && gang.hasDoomedMembers() && !gang.shortfall().isEmpty()) {
+    if (wait == null
+        && gang.hasDoomedMembers()
+        && (gang.live() == 0 || !gang.shortfall().isEmpty())) {
       wait = Wait.of(Reason.Cause.EVICTING, "the gang is being evicted");
     }
     if (wait != null) {

@@ -96,6 +96,16 @@ public final class Planner {
   /** Returns whether anything had changed. */
   public boolean plan() {
     contest.beginRound();
+    boolean changed = false;
+    do {
+      changed |= giveTurns();
+    } while (evictions.cancelUnwanted(desk.reservations()::isClaimedFor));
+    evictions.sendOrders();
+    growth.review();
+    return changed;
+  }
+
+  private boolean giveTurns() {
     Turns turns = new Turns(standings);
     boolean changed = gather(turns);
     for (Standing turn = turns.next(); turn != null; turn = turns.next()) {
@@ -108,7 +118,6 @@ public final class Planner {
         lineUp(turns, reviewAwake());
       }
     }
-    growth.review();
     return changed;
   }
 

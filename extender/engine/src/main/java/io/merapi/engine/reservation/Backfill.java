@@ -110,7 +110,7 @@ public final class Backfill {
     }
 
     Result run(boolean mayBorrow) {
-      isOnOwnSpots = takeOwnSpots();
+      isOnOwnSpots = isClaimant && takeOwnSpots(Reservation::isClaim);
       if (isOnOwnSpots) {
         return commit();
       }
@@ -130,7 +130,7 @@ public final class Backfill {
         return commit();
       }
       List<Reservation> inTheWay = hurt;
-      if (placeBeside(_ -> true) || shiftThoseHurtBy(firstChoice)) {
+      if (placeBeside(_ -> true) || takeOwnSpots(_ -> true) || shiftThoseHurtBy(firstChoice)) {
         return commit();
       }
       if (placeSparing(firstChoice, other -> rightTo(other) != Precedence.Right.TAKE)) {
@@ -172,14 +172,15 @@ public final class Backfill {
     }
 
     /**
-     * A claim's spots are what its victims were chosen for, and a search for mixed pods may miss
+     * A reservation's spots are known to suit its neighbours, and a search for mixed pods may miss
      * them.
      */
-    private boolean takeOwnSpots() {
+    private boolean takeOwnSpots(Predicate<Reservation> spared) {
       Reservation own = reservations.of(goal.gang());
-      if (own == null || !own.isClaim()) {
+      if (own == null) {
         return false;
       }
+      trial.undoTo(0);
       List<Spot> spots =
           own.spots.stream()
               .filter(
@@ -189,7 +190,7 @@ public final class Backfill {
         return false;
       }
       place(spots);
-      if (hurt.stream().anyMatch(Reservation::isClaim)) {
+      if (hurt.stream().anyMatch(spared)) {
         trial.undoTo(0);
         return false;
       }

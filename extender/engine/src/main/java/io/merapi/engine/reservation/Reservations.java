@@ -2,6 +2,7 @@ package io.merapi.engine.reservation;
 
 import io.merapi.engine.clearing.Goal;
 import io.merapi.engine.clearing.Spot;
+import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.gang.Headcount;
 import io.merapi.engine.gang.Member;
@@ -42,6 +43,20 @@ public final class Reservations {
   public boolean isClaimant(Gang gang) {
     Reservation held = byGang.get(gang);
     return held == null ? lapsed.get(gang) == Reservation.Kind.CLAIM : held.isClaim();
+  }
+
+  /**
+   * Whether the pod is in the way of the gang's claim, or of one that has taken that over by
+   * priority.
+   */
+  public boolean isClaimedFor(Gang gang, Pod pod) {
+    return byGang.values().stream()
+        .filter(each -> each.isClaim() && each.awaited.containsKey(pod))
+        .map(Reservation::gang)
+        .anyMatch(holder ->
+            holder.equals(gang)
+                || (Objects.equals(holder.queue(), gang.queue())
+                    && holder.priority() > gang.priority()));
   }
 
   public boolean hasLapsedFor(Gang gang) {
