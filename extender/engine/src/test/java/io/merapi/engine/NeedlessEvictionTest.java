@@ -198,6 +198,22 @@ class NeedlessEvictionTest {
     assertThat(world.nodesOf("large")).hasSize(2);
   }
 
+  @Test
+  void siblingsUnderATightParentDoNotReclaimBackAndForth() {
+    world.configure(PolicyDraft.shipped().sharing(Policy.Sharing.HIERARCHICAL_DRF).reservations(0));
+    world.node("node", "cpu=27,gpu=8");
+    world.put(queue("team").capability("cpu=9"));
+    world.put(queue("blue").under("team").weight(2));
+    world.put(queue("green").under("team").weight(3));
+    start(gang("wide").pods(3, pod("cpu=3").controlled()).queue("blue"));
+    world.submit(gang("tiny").pods(1, pod("cpu=2").controlled()).queue("green").priority(1));
+    world.submit(gang("train").pods(2, pod("cpu=2,gpu=3").controlled()).queue("green"));
+
+    world.settle();
+
+    assertThat(world.evictor().evicted()).containsExactlyInAnyOrder("wide-0", "wide-1", "wide-2");
+  }
+
   private void finish(String gang) {
     world
         .store()

@@ -50,13 +50,15 @@ final class ByDominantResource implements Division {
   public boolean mustYield(Queue holder, Amounts held, Queue claimant, Amounts demand) {
     Branch giver = branchOf(holder, claimant);
     Branch taker = branchOf(claimant, holder);
-    double taken = pie.dominantShare(taker.holding().plus(demand, 1));
-    double takerAfter = taken / taker.queue().weight();
+    Holding taken = taker.holding().plus(demand, 1);
+    double takerAfter = pie.dominantShare(taken) / taker.queue().weight();
     double giverBefore = pie.dominantShare(giver.holding()) / giver.queue().weight();
     double giverAfter = pie.dominantShare(giver.holding().plus(held, -1)) / giver.queue().weight();
     // The first condition makes each reclaim a step toward balance, which cannot be taken back.
     return takerAfter < giverBefore - TOLERANCE
-        && (takerAfter <= giverAfter + TOLERANCE || taken <= partOf(taker.queue()) + TOLERANCE);
+        && (takerAfter <= giverAfter + TOLERANCE
+            || (isWithinItsPart(taker.queue(), taken)
+                && !isWithinItsPart(giver.queue(), giver.holding())));
   }
 
   /** A queue's own gangs stand beside its children. */
@@ -91,13 +93,22 @@ final class ByDominantResource implements Division {
         Stream.of(queue), queue.children().stream().flatMap(ByDominantResource::subtreeOf));
   }
 
+  /** Only one that is not may lose a gang so large that it falls behind the claimant. */
+  private boolean isWithinItsPart(Queue queue, Holding holding) {
+    return pie.resources()
+        .allMatch(resource ->
+            pie.size(resource) == 0
+                || holding.of(resource) <= partOf(queue, resource) * (1 + TOLERANCE));
+  }
+
   /**
-   * The fraction of the cluster that its weight gives it, among the queues that ask for anything.
+   * What its weight gives it of its parent's part or capability, among the queues that ask for
+   * anything.
    */
-  private static double partOf(Queue queue) {
+  private double partOf(Queue queue, int resource) {
     Queue parent = queue.parent();
     if (parent == null) {
-      return 1;
+      return (double) pie.size(resource);
     }
     long weights =
         parent.children().stream()
@@ -105,6 +116,8 @@ final class ByDominantResource implements Division {
                 child.equals(queue) || !child.total().requested().total().snapshot().isEmpty())
             .mapToLong(Queue::weight)
             .sum();
-    return partOf(parent) * queue.weight() / (double) weights;
+    return Math.min(partOf(parent, resource), (double) parent.limit(resource))
+        * queue.weight()
+        / (double) weights;
   }
 }

@@ -115,7 +115,7 @@ final class Shares {
         Side left = new Side(theirs.without(victim::contains), giver, taker);
         yield after.weighted() < before.weighted() - ROUNDING
             && (after.weighted() <= left.weighted() + ROUNDING
-                || after.dominant <= partOf(after.top) + ROUNDING);
+                || (after.isWithinItsPart && !before.isWithinItsPart));
       }
     };
   }
@@ -124,6 +124,7 @@ final class Shares {
   private final class Side {
     final String top;
     final double dominant;
+    final boolean isWithinItsPart;
 
     Side(Scene holdings, String queue, String other) {
       List<String> apart = Protections.apart(scene, queue, other);
@@ -138,6 +139,11 @@ final class Shares {
               .mapToDouble(resource -> Rules.total(held, resource) / (double) size(resource))
               .max()
               .orElse(0);
+      isWithinItsPart =
+          Rules.requested(held).stream()
+              .filter(resource -> size(resource) > 0)
+              .allMatch(
+                  resource -> Rules.total(held, resource) <= partOf(top, resource) + ROUNDING);
     }
 
     double weighted() {
@@ -145,10 +151,10 @@ final class Shares {
     }
   }
 
-  /** The fraction of the cluster that its weight gives it, among the queues that ask. */
-  private double partOf(String queue) {
+  /** What its weight gives it of its parent's part or capability, among the queues that ask. */
+  private double partOf(String queue, String resource) {
     if (queue.equals(QueueSpec.ROOT)) {
-      return 1;
+      return size(resource);
     }
     int others =
         childrenOf(scene.parentOf(queue)).stream()
@@ -157,7 +163,14 @@ final class Shares {
                 asking.keySet().stream().anyMatch(asker -> scene.lineage(asker).contains(other)))
             .mapToInt(this::weight)
             .sum();
-    return partOf(scene.parentOf(queue)) * weight(queue) / (weight(queue) + others);
+    QueueSpec parent = scene.store().queues.get(scene.parentOf(queue));
+    long limit =
+        parent == null
+            ? Long.MAX_VALUE
+            : parent.capability().amounts().getOrDefault(resource, Long.MAX_VALUE);
+    return Math.min(partOf(scene.parentOf(queue), resource), limit)
+        * weight(queue)
+        / (weight(queue) + others);
   }
 
   private String wantedMost(String queue) {
