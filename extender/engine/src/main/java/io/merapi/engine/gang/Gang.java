@@ -40,6 +40,7 @@ public final class Gang implements Tenant {
   private final Books books = new Books();
   private final Promise promise = new Promise(books.promised());
   private final Tally held = new Tally();
+  private final Tally evicted = new Tally();
   private final Tally awaited = new Tally();
   private @Nullable GroupSpec spec;
   private @Nullable Queue queue;
@@ -227,9 +228,14 @@ public final class Gang implements Tenant {
   public boolean renewRequest(@Nullable Amounts queued) {
     books.queued().set(Objects.requireNonNullElse(queued, Amounts.NONE));
     Amounts declared = hasStarted() ? Amounts.NONE : promise.declared().beyond(held);
+    // Members that are being evicted will ask again, and their going must not enlarge the winner's
+    // share.
     return books
         .requested()
-        .set(held.snapshot().plus(queued == null ? Amounts.NONE : queued.atLeast(declared), 1));
+        .set(
+            held.snapshot()
+                .plus(evicted.snapshot(), 1)
+                .plus(queued == null ? Amounts.NONE : queued.atLeast(declared), 1));
   }
 
   /**
@@ -328,7 +334,10 @@ public final class Gang implements Tenant {
       held.add(member.pod().request(), sign);
       stand(member.pod().request(), sign);
     }
-    doomed += member.isDoomed() ? sign : 0;
+    if (member.isDoomed()) {
+      doomed += sign;
+      evicted.add(member.pod().request(), sign);
+    }
     lastStartedAt =
         Math.max(
             lastStartedAt, Objects.requireNonNullElse(pod.times().startedAt(), Long.MIN_VALUE));

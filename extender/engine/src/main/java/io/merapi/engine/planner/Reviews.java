@@ -66,7 +66,7 @@ final class Reviews {
         able++;
       }
     }
-    boolean awaitsAdmission = gang.phase() == GroupPhase.PENDING && able == gang.waiting().size();
+    boolean awaitsAdmission = gang.phase() == GroupPhase.PENDING && gang.waiting().isEmpty();
     boolean canStart =
         gang.shortfall().isEmpty()
             || ((awaitsAdmission || able >= gang.shortfall().total())
