@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.Policy;
-import io.merapi.engine.world.GangDraft;
 import io.merapi.engine.world.PolicyDraft;
 import io.merapi.engine.world.Store;
 import io.merapi.engine.world.World;
@@ -24,13 +23,13 @@ class NeedlessEvictionTest {
   @Test
   void aSmallDriverIsNotTakenInPlaceOfALargerExecutor() {
     world.node("node", "cpu=7");
-    start(gang("spark").pods(1, pod("cpu=1").role("driver")).minResources("cpu=4"));
+    world.start(gang("spark").pods(1, pod("cpu=1").role("driver")).minResources("cpu=4"));
     world.runFor(MINUTE);
     for (int index = 0; index < 3; index++) {
       world.put(pod("cpu=2").role("executor").build("exec" + index, "spark"));
     }
     world.runFor(MINUTE);
-    start(gang("other").pods(1, "cpu=1"));
+    world.start(gang("other").pods(1, "cpu=1"));
 
     assertThat(world.evictor().evicted()).doesNotContain("spark-0");
   }
@@ -39,7 +38,7 @@ class NeedlessEvictionTest {
   void survivorsAreNotReleasedWhileALostMemberHoldsTheQuota() {
     world.nodes("node", 3, "gpu=8");
     world.queue("default", 1, "gpu=16");
-    start(gang("train").pods(2, pod("gpu=8").controlled()));
+    world.start(gang("train").pods(2, pod("gpu=8").controlled()));
     world.runFor(60 * MINUTE);
     world.terminate("train-1"); // its node is unreachable, so it stays Terminating
     world.put(Store.again(world.store().pods.get("train-1"), "train-1b"));
@@ -51,8 +50,9 @@ class NeedlessEvictionTest {
   @Test
   void executorsEvictForThemselvesOnceTheyExist() {
     world.node("node", "cpu=8");
-    start(gang("elastic").pods(8, pod("cpu=1").controlled()).minMember(1).minResources("cpu=1"));
-    start(gang("spark").pods(1, pod("cpu=1").role("driver")).minResources("cpu=7"));
+    world.start(
+        gang("elastic").pods(8, pod("cpu=1").controlled()).minMember(1).minResources("cpu=1"));
+    world.start(gang("spark").pods(1, pod("cpu=1").role("driver")).minResources("cpu=7"));
     world.runFor(MINUTE);
 
     assertThat(world.evictor().evicted()).hasSize(1);
@@ -67,11 +67,11 @@ class NeedlessEvictionTest {
   @Test
   void theOnlyRunningPodOfAJobIsNoSurplus() {
     world.node("node", "gpu=8");
-    start(gang("job").pods(1, pod("gpu=8").controlled()));
-    finish("job");
+    world.start(gang("job").pods(1, pod("gpu=8").controlled()));
+    world.finish("job");
     world.put(pod("gpu=8").controlled().build("job-1", "job"));
     world.runFor(600 * MINUTE);
-    start(gang("equal").pods(1, "gpu=1"));
+    world.start(gang("equal").pods(1, "gpu=1"));
 
     assertThat(world.evictor().evicted()).isEmpty();
   }
@@ -79,9 +79,9 @@ class NeedlessEvictionTest {
   @Test
   void aLoanEndsOnceTheLenderHasStarted() {
     world.nodes("node", 2, "gpu=8");
-    start(gang("busy").pods(1, "gpu=8"));
-    start(gang("large").pods(2, pod("gpu=8").controlled()));
-    start(gang("borrower").pods(1, "gpu=8"));
+    world.start(gang("busy").pods(1, "gpu=8"));
+    world.start(gang("large").pods(2, pod("gpu=8").controlled()));
+    world.start(gang("borrower").pods(1, "gpu=8"));
     world.nodes("new", 2, "gpu=8");
     world.runFor(7 * 24 * 60 * MINUTE);
 
@@ -100,11 +100,11 @@ class NeedlessEvictionTest {
     world.nodes("node", 4, "gpu=8");
     world.put(queue("over").deserved("gpu=4"));
     world.put(queue("under").deserved("gpu=28"));
-    start(gang("busy").pods(1, "gpu=8").queue("over"));
-    start(gang("greedy").pods(4, "gpu=8").queue("over").notPreemptable());
-    start(gang("entitled").pods(2, "gpu=8").queue("under"));
+    world.start(gang("busy").pods(1, "gpu=8").queue("over"));
+    world.start(gang("greedy").pods(4, "gpu=8").queue("over").notPreemptable());
+    world.start(gang("entitled").pods(2, "gpu=8").queue("under"));
     world.runFor(24 * 60 * MINUTE);
-    finish("busy");
+    world.finish("busy");
 
     assertThat(world.evictor().evicted()).isEmpty();
   }
@@ -118,13 +118,13 @@ class NeedlessEvictionTest {
     world.put(queue("a2").under("teamA").deserved("gpu=4"));
     world.put(queue("b").deserved("gpu=8"));
     for (int index = 0; index < 8; index++) {
-      start(gang("guest" + index).pods(1, "gpu=1"));
+      world.start(gang("guest" + index).pods(1, "gpu=1"));
     }
     world.runFor(MINUTE);
     for (int index = 0; index < 8; index++) {
-      start(gang("a" + index).pods(1, "gpu=1").queue("a1"));
+      world.start(gang("a" + index).pods(1, "gpu=1").queue("a1"));
     }
-    start(gang("b").pods(4, "gpu=1").queue("b"));
+    world.start(gang("b").pods(4, "gpu=1").queue("b"));
 
     assertThat(world.evictor().evicted()).hasSize(4).allMatch(name -> name.startsWith("guest"));
   }
@@ -132,13 +132,13 @@ class NeedlessEvictionTest {
   @Test
   void anUrgentGangTakesTheRoomThatALesserOneHasCleared() {
     world.nodes("node", 2, "gpu=8");
-    start(gang("low").pods(1, "gpu=8"));
-    start(gang("week").pods(1, "gpu=8").priority(5));
+    world.start(gang("low").pods(1, "gpu=8"));
+    world.start(gang("week").pods(1, "gpu=8").priority(5));
     world.runFor(600 * MINUTE);
     world.evictor().leaveStuck(_ -> true);
-    start(gang("minor").pods(1, "gpu=8").priority(1));
+    world.start(gang("minor").pods(1, "gpu=8").priority(1));
     world.runFor(5_000);
-    start(gang("urgent").pods(1, "gpu=8").priority(10));
+    world.start(gang("urgent").pods(1, "gpu=8").priority(10));
 
     assertThat(world.evictor().evicted()).containsExactly("low-0");
   }
@@ -148,9 +148,10 @@ class NeedlessEvictionTest {
     world.nodes("node", 2, "cpu=64,gpu=8");
     world.put(queue("a"));
     world.put(queue("b"));
-    start(gang("train").pods(2, "cpu=40,gpu=8").queue("a"));
-    start(gang("blocked").pods(1, pod("gpu=8").hinderedBy("names a missing claim")).queue("b"));
-    start(gang("etl").pods(1, "cpu=32"));
+    world.start(gang("train").pods(2, "cpu=40,gpu=8").queue("a"));
+    world.start(
+        gang("blocked").pods(1, pod("gpu=8").hinderedBy("names a missing claim")).queue("b"));
+    world.start(gang("etl").pods(1, "cpu=32"));
 
     assertThat(world.evictor().evicted()).isEmpty();
   }
@@ -158,7 +159,7 @@ class NeedlessEvictionTest {
   @Test
   void aWinnerThatCannotBeBoundEvictsEverMoreRarely() {
     world.node("node", "gpu=8");
-    start(gang("victim").pods(1, pod("gpu=8").controlled()));
+    world.start(gang("victim").pods(1, pod("gpu=8").controlled()));
     world.submit(gang("winner").pods(1, "gpu=8").priority(1));
     Random random = new Random(0);
     for (int second = 0; second < 3 * 3600; second++) {
@@ -181,14 +182,14 @@ class NeedlessEvictionTest {
   void recalledRoomIsStillKeptAfterARestart() {
     world.nodes("node", 2, "gpu=8");
     world.node("cpu", "cpu=8");
-    start(gang("service").pods(1, "cpu=1"));
-    start(gang("busy").pods(1, "gpu=8"));
-    start(gang("large").pods(2, "gpu=8"));
-    start(gang("borrower").pods(1, "gpu=8"));
+    world.start(gang("service").pods(1, "cpu=1"));
+    world.start(gang("busy").pods(1, "gpu=8"));
+    world.start(gang("large").pods(2, "gpu=8"));
+    world.start(gang("borrower").pods(1, "gpu=8"));
     world.runFor(MINUTE);
-    start(gang("small").in("other").pods(1, "gpu=8").notPreemptable());
+    world.start(gang("small").in("other").pods(1, "gpu=8").notPreemptable());
     world.evictor().leaveStuck(_ -> true);
-    finish("busy");
+    world.finish("busy");
     world.runFor(5_000);
     world.restart();
     world.runFor(5_000);
@@ -205,25 +206,12 @@ class NeedlessEvictionTest {
     world.put(queue("team").capability("cpu=9"));
     world.put(queue("blue").under("team").weight(2));
     world.put(queue("green").under("team").weight(3));
-    start(gang("wide").pods(3, pod("cpu=3").controlled()).queue("blue"));
+    world.start(gang("wide").pods(3, pod("cpu=3").controlled()).queue("blue"));
     world.submit(gang("tiny").pods(1, pod("cpu=2").controlled()).queue("green").priority(1));
     world.submit(gang("train").pods(2, pod("cpu=2,gpu=3").controlled()).queue("green"));
 
     world.settle();
 
     assertThat(world.evictor().evicted()).containsExactlyInAnyOrder("wide-0", "wide-1", "wide-2");
-  }
-
-  private void finish(String gang) {
-    world
-        .store()
-        .membersOf(gang)
-        .forEach(pod -> world.end(pod.ref().uid(), PodSpec.Phase.SUCCEEDED));
-    world.runFor(0);
-  }
-
-  private void start(GangDraft gang) {
-    world.submit(gang);
-    world.runFor(0);
   }
 }

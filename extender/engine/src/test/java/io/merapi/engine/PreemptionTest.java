@@ -5,7 +5,6 @@ import static io.merapi.engine.world.PodDraft.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.merapi.engine.spec.GroupPhase;
-import io.merapi.engine.world.GangDraft;
 import io.merapi.engine.world.PolicyDraft;
 import io.merapi.engine.world.World;
 import java.util.List;
@@ -19,9 +18,9 @@ class PreemptionTest {
   @Test
   void aHigherPriorityTakesAWholeGangAndKeepsTheRoom() {
     world.nodes("node", 2, "gpu=8");
-    start(gang("low").pods(2, pod("gpu=8").controlled()));
+    world.start(gang("low").pods(2, pod("gpu=8").controlled()));
 
-    start(gang("high").pods(1, "gpu=8").priority(1));
+    world.start(gang("high").pods(1, "gpu=8").priority(1));
 
     assertThat(world.evictor().evicted()).containsExactlyInAnyOrder("low-0", "low-1");
     assertThat(world.nodesOf("high")).hasSize(1);
@@ -32,9 +31,9 @@ class PreemptionTest {
   void withoutTheActionsNothingIsEvicted() {
     world.configure(PolicyDraft.withoutEviction());
     world.node("node", "gpu=8");
-    start(gang("low").pods(1, "gpu=8"));
+    world.start(gang("low").pods(1, "gpu=8"));
 
-    start(gang("high").pods(1, "gpu=8").priority(1));
+    world.start(gang("high").pods(1, "gpu=8").priority(1));
 
     assertThat(world.evictor().evicted()).isEmpty();
   }
@@ -42,10 +41,10 @@ class PreemptionTest {
   @Test
   void nothingIsEvictedForAGangThatWouldStillNotFit() {
     world.nodes("node", 2, "gpu=8");
-    start(gang("low").pods(1, "gpu=8"));
-    start(gang("peer").pods(1, "gpu=8").priority(1));
+    world.start(gang("low").pods(1, "gpu=8"));
+    world.start(gang("peer").pods(1, "gpu=8").priority(1));
 
-    start(gang("high").pods(2, "gpu=8").priority(1));
+    world.start(gang("high").pods(2, "gpu=8").priority(1));
 
     assertThat(world.evictor().evicted()).isEmpty();
   }
@@ -54,11 +53,11 @@ class PreemptionTest {
   void freeRoomIsCountedAndTheYoungestGo() {
     world.node("node", "gpu=8");
     for (String name : List.of("old", "middle", "young")) {
-      start(gang(name).pods(1, "gpu=2"));
+      world.start(gang(name).pods(1, "gpu=2"));
       world.runFor(10 * MINUTE);
     }
 
-    start(gang("high").pods(1, "gpu=4").priority(1));
+    world.start(gang("high").pods(1, "gpu=4").priority(1));
 
     assertThat(world.evictor().evicted()).containsExactly("young-0");
   }
@@ -67,13 +66,13 @@ class PreemptionTest {
   void oneLargeVictimGoesIfThatLosesLessThanManySmallOnes() {
     world.nodes("node", 2, "gpu=4");
     for (int index = 0; index < 4; index++) {
-      start(gang("small" + index).pods(1, "gpu=1"));
+      world.start(gang("small" + index).pods(1, "gpu=1"));
     }
     world.runFor(60 * MINUTE);
-    start(gang("large").pods(1, "gpu=4"));
+    world.start(gang("large").pods(1, "gpu=4"));
     world.runFor(60 * MINUTE);
 
-    start(gang("high").pods(1, "gpu=4").priority(1));
+    world.start(gang("high").pods(1, "gpu=4").priority(1));
 
     assertThat(world.evictor().evicted()).containsExactly("large-0");
   }
@@ -82,11 +81,11 @@ class PreemptionTest {
   void victimsAreTakenInOneDomain() {
     world.rack("east", 2, "gpu=8");
     world.rack("west", 2, "gpu=8");
-    start(gang("east0").pods(1, pod("gpu=8").selecting("host=east-0")));
-    start(gang("east1").pods(1, pod("gpu=8").selecting("host=east-1")).priority(5));
-    start(gang("west").pods(2, "gpu=8").priority(1));
+    world.start(gang("east0").pods(1, pod("gpu=8").selecting("host=east-0")));
+    world.start(gang("east1").pods(1, pod("gpu=8").selecting("host=east-1")).priority(5));
+    world.start(gang("west").pods(2, "gpu=8").priority(1));
 
-    start(gang("high").pods(2, "gpu=8").priority(2).withinTier(1));
+    world.start(gang("high").pods(2, "gpu=8").priority(2).withinTier(1));
 
     assertThat(world.evictor().evicted()).containsExactlyInAnyOrder("west-0", "west-1");
     assertThat(world.nodesOf("high")).containsExactlyInAnyOrder("west-0", "west-1");
@@ -95,11 +94,11 @@ class PreemptionTest {
   @Test
   void surplusMembersGoBeforeAnyWholeGang() {
     world.node("node", "gpu=6");
-    start(gang("elastic").pods(4, "gpu=1").minMember(2));
+    world.start(gang("elastic").pods(4, "gpu=1").minMember(2));
     world.runFor(60 * MINUTE);
-    start(gang("rigid").pods(2, "gpu=1"));
+    world.start(gang("rigid").pods(2, "gpu=1"));
 
-    start(gang("high").pods(2, "gpu=1").priority(1));
+    world.start(gang("high").pods(2, "gpu=1").priority(1));
 
     assertThat(world.evictor().evicted()).containsExactlyInAnyOrder("elastic-2", "elastic-3");
   }
@@ -107,9 +106,9 @@ class PreemptionTest {
   @Test
   void aGangThatWouldFallBelowItsMinimumGoesWhole() {
     world.node("node", "gpu=4");
-    start(gang("elastic").pods(4, "gpu=1").minMember(2));
+    world.start(gang("elastic").pods(4, "gpu=1").minMember(2));
 
-    start(gang("high").pods(3, "gpu=1").priority(1));
+    world.start(gang("high").pods(3, "gpu=1").priority(1));
 
     assertThat(world.evictor().evicted()).hasSize(4);
   }
@@ -117,9 +116,9 @@ class PreemptionTest {
   @Test
   void aMinimumComesBeforeTheSurplusOfItsEquals() {
     world.node("node", "gpu=4");
-    start(gang("first").pods(4, pod("gpu=1").controlled()).minMember(1));
+    world.start(gang("first").pods(4, pod("gpu=1").controlled()).minMember(1));
 
-    start(gang("second").pods(4, "gpu=1").minMember(2));
+    world.start(gang("second").pods(4, "gpu=1").minMember(2));
 
     assertThat(world.nodesOf("first")).hasSize(2);
     assertThat(world.nodesOf("second")).hasSize(2);
@@ -140,12 +139,12 @@ class PreemptionTest {
   @Test
   void aDriverIsNeverTakenAsSurplus() {
     world.nodes("node", 2, "cpu=4");
-    start(gang("spark").pods(1, pod("cpu=4").role("driver").selecting("host=node-0")));
+    world.start(gang("spark").pods(1, pod("cpu=4").role("driver").selecting("host=node-0")));
     world.runFor(MINUTE);
     world.put(pod("cpu=3").role("executor").build("executor", "spark"));
     world.settle();
 
-    start(gang("peer").pods(1, pod("cpu=4").selecting("host=node-0")));
+    world.start(gang("peer").pods(1, pod("cpu=4").selecting("host=node-0")));
 
     assertThat(world.evictor().evicted()).isEmpty();
   }
@@ -154,9 +153,9 @@ class PreemptionTest {
   void aQueueAtItsLimitMakesHeadroomByPreempting() {
     world.nodes("node", 2, "gpu=8");
     world.queue("default", 1, "gpu=8");
-    start(gang("low").pods(1, "gpu=8"));
+    world.start(gang("low").pods(1, "gpu=8"));
 
-    start(gang("high").pods(1, "gpu=8").minResources("gpu=8").priority(1));
+    world.start(gang("high").pods(1, "gpu=8").minResources("gpu=8").priority(1));
 
     assertThat(world.evictor().evicted()).containsExactly("low-0");
     assertThat(world.nodesOf("high")).hasSize(1);
@@ -165,9 +164,9 @@ class PreemptionTest {
   @Test
   void aVictimKeepsItsPlaceInItsQueue() {
     world.node("node", "gpu=8");
-    start(gang("victim").pods(1, pod("gpu=8").controlled()));
-    start(gang("later").pods(1, "gpu=8"));
-    start(gang("high").pods(1, "gpu=8").priority(1));
+    world.start(gang("victim").pods(1, pod("gpu=8").controlled()));
+    world.start(gang("later").pods(1, "gpu=8"));
+    world.start(gang("high").pods(1, "gpu=8").priority(1));
 
     world.deletePodsOf("high");
     world.settle();
@@ -178,8 +177,8 @@ class PreemptionTest {
   @Test
   void podsThatAreTerminatingAnywayAreWaitedFor() {
     world.node("node", "gpu=8");
-    start(gang("leaving").pods(1, "gpu=4"));
-    start(gang("staying").pods(1, "gpu=4"));
+    world.start(gang("leaving").pods(1, "gpu=4"));
+    world.start(gang("staying").pods(1, "gpu=4"));
     world.terminate("leaving-0");
 
     world.submit(gang("high").pods(1, "gpu=4").priority(1));
@@ -197,7 +196,7 @@ class PreemptionTest {
     world.submit(gang("low").pods(1, "gpu=8"));
     world.decide();
 
-    start(gang("high").pods(1, "gpu=8").priority(1));
+    world.start(gang("high").pods(1, "gpu=8").priority(1));
 
     assertThat(world.evictor().evicted()).isEmpty();
     assertThat(world.nodesOf("high")).hasSize(1);
@@ -206,8 +205,8 @@ class PreemptionTest {
   @Test
   void aRestartDuringAnEvictionTakesNoMoreVictims() {
     world.node("node", "gpu=8");
-    start(gang("one").pods(1, pod("gpu=4").controlled()));
-    start(gang("two").pods(1, pod("gpu=4").controlled()));
+    world.start(gang("one").pods(1, pod("gpu=4").controlled()));
+    world.start(gang("two").pods(1, pod("gpu=4").controlled()));
     world.submit(gang("high").pods(1, "gpu=4").priority(1));
     world.decide();
     world.evictor().step();
@@ -223,20 +222,15 @@ class PreemptionTest {
   void aGroupWithoutPodsIsAdmittedIfItCouldPreempt() {
     world.node("node", "gpu=8");
     world.queue("default", 1, "gpu=8");
-    start(gang("low").pods(1, "gpu=8"));
+    world.start(gang("low").pods(1, "gpu=8"));
 
-    start(gang("peer").minMember(1).minResources("gpu=8"));
-    start(gang("high").minMember(1).minResources("gpu=8").priority(1));
+    world.start(gang("peer").minMember(1).minResources("gpu=8"));
+    world.start(gang("high").minMember(1).minResources("gpu=8").priority(1));
 
     world.settle();
 
     assertThat(world.report("peer").phase()).isEqualTo(GroupPhase.PENDING);
     assertThat(world.report("high").phase()).isEqualTo(GroupPhase.INQUEUE);
     assertThat(world.evictor().evicted()).isEmpty();
-  }
-
-  private void start(GangDraft gang) {
-    world.submit(gang);
-    world.runFor(0);
   }
 }

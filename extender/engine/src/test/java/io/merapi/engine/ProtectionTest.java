@@ -43,7 +43,7 @@ class ProtectionTest {
   @ParameterizedTest
   @MethodSource("protectedGangs")
   void aGangWithAProtectedMemberStaysWhole(GangDraft low) {
-    start(low);
+    world.start(low);
     startHigh();
     world.settle();
 
@@ -52,9 +52,9 @@ class ProtectionTest {
 
   @Test
   void aGangThatNeverPreemptsWaits() {
-    start(gang("low").pods(2, "gpu=8"));
-    start(gang("byClass").pods(1, "gpu=8").priority(1).neverPreempting());
-    start(gang("byPod").pods(1, pod("gpu=8").neverPreempting()).priority(1));
+    world.start(gang("low").pods(2, "gpu=8"));
+    world.start(gang("byClass").pods(1, "gpu=8").priority(1).neverPreempting());
+    world.start(gang("byPod").pods(1, pod("gpu=8").neverPreempting()).priority(1));
 
     assertThat(world.evictor().evicted()).isEmpty();
   }
@@ -62,7 +62,7 @@ class ProtectionTest {
   @Test
   void aQueueCanForbidItsJobsToPreemptEachOther() {
     world.put(queue("default").withoutPreemption());
-    start(gang("low").pods(2, "gpu=8"));
+    world.start(gang("low").pods(2, "gpu=8"));
     startHigh();
 
     assertThat(world.evictor().evicted()).isEmpty();
@@ -70,7 +70,7 @@ class ProtectionTest {
 
   @Test
   void aCooldownPutsTheEvictionOff() {
-    start(gang("low").pods(2, pod("gpu=8").cooldown(10 * MINUTE)));
+    world.start(gang("low").pods(2, pod("gpu=8").cooldown(10 * MINUTE)));
     startHigh();
 
     world.runFor(10 * MINUTE - 1);
@@ -82,7 +82,7 @@ class ProtectionTest {
   @Test
   void aBudgetThatAllowsHalfAGangSavesAllOfIt() {
     world.budget("budget", "app=low", 1);
-    start(gang("low").pods(2, pod("gpu=8").labelled("app=low")));
+    world.start(gang("low").pods(2, pod("gpu=8").labelled("app=low")));
     startHigh();
     assertThat(world.evictor().evicted()).isEmpty();
 
@@ -94,8 +94,8 @@ class ProtectionTest {
   @Test
   void aBudgetCountsOverAllVictimsAndAllOrders() {
     world.budget("budget", "app=low", 1);
-    start(gang("one").pods(1, pod("gpu=8").labelled("app=low")));
-    start(gang("two").pods(1, pod("gpu=8").labelled("app=low")));
+    world.start(gang("one").pods(1, pod("gpu=8").labelled("app=low")));
+    world.start(gang("two").pods(1, pod("gpu=8").labelled("app=low")));
     world.submit(gang("both").pods(2, "gpu=8").priority(1));
     world.submit(gang("high").pods(1, "gpu=8").priority(2));
     world.submit(gang("higher").pods(1, "gpu=8").priority(3));
@@ -166,7 +166,7 @@ class ProtectionTest {
     world.configure(PolicyDraft.shipped().evictingEachMinute(1));
     startTwoSingles();
     startHigh();
-    start(gang("next").pods(1, "gpu=8").priority(1));
+    world.start(gang("next").pods(1, "gpu=8").priority(1));
 
     world.runFor(MINUTE - 1);
     assertThat(world.evictor().evicted()).hasSize(1);
@@ -177,9 +177,9 @@ class ProtectionTest {
 
   @Test
   void aDrainedMemberGetsItsNodeBackBeforeAFiller() {
-    start(gang("train").pods(2, pod("gpu=8").controlled()));
+    world.start(gang("train").pods(2, pod("gpu=8").controlled()));
     String drained = loseAMember();
-    start(gang("filler").pods(1, "gpu=8"));
+    world.start(gang("filler").pods(1, "gpu=8"));
 
     world.node(drained, "gpu=8");
     world.settle();
@@ -189,9 +189,9 @@ class ProtectionTest {
 
   @Test
   void aGangThatCannotBeRepairedIsReleasedAfterATime() {
-    start(gang("train").pods(2, pod("gpu=8").controlled()));
+    world.start(gang("train").pods(2, pod("gpu=8").controlled()));
     loseAMember();
-    start(gang("filler").pods(1, "gpu=8"));
+    world.start(gang("filler").pods(1, "gpu=8"));
 
     world.runFor(10 * MINUTE - 1);
     assertThat(world.nodesOf("train")).hasSize(1);
@@ -203,7 +203,7 @@ class ProtectionTest {
 
   @Test
   void survivorsThatNothingWouldMakeAgainAreLeftRunning() {
-    start(gang("train").pods(2, "gpu=8"));
+    world.start(gang("train").pods(2, "gpu=8"));
     loseAMember();
     world.settle();
 
@@ -226,17 +226,12 @@ class ProtectionTest {
   }
 
   private void startTwoSingles() {
-    start(gang("old").pods(1, "gpu=8"));
+    world.start(gang("old").pods(1, "gpu=8"));
     world.runFor(MINUTE);
-    start(gang("young").pods(1, "gpu=8"));
+    world.start(gang("young").pods(1, "gpu=8"));
   }
 
   private void startHigh() {
-    start(gang("high").pods(1, "gpu=8").priority(1));
-  }
-
-  private void start(GangDraft gang) {
-    world.submit(gang);
-    world.runFor(0);
+    world.start(gang("high").pods(1, "gpu=8").priority(1));
   }
 }

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.merapi.engine.spec.NodeGroups;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.world.PolicyDraft;
-import io.merapi.engine.world.Shorthand;
 import io.merapi.engine.world.World;
 import java.util.List;
 import java.util.stream.Stream;
@@ -31,7 +30,7 @@ class QueueTreeTest {
 
     singles("leaf", 8);
 
-    assertThat(List.of(gpusOf("leaf"), gpusOf("division"))).containsExactly(4L, 6L);
+    assertThat(List.of(world.gpusOf("leaf"), world.gpusOf("division"))).containsExactly(4L, 6L);
   }
 
   @Test
@@ -42,13 +41,13 @@ class QueueTreeTest {
     singles("default", 3);
     singles("other", 3);
 
-    assertThat(gpusOf("default") + gpusOf("other")).isEqualTo(5);
+    assertThat(world.gpusOf("default") + world.gpusOf("other")).isEqualTo(5);
     assertThat(world.reason("other2"))
         .isEqualTo(
             "the gang needs 1 nvidia.com/gpu, but the cluster has 3 free, and 3 guaranteed to other queues");
 
     singles("assured", 3);
-    assertThat(gpusOf("assured")).isEqualTo(3);
+    assertThat(world.gpusOf("assured")).isEqualTo(3);
     assertThat(world.evictor().evicted()).isEmpty();
   }
 
@@ -61,7 +60,7 @@ class QueueTreeTest {
 
     singles("sibling", 8);
 
-    assertThat(gpusOf("sibling")).isEqualTo(4);
+    assertThat(world.gpusOf("sibling")).isEqualTo(4);
   }
 
   @Test
@@ -81,7 +80,7 @@ class QueueTreeTest {
     world.nodes("node", 2, "gpu=8");
     world.settle();
 
-    assertThat(Stream.of("science", "production", "development").map(this::gpusOf))
+    assertThat(Stream.of("science", "production", "development").map(world::gpusOf))
         .containsExactly(8L, 6L, 2L);
   }
 
@@ -95,7 +94,7 @@ class QueueTreeTest {
     world.node("node", "gpu=8");
     world.settle();
 
-    assertThat(gpusOf("first")).isEqualTo(6);
+    assertThat(world.gpusOf("first")).isEqualTo(6);
   }
 
   @Test
@@ -109,7 +108,7 @@ class QueueTreeTest {
     singles("all", 22);
     singles("some", 10);
 
-    assertThat(List.of(gpusOf("all"), gpusOf("some"))).containsExactly(22L, 9L);
+    assertThat(List.of(world.gpusOf("all"), world.gpusOf("some"))).containsExactly(22L, 9L);
     assertThat(faultsOf("some")).singleElement().asString().contains("capped at 9");
   }
 
@@ -136,7 +135,8 @@ class QueueTreeTest {
     world.put(queue("greedy").guarantee("gpu=9999"));
     Stream.of("hen", "orphan", "default").forEach(queue -> singles(queue, 2));
 
-    assertThat(Stream.of("hen", "orphan", "default").map(this::gpusOf)).containsExactly(2L, 1L, 2L);
+    assertThat(Stream.of("hen", "orphan", "default").map(world::gpusOf))
+        .containsExactly(2L, 1L, 2L);
     assertThat(faultsOf("egg")).singleElement().asString().contains("cycle");
     assertThat(faultsOf("orphan")).singleElement().asString().contains("nobody does not exist");
     assertThat(faultsOf("greedy")).singleElement().asString().contains("capped at 8");
@@ -145,7 +145,7 @@ class QueueTreeTest {
     world.put(queue("egg"));
     world.settle();
     assertThat(faultsOf("hen")).isEmpty();
-    assertThat(gpusOf("egg")).isEqualTo(2);
+    assertThat(world.gpusOf("egg")).isEqualTo(2);
   }
 
   @Test
@@ -176,7 +176,7 @@ class QueueTreeTest {
 
     assertThat(world.store().pods.values()).noneMatch(pod -> "fast".equals(pod.node()));
     assertThat(world.nodesOf("leaf0")).containsExactly("slow");
-    assertThat(List.of(gpusOf("leaf"), gpusOf("default"))).containsExactly(2L, 2L);
+    assertThat(List.of(world.gpusOf("leaf"), world.gpusOf("default"))).containsExactly(2L, 2L);
   }
 
   private static List<Long> shareUnder(Policy.Sharing sharing) {
@@ -188,7 +188,7 @@ class QueueTreeTest {
     Stream.of("one", "two", "default").forEach(queue -> test.singles(queue, 12));
     test.world.node("node", "gpu=12");
     test.world.settle();
-    return Stream.of("one", "two", "default").map(test::gpusOf).toList();
+    return Stream.of("one", "two", "default").map(test.world::gpusOf).toList();
   }
 
   private void singles(String queue, int count) {
@@ -200,15 +200,5 @@ class QueueTreeTest {
 
   private List<String> faultsOf(String queue) {
     return world.store().queueReports.get(queue).faults();
-  }
-
-  private long gpusOf(String queue) {
-    return world
-        .store()
-        .queueReports
-        .get(queue)
-        .allocated()
-        .amounts()
-        .getOrDefault(Shorthand.GPU, 0L);
   }
 }

@@ -32,7 +32,7 @@ class ReclaimTest {
     singles("owner", 8);
 
     assertThat(world.evictor().evicted()).hasSize(6);
-    assertThat(List.of(gpusOf("owner"), gpusOf("borrower"))).containsExactly(6L, 2L);
+    assertThat(List.of(world.gpusOf("owner"), world.gpusOf("borrower"))).containsExactly(6L, 2L);
   }
 
   @ParameterizedTest
@@ -48,7 +48,7 @@ class ReclaimTest {
     singles("owner", 1);
 
     assertThat(world.evictor().evicted()).hasSize(2);
-    assertThat(List.of(gpusOf("owner"), gpusOf("borrower"))).containsExactly(1L, 0L);
+    assertThat(List.of(world.gpusOf("owner"), world.gpusOf("borrower"))).containsExactly(1L, 0L);
   }
 
   @Test
@@ -94,7 +94,8 @@ class ReclaimTest {
 
     start(gang("asks").pods(4, "gpu=1").queue("r"));
 
-    assertThat(List.of(gpusOf("r"), gpusOf("b"), gpusOf("p"))).containsExactly(4L, 0L, 4L);
+    assertThat(List.of(world.gpusOf("r"), world.gpusOf("b"), world.gpusOf("p")))
+        .containsExactly(4L, 0L, 4L);
   }
 
   @Test
@@ -142,7 +143,7 @@ class ReclaimTest {
 
     singles("second", 4);
 
-    assertThat(List.of(gpusOf("first"), gpusOf("second"))).containsExactly(2L, 2L);
+    assertThat(List.of(world.gpusOf("first"), world.gpusOf("second"))).containsExactly(2L, 2L);
   }
 
   @Test
@@ -155,7 +156,7 @@ class ReclaimTest {
 
     singles("owner", 8);
 
-    assertThat(gpusOf("borrower")).isEqualTo(3);
+    assertThat(world.gpusOf("borrower")).isEqualTo(3);
   }
 
   @Test
@@ -181,7 +182,7 @@ class ReclaimTest {
 
     start(gang("asks").pods(8, "gpu=1").queue("owner"));
 
-    assertThat(List.of(gpusOf("owner"), gpusOf("cheap"), gpusOf("default")))
+    assertThat(List.of(world.gpusOf("owner"), world.gpusOf("cheap"), world.gpusOf("default")))
         .containsExactly(8L, 29L, 3L);
   }
 
@@ -194,7 +195,7 @@ class ReclaimTest {
     start(gang("asks").pods(8, "gpu=1").minMember(1).queue("owner"));
 
     assertThat(world.evictor().evicted()).hasSize(4);
-    assertThat(gpusOf("owner")).isEqualTo(4);
+    assertThat(world.gpusOf("owner")).isEqualTo(4);
     assertThat(world.takeDecisions())
         .filteredOn(Decision.Evict.class::isInstance)
         .hasSizeLessThan(4);
@@ -209,7 +210,7 @@ class ReclaimTest {
 
     start(gang("asks").pods(4, "cpu=4,gpu=1").queue("owner"));
 
-    assertThat(gpusOf("owner")).isEqualTo(4);
+    assertThat(world.gpusOf("owner")).isEqualTo(4);
   }
 
   private void byDeserved() {
@@ -226,15 +227,5 @@ class ReclaimTest {
   private void start(GangDraft gang) {
     world.submit(gang);
     world.settle();
-  }
-
-  private long gpusOf(String queue) {
-    return world
-        .store()
-        .queueReports
-        .get(queue)
-        .allocated()
-        .amounts()
-        .getOrDefault(Shorthand.GPU, 0L);
   }
 }

@@ -7,10 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.merapi.engine.protocol.Booking;
 import io.merapi.engine.spec.HostPort;
-import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.spec.QueueSpec;
-import io.merapi.engine.world.GangDraft;
 import io.merapi.engine.world.PolicyDraft;
 import io.merapi.engine.world.World;
 import java.util.List;
@@ -30,12 +28,12 @@ class ReservationTest {
   void aStreamOfSmallJobsDoesNotStarveALargeOne(boolean evicts) {
     world.configure(evicts ? PolicyDraft.shipped() : PolicyDraft.withoutEviction());
     world.node("node", "gpu=8");
-    IntStream.range(0, 8).forEach(index -> start(gang("first" + index).pods(1, "gpu=1")));
-    start(gang("large").pods(1, "gpu=8").priority(evicts ? 0 : 1));
+    IntStream.range(0, 8).forEach(index -> world.start(gang("first" + index).pods(1, "gpu=1")));
+    world.start(gang("large").pods(1, "gpu=8").priority(evicts ? 0 : 1));
 
     for (int index = 0; index < 8; index++) {
-      start(gang("more" + index).pods(1, "gpu=1"));
-      finish("first" + index);
+      world.start(gang("more" + index).pods(1, "gpu=1"));
+      world.finish("first" + index);
     }
 
     assertThat(world.nodesOf("large")).hasSize(1);
@@ -49,12 +47,12 @@ class ReservationTest {
     world.configure(PolicyDraft.withoutEviction());
     world.nodes("node", 4, "gpu=8");
     world.queue("default", 1, "gpu=2");
-    start(gang("first").pods(1, "gpu=1"));
-    start(gang("large").pods(2, "gpu=1").minResources("gpu=2"));
-    start(gang("small").pods(1, "gpu=1"));
+    world.start(gang("first").pods(1, "gpu=1"));
+    world.start(gang("large").pods(2, "gpu=1").minResources("gpu=2"));
+    world.start(gang("small").pods(1, "gpu=1"));
     assertThat(world.nodesOf("small")).isEmpty();
 
-    finish("first");
+    world.finish("first");
 
     assertThat(world.nodesOf("large")).hasSize(2);
   }
@@ -63,7 +61,7 @@ class ReservationTest {
   void aShortJobIsBackfilledAndALongOneWaits() {
     fourNodesOfWhichTwoAreBusyForAnHour();
     world.submit(gang("long").pods(1, "gpu=8").estimate(120 * MINUTE));
-    start(gang("short").pods(1, pod("gpu=8").activeDeadline(30 * MINUTE)));
+    world.start(gang("short").pods(1, pod("gpu=8").activeDeadline(30 * MINUTE)));
     world.runFor(MINUTE);
 
     assertThat(world.nodesOf("short")).hasSize(1);
@@ -74,13 +72,13 @@ class ReservationTest {
             "the gang needs 8 nvidia.com/gpu, but what is free is reserved for PodGroup test/large, and it is not known to end before that gang can start");
 
     world.runFor(29 * MINUTE - 1);
-    finish("short");
+    world.finish("short");
     world.runFor(30 * MINUTE);
-    finish("busy");
+    world.finish("busy");
     assertThat(world.nodesOf("large")).hasSize(4);
     assertThat(world.report("large").booking()).isNull();
 
-    finish("large");
+    world.finish("large");
     assertThat(world.nodesOf("long")).hasSize(1);
   }
 
@@ -88,7 +86,7 @@ class ReservationTest {
   void theShortestIsBackfilledFirst() {
     fourNodesOfWhichTwoAreBusyForAnHour();
     world.submit(gang("slow").pods(2, "gpu=8").estimate(50 * MINUTE));
-    start(gang("quick").pods(2, "gpu=8").estimate(10 * MINUTE));
+    world.start(gang("quick").pods(2, "gpu=8").estimate(10 * MINUTE));
 
     assertThat(world.nodesOf("quick")).hasSize(2);
   }
@@ -96,8 +94,8 @@ class ReservationTest {
   @Test
   void aBackfilledJobRunsToItsEstimateAndIsRecalledOnlyAfterThat() {
     fourNodesOfWhichTwoAreBusyForAnHour();
-    start(gang("short").pods(1, "gpu=8").estimate(30 * MINUTE));
-    finish("busy");
+    world.start(gang("short").pods(1, "gpu=8").estimate(30 * MINUTE));
+    world.finish("busy");
 
     world.runFor(30 * MINUTE - 1);
     assertThat(world.evictor().evicted()).isEmpty();
@@ -109,12 +107,12 @@ class ReservationTest {
   @Test
   void aLoanOutlivesARestart() {
     fourNodesOfWhichTwoAreBusyForAnHour();
-    start(gang("borrower").pods(1, "gpu=8"));
+    world.start(gang("borrower").pods(1, "gpu=8"));
     assertThat(world.nodesOf("borrower")).hasSize(1);
     world.runFor(MINUTE);
 
     world.restart();
-    finish("busy");
+    world.finish("busy");
 
     assertThat(world.evictor().evicted()).containsExactly("borrower-0");
     assertThat(world.nodesOf("large")).hasSize(4);
@@ -125,8 +123,8 @@ class ReservationTest {
     fourNodesOfWhichTwoAreBusyForAnHour();
 
     world.budget("budget", "app=guarded", 1);
-    start(gang("marked").pods(1, "gpu=8").notPreemptable());
-    start(gang("guarded").pods(1, pod("gpu=8").labelled("app=guarded")));
+    world.start(gang("marked").pods(1, "gpu=8").notPreemptable());
+    world.start(gang("guarded").pods(1, pod("gpu=8").labelled("app=guarded")));
 
     assertThat(Stream.of("marked", "guarded").map(world::nodesOf)).allMatch(List::isEmpty);
   }
@@ -140,14 +138,14 @@ class ReservationTest {
             .ordering(QueueSpec.Ordering.FIFO)
             .deserved("cpu=200")
             .capability("cpu=200"));
-    start(gang("running").pods(1, "cpu=100").queue("strict"));
-    start(gang("waiting").pods(2, "cpu=100").queue("strict"));
+    world.start(gang("running").pods(1, "cpu=100").queue("strict"));
+    world.start(gang("waiting").pods(2, "cpu=100").queue("strict"));
 
-    start(gang("forGood").pods(1, "cpu=100").notPreemptable());
-    start(gang("borrower").pods(1, "cpu=100"));
+    world.start(gang("forGood").pods(1, "cpu=100").notPreemptable());
+    world.start(gang("borrower").pods(1, "cpu=100"));
     assertThat(world.nodesOf("borrower")).hasSize(1);
 
-    finish("running");
+    world.finish("running");
     assertThat(world.nodesOf("waiting")).hasSize(2);
   }
 
@@ -157,11 +155,11 @@ class ReservationTest {
     world.nodes("node", 3, "cpu=8");
     world.queue("default", 1, "cpu=20");
     world.stranger("daemon", pod("cpu=1").runningOn("node-0"));
-    start(gang("oversized").pods(1, "cpu=9").minResources("cpu=9"));
-    start(gang("alsoOversized").pods(1, "cpu=9").minResources("cpu=9"));
-    start(gang("besideTheDaemon").pods(1, pod("cpu=8").selecting("host=node-0")));
+    world.start(gang("oversized").pods(1, "cpu=9").minResources("cpu=9"));
+    world.start(gang("alsoOversized").pods(1, "cpu=9").minResources("cpu=9"));
+    world.start(gang("besideTheDaemon").pods(1, pod("cpu=8").selecting("host=node-0")));
 
-    start(gang("small").pods(1, pod("cpu=4").selecting("host=node-0")));
+    world.start(gang("small").pods(1, pod("cpu=4").selecting("host=node-0")));
     world.settle();
 
     assertThat(world.nodesOf("small")).hasSize(1);
@@ -173,11 +171,11 @@ class ReservationTest {
   void theNodesThatWillBeFreeFirstAreReservedAndTheRestAreUsed() {
     world.configure(PolicyDraft.withoutEviction());
     world.nodes("node", 2, "gpu=8");
-    start(gang("late").pods(1, pod("gpu=4").selecting("host=node-0")).estimate(90 * MINUTE));
-    start(gang("soon").pods(1, pod("gpu=6").selecting("host=node-1")).estimate(20 * MINUTE));
-    start(gang("large").pods(1, "gpu=8"));
+    world.start(gang("late").pods(1, pod("gpu=4").selecting("host=node-0")).estimate(90 * MINUTE));
+    world.start(gang("soon").pods(1, pod("gpu=6").selecting("host=node-1")).estimate(20 * MINUTE));
+    world.start(gang("large").pods(1, "gpu=8"));
 
-    start(gang("small").pods(1, "gpu=2"));
+    world.start(gang("small").pods(1, "gpu=2"));
     world.runFor(MINUTE);
 
     assertThat(world.report("large").booking())
@@ -189,8 +187,8 @@ class ReservationTest {
   void aDriverThatIsWaitedForGetsTheExecutorThatItNeedsToEnd() {
     world.configure(PolicyDraft.withoutEviction());
     world.node("node", "cpu=8");
-    start(gang("spark").pods(1, pod("cpu=1").role("driver")));
-    start(gang("large").pods(1, "cpu=8"));
+    world.start(gang("spark").pods(1, pod("cpu=1").role("driver")));
+    world.start(gang("large").pods(1, "cpu=8"));
 
     world.put(pod("cpu=2").role("executor").build("first", "spark"));
     world.put(pod("cpu=2").role("executor").build("second", "spark"));
@@ -203,11 +201,11 @@ class ReservationTest {
   void aHostPortIsReservedToo() {
     world.configure(PolicyDraft.withoutEviction());
     world.node("node", "cpu=8,gpu=8");
-    start(gang("busy").pods(1, "gpu=8"));
-    start(gang("large").pods(1, pod("gpu=8").listening(HostPort.EVERY_ADDRESS, 80)));
+    world.start(gang("busy").pods(1, "gpu=8"));
+    world.start(gang("large").pods(1, pod("gpu=8").listening(HostPort.EVERY_ADDRESS, 80)));
 
-    start(gang("rival").pods(1, pod("cpu=1").listening(HostPort.EVERY_ADDRESS, 80)));
-    start(gang("harmless").pods(1, "cpu=1"));
+    world.start(gang("rival").pods(1, pod("cpu=1").listening(HostPort.EVERY_ADDRESS, 80)));
+    world.start(gang("harmless").pods(1, "cpu=1"));
 
     assertThat(world.nodesOf("rival")).isEmpty();
     assertThat(world.nodesOf("harmless")).hasSize(1);
@@ -218,7 +216,7 @@ class ReservationTest {
     world.configure(PolicyDraft.withoutEviction());
     fourNodesOfWhichTwoAreBusyForAnHour();
 
-    start(gang("urgent").pods(1, "gpu=8").priority(1));
+    world.start(gang("urgent").pods(1, "gpu=8").priority(1));
 
     assertThat(world.nodesOf("urgent")).hasSize(1);
   }
@@ -228,7 +226,7 @@ class ReservationTest {
     world.configure(PolicyDraft.withoutEviction());
     fourNodesOfWhichTwoAreBusyForAnHour();
 
-    start(gang("impatient").pods(1, "gpu=8").slaWaitingTime(1));
+    world.start(gang("impatient").pods(1, "gpu=8").slaWaitingTime(1));
     world.runFor(MINUTE);
 
     assertThat(world.nodesOf("impatient")).isEmpty();
@@ -238,7 +236,7 @@ class ReservationTest {
   void anSlaBringsAGangsTurnForward() {
     world.configure(PolicyDraft.withoutEviction().with(Policy.Feature.SLA));
     fourNodesOfWhichTwoAreBusyForAnHour();
-    start(gang("promised").pods(3, "gpu=8").priority(-1).slaWaitingTime(10 * MINUTE));
+    world.start(gang("promised").pods(3, "gpu=8").priority(-1).slaWaitingTime(10 * MINUTE));
 
     world.runFor(9 * MINUTE);
     assertThat(world.report("promised").booking()).isNull();
@@ -246,26 +244,13 @@ class ReservationTest {
     assertThat(world.report("promised").booking()).isNotNull();
     assertThat(world.report("large").booking()).isNull();
 
-    finish("busy");
+    world.finish("busy");
     assertThat(world.nodesOf("promised")).hasSize(3);
   }
 
   private void fourNodesOfWhichTwoAreBusyForAnHour() {
     world.nodes("node", 4, "gpu=8");
-    start(gang("busy").pods(2, "gpu=8").estimate(60 * MINUTE));
-    start(gang("large").pods(4, "gpu=8"));
-  }
-
-  private void finish(String gang) {
-    world
-        .store()
-        .membersOf(gang)
-        .forEach(pod -> world.end(pod.ref().uid(), PodSpec.Phase.SUCCEEDED));
-    world.runFor(0);
-  }
-
-  private void start(GangDraft gang) {
-    world.submit(gang);
-    world.runFor(0);
+    world.start(gang("busy").pods(2, "gpu=8").estimate(60 * MINUTE));
+    world.start(gang("large").pods(4, "gpu=8"));
   }
 }

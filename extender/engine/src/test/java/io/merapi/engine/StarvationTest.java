@@ -8,9 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.NodeSpec;
-import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.Policy;
-import io.merapi.engine.world.GangDraft;
 import io.merapi.engine.world.PolicyDraft;
 import io.merapi.engine.world.Shorthand;
 import io.merapi.engine.world.World;
@@ -26,8 +24,8 @@ class StarvationTest {
   @Test
   void whatIsKeptForADriversExecutorsCanBePreempted() {
     world.node("node", "cpu=8");
-    start(gang("spark").pods(1, "cpu=1").minResources("cpu=6"));
-    start(gang("urgent").pods(1, "cpu=4").minResources("cpu=4").priority(100));
+    world.start(gang("spark").pods(1, "cpu=1").minResources("cpu=6"));
+    world.start(gang("urgent").pods(1, "cpu=4").minResources("cpu=4").priority(100));
     world.runFor(60 * MINUTE);
 
     assertThat(world.nodesOf("urgent")).hasSize(1);
@@ -36,18 +34,18 @@ class StarvationTest {
   @Test
   void aNodeWithAServiceIsReservedLast() {
     world.nodes("node", 2, "gpu=8");
-    start(gang("service").pods(1, pod("gpu=1").endless().selecting("host=node-0")));
+    world.start(gang("service").pods(1, pod("gpu=1").endless().selecting("host=node-0")));
     for (int index = 0; index < 4; index++) {
-      start(gang("job" + index).pods(1, pod("gpu=2").selecting("host=node-1")));
+      world.start(gang("job" + index).pods(1, pod("gpu=2").selecting("host=node-1")));
     }
-    start(gang("large").pods(1, "gpu=8"));
+    world.start(gang("large").pods(1, "gpu=8"));
     for (int index = 4; index < 7; index++) {
-      start(gang("fill" + index).pods(1, "gpu=2"));
+      world.start(gang("fill" + index).pods(1, "gpu=2"));
     }
     for (int index = 0; index < 20; index++) {
       world.submit(gang("job" + (index + 4)).pods(1, "gpu=2"));
       world.runFor(60 * MINUTE);
-      finish("job" + index);
+      world.finish("job" + index);
     }
 
     assertThat(world.nodesOf("large")).hasSize(1);
@@ -57,15 +55,15 @@ class StarvationTest {
   void eachNodePoolHasItsOwnReservation() {
     world.node("a30", "gpu=8", "pool=a30");
     world.node("h200", "gpu=8", "pool=h200");
-    start(gang("service").pods(1, pod("gpu=1").selecting("pool=a30")));
-    start(gang("stuck").pods(1, pod("gpu=8").selecting("pool=a30")));
+    world.start(gang("service").pods(1, pod("gpu=1").selecting("pool=a30")));
+    world.start(gang("stuck").pods(1, pod("gpu=8").selecting("pool=a30")));
     for (int index = 0; index < 8; index++) {
-      start(gang("job" + index).pods(1, pod("gpu=1").selecting("pool=h200")));
+      world.start(gang("job" + index).pods(1, pod("gpu=1").selecting("pool=h200")));
     }
-    start(gang("large").pods(1, pod("gpu=8").selecting("pool=h200")));
+    world.start(gang("large").pods(1, pod("gpu=8").selecting("pool=h200")));
     for (int index = 0; index < 8; index++) {
-      start(gang("job" + (index + 8)).pods(1, pod("gpu=1").selecting("pool=h200")));
-      finish("job" + index);
+      world.start(gang("job" + (index + 8)).pods(1, pod("gpu=1").selecting("pool=h200")));
+      world.finish("job" + index);
       world.runFor(60 * MINUTE);
     }
 
@@ -79,15 +77,15 @@ class StarvationTest {
       world.node("node-" + index, "gpu=8", "volcano.sh/nodegroup-name=h200");
     }
     world.put(queue("a").limitedIn("h200", "gpu=8").priority(1));
-    start(gang("week").pods(1, "gpu=8").queue("a"));
+    world.start(gang("week").pods(1, "gpu=8").queue("a"));
     for (int index = 0; index < 8; index++) {
-      start(gang("job" + index).pods(1, "gpu=1"));
+      world.start(gang("job" + index).pods(1, "gpu=1"));
     }
-    start(gang("next").pods(1, "gpu=8").queue("a"));
-    start(gang("large").pods(1, "gpu=8"));
+    world.start(gang("next").pods(1, "gpu=8").queue("a"));
+    world.start(gang("large").pods(1, "gpu=8"));
     for (int index = 0; index < 8; index++) {
-      start(gang("job" + (index + 8)).pods(1, "gpu=1"));
-      finish("job" + index);
+      world.start(gang("job" + (index + 8)).pods(1, "gpu=1"));
+      world.finish("job" + index);
       world.runFor(60 * MINUTE);
     }
 
@@ -102,12 +100,12 @@ class StarvationTest {
     world.put(queue("a").under("team"));
     world.put(queue("b").under("team"));
     for (int index = 0; index < 8; index++) {
-      start(gang("job" + index).pods(1, "gpu=1").queue("a"));
+      world.start(gang("job" + index).pods(1, "gpu=1").queue("a"));
     }
-    start(gang("kubeflow").minMember(2).minResources("gpu=4").queue("b"));
+    world.start(gang("kubeflow").minMember(2).minResources("gpu=4").queue("b"));
     for (int index = 0; index < 8; index++) {
-      start(gang("job" + (index + 8)).pods(1, "gpu=1").queue("a"));
-      finish("job" + index);
+      world.start(gang("job" + (index + 8)).pods(1, "gpu=1").queue("a"));
+      world.finish("job" + index);
       world.runFor(60 * MINUTE);
     }
 
@@ -120,12 +118,12 @@ class StarvationTest {
     world.node("node", "gpu=8");
     world.put(queue("b"));
     for (int index = 0; index < 10; index++) {
-      start(gang("job" + index).pods(1, "gpu=1"));
+      world.start(gang("job" + index).pods(1, "gpu=1"));
     }
-    start(gang("kubeflow").minMember(2).minResources("gpu=4").queue("b"));
+    world.start(gang("kubeflow").minMember(2).minResources("gpu=4").queue("b"));
     for (int index = 0; index < 8; index++) {
-      start(gang("job" + (index + 10)).pods(1, "gpu=1"));
-      finish("job" + index);
+      world.start(gang("job" + (index + 10)).pods(1, "gpu=1"));
+      world.finish("job" + index);
       world.runFor(60 * MINUTE);
     }
 
@@ -138,14 +136,14 @@ class StarvationTest {
     world.nodes("node", 4, "gpu=8");
     world.queue("a", 1, "gpu=8");
     world.queue("b", 1, "gpu=8");
-    start(gang("early").pods(2, "gpu=8"));
-    start(gang("a1").pods(1, "gpu=8").queue("a"));
-    start(gang("b1").pods(1, "gpu=8").queue("b"));
-    finish("early");
-    start(gang("a2").pods(1, "gpu=8").queue("a"));
-    start(gang("b2").pods(1, "gpu=8").queue("b"));
+    world.start(gang("early").pods(2, "gpu=8"));
+    world.start(gang("a1").pods(1, "gpu=8").queue("a"));
+    world.start(gang("b1").pods(1, "gpu=8").queue("b"));
+    world.finish("early");
+    world.start(gang("a2").pods(1, "gpu=8").queue("a"));
+    world.start(gang("b2").pods(1, "gpu=8").queue("b"));
     world.runFor(MINUTE);
-    start(gang("other").pods(2, "gpu=8"));
+    world.start(gang("other").pods(2, "gpu=8"));
     world.runFor(60 * MINUTE);
 
     assertThat(world.nodesOf("other")).hasSize(2);
@@ -156,9 +154,9 @@ class StarvationTest {
     world.node("node", "cpu=64,gpu=8");
     world.put(queue("borrower").guarantee("cpu=16,gpu=2"));
     for (int index = 0; index < 8; index++) {
-      start(gang("b" + index).pods(1, "cpu=2,gpu=1").queue("borrower"));
+      world.start(gang("b" + index).pods(1, "cpu=2,gpu=1").queue("borrower"));
     }
-    start(gang("owner").pods(4, "cpu=2,gpu=1"));
+    world.start(gang("owner").pods(4, "cpu=2,gpu=1"));
     world.runFor(MINUTE);
 
     assertThat(world.nodesOf("owner")).hasSize(4);
@@ -185,18 +183,18 @@ class StarvationTest {
     }
     world.settle();
 
-    assertThat(List.of(gpusOf("sci"), gpusOf("ml"))).containsExactly(5L, 5L);
+    assertThat(List.of(world.gpusOf("sci"), world.gpusOf("ml"))).containsExactly(5L, 5L);
   }
 
   @Test
   void aGangThatWaitsForAServiceKeepsNoOtherFromItsTurn() {
     world.configure(PolicyDraft.withoutEviction());
     world.nodes("node", 2, "gpu=8");
-    start(gang("service").pods(1, pod("gpu=1").endless().selecting("host=node-0")));
-    start(gang("job").pods(1, pod("gpu=4").selecting("host=node-1")));
-    start(gang("stuck").pods(1, pod("gpu=8").selecting("host=node-0")));
+    world.start(gang("service").pods(1, pod("gpu=1").endless().selecting("host=node-0")));
+    world.start(gang("job").pods(1, pod("gpu=4").selecting("host=node-1")));
+    world.start(gang("stuck").pods(1, pod("gpu=8").selecting("host=node-0")));
 
-    start(gang("large").pods(1, "gpu=8"));
+    world.start(gang("large").pods(1, "gpu=8"));
     world.settle();
 
     assertThat(world.report("large").booking().nodes()).containsExactly("node-1");
@@ -213,34 +211,11 @@ class StarvationTest {
             new NodeSpec(
                 drained.name(), drained.labels(), List.of(cordon), drained.allocatable())));
     world.put(queue("early"));
-    start(gang("elastic").pods(8, "gpu=1").minMember(1).queue("early"));
+    world.start(gang("elastic").pods(8, "gpu=1").minMember(1).queue("early"));
 
-    start(gang("late").pods(4, "gpu=1"));
-    start(gang("later").pods(4, "gpu=1"));
+    world.start(gang("late").pods(4, "gpu=1"));
+    world.start(gang("later").pods(4, "gpu=1"));
 
-    assertThat(gpusOf("default")).isEqualTo(4);
-  }
-
-  private void finish(String gang) {
-    world
-        .store()
-        .membersOf(gang)
-        .forEach(pod -> world.end(pod.ref().uid(), PodSpec.Phase.SUCCEEDED));
-    world.runFor(0);
-  }
-
-  private long gpusOf(String queue) {
-    return world
-        .store()
-        .queueReports
-        .get(queue)
-        .allocated()
-        .amounts()
-        .getOrDefault(Shorthand.GPU, 0L);
-  }
-
-  private void start(GangDraft gang) {
-    world.submit(gang);
-    world.runFor(0);
+    assertThat(world.gpusOf("default")).isEqualTo(4);
   }
 }

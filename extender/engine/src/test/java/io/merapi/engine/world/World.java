@@ -170,6 +170,23 @@ public final class World {
     gang.members().forEach(this::put);
   }
 
+  /** Submits a gang, and lets everything work that needs no time. */
+  public void start(GangDraft gang) {
+    submit(gang);
+    runFor(0);
+  }
+
+  /** Lets all of a gang's pods succeed, and everything work that needs no time. */
+  public void finish(String group) {
+    store.membersOf(group).forEach(pod -> end(pod.ref().uid(), PodSpec.Phase.SUCCEEDED));
+    runFor(0);
+  }
+
+  /** As the queue's status shows them. */
+  public long gpusOf(String queue) {
+    return store.queueReports.get(queue).allocated().amounts().getOrDefault(Shorthand.GPU, 0L);
+  }
+
   /** Creates the PodGroup alone, or changes it. */
   public void putGroup(GangDraft gang) {
     GroupSpec old = store.groups.get(gang.name());
