@@ -137,10 +137,23 @@ public final class Evictions {
                             || isClaimedFor.test(
                                 state.gangs().obtain(order.gang()), memberOf(victim).pod())))
             .toList();
-    unsent.removeAll(unwanted);
-    unwanted.forEach(
-        order -> order.victims().forEach(victim -> departures.spare(memberOf(victim), false)));
+    unwanted.forEach(order -> cancel(order, isClaimedFor));
     return !unwanted.isEmpty();
+  }
+
+  /** A claim that counted on these victims' going must choose its own afresh. */
+  private void cancel(Decision.Evict order, BiPredicate<Gang, Pod> isClaimedFor) {
+    if (!unsent.remove(order)) {
+      return;
+    }
+    List<Member> spared = order.victims().stream().map(this::memberOf).toList();
+    spared.forEach(member -> departures.spare(member, false));
+    for (Decision.Evict other : List.copyOf(unsent)) {
+      Gang winner = state.gangs().obtain(other.gang());
+      if (spared.stream().anyMatch(member -> isClaimedFor.test(winner, member.pod()))) {
+        cancel(other, isClaimedFor);
+      }
+    }
   }
 
   /** Call at the end of a round. */
