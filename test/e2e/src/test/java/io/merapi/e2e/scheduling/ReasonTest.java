@@ -17,6 +17,8 @@ import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimBuilder;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimTemplateBuilder;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.PodGroupStatus.Phase;
+import io.merapi.api.scheduling.Queue;
+import io.merapi.api.scheduling.QueueStatus;
 import io.merapi.e2e.fixture.Cluster;
 import io.merapi.e2e.fixture.Gang;
 import io.merapi.e2e.fixture.OnSandbox;
@@ -170,6 +172,19 @@ class ReasonTest {
     Stream.of("running-0", "running-1")
         .forEach(pod -> cluster.awaitEvent(pod, "Scheduled", "rack-"));
     eventually(() -> assertThat(cluster.podGroup("running").getStatus().running()).isEqualTo(2));
+    // A queue's status is paced, and so follows its groups' by up to a second.
+    eventually(() -> {
+      assertThat(statusOf("default").running()).isEqualTo(1);
+      assertThat(statusOf("default").inqueue()).isEqualTo(2);
+      assertThat(statusOf("team").inqueue()).isEqualTo(1);
+      Stream.of("default", "root")
+          .forEach(queue ->
+              assertThat(statusOf(queue).allocated()).containsEntry("nvidia.com/gpu", "8"));
+    });
+  }
+
+  private QueueStatus statusOf(String queue) {
+    return cluster.client().resources(Queue.class).withName(queue).get().getStatus();
   }
 
   /** The API server's own counts, which include writes that failed or changed nothing. */
