@@ -61,6 +61,8 @@ class CompetingGangsTest {
             .mapToObj(number ->
                 Gang.named("gang" + number)
                     .queue(number % 2 == 0 ? "north" : "south")
+                    // Nothing would make these pods again if they were evicted.
+                    .annotation("volcano.sh/preemptable", "false")
                     .pods(
                         1 + number % 3,
                         "nvidia.com/gpu=" + (8 - number % 5),
