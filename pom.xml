@@ -20,6 +20,10 @@
   <modules>
     <module>common/api</module>
     <module>common/kube</module>
+    <module>common/nvml</module>
+    <module>common/kubelet</module>
+    <module>common/gpu</module>
+    <module>device-plugin-vgpu</module>
     <module>extender/engine</module>
     <module>extender/policy</module>
     <module>extender/translate</module>
@@ -28,12 +32,15 @@
     <module>test/harness</module>
     <module>test/architecture</module>
     <module>test/e2e</module>
+    <module>test/node</module>
   </modules>
 
   <properties>
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <fabric8.version>8.0.0</fabric8.version>
+    <grpc.version>1.85.1</grpc.version>
+    <protobuf.version>4.36.2</protobuf.version>
     <vertx.version>5.2.3</vertx.version>
   </properties>
 
@@ -61,6 +68,20 @@
         <scope>import</scope>
       </dependency>
       <dependency>
+        <groupId>io.grpc</groupId>
+        <artifactId>grpc-bom</artifactId>
+        <version>${grpc.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>com.google.protobuf</groupId>
+        <artifactId>protobuf-bom</artifactId>
+        <version>${protobuf.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
         <version>5.14.5</version>
@@ -82,6 +103,26 @@
       <dependency>
         <groupId>io.merapi</groupId>
         <artifactId>merapi-kube</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.merapi</groupId>
+        <artifactId>merapi-nvml</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.merapi</groupId>
+        <artifactId>merapi-kubelet</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.merapi</groupId>
+        <artifactId>merapi-gpu</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.merapi</groupId>
+        <artifactId>merapi-device-plugin-vgpu</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -129,6 +170,11 @@
         <groupId>io.vertx</groupId>
         <artifactId>vertx-web-client</artifactId>
         <version>${vertx.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>net.java.dev.jna</groupId>
+        <artifactId>jna</artifactId>
+        <version>5.19.1</version>
       </dependency>
       <dependency>
         <groupId>info.picocli</groupId>
@@ -193,7 +239,7 @@
                 <arg>-Xlint:all,-processing,-serial,-classfile,-path</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
-                <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -Xep:RequireExplicitNullMarking:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true</arg>
+                <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.* -Xep:NullAway:ERROR -Xep:RequireExplicitNullMarking:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true</arg>
               </compilerArgs>
               <annotationProcessorPaths>
                 <path>
