@@ -13,4 +13,28 @@
 
   <artifactId>merapi-gpu</artifactId>
   <description>What the GPU daemons share</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.merapi</groupId>
+      <artifactId>merapi-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.merapi</groupId>
+      <artifactId>merapi-nvml</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.merapi</groupId>
+      <artifactId>merapi-kubelet</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 </project>

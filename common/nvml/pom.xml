@@ -13,4 +13,11 @@
 
   <artifactId>merapi-nvml</artifactId>
   <description>NVML through JNA</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+    </dependency>
+  </dependencies>
 </project>
