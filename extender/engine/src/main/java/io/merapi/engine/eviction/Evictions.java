@@ -60,25 +60,25 @@ public final class Evictions {
   }
 
   /**
-   * The lightest victims that would let the goal be met as the trial stands, or null.
+   * The lightest victims that would let the goal be met as the trial stands, or null. A gang that
+   * may not evict counts only on pods that are leaving anyway.
    *
    * @param taken spots that other gangs are going to take
-   * @param borrowers gangs that may owe it their room, or null to count only on pods that are
-   *     leaving anyway
+   * @param borrowers gangs that may owe it their room
    */
   public @Nullable Choice choose(
       Trial trial,
       Goal goal,
       List<Spot> taken,
-      @Nullable Collection<Gang> borrowers,
+      Collection<Gang> borrowers,
       Predicate<Choice> isAcceptable,
       Alarm alarm) {
     List<Pod> leaving = departures.leaving();
     List<Victim> candidates =
-        borrowers == null
-            ? leaving.stream().map(Victim::leaving).toList()
-            : new Candidates(state, rights, protections, goal, alarm)
-                .among(residents, borrowers, leaving);
+        rights.mayEvict(goal.gang())
+            ? new Candidates(state, rights, protections, goal, alarm)
+                .among(residents, borrowers, leaving)
+            : leaving.stream().map(Victim::leaving).toList();
     return new VictimSearch(
             state,
             goal,

@@ -22,7 +22,6 @@ public final class Residents {
   /** Call after any change to the gang. */
   public void review(Gang gang) {
     Queue queue = gang.queue();
-
     Entry next =
         queue == null || gang.spec() == null || gang.live() == 0
             ? null

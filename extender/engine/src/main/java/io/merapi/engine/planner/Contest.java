@@ -9,10 +9,13 @@ import io.merapi.engine.reservation.Desk;
 import io.merapi.engine.reservation.Reservation;
 import io.merapi.engine.reservation.Reservations;
 import io.merapi.engine.reservation.Reserver;
+import io.merapi.engine.reservation.Upkeep;
+import io.merapi.engine.reservation.Vacancies;
 import io.merapi.engine.spec.EvictionPolicy;
 import io.merapi.engine.state.State;
 import io.merapi.engine.time.Alarm;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -37,7 +40,9 @@ final class Contest {
   private final Rights rights;
   private final Reservations reservations;
   private final Claims claims;
+  private final Vacancies vacancies;
   private final Reserver reserver;
+  private final Upkeep upkeep;
   private final Pace pace;
   private final Map<Gang, Integer> takings = new HashMap<>();
 
@@ -46,7 +51,9 @@ final class Contest {
     this.rights = rights;
     this.reservations = desk.reservations();
     this.claims = desk.claims();
+    this.vacancies = desk.vacancies();
     this.reserver = desk.reserver();
+    this.upkeep = desk.upkeep();
     this.pace = new Pace(state);
   }
 
@@ -68,30 +75,23 @@ final class Contest {
       reservations.release(gang);
       return why.alsoAfter(new Trigger.NodesChanged());
     }
-    Reservation.Kind kind =
-        why.cause() == Reason.Cause.QUEUE_LIMIT
-                || first.queue().nodeGroups().hasALimitBelow(first.demand())
-            ? Reservation.Kind.QUOTA
-            : Reservation.Kind.ROOM;
+    Reservation.Kind kind = kindFor(first, why);
     Reservation old = reservations.of(gang);
-    countTaking(gang, old != null && reserver.renew(old, mayTake(gang)));
-    Wait wait = why;
-    for (Goal goal : goals) {
-      wait = hasClaim(gang) ? wait : evict(goal, wait, alarm);
+    if (old != null && upkeep.renew(old, mayTake(gang))) {
+      countTaking(gang);
     }
-    Goal essential =
-        goals.reversed().stream().filter(goal -> !goal.isOptional()).findFirst().orElse(null);
-    if (!hasClaim(gang) && essential == null) {
-      reservations.release(gang);
-    } else if (!hasClaim(gang) && essential != null) {
-      reserve(essential, kind, alarm);
-      wait = wait.alsoAfter(new Trigger.Vacancy(reserver, Reserver.Contender.of(essential, kind)));
+    Wait wait = why;
+    for (Iterator<Goal> each = goals.iterator(); each.hasNext() && !hasClaim(gang); ) {
+      wait = evict(each.next(), wait, alarm);
+    }
+    if (!hasClaim(gang)) {
+      wait = reserveForTheEssential(goals, kind, wait, alarm);
     }
     Reservation held = reservations.of(gang);
     if (held == null) {
       return wait;
     }
-    reserver.noteWaiting(held, kind, alarm);
+    upkeep.noteWaiting(held, kind, alarm);
     return held.isClaim() ? waitFor(held) : wait.alsoAfter(new Trigger.AnyChange());
   }
 
@@ -114,6 +114,13 @@ final class Contest {
         : wait;
   }
 
+  private static Reservation.Kind kindFor(Goal goal, Wait why) {
+    return why.cause() == Reason.Cause.QUEUE_LIMIT
+            || goal.queue().nodeGroups().hasALimitBelow(goal.demand())
+        ? Reservation.Kind.QUOTA
+        : Reservation.Kind.ROOM;
+  }
+
   private Wait evict(Goal goal, Wait wait, Alarm alarm) {
     Gang gang = goal.gang();
     if (!goal.members().stream()
@@ -121,50 +128,66 @@ final class Contest {
       return wait.followedBy(
           "; it evicts nothing for now, as it has failed to start in the room that was made for it");
     }
-    boolean hasBorrowers = rights.mayEvict(gang) && !claims.borrowersFrom(gang).isEmpty();
-
-    Claims.Result result = Claims.Result.IMPOSSIBLE;
-    Function<Alarm, Claims.Result> search =
-        own -> {
-          reserver.dropStuckClaims();
-          return claims.make(goal, rights.mayEvict(gang), own);
-        };
-    if (mayTake(gang) && isClaimant(gang)) {
-      // What its victims have left would go to others while it waited for a search.
-      result = search.apply(alarm);
-    } else if (mayTake(gang) && (hasBorrowers || hasProspects(goal))) {
-      result =
-          pace.attempt(
-              hasBorrowers ? gang : Purpose.EVICT, goal, alarm, Claims.Result.IMPOSSIBLE, search);
+    Claims.Result result = mayTake(gang) ? claim(goal, alarm) : Claims.Result.IMPOSSIBLE;
+    if (result == Claims.Result.MADE) {
+      countTaking(gang);
     }
-    countTaking(gang, result == Claims.Result.MADE);
     return watchForVictims(
         goal, result == Claims.Result.WITHHELD ? wait.followedBy(whyWithheld()) : wait);
   }
 
-  private void reserve(Goal goal, Reservation.Kind kind, Alarm alarm) {
+  private Claims.Result claim(Goal goal, Alarm alarm) {
+    Gang gang = goal.gang();
+    Function<Alarm, Claims.Result> search =
+        own -> {
+          upkeep.dropStuckClaims();
+          return claims.make(goal, own);
+        };
+    if (isClaimant(gang)) {
+      // What its victims have left would go to others while it waited for a search.
+      return search.apply(alarm);
+    }
+    boolean hasBorrowers = rights.mayEvict(gang) && !claims.borrowersFrom(gang).isEmpty();
+    return hasBorrowers || hasProspects(goal)
+        ? pace.attempt(
+            hasBorrowers ? gang : Purpose.EVICT, goal, alarm, Claims.Result.IMPOSSIBLE, search)
+        : Claims.Result.IMPOSSIBLE;
+  }
+
+  /** Nothing is reserved for members that the gang can do without. */
+  private Wait reserveForTheEssential(
+      List<Goal> goals, Reservation.Kind kind, Wait wait, Alarm alarm) {
+    Gang gang = goals.getFirst().gang();
+    Goal essential =
+        goals.reversed().stream().filter(goal -> !goal.isOptional()).findFirst().orElse(null);
+    if (essential == null) {
+      reservations.release(gang);
+      return wait;
+    }
+    if (mayTake(gang) && state.policy().reservations() > 0 && reserve(essential, kind, alarm)) {
+      countTaking(gang);
+    }
+    return wait.alsoAfter(new Trigger.Vacancy(vacancies, Vacancies.Contender.of(essential, kind)));
+  }
+
+  /** Returns whether a reservation was made, or moved to better nodes. */
+  private boolean reserve(Goal goal, Reservation.Kind kind, Alarm alarm) {
     Gang gang = goal.gang();
     Reservation held = reservations.of(gang);
-    if (!mayTake(gang) || state.policy().reservations() == 0) {
-      return;
-    }
     if (held != null) {
-      countTaking(
-          gang,
-          pace.attempt(
-              List.of(Purpose.IMPROVE, gang),
-              goal,
-              alarm,
-              false,
-              own ->
-                  own.hasCome(held.reviewedAt() + REVIEW_PERIOD) && reserver.reserve(goal, kind)));
-    } else if (reservations.hasLapsedFor(gang)) {
-      countTaking(gang, reserver.isTurnOf(goal, kind) && reserver.reserve(goal, kind));
-    } else if (reserver.isTurnOf(goal, kind)) {
-      countTaking(
-          gang,
-          pace.attempt(Purpose.RESERVE, goal, alarm, false, _ -> reserver.reserve(goal, kind)));
+      return pace.attempt(
+          List.of(Purpose.IMPROVE, gang),
+          goal,
+          alarm,
+          false,
+          own -> own.hasCome(held.reviewedAt() + REVIEW_PERIOD) && reserver.reserve(goal, kind));
     }
+    if (!vacancies.isTurnOf(goal, kind)) {
+      return false;
+    }
+    return reservations.hasLapsedFor(gang)
+        ? reserver.reserve(goal, kind)
+        : pace.attempt(Purpose.RESERVE, goal, alarm, false, _ -> reserver.reserve(goal, kind));
   }
 
   private boolean hasProspects(Goal goal) {
@@ -181,10 +204,8 @@ final class Contest {
     return takings.getOrDefault(gang, 0) < MOST_TAKINGS_IN_A_ROUND;
   }
 
-  private void countTaking(Gang gang, boolean took) {
-    if (took) {
-      takings.merge(gang, 1, Integer::sum);
-    }
+  private void countTaking(Gang gang) {
+    takings.merge(gang, 1, Integer::sum);
   }
 
   private String whyWithheld() {

@@ -19,7 +19,7 @@ final class Entrance {
   private final Admission admission;
   private final Newcomers newcomers;
   private final Backlog backlog;
-  private final Standings standings;
+  private final Tickets tickets;
   private final Contest contest;
 
   Entrance(
@@ -27,13 +27,13 @@ final class Entrance {
       Admission admission,
       Newcomers newcomers,
       Backlog backlog,
-      Standings standings,
+      Tickets tickets,
       Contest contest) {
     this.state = state;
     this.admission = admission;
     this.newcomers = newcomers;
     this.backlog = backlog;
-    this.standings = standings;
+    this.tickets = tickets;
     this.contest = contest;
   }
 
@@ -96,6 +96,6 @@ final class Entrance {
 
   private @Nullable Wait checkRoom(Gang gang, Queue queue) {
     Wait wait = admission.checkAdmission(gang, queue);
-    return wait != null || standings.isOverdue(gang) ? wait : newcomers.checkOvercommit(gang);
+    return wait != null || tickets.isOverdue(gang) ? wait : newcomers.checkOvercommit(gang);
   }
 }

@@ -37,7 +37,7 @@ public final class Planner {
   private final Consumer<Decision> outbox;
   private final Desk desk;
   private final Evictions evictions;
-  private final Standings standings;
+  private final Tickets tickets;
   private final Backlog backlog;
   private final Contest contest;
   private final Repairs repairs;
@@ -68,8 +68,8 @@ public final class Planner {
     Admission admission = new Admission(state);
     Newcomers newcomers = new Newcomers(state, agenda::stir);
     evictions = new Evictions(state, rights, residents, protections, departures, plans, outbox);
-    standings = new Standings(state, reservations);
-    desk = Desk.open(state, reservations, standings, rights, departures, evictions);
+    tickets = new Tickets(state, reservations);
+    desk = Desk.open(state, reservations, tickets, rights, departures, evictions);
     backlog = new Backlog(state, agenda::wake);
     contest = new Contest(state, rights, desk);
     repairs = new Repairs(state, evictions, reservations);
@@ -78,7 +78,7 @@ public final class Planner {
         new Allocator(
             state,
             admission,
-            new Entrance(state, admission, newcomers, backlog, standings, contest),
+            new Entrance(state, admission, newcomers, backlog, tickets, contest),
             desk,
             contest);
     growth = new Growth(state, gang -> reservations.of(gang) != null, timing, outbox);
@@ -106,12 +106,11 @@ public final class Planner {
   }
 
   private boolean giveTurns() {
-    Turns turns = new Turns(standings);
+    Turns turns = new Turns(tickets);
     boolean changed = gather(turns);
-    for (Standing turn = turns.next(); turn != null; turn = turns.next()) {
+    for (Ticket turn = turns.next(); turn != null; turn = turns.next()) {
       takeTurn(turn, turns);
-      // Those who could use a reservation that has just ended must not be passed by those behind
-      // them.
+      // Those who could use a reservation that has just ended must not be passed by later ones.
       if (turns.isEmpty() || desk.reservations().hasChanged()) {
         changed |= gather(turns);
       } else {
@@ -177,7 +176,7 @@ public final class Planner {
     }
   }
 
-  private void takeTurn(Standing turn, Turns turns) {
+  private void takeTurn(Ticket turn, Turns turns) {
     Gang gang = turn.gang();
     if (state.gangs().forgetIfEmpty(gang)) {
       reports.remove(gang);
@@ -188,7 +187,7 @@ public final class Planner {
     }
     Alarm alarm = new Alarm(state.now());
     GroupPhase phase = gang.phase();
-    boolean mayBorrow = turn.stage() == Standing.Stage.BORROWING;
+    boolean mayBorrow = turn.stage() == Ticket.Stage.BORROWING;
     switch (allocator.takeTurn(gang, mayBorrow, alarm)) {
       case Allocator.Result.Planned(List<Pod> pods, boolean isMinimum) ->
           open(gang, pods, isMinimum);
@@ -222,10 +221,8 @@ public final class Planner {
   private void park(Gang gang, Wait why, Alarm alarm) {
     growth.note(gang, why.cause());
     gang.waiting().forEach(member -> alarm.ringBy(member.setbacks().retryAt()));
-    alarm.ringBy(gang.shortfall().isEmpty() ? Long.MAX_VALUE : standings.deadlineOf(gang));
-    reportOf(gang)
-        .update(why, desk.reserver().bookingOf(gang), state.now())
-        .ifPresent(alarm::ringBy);
+    alarm.ringBy(gang.shortfall().isEmpty() ? Long.MAX_VALUE : tickets.deadlineOf(gang));
+    reportOf(gang).update(why, desk.upkeep().bookingOf(gang), state.now()).ifPresent(alarm::ringBy);
     agenda.park(gang, why.triggers(), alarm.moment());
   }
 

@@ -8,7 +8,7 @@ import io.merapi.engine.eviction.Rights;
 import io.merapi.engine.placement.Batch;
 import io.merapi.engine.queue.Queue;
 import io.merapi.engine.queue.Queues;
-import io.merapi.engine.reservation.Reserver;
+import io.merapi.engine.reservation.Vacancies;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.Tally;
 import io.merapi.engine.topology.Topology;
@@ -61,10 +61,10 @@ sealed interface Trigger {
   }
 
   /** A reservation is to be had. */
-  record Vacancy(Reserver reserver, Reserver.Contender contender) implements Trigger {
+  record Vacancy(Vacancies vacancies, Vacancies.Contender contender) implements Trigger {
     @Override
     public boolean hasFired(Changes changes) {
-      return reserver.hasVacancy(contender);
+      return vacancies.hasVacancy(contender);
     }
   }
 

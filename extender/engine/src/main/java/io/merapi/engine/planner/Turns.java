@@ -24,35 +24,35 @@ final class Turns {
   /** Never empty while it is filed. */
   private static final class Lane {
     final Key key;
-    final PriorityQueue<Standing> gangs = new PriorityQueue<>(Standing.ORDER);
-    Standing filedAs;
+    final PriorityQueue<Ticket> gangs = new PriorityQueue<>(Ticket.ORDER);
+    Ticket filedAs;
 
-    Lane(Key key, Standing first) {
+    Lane(Key key, Ticket first) {
       this.key = key;
       this.filedAs = first;
     }
   }
 
-  private final Standings standings;
+  private final Tickets tickets;
   private final Set<Gang> inLine = new HashSet<>();
   private final Map<Key, Lane> lanes = new LinkedHashMap<>();
   private final NavigableSet<Lane> filed =
-      new TreeSet<>(Comparator.comparing(lane -> lane.filedAs, Standing.ORDER));
+      new TreeSet<>(Comparator.comparing(lane -> lane.filedAs, Ticket.ORDER));
   private final Set<Lane> unfiled = new LinkedHashSet<>();
 
-  Turns(Standings standings) {
-    this.standings = standings;
+  Turns(Tickets tickets) {
+    this.tickets = tickets;
   }
 
   void add(Gang gang, boolean isBorrowing) {
     if (inLine.add(gang)) {
-      Standing standing = standings.ownOf(gang, isBorrowing);
+      Ticket ticket = tickets.ownOf(gang, isBorrowing);
       Lane lane =
           lanes.computeIfAbsent(
-              new Key(standings.queueOf(gang), standings.namespaceThatCounts(gang)),
-              key -> new Lane(key, standing));
+              new Key(tickets.queueOf(gang), tickets.namespaceThatCounts(gang)),
+              key -> new Lane(key, ticket));
       unfile(lane);
-      lane.gangs.add(standing);
+      lane.gangs.add(ticket);
     }
   }
 
@@ -66,31 +66,30 @@ final class Turns {
   }
 
   /** Takes the gang whose turn it is, or null if there is none. */
-  @Nullable Standing next() {
+  @Nullable Ticket next() {
     unfiled.forEach(this::file);
     unfiled.clear();
     while (!filed.isEmpty()) {
       Lane lane = filed.removeFirst();
-      // A placement only sets its queues and namespace back, so the first lane alone needs
-      // checking.
-      if (Standing.ORDER.compare(standings.weigh(lane.gangs.element()), lane.filedAs) > 0) {
+      // A placement only sets its queues and namespace back, so only the first lane is checked.
+      if (Ticket.ORDER.compare(tickets.weigh(lane.gangs.element()), lane.filedAs) > 0) {
         file(lane);
         continue;
       }
-      Standing standing = lane.gangs.remove();
-      inLine.remove(standing.gang());
+      Ticket ticket = lane.gangs.remove();
+      inLine.remove(ticket.gang());
       if (lane.gangs.isEmpty()) {
         lanes.remove(lane.key);
       } else {
         unfiled.add(lane);
       }
-      return standing;
+      return ticket;
     }
     return null;
   }
 
   private void file(Lane lane) {
-    lane.filedAs = standings.weigh(lane.gangs.element());
+    lane.filedAs = tickets.weigh(lane.gangs.element());
     filed.add(lane);
   }
 

@@ -12,7 +12,6 @@ import io.merapi.engine.state.State;
 import io.merapi.engine.time.Alarm;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -58,17 +57,12 @@ public final class Claims {
             .collect(Collectors.toCollection(LinkedHashSet::new));
   }
 
-  /**
-   * Evicts for the goal, if a complete placement then exists.
-   *
-   * @param mayEvict false to count only on pods that are leaving anyway
-   */
-  public Result make(Goal goal, boolean mayEvict, Alarm alarm) {
-    // The pods that minResources stand for do not exist yet. They evict for themselves when they
-    // do.
+  /** Evicts for the goal, if a complete placement then exists. */
+  public Result make(Goal goal, Alarm alarm) {
+    // The pods that minResources stand for do not exist yet, and will evict for themselves.
     if (goal.asksForMore()
         && !reservations.isClaimant(goal.gang())
-        && choose(goal, mayEvict, alarm) == null) {
+        && choose(goal, alarm) == null) {
       return Result.IMPOSSIBLE;
     }
     Goal present = goal.asksForMore() ? goal.untested() : goal;
@@ -76,10 +70,7 @@ public final class Claims {
         reservations.allBut(goal.gang()).stream()
             .filter(other -> precedence.outranksClaim(goal, other))
             .toList();
-    Choice choice =
-        reservations
-            .without(outranked, () -> Optional.ofNullable(choose(present, mayEvict, alarm)))
-            .orElse(null);
+    Choice choice = reservations.without(outranked, () -> choose(present, alarm));
     if (choice == null) {
       return Result.IMPOSSIBLE;
     }
@@ -99,13 +90,13 @@ public final class Claims {
 
   /** Whether there are victims for the goal. None is evicted. */
   public boolean couldMake(Goal goal, Alarm alarm) {
-    return choose(goal, true, alarm) != null;
+    return choose(goal, alarm) != null;
   }
 
-  private @Nullable Choice choose(Goal goal, boolean mayEvict, Alarm alarm) {
+  private @Nullable Choice choose(Goal goal, Alarm alarm) {
     List<Reservation> others = reservations.allBut(goal.gang());
     List<Reservation> beside = others.stream().filter(Reservation::isClaim).toList();
-    Choice choice = choose(goal, mayEvict, alarm, beside);
+    Choice choice = chooseBeside(beside, goal, alarm);
     // Room that it may borrow is of no use either, if its victims are all that the lender awaits.
     for (Precedence.Right right :
         List.of(Precedence.Right.NONE, Precedence.Right.BORROW_UNTIL_RECALLED)) {
@@ -115,22 +106,21 @@ public final class Claims {
               .toList();
       if (choice == null && !closed.isEmpty()) {
         beside = Stream.concat(beside.stream(), closed.stream()).toList();
-        choice = choose(goal, mayEvict, alarm, beside);
+        choice = chooseBeside(beside, goal, alarm);
       }
     }
     return choice;
   }
 
-  /** Searches beside the members of these reservations. */
-  private @Nullable Choice choose(
-      Goal goal, boolean mayEvict, Alarm alarm, List<Reservation> beside) {
+  /** Searches as if the members of these reservations had taken their spots. */
+  private @Nullable Choice chooseBeside(List<Reservation> beside, Goal goal, Alarm alarm) {
     try (Trial trial = new Trial(state.cluster())) {
       List<Spot> taken = beside.stream().flatMap(other -> other.spots.stream()).toList();
       return evictions.choose(
           trial,
           goal,
           taken,
-          mayEvict ? borrowersFrom(goal.gang()) : null,
+          borrowersFrom(goal.gang()),
           choice -> isSound(trial, goal, choice),
           alarm);
     }

@@ -6,7 +6,13 @@ import io.merapi.engine.eviction.Rights;
 import io.merapi.engine.state.State;
 
 /** The parts of this package that the planner works with, put together. */
-public record Desk(Reservations reservations, Backfill backfill, Claims claims, Reserver reserver) {
+public record Desk(
+    Reservations reservations,
+    Backfill backfill,
+    Claims claims,
+    Vacancies vacancies,
+    Reserver reserver,
+    Upkeep upkeep) {
   public static Desk open(
       State state,
       Reservations reservations,
@@ -17,10 +23,13 @@ public record Desk(Reservations reservations, Backfill backfill, Claims claims, 
     Outlook outlook = new Outlook(reservations);
     Forecast forecast = new Forecast(state, departures);
     Precedence precedence = new Precedence(state, line, rights, forecast);
+    Vacancies vacancies = new Vacancies(state, reservations, precedence);
     return new Desk(
         reservations,
         new Backfill(state, reservations, outlook, precedence),
         new Claims(state, reservations, outlook, precedence, evictions),
-        new Reserver(state, reservations, outlook, precedence, forecast));
+        vacancies,
+        new Reserver(state, reservations, outlook, vacancies, forecast),
+        new Upkeep(state, reservations, outlook, forecast));
   }
 }

@@ -3,6 +3,7 @@ package io.merapi.engine.reservation;
 import io.merapi.engine.clearing.Goal;
 import io.merapi.engine.clearing.Spot;
 import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.eviction.Choice;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.gang.Headcount;
 import io.merapi.engine.gang.Member;
@@ -148,11 +149,11 @@ public final class Reservations {
     }
   }
 
-  /** Does some work as if these reservations were not there. */
-  <T> T without(List<Reservation> hidden, Supplier<T> work) {
+  /** Searches as if these reservations were not there. */
+  @Nullable Choice without(List<Reservation> hidden, Supplier<@Nullable Choice> search) {
     boolean hadChanged = hasChanged;
     hidden.forEach(reservation -> release(reservation.gang()));
-    T result = work.get();
+    Choice result = search.get();
     hidden.forEach(this::put);
     hasChanged = hadChanged;
     return result;

@@ -12,7 +12,7 @@ import java.util.List;
  * @param ranks what third parties' policies give it, in their order
  * @param deadline when its SLA runs out
  */
-record Standing(
+record Ticket(
     Gang gang,
     Stage stage,
     long urgency,
@@ -35,21 +35,21 @@ record Standing(
     SURPLUS
   }
 
-  static final Comparator<Standing> ORDER =
-      Comparator.comparing(Standing::stage)
-          .thenComparingLong(Standing::urgency)
-          .thenComparing(Standing::queue, Shares.Place.ORDER)
-          .thenComparing(Comparator.comparingInt(Standing::priority).reversed())
-          .thenComparing(Standing::ranks, Standing::compareRanks)
-          .thenComparingLong(Standing::deadline)
-          .thenComparing(Standing::namespace, Shares.Place.ORDER)
-          .thenComparingDouble(Standing::share)
-          .thenComparingLong(Standing::createdAt)
-          .thenComparing(standing -> standing.gang().ref().namespace())
-          .thenComparing(standing -> standing.gang().ref().name());
+  static final Comparator<Ticket> ORDER =
+      Comparator.comparing(Ticket::stage)
+          .thenComparingLong(Ticket::urgency)
+          .thenComparing(Ticket::queue, Shares.Place.ORDER)
+          .thenComparing(Comparator.comparingInt(Ticket::priority).reversed())
+          .thenComparing(Ticket::ranks, Ticket::compareRanks)
+          .thenComparingLong(Ticket::deadline)
+          .thenComparing(Ticket::namespace, Shares.Place.ORDER)
+          .thenComparingDouble(Ticket::share)
+          .thenComparingLong(Ticket::createdAt)
+          .thenComparing(ticket -> ticket.gang().ref().namespace())
+          .thenComparing(ticket -> ticket.gang().ref().name());
 
-  Standing among(Shares.Place queuePlace, Shares.Place namespacePlace) {
-    return new Standing(
+  Ticket among(Shares.Place queuePlace, Shares.Place namespacePlace) {
+    return new Ticket(
         gang,
         stage,
         urgency,

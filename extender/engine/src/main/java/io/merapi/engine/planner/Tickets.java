@@ -17,18 +17,18 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Works out each gang's place in line. */
-public final class Standings implements Line {
+final class Tickets implements Line {
   private final State state;
   private final Reservations reservations;
 
-  public Standings(State state, Reservations reservations) {
+  Tickets(State state, Reservations reservations) {
     this.state = state;
     this.reservations = reservations;
   }
 
   @Override
   public boolean isAhead(Gang gang, Gang other) {
-    return Standing.ORDER.compare(weigh(ownOf(gang, false)), weigh(ownOf(other, false))) < 0;
+    return Ticket.ORDER.compare(weigh(ownOf(gang, false)), weigh(ownOf(other, false))) < 0;
   }
 
   @Override
@@ -49,10 +49,10 @@ public final class Standings implements Line {
   }
 
   /** What depends on the gang alone, and so stays as it is while the gang is in line. */
-  Standing ownOf(Gang gang, boolean isBorrowing) {
+  Ticket ownOf(Gang gang, boolean isBorrowing) {
     GroupSpec spec = gang.spec();
-    Standing.Stage stage = isBorrowing ? Standing.Stage.BORROWING : stageOf(gang);
-    return new Standing(
+    Ticket.Stage stage = isBorrowing ? Ticket.Stage.BORROWING : stageOf(gang);
+    return new Ticket(
         gang,
         stage,
         urgencyOf(gang, stage),
@@ -64,7 +64,7 @@ public final class Standings implements Line {
         spec == null || orderingOf(gang) == QueueSpec.Ordering.FIFO
             ? List.of()
             : state.policy().ranksOf(spec),
-        orderingOf(gang) == QueueSpec.Ordering.FIFO || stage == Standing.Stage.SURPLUS
+        orderingOf(gang) == QueueSpec.Ordering.FIFO || stage == Ticket.Stage.SURPLUS
             ? Long.MAX_VALUE
             : deadlineOf(gang),
         Shares.Place.LEVEL,
@@ -75,7 +75,7 @@ public final class Standings implements Line {
   }
 
   /** Adds where its queue and its namespace stand now. */
-  Standing weigh(Standing own) {
+  Ticket weigh(Ticket own) {
     Namespace namespace = namespaceThatCounts(own.gang());
     return own.among(
         state.shares().placeOf(queueOf(own.gang())),
@@ -90,22 +90,22 @@ public final class Standings implements Line {
     return isFair(gang, Policy.Feature.NAMESPACE_FAIRNESS) ? gang.namespace() : null;
   }
 
-  private Standing.Stage stageOf(Gang gang) {
+  private Ticket.Stage stageOf(Gang gang) {
     if (reservations.isClaimant(gang)) {
-      return Standing.Stage.CLAIM;
+      return Ticket.Stage.CLAIM;
     } else if (gang.isBroken()) {
-      return Standing.Stage.REPAIR;
+      return Ticket.Stage.REPAIR;
     } else if (gang.shortfall().isEmpty()) {
       return gang.isPromisedMore() || gang.live() == 0
-          ? Standing.Stage.MINIMUM
-          : Standing.Stage.SURPLUS;
+          ? Ticket.Stage.MINIMUM
+          : Ticket.Stage.SURPLUS;
     } else if (reservations.hasLapsedFor(gang)) {
-      return Standing.Stage.LAPSED;
+      return Ticket.Stage.LAPSED;
     }
-    return isOverdue(gang) ? Standing.Stage.OVERDUE : Standing.Stage.MINIMUM;
+    return isOverdue(gang) ? Ticket.Stage.OVERDUE : Ticket.Stage.MINIMUM;
   }
 
-  private long urgencyOf(Gang gang, Standing.Stage stage) {
+  private long urgencyOf(Gang gang, Ticket.Stage stage) {
     TopologyWish wish = gang.topology();
     return switch (stage) {
       // The lower a broken gang's highest tier, the fewer nodes can repair it.
