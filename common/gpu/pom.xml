@@ -17,7 +17,7 @@
   <dependencies>
     <dependency>
       <groupId>io.merapi</groupId>
-      <artifactId>merapi-api</artifactId>
+      <artifactId>merapi-kube</artifactId>
     </dependency>
     <dependency>
       <groupId>io.merapi</groupId>

@@ -16,13 +16,17 @@ MACHINE := machine/machine.c machine/machine.h
 link = mkdir -p $(@D) && $(COMPILE) $(filter %.c,$^) $(1) -o $@.$$$$ && mv $@.$$$$ $@
 
 .PHONY: all clean headers
-all: target/simulated-gpus
+all: target/simulated-gpus target/libnvidia-ml.so.1 target/old-driver/libnvidia-ml.so.1
 
 headers:
 	@$(ROOT)/scripts/headers
 
 target/simulated-gpus: $(wildcard command/*) $(MACHINE) Makefile | headers
 	$(call link)
+
+target/old-driver/libnvidia-ml.so.1: VARIANT := -DOLD_DRIVER
+target/libnvidia-ml.so.1 target/old-driver/libnvidia-ml.so.1: $(wildcard nvml/*) $(MACHINE) Makefile | headers
+	$(call link,$(SHARED) $(VARIANT) -Xlinker -soname=libnvidia-ml.so.1)
 
 clean:
 	rm -rf target
