@@ -29,6 +29,7 @@
     <module>extender/translate</module>
     <module>extender/controllers</module>
     <module>extender/server</module>
+    <module>test/gpus</module>
     <module>test/harness</module>
     <module>test/architecture</module>
     <module>test/e2e</module>
@@ -148,6 +149,11 @@
       <dependency>
         <groupId>io.merapi</groupId>
         <artifactId>merapi-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.merapi</groupId>
+        <artifactId>merapi-simulated-gpus</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

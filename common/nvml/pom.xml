@@ -14,10 +14,19 @@
   <artifactId>merapi-nvml</artifactId>
   <description>NVML through JNA</description>
 
+  <properties>
+    <argLine>--enable-native-access=ALL-UNNAMED</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>net.java.dev.jna</groupId>
       <artifactId>jna</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.merapi</groupId>
+      <artifactId>merapi-simulated-gpus</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>
