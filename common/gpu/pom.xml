@@ -14,6 +14,10 @@
   <artifactId>merapi-gpu</artifactId>
   <description>What the GPU daemons share</description>
 
+  <properties>
+    <argLine>--enable-native-access=ALL-UNNAMED</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.merapi</groupId>
@@ -34,6 +38,11 @@
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.merapi</groupId>
+      <artifactId>merapi-simulated-gpus</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -22,6 +22,11 @@
     </dependency>
     <dependency>
       <groupId>io.merapi</groupId>
+      <artifactId>merapi-gpu</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.merapi</groupId>
       <artifactId>merapi-harness</artifactId>
       <scope>test</scope>
     </dependency>

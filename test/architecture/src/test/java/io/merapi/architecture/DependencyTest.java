@@ -23,6 +23,8 @@ import org.junit.jupiter.api.Test;
 class DependencyTest {
   private static final String API = "io.merapi.api..";
   private static final String KUBE = "io.merapi.kube..";
+  private static final String NVML = "io.merapi.nvml..";
+  private static final String GPU = "io.merapi.gpu..";
   private static final String ENGINE = "io.merapi.engine..";
   private static final String POLICY = "io.merapi.policy..";
   private static final String TRANSLATE = "io.merapi.translate..";
@@ -34,6 +36,8 @@ class DependencyTest {
       Map.of(
           API, List.of(),
           KUBE, List.of(API),
+          NVML, List.of(),
+          GPU, List.of(API, KUBE, NVML),
           ENGINE, List.of(),
           POLICY, List.of(),
           TRANSLATE, List.of(ENGINE, API),
