@@ -228,9 +228,10 @@ static const struct verb {
 static const struct verb *const VERBS_END = VERBS + sizeof VERBS / sizeof *VERBS;
 
 static void print_usage(FILE *out) {
-  fputs("Usage: simulated-gpus VERB ...\n"
-        "The machine is the folder $MERAPI_SIMULATED_GPUS. A CARD is a minor or a UUID.\n\n",
-        out);
+  fputs(
+      "Usage: simulated-gpus VERB ...\n"
+      "The machine is the folder $MERAPI_SIMULATED_GPUS. A CARD is a minor or a UUID.\n\n",
+      out);
   for (const struct verb *verb = VERBS; verb < VERBS_END; verb++) {
     fprintf(out, "  %-16s%-29s%s\n", verb->name, verb->arguments, verb->effect);
   }

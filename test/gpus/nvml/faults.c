@@ -4,7 +4,7 @@
 
 #include "library.h"
 
-#define SUPPORTED_EVENTS                                                                           \
+#define SUPPORTED_EVENTS \
   (nvmlEventTypeXidCriticalError | nvmlEventTypeSingleBitEccError | nvmlEventTypeDoubleBitEccError)
 
 enum { IDLE_WATTS = 60 };

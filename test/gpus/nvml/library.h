@@ -24,12 +24,12 @@ nvmlReturn_t copy_text(const char *text, char *buffer, unsigned length);
 
 #pragma GCC visibility pop
 
-#define REQUIRE(check)                                                                             \
-  do {                                                                                             \
-    nvmlReturn_t error = (check);                                                                  \
-    if (error != NVML_SUCCESS) {                                                                   \
-      return error;                                                                                \
-    }                                                                                              \
+#define REQUIRE(check)            \
+  do {                            \
+    nvmlReturn_t error = (check); \
+    if (error != NVML_SUCCESS) {  \
+      return error;               \
+    }                             \
   } while (0)
 
 static inline struct card *card_of(nvmlDevice_t device) {
