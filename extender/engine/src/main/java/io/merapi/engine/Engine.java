@@ -10,6 +10,7 @@ import io.merapi.engine.gang.Member;
 import io.merapi.engine.placement.Placer;
 import io.merapi.engine.planner.Agenda;
 import io.merapi.engine.planner.Planner;
+import io.merapi.engine.protocol.CardUsage;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.protocol.QueueUsage;
@@ -180,6 +181,10 @@ public final class Engine {
   public List<QueueUsage> queueUsage() {
     arrangeQueues();
     return queueReports.usage(planner::isUnschedulable);
+  }
+
+  public List<CardUsage> cardUsage() {
+    return CardReports.of(cluster.nodes().all());
   }
 
   private Policy policy() {

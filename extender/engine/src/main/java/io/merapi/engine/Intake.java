@@ -159,7 +159,8 @@ final class Intake {
     PodSpec.Membership membership = next.membership();
     return !next.needsNode()
         || (membership != null && membership.obstacle() != null)
-        || !old.shape().request().equals(next.shape().request());
+        || !old.shape().request().equals(next.shape().request())
+        || !old.shape().cards().equals(next.shape().cards());
   }
 
   private static @Nullable GroupRef groupOf(PodSpec spec) {

@@ -6,6 +6,7 @@ import static io.merapi.engine.world.QueueDraft.queue;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.merapi.engine.protocol.Event;
+import io.merapi.engine.spec.NodeCards;
 import io.merapi.engine.spec.NodeChoice;
 import io.merapi.engine.spec.NodeChoice.Score;
 import io.merapi.engine.spec.NodeGroups;
@@ -338,7 +339,14 @@ class NodeChoiceTest {
       String name, String size, NodeSpec.Drawbacks drawbacks, Map<String, Long> images) {
     world.apply(
         new Event.PutNode(
-            new NodeSpec(name, Map.of(), List.of(), Shorthand.resources(size), drawbacks, images)));
+            new NodeSpec(
+                name,
+                Map.of(),
+                List.of(),
+                Shorthand.resources(size),
+                drawbacks,
+                images,
+                NodeCards.NONE)));
   }
 
   private void weigh(Map<Score, Integer> weights) {

@@ -14,6 +14,7 @@ import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.spec.Loan;
 import io.merapi.engine.spec.PodRef;
 import io.merapi.kube.Failures;
+import io.merapi.translate.GrantFormat;
 import io.merapi.translate.Pods;
 import java.time.Duration;
 import java.util.Comparator;
@@ -46,7 +47,7 @@ final class Binder {
     PodRef pod = placement.pod();
     while (true) {
       try {
-        Optional<String> failure = tryToBind(pod, placement.node(), placement.loans());
+        Optional<String> failure = tryToBind(placement);
         outcomes.accept(failure.isEmpty());
         return failure;
       } catch (KubernetesClientException failure) {
@@ -60,14 +61,17 @@ final class Binder {
     }
   }
 
-  private Optional<String> tryToBind(PodRef pod, String node, Set<Loan> loans) {
+  private Optional<String> tryToBind(Decision.Placement placement) {
+    PodRef pod = placement.pod();
+    String node = placement.node();
     Binding binding =
         new BindingBuilder()
             .withNewMetadata()
             .withNamespace(pod.namespace())
             .withName(pod.name())
             .withUid(pod.uid())
-            .withAnnotations(annotationsOf(loans))
+            .addToAnnotations(annotationsOf(placement.loans()))
+            .addToAnnotations(GrantFormat.annotationsOf(placement.grant(), node))
             .endMetadata()
             .withNewTarget()
             .withKind("Node")

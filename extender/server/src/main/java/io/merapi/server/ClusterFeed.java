@@ -3,6 +3,7 @@ package io.merapi.server;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.Engine;
 import io.merapi.engine.protocol.Event;
 import io.merapi.kube.EventRecorder;
@@ -31,6 +32,7 @@ final class ClusterFeed {
       KubernetesClient client,
       Watches watches,
       Set<String> schedulerNames,
+      VgpuResources vgpu,
       EngineLoop loop,
       EventRecorder events,
       OurPods pods,
@@ -41,6 +43,7 @@ final class ClusterFeed {
     translator =
         new Translator(
             schedulerNames,
+            vgpu,
             consultant::accept,
             notice -> events.warning(notice.object(), notice.reason(), notice.message()));
     List<Class<? extends HasMetadata>> kinds = new ArrayList<>(Translator.KINDS);

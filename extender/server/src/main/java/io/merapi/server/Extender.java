@@ -2,6 +2,7 @@ package io.merapi.server;
 
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.controllers.Controllers;
 import io.merapi.controllers.admission.PodWebhook;
 import io.merapi.engine.Engine;
@@ -36,12 +37,12 @@ final class Extender {
   void run() throws InterruptedException {
     WebServer.start(options.healthAddress, null, Monitoring.health(() -> true, () -> ready));
     Tls webhookTls = options.webhookTls();
+    KubernetesClient client = Clients.connect(options.kubeconfig);
+    VgpuResources vgpu = VgpuResourceNames.read(client, options.deviceConfigMap);
     if (webhookTls != null) {
       WebServer.start(
-          options.webhookAddress, webhookTls, PodWebhook.routes(options.schedulerNames));
+          options.webhookAddress, webhookTls, PodWebhook.routes(options.schedulerNames, vgpu));
     }
-
-    KubernetesClient client = Clients.connect(options.kubeconfig);
     Watches watches = new Watches(client);
     EventRecorder events = new EventRecorder(client, "merapi");
     EngineLoop loop =
@@ -50,7 +51,7 @@ final class Extender {
     OurPods pods = new OurPods(watches.of(Pod.class), options.schedulerNames);
     ClusterFeed feed =
         new ClusterFeed(
-            client, watches, options.schedulerNames, loop, events, pods, metrics.registry());
+            client, watches, options.schedulerNames, vgpu, loop, events, pods, metrics.registry());
     HeldCalls heldCalls = new HeldCalls();
     Binder binder = new Binder(client, metrics::countBinding);
     UsageStore usage = usageStore(client, events);

@@ -3,6 +3,7 @@ package io.merapi.server;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.engine.protocol.Decision;
+import io.merapi.engine.spec.Grant;
 import io.merapi.engine.spec.PodRef;
 import java.util.Optional;
 import java.util.Set;
@@ -25,6 +26,6 @@ record LivePodAccess(KubernetesClient client, OurPods pods, Binder binder)
 
   @Override
   public Optional<String> bind(PodRef pod, String node) {
-    return binder.bind(new Decision.Placement(pod, node, Set.of()));
+    return binder.bind(new Decision.Placement(pod, node, Grant.NONE, Set.of()));
   }
 }

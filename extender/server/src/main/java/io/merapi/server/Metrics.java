@@ -14,10 +14,8 @@ import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -43,7 +41,8 @@ final class Metrics {
   private final AtomicInteger configurationValid = gauge("merapi_configuration_valid", 1);
   private final AtomicInteger configurationWarnings = gauge("merapi_configuration_warnings", 0);
   private final AtomicInteger unschedulableGroups = gauge("volcano_unschedule_job_count", 0);
-  private final Map<String, MultiGauge> queueGauges = new HashMap<>();
+  private final Gauges gauges = new Gauges(registry);
+  private final CardMetrics cards = new CardMetrics(gauges);
 
   Metrics(EngineLoop loop) {
     this.loop = loop;
@@ -54,7 +53,12 @@ final class Metrics {
   }
 
   Routes routes() {
-    return Monitoring.metrics(registry, () -> showQueues(loop.ask(Engine::queueUsage)));
+    return Monitoring.metrics(
+        registry,
+        () -> {
+          showQueues(loop.ask(Engine::queueUsage));
+          cards.show(loop.ask(Engine::cardUsage));
+        });
   }
 
   void countBinding(boolean succeeded) {
@@ -76,8 +80,7 @@ final class Metrics {
     configurationWarnings.set(warnings);
   }
 
-  /** Replaces every series, so that those of a deleted queue go. */
-  private synchronized void showQueues(List<QueueUsage> queues) {
+  private void showQueues(List<QueueUsage> queues) {
     unschedulableGroups.set(queues.stream().mapToInt(QueueUsage::unschedulableGroups).sum());
     showEach("volcano_queue_weight", queues, QueueUsage::weight);
     showEach("merapi_queue_weighted_share", queues, QueueUsage::weightedShare);
@@ -103,7 +106,7 @@ final class Metrics {
         prefix + "_memory_bytes",
         queues,
         queue -> resources.apply(queue).amounts().getOrDefault("memory", 0L));
-    show(
+    gauges.show(
         prefix + "_scalar_resources",
         queues.stream().flatMap(queue -> scalarRows(queue, resources.apply(queue))));
   }
@@ -119,17 +122,11 @@ final class Metrics {
   }
 
   private void showEach(String name, List<QueueUsage> queues, Function<QueueUsage, Number> value) {
-    show(
+    gauges.show(
         name,
         queues.stream()
             .map(queue ->
                 MultiGauge.Row.of(Tags.of("queue_name", queue.name()), value.apply(queue))));
-  }
-
-  private void show(String name, Stream<MultiGauge.Row<?>> rows) {
-    queueGauges
-        .computeIfAbsent(name, _ -> MultiGauge.builder(name).register(registry))
-        .register(rows.toList(), true);
   }
 
   private Counter attempts(String result) {

@@ -47,6 +47,13 @@ final class Options {
   @Nullable String usageConfigMap;
 
   @Option(
+      names = "--device-configmap",
+      paramLabel = "NAMESPACE/NAME",
+      description =
+          "Volcano's device ConfigMap, read at start for the names of the vGPU resources.")
+  @Nullable String deviceConfigMap;
+
+  @Option(
       names = "--policy-path",
       paramLabel = "PATH",
       description = "A jar with third-party policies, or a folder of such jars. Repeatable.")
@@ -135,6 +142,9 @@ final class Options {
     require(
         usageConfigMap == null || usageConfigMap.matches("[^/]+/[^/]+"),
         "--usage-configmap must be NAMESPACE/NAME");
+    require(
+        deviceConfigMap == null || deviceConfigMap.matches("[^/]+/[^/]+"),
+        "--device-configmap must be NAMESPACE/NAME");
     require(
         configurationFile == null || Files.isRegularFile(configurationFile),
         "--scheduler-conf %s is not a file".formatted(configurationFile));

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.merapi.api.scheduling.Queue;
+import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.Engine;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.QueueUsage;
@@ -77,7 +78,7 @@ class EngineLoopTest {
   }
 
   private Translator translator() {
-    return new Translator(Set.of("volcano"), engine::apply, _ -> {});
+    return new Translator(Set.of("volcano"), VgpuResources.DEFAULT, engine::apply, _ -> {});
   }
 
   private static <T> T read(Class<T> kind, String fields) {

@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.Queue;
+import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.Engine;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.spec.PodRef;
@@ -38,7 +39,8 @@ final class VerbServer implements Verbs.PodAccess, AutoCloseable {
 
   private final Map<String, Pod> pods = new ConcurrentHashMap<>();
   private final Engine engine = new Engine(Timing.DEFAULT);
-  private final Translator translator = new Translator(Set.of("volcano"), engine::apply, _ -> {});
+  private final Translator translator =
+      new Translator(Set.of("volcano"), VgpuResources.DEFAULT, engine::apply, _ -> {});
   private final EngineLoop loop = new EngineLoop(engine);
   private final HeldCalls heldCalls = new HeldCalls();
   private final Thread thread = loop.start(_ -> translator.flush(), this::carryOut);

@@ -2,6 +2,7 @@ package io.merapi.translate;
 
 import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
 import io.merapi.api.scheduling.PodGroup;
+import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.GroupRef;
 import java.util.ArrayList;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Describes PodGroups as they change, and again when the priority classes do. */
 final class GroupFeed {
   private final ResourceNames resourceNames;
+  private final VgpuResources vgpu;
   private final Notices notices;
   private final Consumer<Event> events;
   private final Map<GroupRef, GroupReading> groups = new LinkedHashMap<>();
@@ -25,14 +27,16 @@ final class GroupFeed {
   private final Map<String, PriorityClass> priorityClasses = new HashMap<>();
   private boolean isStartingUp = true;
 
-  GroupFeed(ResourceNames resourceNames, Notices notices, Consumer<Event> events) {
+  GroupFeed(
+      ResourceNames resourceNames, VgpuResources vgpu, Notices notices, Consumer<Event> events) {
     this.resourceNames = resourceNames;
+    this.vgpu = vgpu;
     this.notices = notices;
     this.events = events;
   }
 
   void put(PodGroup group) {
-    GroupReading reading = new GroupReading(group, resourceNames);
+    GroupReading reading = new GroupReading(group, resourceNames, vgpu);
     groups.put(GroupReading.refOf(group), reading);
     changed.put(GroupReading.refOf(group), reading);
   }

@@ -7,6 +7,7 @@ import io.merapi.api.scheduling.NetworkTopology;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.PodGroupSpec;
 import io.merapi.api.scheduling.PodGroupStatus;
+import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.GroupRef;
@@ -34,7 +35,7 @@ final class GroupReading {
   private final TaskTopology tasks;
   private @Nullable String fault;
 
-  GroupReading(PodGroup group, ResourceNames resourceNames) {
+  GroupReading(PodGroup group, ResourceNames resourceNames, VgpuResources vgpu) {
     this.group = group;
     spec = group.getSpec();
     createdAt = Timestamps.createdAt(group);
@@ -49,6 +50,8 @@ final class GroupReading {
       ignored.add("spec.minTaskMember is ignored, as it adds up to more than spec.minMember");
     }
     spec.minResources().forEach(this::readMinResource);
+    // Controllers add up all that the pods ask for, but no node has a total of percentages.
+    minResources.remove(vgpu.percentage());
     resourceNames
         .admit(group, minResources)
         .ifPresent(name -> fault = "spec.minResources names " + name);

@@ -44,12 +44,14 @@ final class Nodes {
         List.copyOf(taints),
         allocatableOf(node, _ -> {}),
         new NodeSpec.Drawbacks(NodeTraits.isSpot(node), List.copyOf(softTaints)),
-        NodeTraits.imagesOf(node));
+        NodeTraits.imagesOf(node),
+        NodeCardsReading.of(node, _ -> {}));
   }
 
   static List<String> ignoredIn(Node node) {
     List<String> ignored = new ArrayList<>();
     allocatableOf(node, cause -> ignored.add("status.allocatable counts as none for " + cause));
+    var _ = NodeCardsReading.of(node, ignored::add);
     return ignored;
   }
 

@@ -2,6 +2,7 @@ package io.merapi.translate;
 
 import io.fabric8.kubernetes.api.model.Pod;
 import io.merapi.engine.protocol.Event;
+import io.merapi.engine.spec.PodSpec;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -9,13 +10,16 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** Describes pods as they change, and again when a claim or namespace that they rely on does. */
+/**
+ * Describes pods as they change, and again when a claim, namespace or card that they rely on does.
+ */
 final class PodFeed {
   private final Pods pods;
   private final Notices notices;
   private final Consumer<Event> events;
   private final Map<Storage.ClaimRef, Map<String, Pod>> byClaim = new HashMap<>();
   private final Map<String, Pod> namespaceSelecting = new LinkedHashMap<>();
+  private final Map<String, Pod> sizedByTheirCards = new LinkedHashMap<>();
 
   PodFeed(Pods pods, Notices notices, Consumer<Event> events) {
     this.pods = pods;
@@ -40,7 +44,7 @@ final class PodFeed {
       namespaceSelecting.put(uid, pod);
     }
     // The pods of a gang are alike, so one event serves for a thousand.
-    notices.update(pod, Pods.groupOf(pod), unbound ? Pods.ignoredIn(pod) : List.of());
+    notices.update(pod, Pods.groupOf(pod), pods.ignoredIn(pod));
     describe(pod);
   }
 
@@ -61,6 +65,10 @@ final class PodFeed {
     namespaceSelecting.values().forEach(this::describe);
   }
 
+  void cardSizesChanged() {
+    List.copyOf(sizedByTheirCards.values()).forEach(this::describe);
+  }
+
   /** Of both kinds. Two that share a name only have their pods described once more. */
   private static List<Storage.ClaimRef> claimsOf(Pod pod) {
     return Stream.concat(Storage.claimsOf(pod).stream(), DeviceClaims.namedBy(pod).stream())
@@ -68,13 +76,18 @@ final class PodFeed {
   }
 
   private void describe(Pod pod) {
-    events.accept(new Event.PutPod(pods.describe(pod)));
+    PodSpec spec = pods.describe(pod);
+    if (spec.shape().cards().dependsOnTheCard()) {
+      sizedByTheirCards.put(spec.ref().uid(), pod);
+    }
+    events.accept(new Event.PutPod(spec));
   }
 
   /** A pod's claims never change, so its present ones are those that it was indexed under. */
   private void unindex(Pod pod) {
     String uid = pod.getMetadata().getUid();
     namespaceSelecting.remove(uid);
+    sizedByTheirCards.remove(uid);
     for (Storage.ClaimRef claim : claimsOf(pod)) {
       byClaim.computeIfPresent(
           claim, (_, users) -> users.remove(uid) != null && users.isEmpty() ? null : users);

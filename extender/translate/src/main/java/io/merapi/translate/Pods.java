@@ -35,18 +35,21 @@ public final class Pods {
   private final DeviceClaims deviceClaims;
   private final PodTerms terms;
   private final ResourceNames resourceNames;
+  private final PodCards cards;
 
   Pods(
       Set<String> schedulerNames,
       Storage storage,
       DeviceClaims deviceClaims,
       PodTerms terms,
-      ResourceNames resourceNames) {
+      ResourceNames resourceNames,
+      PodCards cards) {
     this.schedulerNames = schedulerNames;
     this.storage = storage;
     this.deviceClaims = deviceClaims;
     this.terms = terms;
     this.resourceNames = resourceNames;
+    this.cards = cards;
   }
 
   public static PodRef refOf(Pod pod) {
@@ -77,13 +80,19 @@ public final class Pods {
   PodSpec describe(Pod pod) {
     Storage.Demands demands = nodeOf(pod) == null ? storage.demandsOf(pod) : Storage.Demands.NONE;
     Map<String, Long> request = new HashMap<>();
+    PodCards.Reading sharing = PodCards.Reading.NONE;
     try {
       request.putAll(requestOf(pod).amounts());
+      sharing = cards.read(pod, _ -> {});
+      cards.total(request, sharing);
     } catch (IllegalArgumentException unreadable) {
       request.put(Resources.PODS, 1L);
       demands =
           Storage.Demands.blockedBy(
               "has a request that cannot be read: " + unreadable.getMessage());
+    }
+    if (sharing.obstacle() != null) {
+      demands = Storage.Demands.blockedBy(sharing.obstacle());
     }
     Optional<String> unknown = resourceNames.admit(pod, request);
     if (unknown.isPresent() && nodeOf(pod) == null) {
@@ -92,12 +101,15 @@ public final class Pods {
     return new PodSpec(
         refOf(pod),
         Metadata.labels(pod),
-        shapeOf(pod, new Resources(request), demands).preferring(PodPreferences.of(pod, terms)),
+        shapeOf(pod, new Resources(request), demands)
+            .preferring(PodPreferences.of(pod, terms))
+            .asking(sharing.wish()),
         nodeOf(pod),
         phaseOf(pod),
         pod.getMetadata().getDeletionTimestamp() != null,
         Timestamps.timesOf(pod),
-        isOurs(pod) ? membershipOf(pod, demands) : null);
+        isOurs(pod) ? membershipOf(pod, demands) : null,
+        sharing.grant());
   }
 
   private ShapeSpec shapeOf(Pod pod, Resources request, Storage.Demands demands) {
@@ -151,8 +163,17 @@ public final class Pods {
   }
 
   /** What the pod asks for in vain. */
-  static List<String> ignoredIn(Pod pod) {
-    List<String> ignored = new ArrayList<>(Unsupported.in(pod));
+  List<String> ignoredIn(Pod pod) {
+    List<String> ignored = new ArrayList<>();
+    try {
+      var _ = cards.read(pod, ignored::add);
+    } catch (IllegalArgumentException _) {
+      // Its reason for waiting says so.
+    }
+    if (nodeOf(pod) != null) {
+      return ignored;
+    }
+    ignored.addAll(Unsupported.in(pod));
     var _ = Disruptions.of(pod, ignored::add);
     Metadata.annotation(pod, Names.TASK_PRIORITY)
         .filter(_ -> taskPriorityOf(pod).isEmpty())

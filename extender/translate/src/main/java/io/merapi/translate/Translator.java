@@ -16,6 +16,7 @@ import io.merapi.api.Metadata;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.Queue;
 import io.merapi.api.topology.HyperNode;
+import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.NodeSpec;
 import java.util.List;
@@ -47,6 +48,7 @@ public final class Translator {
   private final DeviceClaims deviceClaims = new DeviceClaims();
   private final PodTerms terms = new PodTerms();
   private final ResourceNames resourceNames = new ResourceNames();
+  private final CardSizes cardSizes = new CardSizes();
   private final Consumer<Event> events;
   private final Notices notices;
   private final PodFeed pods;
@@ -55,13 +57,24 @@ public final class Translator {
   private final QuotaFeed quotas;
 
   public Translator(
-      Set<String> schedulerNames, Consumer<Event> events, Consumer<Notice> noticeSink) {
+      Set<String> schedulerNames,
+      VgpuResources vgpu,
+      Consumer<Event> events,
+      Consumer<Notice> noticeSink) {
     this.events = events;
     notices = new Notices(noticeSink);
     pods =
         new PodFeed(
-            new Pods(schedulerNames, storage, deviceClaims, terms, resourceNames), notices, events);
-    groups = new GroupFeed(resourceNames, notices, events);
+            new Pods(
+                schedulerNames,
+                storage,
+                deviceClaims,
+                terms,
+                resourceNames,
+                new PodCards(vgpu, cardSizes)),
+            notices,
+            events);
+    groups = new GroupFeed(resourceNames, vgpu, notices, events);
     domains = new DomainFeed(events);
     quotas = new QuotaFeed(notices, events);
   }
@@ -83,6 +96,7 @@ public final class Translator {
         NodeSpec spec = Nodes.describe(node);
         events.accept(new Event.PutNode(spec));
         domains.describeNode(spec.name(), spec);
+        cardSizes.describeNode(spec.name(), spec);
         notices.update(node, Nodes.ignoredIn(node));
         resourceNames.offer(spec.allocatable().amounts().keySet()).forEach(this::put);
       }
@@ -109,6 +123,7 @@ public final class Translator {
       case Node _ -> {
         events.accept(new Event.RemoveNode(name));
         domains.describeNode(name, null);
+        cardSizes.describeNode(name, null);
       }
       case Queue _ -> events.accept(new Event.RemoveQueue(name));
       case ResourceQuota quota -> quotas.remove(quota);
@@ -125,6 +140,9 @@ public final class Translator {
   public void flush() {
     domains.flush();
     groups.flush();
+    if (cardSizes.takeChange()) {
+      pods.cardSizesChanged();
+    }
   }
 
   /** Objects that the engine never hears of, but that change what pods and groups mean. */

@@ -7,6 +7,7 @@ import io.merapi.api.Names;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.Queue;
 import io.merapi.api.scheduling.QueueSpec;
+import io.merapi.api.vgpu.VgpuResources;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -20,11 +21,7 @@ final class Unsupported {
           Names.REVOCABLE_ZONE,
           "scheduling.volcano.sh/queue-allocation-gate",
           "volcano.sh/numa-topology-policy",
-          "volcano.sh/qos-level",
-          "volcano.sh/vgpu-mode",
-          "volcano.sh/vgpu-nouse-gpuuuid",
-          "volcano.sh/vgpu-podgroup-policy",
-          "volcano.sh/vgpu-use-gpuuuid");
+          "volcano.sh/qos-level");
 
   private static final List<String> ON_GROUPS =
       List.of(Names.REVOCABLE_ZONE, "volcano.sh/task-topology");
@@ -48,16 +45,23 @@ final class Unsupported {
     return new Unsupported(queue, List.of())
         .addIf(!spec.extendClusters().isEmpty(), "spec.extendClusters")
         .addIf(isSet(spec.type()), "spec.type")
-        .addDeviceClasses(spec.capability())
-        .addDeviceClasses(spec.deserved())
-        .addDeviceClasses(spec.guarantee() == null ? Map.of() : spec.guarantee().resource())
+        .addUncounted(spec.capability())
+        .addUncounted(spec.deserved())
+        .addUncounted(spec.guarantee() == null ? Map.of() : spec.guarantee().resource())
         .words();
   }
 
-  /** Volcano counts DRA claims under these names, which no pod requests. */
-  private Unsupported addDeviceClasses(Map<String, String> amounts) {
+  /**
+   * Volcano counts DRA claims under these names, which no pod requests. A percentage is counted as
+   * memory.
+   */
+  private Unsupported addUncounted(Map<String, String> amounts) {
     for (String name : amounts.keySet()) {
-      addIf(name.startsWith("deviceclass/") || name.contains(".deviceclass/"), name);
+      addIf(
+          name.startsWith("deviceclass/")
+              || name.contains(".deviceclass/")
+              || name.equals(VgpuResources.DEFAULT.percentage()),
+          name);
     }
     return this;
   }

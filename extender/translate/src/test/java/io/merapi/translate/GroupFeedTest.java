@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
 import io.merapi.api.Names;
 import io.merapi.api.scheduling.PodGroup;
+import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.GroupRef;
@@ -125,7 +126,8 @@ class GroupFeedTest {
   @Test
   void onlyAGroupThatIsThereAtStartUpGetsItsReservationBack() {
     List<Event> events = new ArrayList<>();
-    Translator translator = new Translator(Set.of("volcano"), events::add, _ -> {});
+    Translator translator =
+        new Translator(Set.of("volcano"), VgpuResources.DEFAULT, events::add, _ -> {});
     translator.put(group("plain", ""));
     translator.put(annotated(group("holder", ""), Names.RESERVED_NODES, "a"));
     translator.flush();

@@ -1,6 +1,7 @@
 package io.merapi.translate;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.Engine;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Event;
@@ -20,7 +21,8 @@ import java.util.TreeMap;
 final class World {
   final List<Event> events = new ArrayList<>();
   final List<Notice> notices = new ArrayList<>();
-  final Translator translator = new Translator(Set.of("volcano"), events::add, notices::add);
+  final Translator translator =
+      new Translator(Set.of("volcano"), VgpuResources.DEFAULT, events::add, notices::add);
 
   World(HasMetadata... objects) {
     put(Manifests.queue("default", ""), Manifests.group("gang", "minMember: 1"));

@@ -18,7 +18,7 @@ public record Card(String uuid, int shares, int memory, String type, boolean hea
 
   public static final String MIG_MODE = "mig";
 
-  /** More than any machine has. The engine keeps sets of a node's cards in one {@code long}. */
+  /** More than any machine has. It bounds the work that one annotation can cause. */
   public static final int MOST_ON_A_NODE = 64;
 
   public static String format(List<Card> cards) {

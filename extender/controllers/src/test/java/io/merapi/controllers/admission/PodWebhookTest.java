@@ -3,6 +3,7 @@ package io.merapi.controllers.admission;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.kube.http.BadRequestException;
 import java.util.Base64;
 import java.util.Set;
@@ -13,7 +14,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 class PodWebhookTest {
-  private final PodWebhook webhook = new PodWebhook(Set.of("volcano"));
+  private final PodWebhook webhook = new PodWebhook(Set.of("volcano"), VgpuResources.DEFAULT);
 
   private static JsonNode json(String singleQuoted) {
     return JsonMapper.shared().readTree(singleQuoted.replace('\'', '"'));
@@ -67,6 +68,27 @@ class PodWebhookTest {
           """)
   void admitsEverythingElseUnchanged(String operation, String spec) {
     assertThat(patch(operation, "", spec)).isNull();
+  }
+
+  @Test
+  void aContainerThatNamesOnlyAmountsGetsOneCard() {
+    String spec =
+        """
+        'schedulerName': 'volcano', 'schedulingGates': [{'name': 'merapi.io/gang'}], 'containers': [
+          {'resources': {'limits': {'volcano.sh/vgpu-number': '2', 'volcano.sh/vgpu-memory': '9'}}},
+          {'resources': {'limits': {'volcano.sh/vgpu-number': '0', 'volcano.sh/vgpu-memory': '9'}}},
+          {'resources': {'limits': {'volcano.sh/vgpu-memory': '9'}}}]
+        """;
+
+    assertThat(patch("CREATE", "", spec))
+        .isEqualTo(
+            json(
+                """
+                [{'op': 'add', 'path': '/spec/containers/2/resources/limits',
+                  'value': {'volcano.sh/vgpu-memory': '9', 'volcano.sh/vgpu-number': '1'}},
+                 {'op': 'add', 'path': '/spec/containers/2/resources/requests',
+                  'value': {'volcano.sh/vgpu-number': '1'}}]
+                """));
   }
 
   @Test

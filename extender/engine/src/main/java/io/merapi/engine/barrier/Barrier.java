@@ -4,6 +4,7 @@ import io.merapi.engine.cluster.Cluster;
 import io.merapi.engine.cluster.FitRule;
 import io.merapi.engine.cluster.Node;
 import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.cluster.Spot;
 import io.merapi.engine.cluster.Trial;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.gang.Member;
@@ -219,7 +220,7 @@ public final class Barrier {
     Tally demand = new Tally();
     try (Trial trial = new Trial(cluster)) {
       for (Seat seat : plan.seats()) {
-        demand.add(seat.member.pod().request(), 1);
+        demand.add(seat.member.pod().held(), 1);
         trial.lift(seat.member.pod());
       }
       return queues.findOverrun(Objects.requireNonNull(plan.gang.queue()), demand.snapshot());
@@ -228,10 +229,10 @@ public final class Barrier {
 
   /** Affinity and spread are left out: they hold in the order of placing, not among all at once. */
   private boolean stillFits(Seat seat) {
-    Node node = seat.node();
+    Spot spot = Spot.of(seat.member.pod());
     try (Trial trial = new Trial(cluster)) {
-      trial.lift(seat.member.pod());
-      return FitRule.mightFit(seat.member.pod(), node);
+      trial.lift(spot.pod());
+      return FitRule.mightFit(spot);
     }
   }
 }

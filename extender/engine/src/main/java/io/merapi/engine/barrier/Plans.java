@@ -112,10 +112,10 @@ public final class Plans {
     Node node = seat.node();
     Pod pod = seat.member.pod();
     return pod.shape().mayUse(node)
+        && node.cards().bear(pod.grant())
         && cluster
                 .resources()
-                .shortOf(
-                    pod.request(), resource -> node.free(resource) + pod.request().get(resource))
+                .shortOf(pod.request(), resource -> node.free(resource) + pod.held().get(resource))
             < 0;
   }
 
@@ -125,7 +125,11 @@ public final class Plans {
     for (Seat seat : plan.seats()) {
       seat.member.setProgress(Member.Progress.BINDING);
       placements.add(
-          new Decision.Placement(seat.member.ref(), seat.node().name(), seat.member.loans()));
+          new Decision.Placement(
+              seat.member.ref(),
+              seat.node().name(),
+              seat.member.pod().grant(),
+              seat.member.loans()));
     }
     outbox.accept(new Decision.Bind(placements));
   }

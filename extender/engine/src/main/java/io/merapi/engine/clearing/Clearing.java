@@ -3,6 +3,7 @@ package io.merapi.engine.clearing;
 import io.merapi.engine.cluster.Node;
 import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.cluster.SetMap;
+import io.merapi.engine.cluster.Spot;
 import io.merapi.engine.cluster.Trial;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.topology.Domain;
@@ -26,7 +27,7 @@ public final class Clearing<T extends Occupant> {
 
   private final Trial trial;
   private final Goal goal;
-  private final Map<Pod, Node> origins = new HashMap<>();
+  private final Map<Pod, Spot> origins = new HashMap<>();
   private final Map<Pod, Integer> timesLifted = new HashMap<>();
 
   private Clearing(Trial trial, Goal goal) {
@@ -43,7 +44,7 @@ public final class Clearing<T extends Occupant> {
   public static <T extends Occupant> @Nullable Result<T> find(
       Trial trial, Goal goal, List<Spot> taken, List<T> occupants) {
     int mark = trial.mark();
-    taken.forEach(spot -> trial.place(spot.pod(), spot.node()));
+    taken.forEach(trial::place);
     List<T> strangers =
         occupants.stream()
             .filter(occupant -> occupant.pods().stream().noneMatch(goal::seeksCompanyOf))
@@ -111,7 +112,7 @@ public final class Clearing<T extends Occupant> {
       List<Spot> atRisk =
           isIndependent
               ? occupant.pods().stream()
-                  .map(this::originOf)
+                  .map(pod -> originOf(pod).node())
                   .distinct()
                   .flatMap(node -> byNode.get(node).stream())
                   .toList()
@@ -147,7 +148,7 @@ public final class Clearing<T extends Occupant> {
   private void lift(T occupant) {
     for (Pod pod : occupant.pods()) {
       if (timesLifted.merge(pod, 1, Integer::sum) == 1) {
-        origins.put(pod, Objects.requireNonNull(pod.node()));
+        origins.put(pod, Spot.of(pod));
         trial.lift(pod);
       }
     }
@@ -156,12 +157,12 @@ public final class Clearing<T extends Occupant> {
   private void putBack(T occupant) {
     for (Pod pod : occupant.pods()) {
       if (timesLifted.merge(pod, -1, Integer::sum) == 0) {
-        trial.place(pod, originOf(pod));
+        trial.place(originOf(pod));
       }
     }
   }
 
-  private Node originOf(Pod pod) {
+  private Spot originOf(Pod pod) {
     return Objects.requireNonNull(origins.get(pod));
   }
 }

@@ -3,6 +3,7 @@ package io.merapi.engine.clearing;
 import io.merapi.engine.cluster.FitRule;
 import io.merapi.engine.cluster.Node;
 import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.cluster.Spot;
 import io.merapi.engine.cluster.Trial;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.gang.Member;
@@ -203,8 +204,8 @@ public final class Goal {
     boolean fit = true;
     for (Iterator<Spot> each = spots.iterator(); fit && each.hasNext(); ) {
       Spot spot = each.next();
-      fit = FitRule.fits(spot.pod(), spot.node());
-      trial.place(spot.pod(), spot.node());
+      fit = FitRule.fits(spot);
+      trial.place(spot);
     }
     trial.undoTo(mark);
     return fit;

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The ledger. Every change to who holds what passes through {@link #relocate}, which keeps nodes,
- * domain totals, accounts and censuses in step. Finer accounting, of cards say, belongs there too.
+ * their cards, domain totals, accounts and censuses in step.
  */
 public final class Cluster {
   private final ResourceIndex resources = new ResourceIndex();
@@ -83,11 +83,11 @@ public final class Cluster {
     if (pod == null) {
       pod = new Pod(spec, shape);
       pods.put(spec.ref().uid(), pod);
-      redescribe(pod, spec, shape, tenant, boundNode(spec));
+      redescribe(pod, spec, shape, tenant, boundSpot(pod, spec));
       return pod;
     }
     Shape oldShape = pod.shape();
-    Node target = spec.needsNode() ? pod.node() : boundNode(spec);
+    Spot target = spec.needsNode() && pod.node() != null ? Spot.of(pod) : boundSpot(pod, spec);
     redescribe(pod, spec, shape, tenant, target);
     releaseShape(oldShape);
     return pod;
@@ -125,27 +125,28 @@ public final class Cluster {
     return changes;
   }
 
-  void relocate(Pod pod, @Nullable Node target) {
+  void relocate(Pod pod, @Nullable Spot target) {
     Node origin = pod.node();
     if (origin != null) {
       origin.remove(pod);
       charge(pod, origin, -1);
     }
-    pod.setNode(target);
+    pod.occupy(target);
     if (target != null) {
-      target.add(pod);
-      charge(pod, target, 1);
+      target.node().add(pod);
+      charge(pod, target.node(), 1);
     }
   }
 
   private void redescribe(
-      Pod pod, PodSpec spec, Shape shape, @Nullable Tenant tenant, @Nullable Node target) {
+      Pod pod, PodSpec spec, Shape shape, @Nullable Tenant tenant, @Nullable Spot target) {
     Node origin = pod.node();
     // Being bound as planned, or starting to run, frees nothing and must wake nobody.
     boolean holdsTheSame =
         origin != null
-            && origin.equals(target)
-            && pod.request().equals(shape.request())
+            && target != null
+            && Spot.of(pod).equals(target)
+            && pod.held().equals(shape.requestWith(target.grant()))
             && Objects.equals(pod.tenant(), tenant)
             && pod.spec().terminating() == spec.terminating()
             && pod.spec().labels().equals(spec.labels());
@@ -170,9 +171,11 @@ public final class Cluster {
     }
   }
 
-  private @Nullable Node boundNode(PodSpec spec) {
+  private @Nullable Spot boundSpot(Pod pod, PodSpec spec) {
     String name = spec.node();
-    return name != null && spec.holdsRoom() ? nodes.obtain(name) : null;
+    return name != null && spec.holdsRoom()
+        ? new Spot(pod, nodes.obtain(name), spec.grant())
+        : null;
   }
 
   private void charge(Pod pod, Node node, int sign) {
@@ -185,16 +188,14 @@ public final class Cluster {
   private static void count(Pod pod, Node node, int sign) {
     Tenant tenant = pod.tenant();
     if (tenant != null) {
-      tenant.charge(pod.request(), sign, node);
+      tenant.charge(pod.held(), sign, node);
     }
     pod.countedIn().forEach(census -> census.countSelected(pod, node, sign));
     pod.shape().antiAffinity().forEach(census -> census.countObjector(node, sign));
   }
 
   private Shape acquireShape(ShapeSpec spec) {
-    Shape shape =
-        shapes.computeIfAbsent(
-            spec, _ -> new Shape(spec, resources.amountsOf(spec.request()), nodes, censuses));
+    Shape shape = shapes.computeIfAbsent(spec, _ -> new Shape(spec, resources, nodes, censuses));
     shape.countUsers(1);
     return shape;
   }

@@ -1,5 +1,8 @@
 package io.merapi.engine.cluster;
 
+import io.merapi.engine.device.CardSearch;
+import io.merapi.engine.resource.Amounts;
+import io.merapi.engine.spec.Grant;
 import io.merapi.engine.spec.HostPort;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +16,11 @@ public enum FitRule {
   AMOUNTS,
   /** Room that is kept for other gangs stays free. */
   NOT_KEPT,
+  /** Shared GPUs have the shares, memory and cores. */
+  CARDS,
   NODE_GROUP_LIMIT,
+  /** The queue's limits hold with the memory that the cards come to, which is known only here. */
+  QUEUE_LIMIT,
   HOST_PORTS,
   ANTI_AFFINITY,
   NOT_REFUSED,
@@ -30,29 +37,58 @@ public enum FitRule {
     return firstBroken(pod, node) == null;
   }
 
+  public static boolean fits(Spot spot) {
+    return firstBroken(spot.pod(), spot.node(), spot.grant()) == null;
+  }
+
   /**
    * Whether the pod fits now, or might once more pods are placed. Placing pods can satisfy
    * proportions, affinity and spread, but mends no other rule.
    */
   public static boolean mightFit(Pod pod, Node node) {
-    FitRule broken = firstBroken(pod, node);
-    return broken == null || broken == PROPORTION || broken == AFFINITY || broken == SPREAD;
+    return canMend(firstBroken(pod, node));
+  }
+
+  public static boolean mightFit(Spot spot) {
+    return canMend(firstBroken(spot.pod(), spot.node(), spot.grant()));
   }
 
   public static @Nullable FitRule firstBroken(Pod pod, Node node) {
+    return firstBroken(pod, node, null);
+  }
+
+  /** What a pod would take of a node whose cards it fits. */
+  public static Amounts amountsOn(Node node, Pod pod) {
+    return amountsOn(node, pod, null);
+  }
+
+  private static boolean canMend(@Nullable FitRule broken) {
+    return broken == null || broken == PROPORTION || broken == AFFINITY || broken == SPREAD;
+  }
+
+  /** With no grant given, the pod gets the cards that placing it would choose. */
+  private static @Nullable FitRule firstBroken(Pod pod, Node node, @Nullable Grant given) {
     for (FitRule rule : IN_ORDER) {
-      if (!rule.holds(pod, node)) {
+      if (!rule.holds(pod, node, given)) {
         return rule;
       }
     }
     return null;
   }
 
-  private boolean holds(Pod pod, Node node) {
+  private boolean holds(Pod pod, Node node, @Nullable Grant given) {
     Tenant tenant = pod.tenant();
     return switch (this) {
       case NODE_GROUP -> tenant == null || tenant.objection(node) == null;
-      case NODE_GROUP_LIMIT -> tenant == null || tenant.overrun(pod.request(), node) == null;
+      case CARDS -> pod.cardWish().isEmpty() || hasCards(pod, node, given);
+      case NODE_GROUP_LIMIT ->
+          tenant == null
+              || !tenant.hasNodeGroupLimits()
+              || tenant.overrun(amountsOn(node, pod, given), node) == null;
+      case QUEUE_LIMIT ->
+          tenant == null
+              || pod.cardWish().isEmpty()
+              || tenant.overrun(amountsOn(node, pod, given)) == null;
       case NOT_KEPT -> node.hasRoomBesideKept(pod.request());
       case NODE_RULE -> pod.shape().mayUse(node);
       case NOT_REFUSED -> !pod.refusedNodes().get(node.slot());
@@ -64,6 +100,20 @@ public enum FitRule {
       case AFFINITY -> hasItsCompany(pod, node);
       case SPREAD -> staysEven(pod, node);
     };
+  }
+
+  private static boolean hasCards(Pod pod, Node node, @Nullable Grant given) {
+    CardSearch search = node.searchCardsFor(pod);
+    return given == null ? search.fits() : search.accepts(given);
+  }
+
+  private static Amounts amountsOn(Node node, Pod pod, @Nullable Grant given) {
+    if (!pod.shape().mayTakeMore()) {
+      return pod.request();
+    }
+    return given == null
+        ? Spot.on(node, pod, pod.shape().cardOrder()).amounts()
+        : pod.shape().requestWith(given);
   }
 
   private static boolean portsAreFree(Pod pod, Node node) {

@@ -1,7 +1,11 @@
 package io.merapi.engine.cluster;
 
+import io.merapi.engine.device.CardSearch;
+import io.merapi.engine.device.Cards;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.Tally;
+import io.merapi.engine.spec.CardShare;
+import io.merapi.engine.spec.NodeCards;
 import io.merapi.engine.spec.NodeGroups;
 import io.merapi.engine.spec.NodeSpec;
 import java.util.Collection;
@@ -9,7 +13,9 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A node and what is on it. It outlives its Node object for as long as pods are bound to it. */
@@ -20,6 +26,7 @@ public final class Node {
   private final int slot;
   private final Tally used = new Tally();
   private final Set<Pod> pods = new LinkedHashSet<>();
+  private final Cards cards = new Cards();
   private @Nullable NodeSpec spec;
   private Amounts allocatable = Amounts.NONE;
   private Amounts kept = Amounts.NONE;
@@ -58,6 +65,15 @@ public final class Node {
 
   public Tally used() {
     return used;
+  }
+
+  public Cards cards() {
+    return cards;
+  }
+
+  /** Asks which cards here a pod can have. */
+  public CardSearch searchCardsFor(Pod pod) {
+    return cards.search(pod.cardWish(), pod.cardWish().apart() ? cardsOfPeers(pod) : Set.of());
   }
 
   /** Bound and planned pods alike. */
@@ -116,17 +132,28 @@ public final class Node {
     countFree(-1);
     spec = newSpec;
     allocatable = newAllocatable;
+    cards.describe(newSpec == null ? NodeCards.NONE : newSpec.cards());
     countFree(1);
   }
 
   void add(Pod pod) {
     pods.add(pod);
-    use(pod.request(), 1);
+    use(pod.held(), 1);
+    cards.count(pod.grant(), 1);
   }
 
   void remove(Pod pod) {
     pods.remove(pod);
-    use(pod.request(), -1);
+    use(pod.held(), -1);
+    cards.count(pod.grant(), -1);
+  }
+
+  private Set<String> cardsOfPeers(Pod pod) {
+    return pods.stream()
+        .filter(other -> !other.equals(pod) && Objects.equals(other.tenant(), pod.tenant()))
+        .flatMap(other -> other.grant().shares().stream())
+        .map(CardShare::card)
+        .collect(Collectors.toSet());
   }
 
   private void use(Amounts request, int sign) {

@@ -1,5 +1,6 @@
 package io.merapi.engine.cluster;
 
+import io.merapi.engine.device.Cards;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.spec.NodeSpec;
 import java.util.Collection;
@@ -13,12 +14,17 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Groups the nodes that have the same size, load, node group and drawbacks, so that a search scores
- * each class once instead of each node. Nodes are filed again only when the classes are next read.
+ * Groups the nodes that have the same size, load, cards, node group and drawbacks, so that a search
+ * scores each class once instead of each node. Nodes are filed again only when the classes are next
+ * read.
  */
 public final class NodeClasses {
   private record Key(
-      Amounts allocatable, Amounts used, @Nullable String group, NodeSpec.Drawbacks drawbacks) {}
+      Amounts allocatable,
+      Amounts used,
+      Map<Cards.State, Long> cards,
+      @Nullable String group,
+      NodeSpec.Drawbacks drawbacks) {}
 
   private final Map<Key, NavigableSet<Node>> classes = new LinkedHashMap<>();
   private final Map<Node, Key> filedUnder = new HashMap<>();
@@ -45,7 +51,11 @@ public final class NodeClasses {
     if (node.spec() != null) {
       Key key =
           new Key(
-              node.allocatable(), node.used().snapshot(), node.group(), node.spec().drawbacks());
+              node.allocatable(),
+              node.used().snapshot(),
+              node.cards().census(),
+              node.group(),
+              node.spec().drawbacks());
       filedUnder.put(node, key);
       classes.computeIfAbsent(key, _ -> new TreeSet<>(Node.BY_NAME)).add(node);
     }

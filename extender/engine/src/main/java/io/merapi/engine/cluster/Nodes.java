@@ -1,5 +1,6 @@
 package io.merapi.engine.cluster;
 
+import io.merapi.engine.device.CardOrder;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.Tally;
 import io.merapi.engine.spec.NodeSpec;
@@ -17,10 +18,12 @@ public final class Nodes {
   private final Map<String, Node> byName = new HashMap<>();
   private final Set<Node> present = new LinkedHashSet<>();
   private final Set<Node> outOfService = new LinkedHashSet<>();
+  private final Set<Node> withFailedCards = new LinkedHashSet<>();
   private final BitSet takenSlots = new BitSet();
   private final NodeClasses classes = new NodeClasses();
   private final Tally allocatable = new Tally();
   private NodeFilter filter = NodeFilter.NONE;
+  private CardOrder cardOrder = CardOrder.PACK;
   private long version;
 
   /** The nodes whose objects exist. */
@@ -31,6 +34,10 @@ public final class Nodes {
   /** The nodes that are cordoned, not ready or unreachable. */
   public Collection<Node> outOfService() {
     return Collections.unmodifiableSet(outOfService);
+  }
+
+  public Collection<Node> withFailedCards() {
+    return Collections.unmodifiableSet(withFailedCards);
   }
 
   public @Nullable Node find(String name) {
@@ -48,6 +55,14 @@ public final class Nodes {
 
   public void setFilter(NodeFilter newFilter) {
     filter = newFilter;
+  }
+
+  public CardOrder cardOrder() {
+    return cardOrder;
+  }
+
+  public void setCardOrder(CardOrder order) {
+    cardOrder = order;
   }
 
   /** The size of the whole cluster. */
@@ -83,6 +98,11 @@ public final class Nodes {
       outOfService.add(node);
     } else {
       outOfService.remove(node);
+    }
+    if (node.cards().spec().hasFaults()) {
+      withFailedCards.add(node);
+    } else {
+      withFailedCards.remove(node);
     }
     classes.noteChange(node);
     version++;

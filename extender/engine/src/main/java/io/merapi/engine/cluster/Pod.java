@@ -1,6 +1,8 @@
 package io.merapi.engine.cluster;
 
 import io.merapi.engine.resource.Amounts;
+import io.merapi.engine.spec.CardWish;
+import io.merapi.engine.spec.Grant;
 import io.merapi.engine.spec.PodSpec;
 import java.util.BitSet;
 import java.util.LinkedHashSet;
@@ -14,6 +16,8 @@ public final class Pod {
   private Set<Census> countedIn = Set.of();
   private final BitSet refusedNodes = new BitSet(0);
   private @Nullable Node node;
+  private Grant grant = Grant.NONE;
+  private Amounts held = Amounts.NONE;
   private @Nullable Tenant tenant;
 
   Pod(PodSpec spec, Shape shape) {
@@ -35,6 +39,20 @@ public final class Pod {
 
   public Amounts request() {
     return shape.request();
+  }
+
+  public CardWish cardWish() {
+    return shape.spec().cards();
+  }
+
+  /** Its cards on its node. */
+  public Grant grant() {
+    return grant;
+  }
+
+  /** What it takes of its node: its request, and more if its cards are larger than the smallest. */
+  public Amounts held() {
+    return held;
   }
 
   /** Where the pod holds room, bound or only planned. */
@@ -66,7 +84,12 @@ public final class Pod {
 
   /** Whether what fits on one node depends on nothing that is on another. */
   public boolean isIndependent() {
-    return !hasNeighbours() && (tenant == null || !tenant.hasNodeGroupLimits());
+    return !hasNeighbours() && !meetsLimitsByNode();
+  }
+
+  /** Whether the node that it gets decides if its tenant's limits allow it. */
+  public boolean meetsLimitsByNode() {
+    return tenant != null && (tenant.hasNodeGroupLimits() || shape.mayTakeMore());
   }
 
   void describe(PodSpec newSpec, Shape newShape, @Nullable Tenant newTenant) {
@@ -75,8 +98,10 @@ public final class Pod {
     tenant = newTenant;
   }
 
-  void setNode(@Nullable Node newNode) {
-    node = newNode;
+  void occupy(@Nullable Spot spot) {
+    node = spot == null ? null : spot.node();
+    grant = spot == null ? Grant.NONE : spot.grant();
+    held = spot == null ? Amounts.NONE : spot.amounts();
   }
 
   void joinCensus(Census census) {

@@ -1,6 +1,10 @@
 package io.merapi.engine.cluster;
 
+import io.merapi.engine.device.CardOrder;
 import io.merapi.engine.resource.Amounts;
+import io.merapi.engine.resource.ResourceIndex;
+import io.merapi.engine.spec.CardWish;
+import io.merapi.engine.spec.Grant;
 import io.merapi.engine.spec.NodeSpec;
 import io.merapi.engine.spec.ShapeSpec;
 import io.merapi.engine.spec.SpreadRule;
@@ -15,6 +19,7 @@ public final class Shape {
 
   private final ShapeSpec spec;
   private final Amounts request;
+  private final int cardMemory;
   private final Nodes nodes;
   private final List<Census> affinity;
   private final List<Census> antiAffinity;
@@ -25,11 +30,14 @@ public final class Shape {
   private long examinedVersion;
   private long sizedVersion = -1;
   private boolean fitsSomeEmptyNode;
+  private boolean mayTakeMore;
   private int users;
 
-  Shape(ShapeSpec spec, Amounts request, Nodes nodes, Censuses censuses) {
+  Shape(ShapeSpec spec, ResourceIndex resources, Nodes nodes, Censuses censuses) {
     this.spec = spec;
-    this.request = request;
+    this.request = resources.amountsOf(spec.request());
+    this.cardMemory =
+        spec.cards().isEmpty() ? -1 : resources.positionOf(spec.cards().memoryResource());
     this.nodes = nodes;
     affinity = spec.affinity().stream().map(term -> censuses.acquire(term, null)).toList();
     antiAffinity = spec.antiAffinity().stream().map(term -> censuses.acquire(term, null)).toList();
@@ -46,6 +54,11 @@ public final class Shape {
 
   public Amounts request() {
     return request;
+  }
+
+  /** The request, raised to the memory of these cards. */
+  public Amounts requestWith(Grant grant) {
+    return cardMemory < 0 ? request : request.raisedTo(cardMemory, grant.memory());
   }
 
   /** The counts that can let this shape in as they rise, so that the order of placing matters. */
@@ -69,6 +82,10 @@ public final class Shape {
     return nodes.filter();
   }
 
+  public CardOrder cardOrder() {
+    return nodes.cardOrder();
+  }
+
   /** Whether the node exists and passes the shape's selectors and tolerations. */
   public boolean mayUse(Node node) {
     if (examinedVersion != nodes.version()) {
@@ -83,14 +100,44 @@ public final class Shape {
     return eligible.get(node.slot());
   }
 
-  /** Whether any node that it may use is large enough. */
+  /** Whether it may use the node, and would fit if nothing else were on it. */
+  public boolean fitsEmpty(Node node) {
+    return node.allocatable().covers(request)
+        && mayUse(node)
+        && (spec.cards().isEmpty() || node.cards().searchEmpty(spec.cards()).fits());
+  }
+
   public boolean fitsSomeEmptyNode() {
+    measure();
+    return fitsSomeEmptyNode;
+  }
+
+  /** Whether some of the cards that it may use would give it more memory than it requests. */
+  public boolean mayTakeMore() {
+    if (!spec.cards().dependsOnTheCard()) {
+      return false;
+    }
+    measure();
+    return mayTakeMore;
+  }
+
+  private void measure() {
     if (sizedVersion != nodes.version()) {
       sizedVersion = nodes.version();
-      fitsSomeEmptyNode =
-          nodes.all().stream().anyMatch(node -> node.allocatable().covers(request) && mayUse(node));
+      fitsSomeEmptyNode = nodes.all().stream().anyMatch(this::fitsEmpty);
+      mayTakeMore =
+          spec.cards().dependsOnTheCard() && nodes.all().stream().anyMatch(this::hasLargerCards);
     }
-    return fitsSomeEmptyNode;
+  }
+
+  private boolean hasLargerCards(Node node) {
+    CardWish wish = spec.cards();
+    return mayUse(node)
+        && node.cards().spec().cards().stream()
+            .filter(wish.rule()::allows)
+            .anyMatch(card ->
+                wish.asks().stream().mapToLong(ask -> ask.cards() * ask.memoryOn(card)).sum()
+                    > request.get(cardMemory));
   }
 
   /** Returns how many pods now have this shape. */

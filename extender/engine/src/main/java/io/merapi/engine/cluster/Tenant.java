@@ -18,6 +18,11 @@ public interface Tenant {
    */
   @Nullable String overrun(Amounts request, Node node);
 
+  /**
+   * Null if these further amounts are within the limits that hold anywhere, or else the same words.
+   */
+  @Nullable String overrun(Amounts amounts);
+
   /** Whether a pod on one node can use up what is allowed on another. */
   boolean hasNodeGroupLimits();
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * is.
  */
 public final class Trial implements AutoCloseable {
-  private record Step(Pod pod, @Nullable Node origin) {}
+  private record Step(Pod pod, @Nullable Spot origin) {}
 
   private final Cluster cluster;
   private final List<Step> log = new ArrayList<>();
@@ -19,14 +19,17 @@ public final class Trial implements AutoCloseable {
     this.cluster = cluster;
   }
 
+  /** Places a pod that fits the node, on the cards that the configuration prefers. */
   public void place(Pod pod, Node node) {
-    log.add(new Step(pod, pod.node()));
-    cluster.relocate(pod, node);
+    place(Spot.on(node, pod, pod.shape().cardOrder()));
+  }
+
+  public void place(Spot spot) {
+    move(spot.pod(), spot);
   }
 
   public void lift(Pod pod) {
-    log.add(new Step(pod, pod.node()));
-    cluster.relocate(pod, null);
+    move(pod, null);
   }
 
   /** A point that {@link #undoTo} can return to. */
@@ -52,11 +55,11 @@ public final class Trial implements AutoCloseable {
   /** Makes the changes real. */
   public void commit() {
     for (Step step : log) {
-      Node origin = step.origin();
+      Spot origin = step.origin();
       if (origin == null) {
         cluster.changes().noteArrival(step.pod());
       } else {
-        cluster.changes().noteDeparture(step.pod(), origin);
+        cluster.changes().noteDeparture(step.pod(), origin.node());
       }
     }
     log.clear();
@@ -65,5 +68,10 @@ public final class Trial implements AutoCloseable {
   @Override
   public void close() {
     undoTo(0);
+  }
+
+  private void move(Pod pod, @Nullable Spot target) {
+    log.add(new Step(pod, pod.node() == null ? null : Spot.of(pod)));
+    cluster.relocate(pod, target);
   }
 }

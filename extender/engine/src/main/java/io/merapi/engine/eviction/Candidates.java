@@ -233,7 +233,7 @@ final class Candidates {
     return switch (ground) {
       case RECALL -> Loss.Kind.BORROWER;
       case RECLAIM -> isWhole ? Loss.Kind.GANG_OF_OTHERS : Loss.Kind.SURPLUS_OF_OTHERS;
-      case PREEMPT, RELEASE -> isWhole ? Loss.Kind.OWN_GANG : Loss.Kind.OWN_SURPLUS;
+      case PREEMPT, RELEASE, CARD_FAULT -> isWhole ? Loss.Kind.OWN_GANG : Loss.Kind.OWN_SURPLUS;
     };
   }
 

@@ -1,8 +1,8 @@
 package io.merapi.engine.eviction;
 
 import io.merapi.engine.clearing.Goal;
-import io.merapi.engine.clearing.Spot;
 import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.cluster.Spot;
 import io.merapi.engine.gang.Gang;
 import java.util.List;
 import java.util.Set;

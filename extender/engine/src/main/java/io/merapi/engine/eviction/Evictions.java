@@ -3,8 +3,8 @@ package io.merapi.engine.eviction;
 import io.merapi.engine.barrier.Plans;
 import io.merapi.engine.clearing.Clearing;
 import io.merapi.engine.clearing.Goal;
-import io.merapi.engine.clearing.Spot;
 import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.cluster.Spot;
 import io.merapi.engine.cluster.Trial;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.gang.Member;
@@ -15,9 +15,11 @@ import io.merapi.engine.time.Alarm;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -38,6 +40,7 @@ public final class Evictions {
   private final Plans plans;
   private final Consumer<Decision> outbox;
   private final Map<Gang, DryRun> dryRuns = new HashMap<>();
+  private final Set<Member> toldCasualties = new HashSet<>();
   private final List<Decision.Evict> unsent = new ArrayList<>();
   private Allotment allotment = new Allotment();
   private int allottedRate;
@@ -124,6 +127,27 @@ public final class Evictions {
   }
 
   /**
+   * Evicts a running member whose card has failed. Its marks do not protect it, as its work is
+   * lost.
+   */
+  void evictForItsCard(Member member, Alarm alarm) {
+    if (protections.review(alarm).mayAskFor(member)) {
+      var _ =
+          order(
+              member.gang(),
+              List.of(
+                  new Victim(
+                      List.of(member), false, Decision.Ground.CARD_FAULT, Map.of(), Loss.NOTHING)),
+              alarm);
+    }
+  }
+
+  /** Forgets what dry runs have said about members with failed cards, but for these. */
+  void forgetCasualtiesBut(Set<Member> casualties) {
+    toldCasualties.retainAll(casualties);
+  }
+
+  /**
    * Takes back the orders of this round whose winners have since lost their claims, or been evicted
    * themselves. Returns whether there were any.
    */
@@ -133,7 +157,7 @@ public final class Evictions {
             .filter(order ->
                 order.victims().stream()
                     .noneMatch(victim ->
-                        victim.ground() == Decision.Ground.RELEASE
+                        !victim.ground().hasAWinner()
                             || isClaimedFor.test(
                                 state.gangs().obtain(order.gang()), memberOf(victim).pod())))
             .toList();
@@ -216,6 +240,12 @@ public final class Evictions {
   }
 
   private void tellOfDryRun(Gang gang, List<Decision.Victim> victims, Alarm alarm) {
+    if (victims.getFirst().ground() == Decision.Ground.CARD_FAULT) {
+      if (toldCasualties.add(memberOf(victims.getFirst()))) {
+        outbox.accept(new Decision.Evict(gang.ref(), victims, true));
+      }
+      return;
+    }
     DryRun last = dryRuns.get(gang);
     if (last == null
         || (!last.victims().equals(victims) && alarm.hasCome(last.at() + DRY_RUN_PERIOD))) {
@@ -239,6 +269,7 @@ public final class Evictions {
               .formatted(winner.title(), queue, victim.queue().name());
       case RECALL -> "for %s, whose reserved room it had borrowed".formatted(winner.title());
       case RELEASE -> "as its gang has lost members and could not be repaired in time";
+      case CARD_FAULT -> Casualties.explain(victim.members.getFirst());
     };
   }
 }

@@ -87,6 +87,14 @@ public final class Protections {
           : null;
     }
 
+    /** Whether the Eviction API is likely to let the member go, whatever its own marks say. */
+    boolean mayAskFor(Member member) {
+      return alarm.hasCome(member.reprieve().until())
+          && (member.pod().spec().phase() != PodSpec.Phase.RUNNING
+              || budgets.covering(member.pod()).stream()
+                  .allMatch(budget -> allowanceOf(budget).pods() > 0));
+    }
+
     private boolean isProtected(Member member) {
       Disruption disruption = member.membership().disruption();
       Long startedAt = member.pod().spec().times().startedAt();

@@ -4,6 +4,7 @@ import io.merapi.engine.cluster.Node;
 import io.merapi.engine.cluster.Tenant;
 import io.merapi.engine.queue.Books;
 import io.merapi.engine.queue.Queue;
+import io.merapi.engine.queue.Queues;
 import io.merapi.engine.resource.Account;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.Tally;
@@ -37,6 +38,7 @@ public final class Gang implements Tenant {
   private final Headcount securedOrPlanned = new Headcount();
   private final Map<PodSpec.Phase, Integer> boundByPhase = new EnumMap<>(PodSpec.Phase.class);
   private final Namespace namespace;
+  private final Queues queues;
   private final Books books = new Books();
   private final Promise promise = new Promise(books.promised());
   private final Tally held = new Tally();
@@ -52,9 +54,10 @@ public final class Gang implements Tenant {
   private long lastStartedAt = Long.MIN_VALUE;
   private long membersChangedAt;
 
-  Gang(GroupRef ref, Namespace namespace) {
+  Gang(GroupRef ref, Namespace namespace, Queues queues) {
     this.ref = ref;
     this.namespace = namespace;
+    this.queues = queues;
   }
 
   public Namespace namespace() {
@@ -283,6 +286,11 @@ public final class Gang implements Tenant {
   @Override
   public @Nullable String overrun(Amounts request, Node node) {
     return queue == null ? null : queue.nodeGroups().overrun(request, node);
+  }
+
+  @Override
+  public @Nullable String overrun(Amounts amounts) {
+    return queue == null ? null : queues.describeOverrunOnCards(queue, amounts);
   }
 
   @Override

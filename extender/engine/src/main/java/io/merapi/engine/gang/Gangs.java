@@ -47,7 +47,7 @@ public final class Gangs {
   }
 
   public Gang obtain(GroupRef ref) {
-    return byRef.computeIfAbsent(ref, _ -> new Gang(ref, namespaces.join(ref.namespace())));
+    return byRef.computeIfAbsent(ref, _ -> new Gang(ref, namespaces.join(ref.namespace()), queues));
   }
 
   /** Gives a gang its PodGroup; with no spec, takes it away. */

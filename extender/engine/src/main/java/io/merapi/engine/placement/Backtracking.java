@@ -4,27 +4,40 @@ import io.merapi.engine.cluster.FitRule;
 import io.merapi.engine.cluster.Node;
 import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.cluster.SetMap;
+import io.merapi.engine.cluster.Spot;
 import io.merapi.engine.cluster.Trial;
+import io.merapi.engine.device.Cards;
 import io.merapi.engine.resource.Amounts;
+import io.merapi.engine.spec.CardWish;
+import io.merapi.engine.spec.Grant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /**
- * Tries every assignment of pods to nodes, less the symmetric ones. A small gang without inter-pod
- * rules is searched to the end. All other searches of one attempt share a budget of steps.
+ * Tries every assignment of pods to nodes and cards, less the symmetric ones. A small gang without
+ * inter-pod rules or cards is searched to the end. All other searches of one attempt share a budget
+ * of steps.
  */
 final class Backtracking {
   private static final int SMALL_GANG = 6;
   private static final int LARGEST_GANG = 256;
   private static final int BUDGET = 100_000;
+  private static final int MOST_GRANTS = 32;
+  private static final int STEPS_OF_A_GRANT = 5;
 
   /** A pod and the nodes that it may try. */
   private record Slot(Pod pod, List<Node> candidates, boolean likeThePrevious) {}
 
   /** Equal for nodes that could swap places in any solution. */
-  private record Twin(Amounts allocatable, Amounts used, Amounts kept, Set<Integer> candidateFor) {}
+  private record Twin(
+      Amounts allocatable,
+      Amounts used,
+      Amounts kept,
+      Map<Cards.State, Long> cards,
+      Set<Integer> candidateFor) {}
 
   private final Trial trial;
   private final NodeOrder order;
@@ -39,15 +52,19 @@ final class Backtracking {
   boolean pack(List<Batch> batches, List<Node> nodes) {
     int size = Batch.countPods(batches);
     boolean independent = batches.stream().allMatch(batch -> batch.sample().isIndependent());
-    boolean unbounded = independent && size <= SMALL_GANG;
+    List<CardWish> wishes = batches.stream().map(batch -> batch.sample().cardWish()).toList();
+    boolean unbounded =
+        independent && size <= SMALL_GANG && wishes.stream().allMatch(CardWish::isEmpty);
+    boolean foldCards = wishes.stream().noneMatch(CardWish::isParticular);
     if (size > LARGEST_GANG || (!unbounded && stepsLeft <= 0)) {
       return false;
     }
     boolean amountsOnly =
         independent
+            && foldCards
             && batches.stream()
                 .allMatch(batch -> batch.sample().shape().spec().hostPorts().isEmpty());
-    Search search = new Search(unbounded, amountsOnly);
+    Search search = new Search(unbounded, amountsOnly, foldCards);
     for (Batch batch : batches) {
       // With as many candidates as the gang has pods, one is always untouched: more cannot help.
       long most = independent ? size : Long.MAX_VALUE;
@@ -67,10 +84,12 @@ final class Backtracking {
     private final SetMap<Node, Integer> candidateFor = new SetMap<>();
     private final boolean unbounded;
     private final boolean amountsOnly;
+    private final boolean foldCards;
 
-    Search(boolean unbounded, boolean amountsOnly) {
+    Search(boolean unbounded, boolean amountsOnly, boolean foldCards) {
       this.unbounded = unbounded;
       this.amountsOnly = amountsOnly;
+      this.foldCards = foldCards;
     }
 
     void add(Batch batch, List<Node> candidates) {
@@ -93,9 +112,13 @@ final class Backtracking {
           choice < slot.candidates().size() && mayStep();
           choice++) {
         Node node = slot.candidates().get(choice);
-        if (FitRule.fits(slot.pod(), node) && (!amountsOnly || tried.add(twinOf(node)))) {
+        List<Spot> spots = spotsOn(node, slot.pod());
+        if (spots.isEmpty() || (amountsOnly && !tried.add(twinOf(node)))) {
+          continue;
+        }
+        for (Spot spot : spots) {
           int mark = trial.mark();
-          trial.place(slot.pod(), node);
+          trial.place(spot);
           if (place(depth + 1, choice)) {
             return true;
           }
@@ -105,13 +128,30 @@ final class Backtracking {
       return false;
     }
 
+    private List<Spot> spotsOn(Node node, Pod pod) {
+      if (pod.cardWish().isEmpty()) {
+        return FitRule.fits(pod, node) ? List.of(new Spot(pod, node, Grant.NONE)) : List.of();
+      }
+      List<Grant> grants =
+          node.searchCardsFor(pod).choices(pod.shape().cardOrder(), MOST_GRANTS, foldCards);
+      stepsLeft -= STEPS_OF_A_GRANT * grants.size();
+      return grants.stream()
+          .map(grant -> new Spot(pod, node, grant))
+          .filter(FitRule::fits)
+          .toList();
+    }
+
     private boolean mayStep() {
       return unbounded || stepsLeft-- > 0;
     }
 
     private Twin twinOf(Node node) {
       return new Twin(
-          node.allocatable(), node.used().snapshot(), node.kept(), candidateFor.get(node));
+          node.allocatable(),
+          node.used().snapshot(),
+          node.kept(),
+          node.cards().censusBesideKept(),
+          candidateFor.get(node));
     }
   }
 }

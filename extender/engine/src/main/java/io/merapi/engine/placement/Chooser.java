@@ -4,6 +4,7 @@ import io.merapi.engine.cluster.Node;
 import io.merapi.engine.cluster.Nodes;
 import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.cluster.SetMap;
+import io.merapi.engine.cluster.Spot;
 import io.merapi.engine.cluster.Trial;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.scoring.Merit;
@@ -16,7 +17,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -74,7 +74,7 @@ final class Chooser {
     if (batches.stream().allMatch(batch -> scorecardFor(batch).isPlainPacking())) {
       return;
     }
-    Map<Pod, Node> found = whereAre(placed);
+    List<Spot> found = Spot.of(placed);
     List<Party> parties = partiesOf(batches, placed);
     trial.undoTo(mark);
     if (parties.stream().allMatch(party -> seat(trial, party))) {
@@ -84,7 +84,7 @@ final class Chooser {
     // Required affinity and spread hold only in the order of placing, which moves would upset.
     if (placed.stream().allMatch(pod -> pod.shape().prerequisites().isEmpty())) {
       parties.forEach(party -> reseat(trial, party));
-      restore(trial, mark, whereAre(placed));
+      restore(trial, mark, Spot.of(placed));
     }
   }
 
@@ -153,14 +153,8 @@ final class Chooser {
     return appeal;
   }
 
-  private static Map<Pod, Node> whereAre(List<Pod> pods) {
-    Map<Pod, Node> places = new LinkedHashMap<>();
-    pods.forEach(pod -> places.put(pod, Objects.requireNonNull(pod.node())));
-    return places;
-  }
-
   /** Leaves the trial with one step for each pod, as its callers expect. */
-  private static void restore(Trial trial, int mark, Map<Pod, Node> places) {
+  private static void restore(Trial trial, int mark, List<Spot> places) {
     trial.undoTo(mark);
     places.forEach(trial::place);
   }

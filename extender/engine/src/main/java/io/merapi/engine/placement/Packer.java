@@ -5,7 +5,9 @@ import io.merapi.engine.cluster.FitRule;
 import io.merapi.engine.cluster.Node;
 import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.cluster.SetMap;
+import io.merapi.engine.cluster.Spot;
 import io.merapi.engine.cluster.Trial;
+import io.merapi.engine.device.CardOrder;
 import io.merapi.engine.resource.Tally;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -34,6 +36,9 @@ final class Packer {
   private final Comparator<Batch> largestFirst;
   private final Backtracking backtracking;
 
+  /** In place of the configured one, for one pass. */
+  private @Nullable CardOrder cardOrder;
+
   Packer(Trial trial, NodeOrder order, Tally clusterSize) {
     this.trial = trial;
     this.order = order;
@@ -50,7 +55,11 @@ final class Packer {
     if (fillAll(bySize, offerOf(scope), Integer.MAX_VALUE)) {
       return true;
     }
-    if (batches.size() == 1 && !batches.getFirst().sample().hasNeighbours()) {
+    if (batches.stream().anyMatch(batch -> batch.sample().cardWish().takesSeveralCards())
+        && fillRoomiestCards(bySize, scope)) {
+      return true;
+    }
+    if (batches.size() == 1 && isSettledByGreed(batches.getFirst())) {
       return false;
     }
     Map<Pod, Double> copies = new HashMap<>();
@@ -73,6 +82,24 @@ final class Packer {
   /** Runs the first greedy pass and leaves its pods placed. Returns the pod that it stops at. */
   @Nullable Pod packUntilStuck(List<Batch> batches, Scope scope) {
     return fill(inOrder(batches, largestFirst), offerOf(scope), Integer.MAX_VALUE);
+  }
+
+  private static boolean isSettledByGreed(Batch batch) {
+    Pod pod = batch.sample();
+    boolean cardsLeaveAChoice =
+        pod.shape().mayTakeMore() || (batch.size() > 1 && pod.cardWish().asks().size() > 1);
+    return !pod.hasNeighbours() && !cardsLeaveAChoice;
+  }
+
+  /**
+   * The fullest or closest cards can leave the last places all on one card, where no pod can use
+   * them.
+   */
+  private boolean fillRoomiestCards(List<Batch> batches, Scope scope) {
+    cardOrder = CardOrder.ROOMIEST;
+    boolean filled = fillAll(batches, offerOf(scope), Integer.MAX_VALUE);
+    cardOrder = null;
+    return filled;
   }
 
   private Offer offerOf(Scope scope) {
@@ -128,9 +155,9 @@ final class Packer {
         while (!left.isEmpty() && nodes.hasNext()) {
           Node node = nodes.next();
           for (int taken = 0;
-              taken < mostAtOneVisit && !left.isEmpty() && FitRule.fits(left.element(), node);
+              taken < mostAtOneVisit && !left.isEmpty() && place(left.element(), node);
               taken++) {
-            trial.place(left.remove(), node);
+            left.remove();
           }
         }
       } while (!left.isEmpty() && left.size() < before);
@@ -139,6 +166,19 @@ final class Packer {
       }
     }
     return null;
+  }
+
+  private boolean place(Pod pod, Node node) {
+    if (!FitRule.fits(pod, node)) {
+      return false;
+    }
+    Spot spot = Spot.on(node, pod, cardOrder == null ? pod.shape().cardOrder() : cardOrder);
+    // Other cards than those just checked may come to more memory.
+    boolean fits = cardOrder == null || FitRule.fits(spot);
+    if (fits) {
+      trial.place(spot);
+    }
+    return fits;
   }
 
   /** Sorts the batches, but puts each after those whose company it needs. */

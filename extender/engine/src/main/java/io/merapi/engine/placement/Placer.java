@@ -3,6 +3,7 @@ package io.merapi.engine.placement;
 import io.merapi.engine.cluster.Cluster;
 import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.cluster.Trial;
+import io.merapi.engine.device.CardOrder;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.gang.Member;
 import io.merapi.engine.gang.Quorum;
@@ -43,6 +44,9 @@ public final class Placer {
 
   public void configure(Policy policy) {
     scoring = new Scoring(cluster, policy);
+    cluster
+        .nodes()
+        .setCardOrder(policy.has(Policy.Feature.SPREAD_CARDS) ? CardOrder.SPREAD : CardOrder.PACK);
     cluster.nodes().setFilter(new Filters(cluster.resources(), policy));
   }
 
@@ -88,6 +92,10 @@ public final class Placer {
 
   /** Says why the batches find no room, in a sentence about a subject such as "the gang". */
   public String explain(Gang gang, List<Batch> homeless, String subject) {
+    String beyondCards = CardShortage.describe(homeless, cluster.nodes().all());
+    if (beyondCards != null) {
+      return beyondCards;
+    }
     try (Trial trial = new Trial(cluster)) {
       return new Shortage(cluster.resources(), packerFor(trial), homeless, subject)
           .describe(Reach.of(gang, topology.tree()));

@@ -13,7 +13,10 @@ import java.util.Set;
 final class Room {
   private Room() {}
 
-  /** Never too low, and exact unless affinity, spread or several anti-affinity terms apply. */
+  /**
+   * Never too low, and exact unless affinity, spread, several anti-affinity terms or several
+   * containers with cards apply.
+   */
   static long in(Collection<Node> nodes, Pod pod) {
     // Pods that avoid each other take one place for each value of the label.
     Census exclusive =
@@ -29,7 +32,7 @@ final class Room {
         if (value != null) {
           room += takenValues.add(value) ? 1 : 0;
         } else {
-          room += pod.shape().spec().hostPorts().isEmpty() ? node.roomFor(pod.request()) : 1;
+          room += on(node, pod);
         }
       }
     }
@@ -43,5 +46,10 @@ final class Room {
       copies = Math.min(copies, (double) in(nodes, batch.sample()) / batch.size());
     }
     return copies;
+  }
+
+  private static int on(Node node, Pod pod) {
+    int room = pod.shape().spec().hostPorts().isEmpty() ? node.roomFor(pod.request()) : 1;
+    return pod.cardWish().isEmpty() ? room : Math.min(room, node.searchCardsFor(pod).room());
   }
 }

@@ -89,6 +89,10 @@ final class Shortage {
     Map<Integer, List<Node>> shortOfResource = new HashMap<>();
     for (Node node : nodes) {
       FitRule broken = FitRule.firstBroken(pod, node);
+      // A node's totals say less about a pod that wants cards than the cards do.
+      if (broken == FitRule.AMOUNTS && !node.searchCardsFor(pod).fits()) {
+        broken = FitRule.CARDS;
+      }
       if (broken == FitRule.AMOUNTS) {
         shortOfResource
             .computeIfAbsent(resources.shortOf(pod.request(), node::free), _ -> new ArrayList<>())
@@ -99,6 +103,11 @@ final class Shortage {
     }
     shortOfResource.forEach((resource, lacking) ->
         objections.put(describeLack(pod, resource, lacking), lacking.size()));
+    return count(objections);
+  }
+
+  /** Lists the commonest objections, each with how many nodes raise it. */
+  static String count(Map<String, Integer> objections) {
     String shown =
         objections.entrySet().stream()
             .sorted(Map.Entry.<String, Integer>comparingByValue().reversed())
@@ -130,7 +139,12 @@ final class Shortage {
       case NODE_GROUP ->
           Objects.requireNonNull(Objects.requireNonNull(pod.tenant()).objection(node));
       case NODE_GROUP_LIMIT ->
-          Objects.requireNonNull(Objects.requireNonNull(pod.tenant()).overrun(pod.request(), node));
+          Objects.requireNonNull(
+              Objects.requireNonNull(pod.tenant()).overrun(FitRule.amountsOn(node, pod), node));
+      case QUEUE_LIMIT ->
+          Objects.requireNonNull(
+              Objects.requireNonNull(pod.tenant()).overrun(FitRule.amountsOn(node, pod)));
+      case CARDS -> node.searchCardsFor(pod).objection();
       case NOT_KEPT -> "room that is reserved";
       case NODE_RULE ->
           Objects.requireNonNull(

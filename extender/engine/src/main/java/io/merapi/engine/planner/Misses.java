@@ -38,7 +38,7 @@ final class Misses {
     if (homeless != null || goal.batches().size() > 1) {
       triggers.addAll(Trigger.roomFor(goal.batches()));
     }
-    if (gang.hasNodeGroupLimits()
+    if (goal.batches().stream().anyMatch(batch -> batch.sample().meetsLimitsByNode())
         || (homeless != null && gang.topology() != null && !gang.neededInOneDomain().isEmpty())) {
       triggers.add(new Trigger.AnyRoom());
     }

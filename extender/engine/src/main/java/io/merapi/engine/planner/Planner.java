@@ -4,6 +4,7 @@ import io.merapi.engine.barrier.Plans;
 import io.merapi.engine.cluster.Changes;
 import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.eviction.Budgets;
+import io.merapi.engine.eviction.Casualties;
 import io.merapi.engine.eviction.Departures;
 import io.merapi.engine.eviction.Evictions;
 import io.merapi.engine.eviction.Protections;
@@ -41,6 +42,7 @@ public final class Planner {
   private final Backlog backlog;
   private final Contest contest;
   private final Repairs repairs;
+  private final Casualties casualties;
   private final Reviews reviews;
   private final Allocator allocator;
   private final Timers.Timer refresh;
@@ -73,6 +75,7 @@ public final class Planner {
     backlog = new Backlog(state, agenda::wake);
     contest = new Contest(state, rights, desk);
     repairs = new Repairs(state, evictions, reservations);
+    casualties = new Casualties(state, evictions);
     reviews = new Reviews(state, admission, backlog, newcomers, residents, repairs);
     allocator =
         new Allocator(
@@ -96,6 +99,7 @@ public final class Planner {
   /** Returns whether anything had changed. */
   public boolean plan() {
     contest.beginRound();
+    casualties.review();
     boolean changed = false;
     do {
       changed |= giveTurns();

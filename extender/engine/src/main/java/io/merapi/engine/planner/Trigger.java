@@ -2,6 +2,7 @@ package io.merapi.engine.planner;
 
 import io.merapi.engine.cluster.Census;
 import io.merapi.engine.cluster.Changes;
+import io.merapi.engine.cluster.Node;
 import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.cluster.Shape;
 import io.merapi.engine.eviction.Rights;
@@ -11,6 +12,7 @@ import io.merapi.engine.queue.Queues;
 import io.merapi.engine.reservation.Vacancies;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.Tally;
+import io.merapi.engine.spec.CardWish;
 import io.merapi.engine.topology.Topology;
 import java.util.Collection;
 import java.util.LinkedHashSet;
@@ -28,7 +30,15 @@ sealed interface Trigger {
     public boolean hasFired(Changes changes) {
       return changes.freedNodes().stream()
           .anyMatch(node ->
-              node.spec() != null && node.roomFor(shape.request()) > 0 && shape.mayUse(node));
+              node.spec() != null
+                  && node.roomFor(shape.request()) > 0
+                  && shape.mayUse(node)
+                  && hasCards(node));
+    }
+
+    private boolean hasCards(Node node) {
+      CardWish wish = shape.spec().cards();
+      return wish.isEmpty() || node.cards().search(wish, Set.of()).room() > 0;
     }
   }
 

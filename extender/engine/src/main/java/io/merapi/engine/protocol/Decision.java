@@ -1,5 +1,6 @@
 package io.merapi.engine.protocol;
 
+import io.merapi.engine.spec.Grant;
 import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.Loan;
@@ -23,7 +24,7 @@ public sealed interface Decision {
   /**
    * Evict all of these pods, or if one is refused, as few as possible.
    *
-   * @param gang the one that gets their room, or for a release their own
+   * @param gang the one that gets their room, or where there is none their own
    * @param dryRun whether only to say so
    */
   record Evict(GroupRef gang, List<Victim> victims, boolean dryRun) implements Decision {}
@@ -74,8 +75,8 @@ public sealed interface Decision {
    */
   record QueueReport(String name, Resources allocated, List<String> faults) implements Decision {}
 
-  /** One pod on one node, with the loans that its binding must record. */
-  record Placement(PodRef pod, String node, Set<Loan> loans) {}
+  /** One pod on one node, with the cards and the loans that its binding must record. */
+  record Placement(PodRef pod, String node, Grant grant, Set<Loan> loans) {}
 
   /**
    * One pod to evict.
@@ -92,6 +93,13 @@ public sealed interface Decision {
     /** It borrowed reserved room. */
     RECALL,
     /** Its gang is broken, and could not be repaired. */
-    RELEASE
+    RELEASE,
+    /** A card that it runs on has failed. */
+    CARD_FAULT;
+
+    /** Whether the pod goes to make room for another gang. */
+    public boolean hasAWinner() {
+      return this != RELEASE && this != CARD_FAULT;
+    }
   }
 }

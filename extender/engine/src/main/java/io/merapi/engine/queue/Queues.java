@@ -119,6 +119,14 @@ public final class Queues {
     return Overrun.find(queue, demand, true, resources, clusterFree);
   }
 
+  /**
+   * Null if a pod's cards keep it within every limit, or else words that can follow "3 nodes with".
+   */
+  public @Nullable String describeOverrunOnCards(Queue queue, Amounts taken) {
+    Overrun overrun = findOverrun(queue, taken);
+    return overrun == null ? null : "cards on which " + overrun.describe("it", resources);
+  }
+
   private void link(Queue queue, Parentage parentage) {
     QueueSpec spec = specOf(queue);
     queue.setWeight(spec.weight());

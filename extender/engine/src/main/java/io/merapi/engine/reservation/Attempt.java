@@ -1,8 +1,8 @@
 package io.merapi.engine.reservation;
 
 import io.merapi.engine.clearing.Goal;
-import io.merapi.engine.clearing.Spot;
 import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.cluster.Spot;
 import io.merapi.engine.cluster.Trial;
 import io.merapi.engine.gang.Member;
 import io.merapi.engine.placement.Outcome;
@@ -129,7 +129,7 @@ final class Attempt {
 
   private void place(List<Spot> spots) {
     trial.undoTo(0);
-    spots.forEach(spot -> trial.place(spot.pod(), spot.node()));
+    spots.forEach(trial::place);
     hurt = outlook.hurtBy(trial, goal, spots);
   }
 

@@ -1,16 +1,18 @@
 package io.merapi.engine.reservation;
 
 import io.merapi.engine.clearing.Goal;
-import io.merapi.engine.clearing.Spot;
 import io.merapi.engine.cluster.Node;
 import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.cluster.Spot;
 import io.merapi.engine.cluster.Trial;
+import io.merapi.engine.device.CardLoads;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.Tally;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -87,7 +89,11 @@ final class Outlook {
    * await.
    */
   static <T> T whileKeeping(Collection<Reservation> kept, Supplier<T> work) {
-    return whileKeeping(keptFor(kept), work);
+    Map<Node, CardLoads> cards = cardsKeptFor(kept);
+    cards.forEach((node, loads) -> node.cards().keep(loads));
+    T result = whileKeeping(keptFor(kept), work);
+    cards.keySet().forEach(node -> node.cards().keep(null));
+    return result;
   }
 
   /** Does some work while the nodes of these reservations take no pod at all. */
@@ -111,14 +117,32 @@ final class Outlook {
     for (Reservation reservation : kept) {
       awaited.putAll(reservation.awaited);
       reservation.spots.forEach(spot ->
-          needed.merge(spot.node(), spot.pod().request(), (sum, request) -> sum.plus(request, 1)));
+          needed.merge(spot.node(), spot.amounts(), (sum, request) -> sum.plus(request, 1)));
     }
     Map<Node, Tally> returning = new HashMap<>();
     awaited.forEach((pod, node) ->
         returning
             .computeIfAbsent(node, _ -> new Tally())
-            .add(pod.request(), node.equals(pod.node()) ? 1 : 0));
+            .add(pod.held(), node.equals(pod.node()) ? 1 : 0));
     needed.replaceAll((node, amounts) -> amounts.beyond(returning.getOrDefault(node, new Tally())));
+    return needed;
+  }
+
+  private static Map<Node, CardLoads> cardsKeptFor(Collection<Reservation> kept) {
+    Map<Node, CardLoads> needed = new HashMap<>();
+    kept.stream()
+        .flatMap(reservation -> reservation.spots.stream())
+        .filter(spot -> !spot.grant().isEmpty())
+        .forEach(spot ->
+            needed.computeIfAbsent(spot.node(), _ -> new CardLoads()).count(spot.grant(), 1));
+    if (!needed.isEmpty()) {
+      kept.stream()
+          .flatMap(reservation -> reservation.awaited().stream())
+          .distinct()
+          .forEach(pod ->
+              Optional.ofNullable(needed.get(pod.node()))
+                  .ifPresent(loads -> loads.count(pod.grant(), -1)));
+    }
     return needed;
   }
 

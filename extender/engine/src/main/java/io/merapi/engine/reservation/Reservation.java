@@ -1,9 +1,9 @@
 package io.merapi.engine.reservation;
 
 import io.merapi.engine.clearing.Goal;
-import io.merapi.engine.clearing.Spot;
 import io.merapi.engine.cluster.Node;
 import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.cluster.Spot;
 import io.merapi.engine.cluster.Trial;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.queue.Queue;
@@ -108,7 +108,7 @@ public final class Reservation {
 
   /** Puts its members on their spots, whether or not they fit there yet. */
   void occupy(Trial trial) {
-    spots.forEach(spot -> trial.place(spot.pod(), spot.node()));
+    spots.forEach(trial::place);
   }
 
   void liftAwaited(Trial trial) {

@@ -1,8 +1,8 @@
 package io.merapi.engine.reservation;
 
 import io.merapi.engine.clearing.Goal;
-import io.merapi.engine.clearing.Spot;
 import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.cluster.Spot;
 import io.merapi.engine.eviction.Choice;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.gang.Headcount;

@@ -2,7 +2,7 @@ package io.merapi.engine.reservation;
 
 import io.merapi.engine.clearing.Clearing;
 import io.merapi.engine.clearing.Goal;
-import io.merapi.engine.clearing.Spot;
+import io.merapi.engine.cluster.Spot;
 import io.merapi.engine.cluster.Trial;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.state.State;

@@ -1,7 +1,7 @@
 package io.merapi.engine.reservation;
 
-import io.merapi.engine.clearing.Spot;
 import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.cluster.Spot;
 import io.merapi.engine.cluster.Trial;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.protocol.Booking;

@@ -27,8 +27,7 @@ public final class Vacancies {
 
     boolean couldUse(Node node) {
       return queue.nodeGroups().objection(node) == null
-          && shapes.stream()
-              .anyMatch(shape -> node.allocatable().covers(shape.request()) && shape.mayUse(node));
+          && shapes.stream().anyMatch(shape -> shape.fitsEmpty(node));
     }
   }
 

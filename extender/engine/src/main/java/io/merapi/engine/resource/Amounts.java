@@ -64,6 +64,16 @@ public final class Amounts {
     return new Amounts(most);
   }
 
+  /** With at least so much of one resource. */
+  public Amounts raisedTo(int position, long least) {
+    if (get(position) >= least) {
+      return this;
+    }
+    long[] raised = Arrays.copyOf(values, Math.max(size(), position + 1));
+    raised[position] = least;
+    return new Amounts(raised);
+  }
+
   /** How many copies of this the given amounts would cover, fractions included. */
   public double copiesIn(Tally available) {
     double copies = Double.POSITIVE_INFINITY;

@@ -2,6 +2,8 @@ package io.merapi.engine.scoring;
 
 import io.merapi.engine.cluster.Cluster;
 import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.cluster.Spot;
+import io.merapi.engine.device.CardOrder;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.queue.Queue;
 import io.merapi.engine.scoring.Criterion.Basis;
@@ -100,13 +102,14 @@ public final class Scoring {
     addDrawbacks(criteria, preferences, isSurplus);
     addNodeWishes(criteria, preferences);
     addPodWishes(criteria, gang, pod);
+    addCardWishes(criteria, pod);
     addExtensions(criteria, pod);
     return new Scorecard(
         pod,
         criteria,
         queue == null ? NodeGroups.NONE : queue.nodeGroups().affinity(),
         plainPacking,
-        byLoad.values().stream().allMatch(plainPacking::equals));
+        byLoad.values().stream().allMatch(plainPacking::equals) && !weighsCardsOf(pod));
   }
 
   private Map<Score, NodeScore> loadScoresFor(
@@ -179,6 +182,32 @@ public final class Scoring {
               Scale.AS_READ,
               _ -> new TaskGauge(gang, tasks, task, pod)));
     }
+  }
+
+  private void addCardWishes(List<Criterion> criteria, Pod pod) {
+    CardOrder order = cluster.nodes().cardOrder();
+    if (weighsCardsOf(pod)) {
+      criteria.add(
+          Criterion.of(
+              pod.cardWish().isParticular() ? Basis.CONTENTS : Basis.LOAD,
+              choice.weightOf(Score.CARDS),
+              Scale.AS_READ,
+              node -> node.cards().likingFor(Spot.on(node, pod, order).grant(), order)));
+    }
+    if (pod.cardWish().takesSeveralCards()) {
+      // A slow link costs a job more than any packing gains.
+      int weight = 10 * (leaningWeight + choice.weightOf(Score.CARDS));
+      criteria.add(
+          Criterion.of(
+              Basis.CONTENTS,
+              weight,
+              Scale.OF_HIGHEST,
+              node -> node.cards().weakestLinkOf(Spot.on(node, pod, order).grant())));
+    }
+  }
+
+  private boolean weighsCardsOf(Pod pod) {
+    return isOn(Score.CARDS) && !pod.cardWish().isEmpty();
   }
 
   private void addExtensions(List<Criterion> criteria, Pod pod) {

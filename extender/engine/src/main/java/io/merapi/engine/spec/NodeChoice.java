@@ -54,7 +54,8 @@ public record NodeChoice(
     IMAGE_LOCALITY,
     POD_AFFINITY,
     TOPOLOGY_SPREAD,
-    TASK_TOPOLOGY
+    TASK_TOPOLOGY,
+    CARDS
   }
 
   public int weightOf(Score score) {

@@ -16,7 +16,8 @@ public record NodeSpec(
     List<Taint> taints,
     Resources allocatable,
     Drawbacks drawbacks,
-    Map<String, Long> images) {
+    Map<String, Long> images,
+    NodeCards cards) {
   /** A mark that pods must tolerate. */
   public record Taint(String key, String value, String effect) {
     private static final Set<String> OUT_OF_SERVICE =
@@ -40,9 +41,13 @@ public record NodeSpec(
     public static final Drawbacks NONE = new Drawbacks(false, List.of());
   }
 
-  /** A node with no drawbacks and no images. */
+  /** A node with no drawbacks, images or shared GPUs. */
   public NodeSpec(
       String name, Map<String, String> labels, List<Taint> taints, Resources allocatable) {
-    this(name, labels, taints, allocatable, Drawbacks.NONE, Map.of());
+    this(name, labels, taints, allocatable, Drawbacks.NONE, Map.of(), NodeCards.NONE);
+  }
+
+  public NodeSpec with(NodeCards newCards) {
+    return new NodeSpec(name, labels, taints, allocatable, drawbacks, images, newCards);
   }
 }

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param node where the pod is bound, or null
  * @param membership null for a pod of another scheduler, which is only counted
+ * @param grant the cards that its binding has recorded
  */
 public record PodSpec(
     PodRef ref,
@@ -17,7 +18,8 @@ public record PodSpec(
     Phase phase,
     boolean terminating,
     PodTimes times,
-    @Nullable Membership membership) {
+    @Nullable Membership membership,
+    Grant grant) {
 
   /** How far the pod's containers have come. */
   public enum Phase {

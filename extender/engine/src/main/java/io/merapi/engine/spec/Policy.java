@@ -77,7 +77,11 @@ public record Policy(
     /** No queue uses the nodes that are in no node group. */
     NODE_GROUPS_STRICT,
     /** Gangs that lack only nodes are shown to an autoscaler, and the cluster's size bars none. */
-    AUTOSCALING
+    AUTOSCALING,
+    /** A container takes the card with the fewest sharers, and not the fullest. */
+    SPREAD_CARDS,
+    /** Pods on a card that has failed are evicted, where a controller will make them again. */
+    EVICT_ON_CARD_FAULT
   }
 
   /** How the queues share the cluster. */

@@ -10,8 +10,9 @@ public record ShapeSpec(
     List<PodTerm> affinity,
     List<PodTerm> antiAffinity,
     List<SpreadRule> spread,
-    Preferences preferences) {
-  /** A shape with no preferences. */
+    Preferences preferences,
+    CardWish cards) {
+  /** A shape with no preferences, which asks for no shared GPU. */
   public ShapeSpec(
       Resources request,
       NodeRule nodeRule,
@@ -19,7 +20,15 @@ public record ShapeSpec(
       List<PodTerm> affinity,
       List<PodTerm> antiAffinity,
       List<SpreadRule> spread) {
-    this(request, nodeRule, hostPorts, affinity, antiAffinity, spread, Preferences.NONE);
+    this(
+        request,
+        nodeRule,
+        hostPorts,
+        affinity,
+        antiAffinity,
+        spread,
+        Preferences.NONE,
+        CardWish.NONE);
   }
 
   /** A shape that asks for amounts and nothing more. */
@@ -29,6 +38,11 @@ public record ShapeSpec(
 
   public ShapeSpec preferring(Preferences newPreferences) {
     return new ShapeSpec(
-        request, nodeRule, hostPorts, affinity, antiAffinity, spread, newPreferences);
+        request, nodeRule, hostPorts, affinity, antiAffinity, spread, newPreferences, cards);
+  }
+
+  public ShapeSpec asking(CardWish newCards) {
+    return new ShapeSpec(
+        request, nodeRule, hostPorts, affinity, antiAffinity, spread, preferences, newCards);
   }
 }

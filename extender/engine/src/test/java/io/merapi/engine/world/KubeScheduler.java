@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.protocol.Verdict;
-import io.merapi.engine.spec.Loan;
 import io.merapi.engine.spec.NodeSpec;
 import io.merapi.engine.spec.PodSpec;
 import java.util.ArrayList;
@@ -34,7 +33,7 @@ public final class KubeScheduler {
   private final Map<String, String> filtered = new TreeMap<>();
   private final Map<String, String> held = new TreeMap<>();
   private final Map<String, String> binding = new TreeMap<>();
-  private final Map<String, Set<Loan>> loans = new HashMap<>();
+  private final Map<String, Decision.Placement> placements = new HashMap<>();
   private BiPredicate<String, String> hiddenRule = (_, _) -> true;
 
   KubeScheduler(World world) {
@@ -127,7 +126,9 @@ public final class KubeScheduler {
     nominated.remove(uid);
     PodSpec pod = world.store().pods.get(uid);
     if (pod != null && pod.needsNode()) {
-      world.apply(new Event.PutPod(Store.bound(pod, node, world.now(), loans.remove(uid))));
+      Decision.Placement placement = placements.remove(uid);
+      world.put(
+          Store.granted(Store.bound(pod, node, world.now(), placement.loans()), placement.grant()));
     }
   }
 
@@ -168,7 +169,7 @@ public final class KubeScheduler {
     String uid = placement.pod().uid();
     assertThat(held.remove(uid)).as("the held call of %s", uid).isEqualTo(placement.node());
     binding.put(uid, placement.node());
-    loans.put(uid, placement.loans());
+    placements.put(uid, placement);
   }
 
   /** Its calls fail, and the writes that had not been made are lost. */

@@ -2,6 +2,7 @@ package io.merapi.engine.world;
 
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Event;
+import io.merapi.engine.spec.Grant;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.PodRef;
 import io.merapi.engine.spec.PodSpec;
@@ -53,7 +54,7 @@ public final class Outlook {
   void note(Decision decision) {
     switch (decision) {
       case Decision.Nominate(PodRef pod, String node) ->
-          nominated.put(pod.uid(), new Decision.Placement(pod, node, Set.of()));
+          nominated.put(pod.uid(), new Decision.Placement(pod, node, Grant.NONE, Set.of()));
       case Decision.Withdraw(PodRef pod, _) -> nominated.remove(pod.uid());
       case Decision.Bind(List<Decision.Placement> placements) ->
           placements.forEach(placement -> {
@@ -72,7 +73,9 @@ public final class Outlook {
               Decision.Placement placement = placements.get(pod.ref().uid());
               return placement == null || !pod.needsNode()
                   ? pod
-                  : Store.bound(pod, placement.node(), now, placement.loans());
+                  : Store.granted(
+                      Store.bound(pod, placement.node(), now, placement.loans()),
+                      placement.grant());
             })
             .toList();
     return new Scene(told, formerQueues, pods, now);

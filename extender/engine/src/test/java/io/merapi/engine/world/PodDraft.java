@@ -1,6 +1,9 @@
 package io.merapi.engine.world;
 
+import io.merapi.engine.spec.CardRule;
+import io.merapi.engine.spec.CardWish;
 import io.merapi.engine.spec.Disruption;
+import io.merapi.engine.spec.Grant;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.HostPort;
 import io.merapi.engine.spec.NodeRule;
@@ -16,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A pod in the making. Its name is its uid too. */
@@ -44,6 +48,7 @@ public final class PodDraft {
   private long cooldown;
   private boolean recreated;
   private boolean endless;
+  private CardWish cards = CardWish.NONE;
 
   private PodDraft(String request) {
     this.request = request;
@@ -86,6 +91,28 @@ public final class PodDraft {
 
   public PodDraft preferring(Preferences wishes) {
     preferences = wishes;
+    return this;
+  }
+
+  /** Adds a container with so much memory, and no cores, of one card. */
+  public PodDraft sharing(long memory) {
+    return sharing(new CardWish.Ask(1, memory, 0, 0));
+  }
+
+  /** Adds a container. */
+  public PodDraft sharing(CardWish.Ask ask) {
+    List<CardWish.Ask> asks = Stream.concat(cards.asks().stream(), Stream.of(ask)).toList();
+    cards = new CardWish(asks, cards.rule(), cards.apart(), CardDraft.MEMORY);
+    return this;
+  }
+
+  public PodDraft onCards(CardRule rule) {
+    cards = new CardWish(cards.asks(), rule, cards.apart(), CardDraft.MEMORY);
+    return this;
+  }
+
+  public PodDraft onACardApart() {
+    cards = new CardWish(cards.asks(), cards.rule(), true, CardDraft.MEMORY);
     return this;
   }
 
@@ -163,13 +190,14 @@ public final class PodDraft {
         new PodRef(name, namespace, name),
         Map.copyOf(labels),
         new ShapeSpec(
-            Shorthand.resources(request),
+            CardDraft.withTotalsOf(cards, Shorthand.resources(request)),
             selector,
             List.copyOf(ports),
             List.copyOf(affinity),
             List.copyOf(antiAffinity),
             List.copyOf(spread),
-            preferences),
+            preferences,
+            cards),
         node,
         node == null ? PodSpec.Phase.PENDING : PodSpec.Phase.RUNNING,
         false,
@@ -183,7 +211,8 @@ public final class PodDraft {
                 obstacle,
                 needsVolumes,
                 gated,
-                new Disruption(preemptable, mayEvictOthers, cooldown, recreated, Set.of())));
+                new Disruption(preemptable, mayEvictOthers, cooldown, recreated, Set.of())),
+        Grant.NONE);
   }
 
   public static PodTerm term(String podLabels, String topologyKey) {

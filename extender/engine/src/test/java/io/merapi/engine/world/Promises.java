@@ -19,7 +19,9 @@ final class Promises {
     Rules rules = new Rules(store);
     List<PodSpec> bound =
         placements.stream()
-            .map(each -> Store.runningOn(store.pods.get(each.pod().uid()), each.node()))
+            .map(each ->
+                Store.granted(
+                    Store.runningOn(store.pods.get(each.pod().uid()), each.node()), each.grant()))
             .toList();
     GroupSpec group = scene.groupOf(bound.getFirst());
     assertThat(group).as("the PodGroup of %s", bound).isNotNull();
@@ -37,6 +39,7 @@ final class Promises {
           .isTrue();
       assertThat(rules.isWelcome(pod, node, placed)).as("no anti-affinity bars %s", pod).isTrue();
       placed.add(pod);
+      CardRules.check(pod, node, placed);
     }
     List<PodSpec> members = Rules.join(scene.standing(group), bound);
     assertThat(Rules.areEnough(group, members)).as("%s is whole", group).isTrue();

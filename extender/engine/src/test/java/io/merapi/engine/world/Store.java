@@ -6,6 +6,7 @@ import io.merapi.engine.protocol.UsageHistory;
 import io.merapi.engine.spec.BudgetSpec;
 import io.merapi.engine.spec.Disruption;
 import io.merapi.engine.spec.DomainSpec;
+import io.merapi.engine.spec.Grant;
 import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.GroupSpec;
@@ -17,8 +18,11 @@ import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.PodTimes;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.spec.QueueSpec;
+import io.merapi.engine.spec.Resources;
+import io.merapi.engine.spec.ShapeSpec;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -61,7 +65,8 @@ public final class Store {
         phase,
         terminating,
         pod.times(),
-        pod.membership());
+        pod.membership(),
+        pod.grant());
   }
 
   /** The pod as its binding leaves it. */
@@ -74,7 +79,27 @@ public final class Store {
         PodSpec.Phase.RUNNING,
         false,
         new PodTimes(now, pod.times().activeDeadline(), null, pod.times().endless()),
-        withLoans(pod.membership(), loans));
+        withLoans(pod.membership(), loans),
+        Grant.NONE);
+  }
+
+  /** A bound pod with its cards, whose memory is then what it requests. */
+  public static PodSpec granted(PodSpec pod, Grant grant) {
+    if (grant.isEmpty()) {
+      return pod;
+    }
+    Map<String, Long> request = new HashMap<>(pod.shape().request().amounts());
+    request.put(CardDraft.MEMORY, grant.memory());
+    return new PodSpec(
+        pod.ref(),
+        pod.labels(),
+        ShapeSpec.of(new Resources(request)).asking(pod.shape().cards()),
+        pod.node(),
+        pod.phase(),
+        pod.terminating(),
+        pod.times(),
+        pod.membership(),
+        grant);
   }
 
   static PodSpec terminating(PodSpec pod, long goneBy) {
@@ -87,7 +112,8 @@ public final class Store {
         true,
         new PodTimes(
             pod.times().startedAt(), pod.times().activeDeadline(), goneBy, pod.times().endless()),
-        pod.membership());
+        pod.membership(),
+        pod.grant());
   }
 
   /** The pod as its controller would make it again. */
@@ -100,7 +126,8 @@ public final class Store {
         PodSpec.Phase.PENDING,
         false,
         new PodTimes(null, pod.times().activeDeadline(), null, pod.times().endless()),
-        withLoans(pod.membership(), Set.of()));
+        withLoans(pod.membership(), Set.of()),
+        Grant.NONE);
   }
 
   private static PodSpec.Membership withLoans(PodSpec.Membership old, Set<Loan> loans) {

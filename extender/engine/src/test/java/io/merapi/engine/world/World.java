@@ -8,6 +8,7 @@ import io.merapi.engine.protocol.Event;
 import io.merapi.engine.protocol.Reason;
 import io.merapi.engine.protocol.UsageHistory;
 import io.merapi.engine.spec.BudgetSpec;
+import io.merapi.engine.spec.CardShare;
 import io.merapi.engine.spec.DomainSpec;
 import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.GroupSpec;
@@ -119,6 +120,19 @@ public final class World {
 
   public void node(String name, String size, String labels) {
     apply(new Event.PutNode(Shorthand.node(name, size, labels)));
+  }
+
+  public void put(CardDraft node) {
+    apply(new Event.PutNode(node.build()));
+  }
+
+  /** The UUIDs of each bound member's cards, in the order of the members' names. */
+  public List<String> cardsOf(String group) {
+    return store.membersOf(group).stream()
+        .filter(PodSpec::holdsRoom)
+        .flatMap(pod -> pod.grant().shares().stream())
+        .map(CardShare::card)
+        .toList();
   }
 
   /** Adds the nodes NAME-0, NAME-1 and so on. */

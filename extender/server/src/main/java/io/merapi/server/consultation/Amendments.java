@@ -83,7 +83,8 @@ final class Amendments {
             member.obstacle() != null ? member.obstacle() : answer.obstacle(),
             member.needsVolumes(),
             member.gated(),
-            member.disruption()));
+            member.disruption()),
+        pod.grant());
   }
 
   private static ShapeSpec of(ShapeSpec shape, Answer answer) {
@@ -97,6 +98,7 @@ final class Amendments {
         shape.spread(),
         answer.scores().isEmpty()
             ? shape.preferences()
-            : shape.preferences().withPoints(new Points(answer.scores())));
+            : shape.preferences().withPoints(new Points(answer.scores())),
+        shape.cards());
   }
 }

@@ -158,6 +158,7 @@ final class Order {
       case RECLAIM -> policy.has(Policy.Feature.RECLAIM);
       case RECALL -> policy.has(Policy.Feature.PREEMPT) || policy.has(Policy.Feature.RECLAIM);
       case RELEASE -> true;
+      case CARD_FAULT -> policy.has(Policy.Feature.EVICT_ON_CARD_FAULT);
     };
   }
 

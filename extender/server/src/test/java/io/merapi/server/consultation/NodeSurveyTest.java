@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fabric8.kubernetes.api.model.NodeBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.merapi.engine.spec.NodeCards;
 import io.merapi.engine.spec.NodeRule;
 import io.merapi.engine.spec.NodeSpec;
 import io.merapi.engine.spec.Resources;
@@ -54,7 +55,8 @@ class NodeSurveyTest {
   }
 
   private static NodeSpec spec(String name, Map<String, Long> images) {
-    return new NodeSpec(name, Map.of(), List.of(), Resources.NONE, NodeSpec.Drawbacks.NONE, images);
+    return new NodeSpec(
+        name, Map.of(), List.of(), Resources.NONE, NodeSpec.Drawbacks.NONE, images, NodeCards.NONE);
   }
 
   private static Pod pod(String name, @Nullable String node) {

@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.merapi.api.Names;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.Queue;
+import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.Engine;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Event;
@@ -70,7 +71,8 @@ final class Rig implements AutoCloseable {
             },
             metrics,
             pace);
-    translator = new Translator(Set.of("volcano"), consultant::accept, _ -> {});
+    translator =
+        new Translator(Set.of("volcano"), VgpuResources.DEFAULT, consultant::accept, _ -> {});
     put(Queue.class, "default", "", "spec: {weight: 3, capability: {cpu: '9000'}}");
   }
 

@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.Queue;
+import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.Engine;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Event;
@@ -26,7 +27,8 @@ final class Bench {
   private static final KubernetesSerialization YAML = new KubernetesSerialization();
 
   private final Engine engine = new Engine(Timing.DEFAULT);
-  private final Translator translator = new Translator(Set.of("volcano"), engine::apply, _ -> {});
+  private final Translator translator =
+      new Translator(Set.of("volcano"), VgpuResources.DEFAULT, engine::apply, _ -> {});
   private final List<Decision> decisions = new ArrayList<>();
   private long now;
 

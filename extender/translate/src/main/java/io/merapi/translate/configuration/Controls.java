@@ -2,6 +2,7 @@ package io.merapi.translate.configuration;
 
 import io.merapi.engine.spec.EvictionPolicy;
 import io.merapi.engine.spec.EvictionPolicy.Mode;
+import io.merapi.engine.spec.Policy;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -13,8 +14,12 @@ final class Controls {
   private Controls() {}
 
   static EvictionPolicy readEviction(Reading reading) {
-    Settings eviction = section(reading, "eviction", "mode", "podsPerMinute", "repairTimeout");
+    Settings eviction =
+        section(reading, "eviction", "mode", "podsPerMinute", "repairTimeout", "onCardFault");
     refuseLookalikes(reading);
+    reading.set(
+        Policy.Feature.EVICT_ON_CARD_FAULT,
+        eviction.take("onCardFault").map(Field::flag).orElse(false));
     EvictionPolicy usual = EvictionPolicy.DEFAULT;
     return new EvictionPolicy(
         eviction.take("mode").map(Controls::mode).orElse(usual.mode()),

@@ -47,6 +47,9 @@ final class NodeChoicePlugins {
     reading.takePlugin("nodeorder").ifPresent(it -> weigh(it, takeWeights(it, NODE_ORDER)));
     Optional<StrategyFit> fit = reading.takePlugin("resource-strategy-fit").map(this::readFit);
     boolean ordersTasks = reading.takePlugin("task-topology").map(this::readTasks).orElse(false);
+    reading
+        .takePlugin("deviceshare")
+        .ifPresent(it -> weigh(it, Map.of(Score.CARDS, DeviceSharePlugin.read(reading, it))));
     weights.values().removeIf(weight -> weight == 0);
     return new NodeChoice(
         Map.copyOf(weights),

@@ -1,0 +1,140 @@
+package io.merapi.engine.device;
+
+import io.merapi.engine.spec.CardShare;
+import io.merapi.engine.spec.CardSpec;
+import io.merapi.engine.spec.CardWish;
+import io.merapi.engine.spec.Grant;
+import io.merapi.engine.spec.NodeCards;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** A bounded search for cards for each container of one pod, the largest container first. */
+final class Assignments {
+  private static final int BUDGET = 2_000;
+
+  private final NodeCards node;
+  private final List<CardWish.Ask> asks;
+  private final List<Integer> usable;
+  private final Load[] loads;
+  private final CardOrder order;
+  private final boolean foldTwins;
+  private final List<Integer> turns;
+  private final List<List<CardShare>> shares;
+  private final Set<Grant> found = new LinkedHashSet<>();
+  private int stepsLeft = BUDGET;
+  private int most;
+
+  Assignments(
+      NodeCards node,
+      List<CardWish.Ask> asks,
+      List<Integer> usable,
+      Load[] loads,
+      CardOrder order,
+      boolean foldTwins) {
+    this.node = node;
+    this.asks = asks;
+    this.usable = usable;
+    this.loads = loads;
+    this.order = order;
+    this.foldTwins = foldTwins;
+    this.shares = new ArrayList<>(Collections.nCopies(asks.size(), List.of()));
+    // A container with no cores goes before any could take the last of them.
+    Comparator<CardWish.Ask> largestFirst =
+        Comparator.comparing((CardWish.Ask ask) -> ask.cores() == 0)
+            .thenComparingInt(CardWish.Ask::percentage)
+            .thenComparingLong(CardWish.Ask::memory)
+            .reversed();
+    this.turns =
+        IntStream.range(0, asks.size())
+            .boxed()
+            .sorted(Comparator.comparing(asks::get, largestFirst))
+            .toList();
+  }
+
+  List<Grant> find(int wanted) {
+    most = wanted;
+    serve(0);
+    return List.copyOf(found);
+  }
+
+  private void serve(int turn) {
+    if (turn == turns.size()) {
+      found.add(new Grant(List.copyOf(shares)));
+      return;
+    }
+    CardWish.Ask ask = asks.get(turns.get(turn));
+    List<Integer> open =
+        usable.stream().filter(card -> roomOn(card, ask) > 0).sorted(preference(ask)).toList();
+    if (open.size() < ask.cards()) {
+      return;
+    }
+    List<Integer> first =
+        order == CardOrder.ROOMIEST
+            ? open.subList(0, ask.cards())
+            : Closeness.closestAmong(open, ask.cards(), node);
+    give(turn, first);
+    combine(turn, open, new ArrayList<>(), first);
+  }
+
+  /** Gives the container each completion of the chosen cards in turn, but for the one tried. */
+  private void combine(int turn, List<Integer> open, List<Integer> chosen, List<Integer> tried) {
+    int missing = tried.size() - chosen.size();
+    if (missing == 0) {
+      if (!tried.containsAll(chosen)) {
+        give(turn, chosen);
+      }
+      return;
+    }
+    Set<Cards.State> twins = new HashSet<>();
+    for (int index = 0; index <= open.size() - missing && goesOn(); index++) {
+      if (!foldTwins || twins.add(twinOf(open.get(index)))) {
+        chosen.add(open.get(index));
+        combine(turn, open.subList(index + 1, open.size()), chosen, tried);
+        chosen.removeLast();
+      }
+    }
+  }
+
+  private void give(int turn, List<Integer> cards) {
+    CardWish.Ask ask = asks.get(turns.get(turn));
+    shares.set(turns.get(turn), cards.stream().sorted().map(card -> shareOf(card, ask)).toList());
+    cards.forEach(card -> loads[card] = loads[card].plus(shareOf(card, ask), 1));
+    serve(turn + 1);
+    cards.forEach(card -> loads[card] = loads[card].plus(shareOf(card, ask), -1));
+  }
+
+  private boolean goesOn() {
+    return found.size() < most && stepsLeft-- > 0;
+  }
+
+  private Comparator<Integer> preference(CardWish.Ask ask) {
+    Comparator<Integer> fullestFirst =
+        Comparator.comparingLong(card -> node.cards().get(card).memory() - loads[card].memory());
+    return switch (order) {
+      case PACK -> fullestFirst;
+      case SPREAD ->
+          Comparator.<Integer>comparingInt(card -> loads[card].sharers())
+              .thenComparing(fullestFirst.reversed());
+      case ROOMIEST -> Comparator.comparingInt(card -> -roomOn(card, ask));
+    };
+  }
+
+  private int roomOn(int card, CardWish.Ask ask) {
+    return loads[card].roomFor(ask, node.cards().get(card));
+  }
+
+  private CardShare shareOf(int position, CardWish.Ask ask) {
+    CardSpec card = node.cards().get(position);
+    return new CardShare(card.uuid(), ask.memoryOn(card), ask.cores());
+  }
+
+  private Cards.State twinOf(int position) {
+    return Cards.State.of(node.cards().get(position), loads[position]);
+  }
+}

@@ -1,0 +1,123 @@
+package io.merapi.engine.device;
+
+import io.merapi.engine.spec.CardSpec;
+import io.merapi.engine.spec.CardWish;
+import io.merapi.engine.spec.Grant;
+import io.merapi.engine.spec.NodeCards;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** One node's shared GPUs, and what is on them. */
+public final class Cards {
+  /** Equal for cards that only their UUIDs and links tell apart. */
+  public record State(String model, int shares, long memory, boolean healthy, Load load) {
+    static State of(CardSpec card, Load load) {
+      return new State(card.model(), card.shares(), card.memory(), card.healthy(), load);
+    }
+  }
+
+  private final CardLoads used = new CardLoads();
+  private @Nullable CardLoads kept;
+  private NodeCards spec = NodeCards.NONE;
+
+  public NodeCards spec() {
+    return spec;
+  }
+
+  public void describe(NodeCards newSpec) {
+    spec = newSpec;
+  }
+
+  /** Adds a grant, or with a negative sign takes it away. */
+  public void count(Grant grant, int sign) {
+    used.count(grant, sign);
+  }
+
+  /** Sets what the search under way must leave free, if anything. */
+  public void keep(@Nullable CardLoads loads) {
+    kept = loads;
+  }
+
+  public Load loadOf(CardSpec card) {
+    return kept == null ? used.of(card) : used.of(card).plusSurplusOf(kept.of(card));
+  }
+
+  /** How many cards are in each state. Equal for nodes whose cards could swap places. */
+  public Map<State, Long> census() {
+    return census(used::of);
+  }
+
+  /** The same, with what is kept counted as taken. */
+  public Map<State, Long> censusBesideKept() {
+    return census(this::loadOf);
+  }
+
+  private Map<State, Long> census(Function<CardSpec, Load> loadOf) {
+    return spec.cards().isEmpty()
+        ? Map.of()
+        : spec.cards().stream()
+            .collect(
+                Collectors.groupingBy(
+                    card -> State.of(card, loadOf.apply(card)), Collectors.counting()));
+  }
+
+  /** Asks about the cards as they are, leaving out those with these UUIDs. */
+  public CardSearch search(CardWish wish, Set<String> barred) {
+    return new CardSearch(spec, wish, barred, this::loadOf);
+  }
+
+  /** Asks about the cards as if nothing were on them. */
+  public CardSearch searchEmpty(CardWish wish) {
+    return new CardSearch(spec, wish, Set.of(), _ -> Load.NONE);
+  }
+
+  /** Whether the cards of a grant that is counted here are well, and not over-committed. */
+  public boolean bear(Grant grant) {
+    return grant.shares().stream()
+        .map(share -> find(share.card()))
+        .allMatch(card -> card != null && card.healthy() && used.of(card).isWithin(card));
+  }
+
+  /** A card of the grant that has failed, or null. */
+  public @Nullable CardSpec failedAmong(Grant grant) {
+    return grant.shares().stream()
+        .map(share -> find(share.card()))
+        .filter(card -> card != null && card.fault() != null)
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** The worst link between two cards of one container of the grant, or 0 if none has two. */
+  public int weakestLinkOf(Grant grant) {
+    List<String> uuids = spec.cards().stream().map(CardSpec::uuid).toList();
+    return grant.containers().stream()
+        .filter(shares -> shares.size() > 1)
+        .map(shares -> shares.stream().map(share -> uuids.indexOf(share.card())).toList())
+        .mapToInt(cards -> Closeness.of(cards, spec).weakest())
+        .min()
+        .orElse(0);
+  }
+
+  /** From 0 to 1, how well the cards of a grant that is not counted yet suit the order. */
+  public double likingFor(Grant grant, CardOrder order) {
+    return grant.shares().stream()
+        .mapToDouble(share -> {
+          CardSpec card = Objects.requireNonNull(find(share.card()));
+          Load load = used.of(card).plus(share, 1);
+          return order == CardOrder.SPREAD
+              ? 1.0 / load.sharers()
+              : (double) load.memory() / card.memory();
+        })
+        .average()
+        .orElse(0);
+  }
+
+  private @Nullable CardSpec find(String uuid) {
+    return spec.cards().stream().filter(card -> card.uuid().equals(uuid)).findAny().orElse(null);
+  }
+}

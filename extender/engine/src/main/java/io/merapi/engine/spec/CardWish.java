@@ -1,0 +1,50 @@
+package io.merapi.engine.spec;
+
+import java.util.List;
+
+/**
+ * What a pod asks of a node's shared GPUs. Its shape's request has the totals, with the memory that
+ * it would take of the smallest cards. What larger ones add is charged when it is placed.
+ *
+ * @param apart whether it keeps off the cards of its gang's other members
+ * @param memoryResource the name under which the cards' memory is counted
+ */
+public record CardWish(List<Ask> asks, CardRule rule, boolean apart, String memoryResource) {
+  public static final CardWish NONE = new CardWish(List.of(), CardRule.ANY_CARD, false, "");
+
+  /** All of a card's cores. Who asks for them has the card alone. */
+  public static final int ALL_CORES = 100;
+
+  /**
+   * What one container asks of each of so many different cards.
+   *
+   * @param percentage of the card's memory, or 0 to go by {@code memory}
+   */
+  public record Ask(int cards, long memory, int percentage, int cores) {
+    public long memoryOn(CardSpec card) {
+      return memoryOn(card.memory());
+    }
+
+    public long memoryOn(long cardMemory) {
+      return Math.max(1, percentage > 0 ? cardMemory * percentage / 100 : memory);
+    }
+  }
+
+  public boolean isEmpty() {
+    return asks.isEmpty();
+  }
+
+  /** Whether the memory that it takes depends on which cards it gets. */
+  public boolean dependsOnTheCard() {
+    return !isEmpty() && asks.stream().anyMatch(ask -> ask.percentage() > 0);
+  }
+
+  public boolean takesSeveralCards() {
+    return asks.stream().anyMatch(ask -> ask.cards() > 1);
+  }
+
+  /** Whether it tells apart cards of one model and load. */
+  public boolean isParticular() {
+    return apart || rule.namesCards();
+  }
+}

@@ -1,0 +1,131 @@
+package io.merapi.engine;
+
+import static io.merapi.engine.world.CardDraft.node;
+import static io.merapi.engine.world.GangDraft.gang;
+import static io.merapi.engine.world.PodDraft.pod;
+import static io.merapi.engine.world.QueueDraft.queue;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.merapi.engine.spec.CardWish.Ask;
+import io.merapi.engine.spec.GroupSpec;
+import io.merapi.engine.spec.PodSpec;
+import io.merapi.engine.spec.Policy;
+import io.merapi.engine.world.CardBruteForce;
+import io.merapi.engine.world.CardDraft;
+import io.merapi.engine.world.GangDraft;
+import io.merapi.engine.world.PodDraft;
+import io.merapi.engine.world.PolicyDraft;
+import io.merapi.engine.world.Store;
+import io.merapi.engine.world.World;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Random cards and gangs. The world checks each bind, and brute force looks for what was missed.
+ */
+class CardSimulationTest {
+  private static final int STEPS = 25;
+  private static final List<String> QUEUES = List.of("default", "limited");
+  private static final long LIMIT = 24;
+
+  private final Map<String, List<Long>> sizes = new TreeMap<>();
+  private Random random;
+  private World world;
+
+  static IntStream seeds() {
+    return IntStream.rangeClosed(1, Integer.getInteger("cardSeeds", 70));
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void noGangThatCouldStartWaits(int seed) {
+    begin(seed, PolicyDraft.withoutEviction().reservations(0));
+    for (int step = 0; step < STEPS; step++) {
+      disturb(step);
+      world.settle();
+      for (GroupSpec group : world.store().groups.values()) {
+        List<PodSpec> waiting =
+            world.store().membersOf(group.ref().name()).stream()
+                .filter(PodSpec::needsNode)
+                .toList();
+        long headroom =
+            group.queue().equals("limited") ? LIMIT - heldBy("limited") : Long.MAX_VALUE;
+        assertThat(!waiting.isEmpty() && CardBruteForce.fit(world.store(), waiting, headroom))
+            .as("%s could start, but: %s", group.ref(), world.reason(group.ref().name()))
+            .isFalse();
+      }
+      assertThat(heldBy("limited")).isLessThanOrEqualTo(LIMIT);
+    }
+  }
+
+  private void begin(int seed, PolicyDraft policy) {
+    random = new Random(new SplittableRandom(seed).nextLong());
+    world = new World(random);
+    world.configure(random.nextBoolean() ? policy : policy.with(Policy.Feature.SPREAD_CARDS));
+    world.put(queue("limited").capability(CardDraft.MEMORY + "=" + LIMIT));
+    for (int node = random.nextInt(1, 3); node > 0; node--) {
+      long size = 4L * random.nextInt(2, 5);
+      sizes.put("node" + node, Collections.nCopies(random.nextInt(1, 5), size));
+      describe("node" + node);
+    }
+  }
+
+  private void disturb(int step) {
+    switch (random.nextInt(10)) {
+      case 0 -> world.restart();
+      case 1 -> describe(pick(List.copyOf(sizes.keySet())));
+      case 2, 3, 4 -> {
+        if (!world.store().groups.isEmpty()) {
+          world.deletePodsOf(pick(List.copyOf(world.store().groups.keySet())));
+        }
+      }
+      default -> {
+        GangDraft gang = gang("gang" + step).queue(pick(QUEUES)).priority(random.nextInt(3));
+        for (int kinds = random.nextInt(1, 3); kinds > 0; kinds--) {
+          gang.pods(random.nextInt(1, 3), inventPod());
+        }
+        world.submit(gang);
+      }
+    }
+  }
+
+  private void describe(String name) {
+    CardDraft node = node(name);
+    sizes.get(name).forEach(size -> node.card("model", size, 4));
+    node.islands(random.ints(sizes.get(name).size(), 0, 2).toArray());
+    world.put(random.nextInt(4) == 0 ? node.withdrawn(0, "Xid 79") : node);
+  }
+
+  private PodDraft inventPod() {
+    PodDraft pod = pod("");
+    for (int containers = pick(List.of(1, 1, 1, 2)); containers > 0; containers--) {
+      int percentage = pick(List.of(0, 0, 0, 0, 25, 50, 100));
+      pod.sharing(
+          new Ask(
+              pick(List.of(1, 1, 1, 2)),
+              percentage > 0 ? 0 : random.nextInt(1, 8),
+              percentage,
+              pick(List.of(0, 0, 0, 20, 50, 100))));
+    }
+    return pod;
+  }
+
+  private long heldBy(String queue) {
+    return world.store().pods.values().stream()
+        .filter(pod ->
+            pod.holdsRoom() && world.store().groups.get(Store.groupOf(pod)).queue().equals(queue))
+        .mapToLong(pod -> pod.grant().memory())
+        .sum();
+  }
+
+  private <T> T pick(List<T> choices) {
+    return choices.get(random.nextInt(choices.size()));
+  }
+}
