@@ -58,6 +58,41 @@ webhook:
   url: ""
   timeoutSeconds: 3
 
+# The daemon that shares GPUs. See docs/gpu-nodes.md.
+vgpu:
+  enabled: false
+  image: merapi/device-plugin-vgpu:0.1.0
+  # Select the nodes whose cards are to be shared.
+  nodeSelector: {}
+  tolerations:
+    - operator: Exists
+  priorityClassName: system-node-critical
+  resources:
+    requests:
+      cpu: 100m
+      memory: 160Mi
+    limits:
+      memory: 320Mi
+  # Volcano's ConfigMaps, as NAMESPACE/NAME. They need not exist.
+  deviceConfigMap: kube-system/volcano-vgpu-device-config
+  nodeConfigMap: kube-system/volcano-vgpu-node-config
+  # How containers get the driver: "cdi" copies from the toolkit's CDI spec, and "runtime" needs
+  # pods to run under nvidia-container-runtime.
+  driverInjection: cdi
+  limiter: merapi # or hami-core, or none
+  # Lets a container that sets CUDA_DISABLE_CONTROL=true run without the limiter.
+  allowDisableControl: false
+  # Paths on the nodes. An empty driverRoot is searched for.
+  driverRoot: ""
+  hamiCoreLibrary: /usr/local/vgpu/libvgpu.so
+  kubeletDirectory: /var/lib/kubelet
+  cdiDirectory: /var/run/cdi
+  stateDirectory: /var/lib/merapi/vgpu
+  extraArgs: []
+  extraEnv: []
+  extraVolumes: []
+  extraVolumeMounts: []
+
 imagePullSecrets: []
 nodeSelector: {}
 tolerations: []

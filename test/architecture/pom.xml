@@ -22,7 +22,7 @@
     </dependency>
     <dependency>
       <groupId>io.merapi</groupId>
-      <artifactId>merapi-gpu</artifactId>
+      <artifactId>merapi-device-plugin-vgpu</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -1,6 +1,7 @@
 package io.merapi.kube;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.Informable;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
@@ -39,6 +40,18 @@ public final class Watches implements AutoCloseable {
     return watch(
         HasMetadata.getFullResourceName(type) + " " + Watch.key(namespace, name),
         client.resources(type).inNamespace(namespace).withName(name));
+  }
+
+  /** One cluster-wide object, which need not exist yet. */
+  public <T extends HasMetadata> Watch<T> named(Class<T> type, String name) {
+    return watch(
+        HasMetadata.getFullResourceName(type) + " " + name, client.resources(type).withName(name));
+  }
+
+  /** The pods that are bound to one node. */
+  public Watch<Pod> podsOn(String node) {
+    return watch(
+        "pods on " + node, client.pods().inAnyNamespace().withField("spec.nodeName", node));
   }
 
   /**

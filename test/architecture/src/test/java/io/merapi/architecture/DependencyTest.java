@@ -24,6 +24,8 @@ class DependencyTest {
   private static final String API = "io.merapi.api..";
   private static final String KUBE = "io.merapi.kube..";
   private static final String NVML = "io.merapi.nvml..";
+  private static final String KUBELET = "io.merapi.kubelet..";
+  private static final String VGPU = "io.merapi.vgpu..";
   private static final String GPU = "io.merapi.gpu..";
   private static final String ENGINE = "io.merapi.engine..";
   private static final String POLICY = "io.merapi.policy..";
@@ -33,17 +35,19 @@ class DependencyTest {
   private static final String SANDBOX = "io.merapi.sandbox..";
 
   private static final Map<String, List<String>> MAY_USE =
-      Map.of(
-          API, List.of(),
-          KUBE, List.of(API),
-          NVML, List.of(),
-          GPU, List.of(API, KUBE, NVML),
-          ENGINE, List.of(),
-          POLICY, List.of(),
-          TRANSLATE, List.of(ENGINE, API),
-          CONTROLLERS, List.of(API, KUBE),
-          SERVER, List.of(ENGINE, POLICY, TRANSLATE, CONTROLLERS, API, KUBE),
-          SANDBOX, List.of(SERVER, ENGINE, TRANSLATE, CONTROLLERS, API, KUBE));
+      Map.ofEntries(
+          Map.entry(API, List.of()),
+          Map.entry(KUBE, List.of(API)),
+          Map.entry(NVML, List.of()),
+          Map.entry(KUBELET, List.of()),
+          Map.entry(GPU, List.of(API, KUBE, NVML, KUBELET)),
+          Map.entry(VGPU, List.of(API, KUBE, KUBELET, GPU)),
+          Map.entry(ENGINE, List.of()),
+          Map.entry(POLICY, List.of()),
+          Map.entry(TRANSLATE, List.of(ENGINE, API)),
+          Map.entry(CONTROLLERS, List.of(API, KUBE)),
+          Map.entry(SERVER, List.of(ENGINE, POLICY, TRANSLATE, CONTROLLERS, API, KUBE)),
+          Map.entry(SANDBOX, List.of(SERVER, ENGINE, TRANSLATE, CONTROLLERS, API, KUBE)));
 
   private static final JavaClasses CODE =
       new ClassFileImporter()

@@ -1,0 +1,101 @@
+package io.merapi.vgpu.offer;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.merapi.api.Metadata;
+import io.merapi.api.vgpu.CardFaults;
+import io.merapi.api.vgpu.Share;
+import io.merapi.api.vgpu.VgpuNames;
+import io.merapi.gpu.grant.Grant;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Tells people of each problem, notice and fault once, in the log and in an event. */
+public final class Announcer {
+  private static final Logger LOG = LoggerFactory.getLogger(Announcer.class);
+
+  private final Events events;
+  private boolean begun;
+  private Optional<String> problem = Optional.empty();
+  private Set<String> notices = Set.of();
+  private Set<Victim> victims = Set.of();
+  private Set<String> failedCards = Set.of();
+
+  /** Where warnings go. */
+  @FunctionalInterface
+  public interface Events {
+    void warning(HasMetadata object, String reason, String message);
+  }
+
+  private record Victim(String podUid, String card) {}
+
+  public Announcer(Events events) {
+    this.events = events;
+  }
+
+  public void announce(Survey survey) {
+    // What the node already says was announced before a restart.
+    Map<String, String> told = begun ? Map.of() : Metadata.annotations(survey.node());
+    announceProblem(survey, told.get(VgpuNames.PROBLEM));
+    announceFaults(survey, CardFaults.parse(told.getOrDefault(VgpuNames.FAULTS, "")).keySet());
+    for (String notice : survey.notices()) {
+      if (!notices.contains(notice)) {
+        LOG.warn("{}", notice);
+        events.warning(survey.node(), "VgpuNotice", notice);
+      }
+    }
+    notices = Set.copyOf(survey.notices());
+    begun = true;
+  }
+
+  private void announceProblem(Survey survey, @Nullable String told) {
+    Optional<String> latest = survey.problem();
+    if (begun && latest.equals(problem)) {
+      return;
+    }
+    problem = latest;
+    if (latest.isEmpty()) {
+      LOG.info(
+          "Offering {} cards",
+          survey.cards().stream().filter(card -> survey.offers(card.uuid())).count());
+      return;
+    }
+    LOG.warn("Offering no card: {}", latest.get());
+    if (!latest.get().equals(told)) {
+      events.warning(survey.node(), "VgpuUnavailable", latest.get());
+    }
+  }
+
+  private void announceFaults(Survey survey, Set<String> told) {
+    Map<String, String> faults = survey.gpus().faults();
+    faults.forEach((card, fault) -> {
+      if (!failedCards.contains(card) && !told.contains(card)) {
+        events.warning(survey.node(), "GpuFault", describe(survey, card, fault));
+      }
+    });
+    failedCards = Set.copyOf(faults.keySet());
+    Set<Victim> struck = new HashSet<>();
+    for (Grant grant : survey.grants()) {
+      for (Share share : grant.shares()) {
+        String fault = faults.get(share.card());
+        Victim victim = new Victim(grant.pod().getMetadata().getUid(), share.card());
+        if (fault != null
+            && struck.add(victim)
+            && !victims.contains(victim)
+            && !told.contains(share.card())) {
+          events.warning(grant.pod(), "GpuFault", describe(survey, share.card(), fault));
+        }
+      }
+    }
+    victims = struck;
+  }
+
+  private static String describe(Survey survey, String card, String fault) {
+    return "Card %s of node %s has failed: %s"
+        .formatted(card, survey.node().getMetadata().getName(), fault);
+  }
+}

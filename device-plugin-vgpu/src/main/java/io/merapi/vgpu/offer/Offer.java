@@ -1,0 +1,126 @@
+package io.merapi.vgpu.offer;
+
+import io.merapi.api.Metadata;
+import io.merapi.api.vgpu.Card;
+import io.merapi.api.vgpu.CardFaults;
+import io.merapi.api.vgpu.CardLinks;
+import io.merapi.api.vgpu.Share;
+import io.merapi.api.vgpu.VgpuNames;
+import io.merapi.api.vgpu.VgpuRequest;
+import io.merapi.api.vgpu.VgpuResources;
+import io.merapi.gpu.grant.Grant;
+import io.merapi.gpu.inventory.Inventory;
+import io.merapi.kubelet.Device;
+import io.merapi.vgpu.settings.Settings;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+
+/** What a survey means for the Node object and for the kubelet's list of devices. */
+public final class Offer {
+  public static final String DEVICE_PREFIX = "share-";
+
+  private final Survey survey;
+  private final Settings settings;
+  private final Inventory listed;
+
+  public Offer(Survey survey) {
+    this.survey = survey;
+    settings = survey.settings();
+    Set<String> inUse = survey.shares().map(Share::card).collect(Collectors.toSet());
+    // A card with grants stays listed, so that the extender goes on counting them.
+    listed =
+        survey
+            .gpus()
+            .inventory()
+            .only(card ->
+                survey.configuration().known()
+                    && (!survey.excluded().containsKey(card.uuid())
+                        || inUse.contains(card.uuid())));
+  }
+
+  /** Of our annotations, those that the node should have. */
+  Map<String, String> annotations() {
+    Map<String, String> annotations = new TreeMap<>();
+    annotations.put(VgpuNames.REGISTER, Card.format(cards()));
+    annotations.put(VgpuNames.LINKS, CardLinks.format(listed.links()));
+    annotations.put(VgpuNames.FAULTS, CardFaults.format(survey.gpus().faults()));
+    annotations.put(VgpuNames.PROBLEM, survey.problem().orElse(""));
+    annotations.values().removeIf(String::isEmpty);
+    return annotations;
+  }
+
+  /**
+   * Memory and cores, where there are any. They never fall below what the pods ask for, or the
+   * kubelet would fail those pods when it next starts.
+   */
+  Map<String, Long> capacity() {
+    VgpuResources names = settings.units().names();
+    List<Card> cards = cards();
+    Map<String, Long> capacity = new TreeMap<>();
+    capacity.put(
+        names.memory(),
+        Math.max(cards.stream().mapToLong(Card::memory).sum(), asked(VgpuRequest::memory)));
+    capacity.put(
+        names.cores(), Math.max((long) cards.size() * settings.cores(), asked(VgpuRequest::cores)));
+    capacity.values().removeIf(amount -> amount == 0);
+    return capacity;
+  }
+
+  /**
+   * The kubelet picks devices without knowing the grant, so a device stands for a share of any
+   * card. As many are healthy as the offered cards have shares, and as pods have on the others.
+   *
+   * @param held stay healthy, or a kubelet that restarts would fail the pods that have them
+   */
+  public List<Device> devices(Set<String> held) {
+    List<Card> cards = cards();
+    long offered = cards.stream().filter(Card::healthy).count() * settings.shares();
+    long elsewhere = survey.shares().filter(share -> !survey.offers(share.card())).count();
+    long healthy = Math.max(offered + elsewhere, Math.max(survey.shares().count(), held.size()));
+    long total = Math.max(healthy, (long) cards.size() * settings.shares());
+    SortedMap<String, Device> devices = new TreeMap<>();
+    held.forEach(id -> devices.put(id, new Device(id, true)));
+    for (int number = 0; devices.size() < total; number++) {
+      String id = DEVICE_PREFIX + number;
+      devices.putIfAbsent(id, new Device(id, devices.size() < healthy));
+    }
+    return List.copyOf(devices.values());
+  }
+
+  private List<Card> cards() {
+    if (listed.cards().isEmpty() && !survey.grants().isEmpty()) {
+      return lastPublished();
+    }
+    return listed.cards().stream()
+        .map(card ->
+            new Card(
+                card.uuid(),
+                settings.shares(),
+                settings.units().memoryOf(card),
+                "NVIDIA-" + card.model(),
+                survey.offers(card.uuid()),
+                Card.SHARED_MODE))
+        .toList();
+  }
+
+  /** Started without a driver, the daemon knows the cards of running pods only from the node. */
+  private List<Card> lastPublished() {
+    try {
+      return Card.parse(Metadata.annotation(survey.node(), VgpuNames.REGISTER).orElse("")).stream()
+          .map(card ->
+              new Card(card.uuid(), card.shares(), card.memory(), card.type(), false, card.mode()))
+          .toList();
+    } catch (IllegalArgumentException _) {
+      return List.of();
+    }
+  }
+
+  private long asked(ToLongFunction<VgpuRequest> amount) {
+    return survey.grants().stream().map(Grant::request).mapToLong(amount).sum();
+  }
+}
