@@ -144,6 +144,22 @@ class NeedlessEvictionTest {
   }
 
   @Test
+  void roomThatComesFreeAnywayGoesToAMinimumBeforeASurplusMember() {
+    world.nodes("node", 3, "gpu=8");
+    world.start(gang("leaving").pods(1, "gpu=8").priority(1));
+    world.start(gang("low").pods(1, "gpu=8"));
+    world.terminate("leaving-0");
+    world.start(gang("elastic").pods(2, "gpu=8").minMember(1).priority(1));
+
+    world.start(gang("whole").pods(1, "gpu=8").priority(1));
+    world.delete("leaving-0");
+    world.runFor(MINUTE);
+
+    assertThat(world.nodesOf("whole")).hasSize(1);
+    assertThat(world.evictor().evicted()).isEmpty();
+  }
+
+  @Test
   void demandThatCannotRunShrinksNobodysShare() {
     world.nodes("node", 2, "cpu=64,gpu=8");
     world.put(queue("a"));
@@ -154,6 +170,43 @@ class NeedlessEvictionTest {
     world.start(gang("etl").pods(1, "cpu=32"));
 
     assertThat(world.evictor().evicted()).isEmpty();
+  }
+
+  @Test
+  void demandStopsCountingAsSoonAsItsLastNodeGoes() {
+    world.configure(PolicyDraft.shipped().reservations(0));
+    world.nodes("node", 2, "cpu=6");
+    world.node("gpus", "cpu=1,gpu=1");
+    world.stranger("daemon", pod("cpu=1").runningOn("gpus"));
+    world.put(queue("a"));
+    world.put(queue("b"));
+    world.start(
+        gang("train")
+            .pods(2, pod("cpu=3").labelled("app=train").avoiding("app=train", "host"))
+            .queue("a"));
+    world.start(gang("render").pods(1, "cpu=1,gpu=1").queue("b"));
+    world.start(gang("huge").pods(2, "cpu=6").neverPreempting());
+    world.runFor(MINUTE);
+
+    world.apply(new Event.RemoveNode("gpus"));
+    world.start(gang("etl").pods(1, "cpu=4"));
+
+    assertThat(world.evictor().evicted()).isEmpty();
+  }
+
+  @Test
+  void anOrderThatIsTakenBackLeavesNoGangInPart() {
+    world.configure(PolicyDraft.withoutEviction().with(Policy.Feature.SLA));
+    world.node("node", "cpu=8,gpu=4");
+    world.start(gang("victim").pods(1, "cpu=4").pods(1, "cpu=1").pods(1, "cpu=3").minMember(2));
+    world.start(gang("overdue").pods(1, "cpu=3,gpu=4").slaWaitingTime(1));
+    world.start(gang("urgent").pods(1, "cpu=5,gpu=4").priority(1));
+    world.runFor(MINUTE);
+
+    world.configure(PolicyDraft.shipped().with(Policy.Feature.SLA));
+    world.runFor(MINUTE);
+
+    assertThat(world.evictor().evicted()).hasSize(3);
   }
 
   @Test

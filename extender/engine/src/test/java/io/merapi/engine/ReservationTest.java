@@ -184,6 +184,43 @@ class ReservationTest {
   }
 
   @Test
+  void roomThatALaterHolderWaitsForIsNoReasonToDelayAnEarlierOne() {
+    world.configure(PolicyDraft.withoutEviction().reservations(2));
+    world.node("node", "gpu=8");
+    world.start(gang("soon").pods(1, "gpu=2").estimate(10 * MINUTE));
+    world.start(gang("late").pods(1, "gpu=4").estimate(90 * MINUTE));
+    world.start(gang("first").pods(1, "gpu=4"));
+    world.start(gang("second").pods(1, "gpu=3"));
+
+    world.start(gang("small").pods(1, "gpu=1"));
+    world.runFor(10 * MINUTE);
+    world.finish("soon");
+
+    assertThat(world.nodesOf("first")).hasSize(1);
+  }
+
+  @Test
+  void aGangHasOnlyTheRightsOfTheMembersThatItReservesFor() {
+    world.configure(PolicyDraft.withoutEviction().reservations(2));
+    world.node("node", "gpu=10");
+    world.put(queue("guaranteed").guarantee("gpu=2"));
+    world.start(gang("busy").pods(1, "gpu=4"));
+    world.start(gang("large").pods(1, "gpu=8"));
+    world.runFor(MINUTE);
+
+    world.start(
+        gang("mixed")
+            .pods(1, pod("gpu=1").selecting("host=none"))
+            .pods(1, "gpu=8")
+            .minMember(1)
+            .queue("guaranteed"));
+    world.runFor(10 * MINUTE);
+
+    assertThat(world.report("large").booking()).isNotNull();
+    assertThat(world.engine().nextDeadline()).as("the engine's next alarm").isEmpty();
+  }
+
+  @Test
   void aDriverThatIsWaitedForGetsTheExecutorThatItNeedsToEnd() {
     world.configure(PolicyDraft.withoutEviction());
     world.node("node", "cpu=8");

@@ -157,6 +157,20 @@ class TopologyTest {
   }
 
   @Test
+  void aMemberCountsTowardItsGangsSpanUntilItsEvictionIsCarriedOut() {
+    racks(2);
+    world.start(gang("train").pods(3, NODE).minMember(1).withinTier(1));
+    String surplusNode = world.nodeOf("train-1");
+    world.node("spare", NODE);
+    world.domain("a", 1, Set.of(world.nodeOf("train-0"), "spare"), Set.of());
+    world.evictor().refuse(_ -> true);
+
+    world.start(gang("other").pods(1, pod(NODE).selecting("host=" + surplusNode)));
+
+    assertThat(world.nodesOf("train")).hasSize(2);
+  }
+
+  @Test
   void aDriverStartsOnlyInARackThatHasItsGangsMinResourcesFree() {
     racks(1, 2);
     world.node("a-0", "cpu=1,gpu=8");

@@ -180,7 +180,7 @@ public final class Goal {
     }
     Stream<Node> running =
         gang.members().stream()
-            .filter(Member::isLive)
+            .filter(Member::mayStay)
             .map(member -> member.pod().node())
             .filter(node -> node != null && node.spec() != null);
     Domain lowest =

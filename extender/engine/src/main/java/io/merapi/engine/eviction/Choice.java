@@ -40,6 +40,10 @@ public final class Choice {
     return victims.stream().flatMap(victim -> victim.pods().stream()).toList();
   }
 
+  public boolean evictsNobody() {
+    return victims.stream().allMatch(Victim::isLeaving);
+  }
+
   Goal goal() {
     return goal;
   }

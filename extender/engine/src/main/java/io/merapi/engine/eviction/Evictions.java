@@ -165,7 +165,10 @@ public final class Evictions {
     return !unwanted.isEmpty();
   }
 
-  /** A claim that counted on these victims' going must choose its own afresh. */
+  /**
+   * A claim that counted on these victims' going must choose its own afresh. So must one that takes
+   * the rest of their gang.
+   */
   private void cancel(Decision.Evict order, BiPredicate<Gang, Pod> isClaimedFor) {
     if (!unsent.remove(order)) {
       return;
@@ -174,10 +177,17 @@ public final class Evictions {
     spared.forEach(member -> departures.spare(member, false));
     for (Decision.Evict other : List.copyOf(unsent)) {
       Gang winner = state.gangs().obtain(other.gang());
-      if (spared.stream().anyMatch(member -> isClaimedFor.test(winner, member.pod()))) {
+      if (spared.stream()
+          .anyMatch(member ->
+              isClaimedFor.test(winner, member.pod()) || wouldSplit(other, member.gang()))) {
         cancel(other, isClaimedFor);
       }
     }
+  }
+
+  private static boolean wouldSplit(Decision.Evict order, Gang gang) {
+    return !gang.isWhole()
+        && order.victims().stream().anyMatch(victim -> victim.group().equals(gang.ref()));
   }
 
   /** Call at the end of a round. */

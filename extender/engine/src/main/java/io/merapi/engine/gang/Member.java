@@ -121,6 +121,11 @@ public final class Member {
         || (pod.spec().holdsRoom() && !pod.spec().terminating() && !doomed);
   }
 
+  /** Whether it is live, or would be again if its eviction were refused. */
+  public boolean mayStay() {
+    return isLive() || doomed;
+  }
+
   /** Whether it counts toward the minimum whatever becomes of the plans. Finished work does. */
   public boolean isSecured() {
     return (isLive() && progress != Progress.PLANNED)

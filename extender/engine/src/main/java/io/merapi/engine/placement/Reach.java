@@ -40,7 +40,7 @@ final class Reach {
     }
     List<Node> taken =
         gang.members().stream()
-            .filter(Member::isLive)
+            .filter(Member::mayStay)
             .map(member -> member.pod().node())
             .filter(node -> node != null && node.spec() != null)
             .toList();

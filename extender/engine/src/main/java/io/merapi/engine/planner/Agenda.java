@@ -59,7 +59,7 @@ public final class Agenda {
 
   /** Wakes every gang that waits for anything. */
   public void wakeAll() {
-    List.copyOf(parked.keySet()).forEach(this::wake);
+    parkedGangs().forEach(this::wake);
   }
 
   public void wakeThoseWithATopology() {
@@ -87,6 +87,10 @@ public final class Agenda {
 
   boolean hasGangsWaitingForRoom() {
     return !byTrigger.keys().isEmpty();
+  }
+
+  List<Gang> parkedGangs() {
+    return List.copyOf(parked.keySet());
   }
 
   List<Gang> takeAwake() {

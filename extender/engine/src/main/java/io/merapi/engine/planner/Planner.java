@@ -144,6 +144,10 @@ public final class Planner {
         state.shares().reconsider();
         desk.reservations().review();
       }
+      if (changes != null && !changes.changedNodes().isEmpty()) {
+        // Pods that no longer fit any node must stop counting toward their queues' shares.
+        agenda.parkedGangs().forEach(this::review);
+      }
       if (!desk.reservations().takeChange() && !isNews) {
         break;
       }

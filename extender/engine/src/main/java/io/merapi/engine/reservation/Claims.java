@@ -71,7 +71,7 @@ public final class Claims {
             .filter(other -> precedence.outranksClaim(goal, other))
             .toList();
     Choice choice = reservations.without(outranked, () -> choose(present, alarm));
-    if (choice == null) {
+    if (choice == null || wouldOnlyJumpTheLine(goal, choice)) {
       return Result.IMPOSSIBLE;
     }
     Reservation claim = claimFor(present, choice);
@@ -91,6 +91,11 @@ public final class Claims {
   /** Whether there are victims for the goal. None is evicted. */
   public boolean couldMake(Goal goal, Alarm alarm) {
     return choose(goal, alarm) != null;
+  }
+
+  /** Room that comes free anyway is for minimums first, unless it was cleared for this gang. */
+  private boolean wouldOnlyJumpTheLine(Goal goal, Choice choice) {
+    return goal.isOptional() && choice.evictsNobody() && !reservations.hasLapsedFor(goal.gang());
   }
 
   private @Nullable Choice choose(Goal goal, Alarm alarm) {

@@ -51,10 +51,23 @@ final class Outlook {
                     other));
   }
 
+  /**
+   * It must hold alone too. Room that only a neighbour waits for may come later than its own, and
+   * counting on that would delay it unseen.
+   */
   private boolean holdsBeside(List<Reservation> others, Trial trial, Reservation reservation) {
+    List<Reservation> neighbours =
+        others.stream()
+            .filter(other -> reservation.isWithinReachOf(other.goal.queue(), other.nodes))
+            .toList();
     int mark = trial.mark();
-    lookAhead(trial, reservation, others);
+    reservation.liftAwaited(trial);
     boolean holds = reservation.goal.canTake(trial, reservation.spots);
+    if (holds && !neighbours.isEmpty()) {
+      neighbours.forEach(other -> other.liftAwaited(trial));
+      neighbours.forEach(other -> other.occupy(trial));
+      holds = reservation.goal.canTake(trial, reservation.spots);
+    }
     trial.undoTo(mark);
     return holds;
   }
@@ -144,16 +157,6 @@ final class Outlook {
                   .ifPresent(loads -> loads.count(pod.grant(), -1)));
     }
     return needed;
-  }
-
-  private void lookAhead(Trial trial, Reservation reservation, List<Reservation> others) {
-    List<Reservation> neighbours =
-        others.stream()
-            .filter(other -> reservation.isWithinReachOf(other.goal.queue(), other.nodes))
-            .toList();
-    reservation.liftAwaited(trial);
-    neighbours.forEach(other -> other.liftAwaited(trial));
-    neighbours.forEach(other -> other.occupy(trial));
   }
 
   /** A claim comes before all that merely wait, unless it is only going to borrow from them. */

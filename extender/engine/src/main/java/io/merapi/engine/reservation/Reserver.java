@@ -60,12 +60,7 @@ public final class Reserver {
   }
 
   private @Nullable Reservation plan(Goal goal, Reservation.Kind kind) {
-    List<Reservation> respected =
-        reservations.allBut(goal.gang()).stream()
-            .filter(
-                other -> !vacancies.prevails(goal, other) && !other.lenders.contains(goal.gang()))
-            .toList();
-    List<Spot> taken = respected.stream().flatMap(other -> other.spots.stream()).toList();
+    List<Spot> taken = respectedBy(goal).stream().flatMap(other -> other.spots.stream()).toList();
     try (Trial trial = new Trial(state.cluster())) {
       Clearing.Result<Stay> found =
           Clearing.find(trial, goal, taken, Stay.allBeside(goal.gang(), state, forecast));
@@ -75,8 +70,15 @@ public final class Reserver {
       Reservation planned =
           new Reservation(
               kind, goal, found.spots(), found.occupants().stream().map(Stay::pod).toList());
-      return outlook.canJoin(respected, trial, planned) ? planned : null;
+      // The members that were chosen may have other rights than those that it would choose first.
+      return outlook.canJoin(respectedBy(planned.goal), trial, planned) ? planned : null;
     }
+  }
+
+  private List<Reservation> respectedBy(Goal goal) {
+    return reservations.allBut(goal.gang()).stream()
+        .filter(other -> !vacancies.prevails(goal, other) && !other.lenders.contains(goal.gang()))
+        .toList();
   }
 
   /** Each move is strictly for the better, so the holder cannot be moved about for ever. */

@@ -35,6 +35,7 @@ final class Auditor implements Observer {
   private final Map<String, Long> doomed = new HashMap<>();
   private final Set<String> troubled = new HashSet<>();
   private final Set<String> claimants = new HashSet<>();
+  private final Set<String> claimantsUnderAnyEngine = new HashSet<>();
   private final Map<String, Long> brokenSince = new HashMap<>();
   private final Map<String, Decision.Evict> winners = new TreeMap<>();
   private double allowance = Double.MAX_VALUE;
@@ -165,8 +166,7 @@ final class Auditor implements Observer {
               .map(scene::groupOf)
               .anyMatch(other ->
                   other.queue().equals(claimant.queue()) && other.priority() > claimant.priority());
-      if (!isTakenOver
-          && (Prospects.onlyNeedsRoom(scene, claimant) || !Prospects.hasUnseenPlans(scene))) {
+      if (!isTakenOver && !order.mayHaveUnseenCompany()) {
         order.checkWinner();
       }
       // An order for surplus members does not say for how many.
@@ -195,6 +195,7 @@ final class Auditor implements Observer {
 
   private void noteWinner(Scene scene, GroupSpec claimant, Decision.Evict evict) {
     claimants.add(claimant.uid());
+    claimantsUnderAnyEngine.add(claimant.uid());
     if (isCalm) {
       assertThat(++ordersInThisCalm)
           .as("the evictions in a cluster that is left alone")
@@ -251,15 +252,25 @@ final class Auditor implements Observer {
           && standing.stream().noneMatch(Rules::needsOtherPods)
           && standing.stream().allMatch(isNew)
           && standing.stream().noneMatch(pod -> troubled.contains(pod.ref().uid()))
-          && !claimants.contains(group.uid())) {
+          && !claimantsUnderAnyEngine.contains(group.uid())) {
         assertThat(Prospects.aheadInFifo(scene, group))
             .as("the gangs that %s has passed in a FIFO queue", group.ref())
             .filteredOn(
                 other -> other.priority() >= group.priority() && scene.running(other).isEmpty())
+            .filteredOn(other -> !mayHaveHadAPlanReclaimed(scene, other, isNew))
             .noneMatch(
                 other -> scene.waitsForItsMinimum(other) && Prospects.onlyNeedsRoom(scene, other));
       }
     }
+  }
+
+  /** No decision shows a plan that another queue reclaims in the breath in which it was made. */
+  private static boolean mayHaveHadAPlanReclaimed(
+      Scene scene, GroupSpec group, Predicate<PodSpec> isNew) {
+    return scene.store().policy.has(Policy.Feature.RECLAIM)
+        && scene.pods().stream()
+            .anyMatch(isNew.and(pod -> !group.queue().equals(scene.queueOf(pod))))
+        && !new BruteForce(scene.without(isNew), group).find().isEmpty();
   }
 
   /** Only a refusal is worth a pause: all else that helps a gang wakes it at once. */

@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 
 /** Looks, in a cluster at rest, for a gang that could start or could evict its way in. */
 final class Idleness {
@@ -108,7 +107,7 @@ final class Idleness {
             .map(pod -> Store.bound(pod, "", scene.now(), Set.of()))
             .toList();
     return mayEvict(holder)
-        && !waitsForABorrower(holder)
+        && !waitsOnlyForBorrowers(holder)
         && scene.running(group).isEmpty()
         && started.stream().noneMatch(pod -> pod.labels().containsKey("budget"))
         && group.terms().minAvailable() == null
@@ -118,16 +117,19 @@ final class Idleness {
         && Protections.from(holder, scene.with(started), started, (_, _) -> true) == null;
   }
 
-  /**
-   * Nothing more is lent once only borrowers are in the way, and those may have turned stubborn.
-   */
-  private boolean waitsForABorrower(GroupSpec holder) {
-    return scene.placed().stream()
-        .filter(pod ->
-            pod.membership() != null
-                && pod.membership().disruption().loans().contains(new Loan(holder.uid(), false)))
-        .map(scene::groupOf)
-        .anyMatch(borrower -> !mayTake(holder, scene.running(borrower)));
+  /** Nothing more is lent then, even if those can no longer be recalled. */
+  private boolean waitsOnlyForBorrowers(GroupSpec holder) {
+    Loan loan = new Loan(holder.uid(), false);
+    Predicate<PodSpec> borrows =
+        pod ->
+            pod.holdsRoom()
+                && pod.membership() != null
+                && pod.membership().disruption().loans().contains(loan);
+    return scene.pods().stream().anyMatch(borrows)
+        && !new BruteForce(scene.without(borrows), holder)
+            .on(node -> bookings.get(holder).nodes().contains(node.name()))
+            .find()
+            .isEmpty();
   }
 
   private boolean mayEvict(GroupSpec group) {
@@ -154,13 +156,7 @@ final class Idleness {
     if (candidates.size() > MOST_CANDIDATES) {
       return;
     }
-    for (int choice = 1; choice < 1 << candidates.size(); choice++) {
-      int bits = choice;
-      List<List<PodSpec>> units =
-          IntStream.range(0, candidates.size())
-              .filter(index -> (bits >> index) % 2 == 1)
-              .mapToObj(candidates::get)
-              .toList();
+    for (List<List<PodSpec>> units : Subsets.of(candidates).toList()) {
       List<PodSpec> victims = units.stream().flatMap(List::stream).distinct().toList();
       if (mayTake(group, victims)) {
         assertThat(

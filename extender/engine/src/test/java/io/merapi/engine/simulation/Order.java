@@ -19,6 +19,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** One order to evict, and the checks that it must pass. */
 final class Order {
@@ -77,6 +78,11 @@ final class Order {
     return order.victims().getFirst().ground() == Decision.Ground.RELEASE;
   }
 
+  /** Whether its placement may rest on planned pods that no decision shows yet. */
+  boolean mayHaveUnseenCompany() {
+    return !Prospects.onlyNeedsRoom(scene, claimant) && Prospects.hasUnseenPlans(scene);
+  }
+
   void checkVictims() {
     assertThat(Protections.of(remaining, victims)).as("the protection against %s", order).isNull();
     victimsByGang.values().forEach(this::checkLeftWholeOrGone);
@@ -99,7 +105,8 @@ final class Order {
     assertThat(Protections.from(claimant, expected, victims, this::guaranteeCounts))
         .as("the protection against %s", order)
         .isNull();
-    assertThat(Protections.hasPodThatNeverPreempts(scene, claimant))
+    assertThat(
+            Protections.hasPodThatNeverPreempts(scene, claimant) && !mayHavePlannedSurplus(isNew))
         .as("the gang behind %s has a pod that never preempts", order)
         .isFalse();
     for (Decision.Victim victim : order.victims()) {
@@ -113,6 +120,13 @@ final class Order {
           };
       assertThat(isRight).as("%s has that right over %s", name(), victim).isTrue();
     }
+  }
+
+  /** A pod with a plan no longer waits, and surplus members are nominated only one by one. */
+  private boolean mayHavePlannedSurplus(Predicate<PodSpec> isNew) {
+    return scene.isWhole(claimant)
+        && (scene.waiting(claimant).stream().anyMatch(isNew)
+            || scene.running(claimant).stream().anyMatch(scene::isUnbound));
   }
 
   void checkWinner() {
@@ -206,7 +220,19 @@ final class Order {
                                     last,
                                     expected.without(each ->
                                         reclaimed.contains(each) && !last.contains(each)))));
-    return !new BruteForce(cleared, claimant).where(isWithinShares).find().isEmpty();
+    return mayHaveUnseenCompany()
+        ? choicesOfMembers().anyMatch(isWithinShares)
+        : !new BruteForce(cleared, claimant).where(isWithinShares).find().isEmpty();
+  }
+
+  /** The waiting members that could make up its minimum, wherever they went. */
+  private Stream<List<PodSpec>> choicesOfMembers() {
+    return Subsets.of(
+            scene.waiting(claimant).stream()
+                .map(pod -> Store.runningOn(pod, "a claimed node"))
+                .toList())
+        .filter(
+            chosen -> Rules.areEnough(claimant, Rules.join(cleared.standing(claimant), chosen)));
   }
 
   /** A plan or a claim that no decision shows yet counts as held by its queue. */

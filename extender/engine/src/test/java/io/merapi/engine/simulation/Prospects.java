@@ -31,7 +31,7 @@ final class Prospects {
   }
 
   static boolean isAboutToGo(PodSpec pod, long now) {
-    return pod.terminating() && now < pod.times().goneBy() + PATIENCE;
+    return pod.holdsRoom() && pod.terminating() && now < pod.times().goneBy() + PATIENCE;
   }
 
   /** The cluster once all has ended that a gang may wait for. It waits for none on a lost node. */

@@ -44,20 +44,30 @@ final class Shares {
     for (PodSpec pod : scene.pods()) {
       if (scene.queueOf(pod) != null
           && ((pod.holdsRoom() && !pod.terminating())
-              || (pod.needsNode() && counted.contains(scene.groupOf(pod))))) {
+              || (counted.contains(scene.groupOf(pod)) && couldStart(pod)))) {
         asking.computeIfAbsent(scene.queueOf(pod), _ -> new ArrayList<>()).add(pod);
       }
     }
     for (GroupSpec group : counted) {
       long unasked =
           Rules.amount(group.minResources(), Resources.CPU)
-              - Rules.total(Rules.join(scene.running(group), scene.waiting(group)), Resources.CPU);
+              - Rules.total(
+                  Rules.join(
+                      scene.running(group),
+                      scene.waiting(group).stream().filter(this::couldStart).toList()),
+                  Resources.CPU);
       if (unasked > 0 && scene.standing(group).stream().allMatch(scene::isUnbound)) {
         asking
             .computeIfAbsent(group.queue(), _ -> new ArrayList<>())
             .add(PodDraft.pod("cpu=" + unasked / 1000).build("to come", null));
       }
     }
+  }
+
+  private boolean couldStart(PodSpec pod) {
+    return pod.needsNode()
+        && pod.membership().obstacle() == null
+        && Rules.fitsSomeEmptyNode(pod, scene.store());
   }
 
   /**

@@ -56,6 +56,11 @@ public final class Rules {
                     .anyMatch(term -> term.matches(pod) && areTogether(node, other, term)));
   }
 
+  public static boolean fitsSomeEmptyNode(PodSpec pod, Store store) {
+    Rules rules = new Rules(store);
+    return store.nodes.values().stream().anyMatch(node -> rules.hasRoom(pod, node, List.of()));
+  }
+
   /** Whether these members, running or done, make up the group's minimum. */
   public static boolean areEnough(GroupSpec group, List<PodSpec> members) {
     boolean rolesApply =
