@@ -42,7 +42,11 @@ record Fault(String words, int number, Optional<String> boot, OptionalLong joule
         + "]";
   }
 
+  /** The Xid by which an operator can have this fault ignored. */
   Optional<Integer> xid() {
+    if (words.equals(Symptom.DOUBLE_BIT_ERROR.words())) {
+      return Optional.of(Xids.DOUBLE_BIT_ERROR);
+    }
     Matcher xid = XID.matcher(words);
     return xid.lookingAt() ? Optional.of(Integer.parseInt(xid.group(1))) : Optional.empty();
   }

@@ -126,6 +126,7 @@ class CardHealthTest {
 
   @Test
   void ignoringXid48IgnoresDoubleBitErrors() {
+    card.inherit(Symptom.DOUBLE_BIT_ERROR.words() + " [fault 1, boot b2, 10 J]");
     card.saw(new Event.EccError("card", false), now);
 
     assertThat(card.fault()).isEmpty();
@@ -142,6 +143,16 @@ class CardHealthTest {
     shows(NEEDS_RESET);
 
     assertThat(periodsUntilReturn()).hasValue(1);
+  }
+
+  @Test
+  void probationStartsAtTheProofOfAReset() {
+    card.inherit("Xid 119, x [fault 2, boot b2, 10 J]");
+    assertThat(periodsUntilReturn()).isEmpty();
+
+    joules = 0;
+
+    assertThat(periodsUntilReturn()).hasValue(CardHealth.MINUTE);
   }
 
   @Test
