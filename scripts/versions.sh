@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2034 # Sourced by scripts/tools.
+# shellcheck shell=bash disable=SC2034 # Sourced by other scripts.
 # Every tool's version. A *_SUITS pattern tells which versions already on the machine will do.
 
 JDK_VERSION=25.0.2
@@ -16,6 +16,17 @@ HELM_SUITS='^(3\.(1[4-9]|[2-9][0-9])|4)\.'
 
 SHELLCHECK_VERSION=0.11.0
 SHELLCHECK_SUITS='^0\.11\.'
+
+# The real node's parts are whatever Debian has, so for these the version is only the least.
+CONTAINERD_VERSION=1.7 # Before that, it drops CDI devices in silence.
+CONTAINERD_SUITS='^(1\.7|2)\.'
+RUNC_VERSION=1.1
+RUNC_SUITS='^1\.[1-9]'
+CNI_VERSION=1.0 # Of the specification, which is all that some builds tell.
+CNI_SUITS='^1\.'
+BUSYBOX_VERSION=1.30
+BUSYBOX_SUITS='^1\.[3-9][0-9]'
+DEBIAN_NEWER_SUITE=trixie # For what is too old in the machine's own suite.
 
 CUDA_VERSION=13.2.51
 GLIBC_VERSION=2.17 # The oldest on which the limiter loads.
