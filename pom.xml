@@ -31,6 +31,7 @@
     <module>extender/server</module>
     <module>test/gpus</module>
     <module>test/harness</module>
+    <module>test/fixtures</module>
     <module>test/architecture</module>
     <module>test/e2e</module>
     <module>test/node</module>
@@ -161,6 +162,16 @@
         <artifactId>merapi-harness</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>io.merapi</groupId>
+        <artifactId>merapi-fixtures</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.assertj</groupId>
+        <artifactId>assertj-core</artifactId>
+        <version>3.27.7</version>
+      </dependency>
       <!-- Pinned one by one: Vert.x's own dependency chain would lower Jackson and SLF4J. -->
       <dependency>
         <groupId>io.vertx</groupId>
@@ -224,7 +235,6 @@
     <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
-      <version>3.27.7</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -17,6 +17,9 @@ HELM_SUITS='^(3\.(1[4-9]|[2-9][0-9])|4)\.'
 SHELLCHECK_VERSION=0.11.0
 SHELLCHECK_SUITS='^0\.11\.'
 
+CLANG_FORMAT_VERSION=22.1.6
+CLANG_FORMAT_SUITS='^22\.'
+
 # The real node's parts are whatever Debian has, so for these the version is only the least.
 CONTAINERD_VERSION=1.7 # Before that, it drops CDI devices in silence.
 CONTAINERD_SUITS='^(1\.7|2)\.'

@@ -17,12 +17,7 @@
   <dependencies>
     <dependency>
       <groupId>io.merapi</groupId>
-      <artifactId>merapi-harness</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.awaitility</groupId>
-      <artifactId>awaitility</artifactId>
+      <artifactId>merapi-fixtures</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

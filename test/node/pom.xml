@@ -13,4 +13,12 @@
 
   <artifactId>merapi-node</artifactId>
   <description>Tests on a real kubelet and container runtime</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.merapi</groupId>
+      <artifactId>merapi-fixtures</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 </project>

@@ -1,7 +1,5 @@
 package io.merapi.sandbox;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.authentication.TokenRequest;
@@ -125,16 +123,9 @@ final class Chart {
   }
 
   private void run(String tool, String... arguments) throws IOException {
-    List<String> command = new ArrayList<>(List.of(arguments));
-    command.addFirst(repository.tool(tool).toString());
-    Process process =
-        new ProcessBuilder(command)
-            .directory(directory.state().toFile())
-            .redirectErrorStream(true)
-            .start();
-    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-    if (process.onExit().join().exitValue() != 0) {
-      throw new SandboxException(tool + " " + arguments[0] + " failed:\n" + output.strip());
-    }
+    Programs.run(
+        tool + " " + arguments[0],
+        Programs.command(repository.tool(tool), List.of(arguments))
+            .directory(directory.state().toFile()));
   }
 }

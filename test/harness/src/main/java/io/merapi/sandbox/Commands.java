@@ -12,6 +12,7 @@ final class Commands {
   private final Credentials credentials;
   private final Options options;
   private final Ports ports;
+  private final Host host;
 
   Commands(Repository repository, Directory directory, Settings settings) {
     this.repository = repository;
@@ -19,23 +20,42 @@ final class Commands {
     this.credentials = new Credentials(directory);
     this.options = settings.options();
     this.ports = settings.ports();
+    this.host = new Host(repository, directory);
   }
 
   List<String> of(Component component) throws IOException {
     return switch (component) {
-      case ETCD -> etcd();
-      case KUBE_APISERVER -> apiServer();
-      case KUBE_CONTROLLER_MANAGER -> controllerManager();
-      case EXTENDER -> extender();
-      case KUBE_SCHEDULER ->
-          serving(
-              "kube-scheduler",
-              Port.KUBE_SCHEDULER,
-              Chart.kubeSchedulerFlags(directory).toArray(String[]::new));
-      case DEFAULT_SCHEDULER -> administering("kube-scheduler", Port.DEFAULT_SCHEDULER);
+      case HOST -> host.run(options.owner());
+      case RELAY ->
+          command(
+              repository.harness(),
+              "relay",
+              host.initFile().toString(),
+              Integer.toString(ports.first()));
+      case ETCD -> besideTheNode(etcd());
+      case KUBE_APISERVER -> besideTheNode(apiServer());
+      case KUBE_CONTROLLER_MANAGER -> besideTheNode(controllerManager());
+      case EXTENDER -> besideTheNode(extender());
+      case KUBE_SCHEDULER -> besideTheNode(kubeScheduler());
+      case DEFAULT_SCHEDULER ->
+          besideTheNode(administering("kube-scheduler", Port.DEFAULT_SCHEDULER));
       case SIMULATOR ->
-          command(repository.harness(), "simulate", credentials.adminKubeconfig().toString());
+          besideTheNode(
+              command(repository.harness(), "simulate", credentials.adminKubeconfig().toString()));
+      case CONTAINERD -> host.containerd();
+      case KUBELET -> host.kubelet();
     };
+  }
+
+  private List<String> besideTheNode(List<String> command) {
+    return options.realNode() ? host.joining(command) : command;
+  }
+
+  private List<String> kubeScheduler() throws IOException {
+    return serving(
+        "kube-scheduler",
+        Port.KUBE_SCHEDULER,
+        Chart.kubeSchedulerFlags(directory).toArray(String[]::new));
   }
 
   private List<String> etcd() {
@@ -65,7 +85,9 @@ final class Commands {
         // Nothing here routes cluster IPs, so calls to a Service fail at once for want of
         // endpoints.
         "--enable-aggregator-routing",
-        "--authorization-mode=RBAC",
+        "--authorization-mode=Node,RBAC",
+        "--enable-admission-plugins=NodeRestriction",
+        "--kubelet-preferred-address-types=InternalIP",
         "--allow-privileged",
         "--service-account-issuer=" + ports.url(Port.API_SERVER),
         "--service-account-key-file=" + credentials.verifyingKey(),

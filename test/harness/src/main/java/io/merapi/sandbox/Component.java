@@ -2,8 +2,15 @@ package io.merapi.sandbox;
 
 import java.util.Locale;
 
-/** The processes of a sandbox, each after those that it needs. */
+/**
+ * The processes of a sandbox, each after those that it needs. Its {@link Options} choose among
+ * them.
+ */
 public enum Component {
+  /** The namespaces of a real node. The control plane shares their network, and ends with them. */
+  HOST,
+  /** Leads the sandbox's ports on this machine into the host's network. */
+  RELAY,
   ETCD,
   KUBE_APISERVER,
   KUBE_CONTROLLER_MANAGER,
@@ -12,7 +19,9 @@ public enum Component {
   KUBE_SCHEDULER,
   /** An ordinary kube-scheduler, for all other pods. */
   DEFAULT_SCHEDULER,
-  SIMULATOR;
+  SIMULATOR,
+  CONTAINERD,
+  KUBELET;
 
   /** Its name on the command line and in {@code logs/}. */
   @Override

@@ -1,5 +1,6 @@
 package io.merapi.sandbox;
 
+import io.merapi.sandbox.cluster.ClusterObjects;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -9,6 +10,7 @@ import java.security.Key;
 import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.util.Base64;
+import java.util.List;
 import java.util.UUID;
 
 /** The keys, tokens and kubeconfigs of one sandbox. */
@@ -51,8 +53,11 @@ record Credentials(Directory directory) {
     return directory.state(component + ".kubeconfig");
   }
 
-  /** Writes what kube-apiserver needs in order to start, and returns the administrator's token. */
-  String create() throws IOException {
+  /** The secrets of the two users whom kube-apiserver knows from a file. */
+  record Tokens(String administrator, String kubelet) {}
+
+  /** Writes what kube-apiserver needs in order to start. */
+  Tokens create() throws IOException {
     KeyPair pair;
     try {
       KeyPairGenerator generator = KeyPairGenerator.getInstance("EC");
@@ -63,9 +68,16 @@ record Credentials(Directory directory) {
     }
     Files.writeString(signingKey(), pem("PRIVATE KEY", pair.getPrivate()));
     Files.writeString(verifyingKey(), pem("PUBLIC KEY", pair.getPublic()));
-    String token = UUID.randomUUID().toString();
-    Files.writeString(tokens(), token + ",admin,admin,system:masters\n");
-    return token;
+    Tokens tokens = new Tokens(UUID.randomUUID().toString(), UUID.randomUUID().toString());
+    Files.write(
+        tokens(),
+        List.of(
+            tokens.administrator() + ",admin,admin,system:masters",
+            tokens.kubelet()
+                + ",system:node:"
+                + ClusterObjects.OWN_NODE
+                + ",kubelet,system:nodes"));
+    return tokens;
   }
 
   void writeKubeconfig(Path file, Ports ports, String token) throws IOException {

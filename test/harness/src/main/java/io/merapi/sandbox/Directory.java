@@ -55,6 +55,11 @@ final class Directory {
     return state().resolve(name);
   }
 
+  /** The state of the simulated cards. */
+  Path gpus() {
+    return state("gpus");
+  }
+
   /** Waits until no other command works on this sandbox. Closing the result lets the next in. */
   FileChannel lock() throws IOException {
     Files.createDirectories(hidden());

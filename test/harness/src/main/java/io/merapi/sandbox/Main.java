@@ -10,6 +10,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -22,7 +24,7 @@ import picocli.CommandLine.ScopeType;
 /** The command line of {@code test/sandbox}. */
 @Command(
     name = "test/sandbox",
-    description = "Runs Merapi on a real control plane with simulated nodes.",
+    description = "Runs Merapi on a real control plane with simulated nodes, or with a real one.",
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class,
     scope = ScopeType.INHERIT)
@@ -40,11 +42,12 @@ public final class Main {
   private Main() {}
 
   static void main(String[] arguments) {
-    System.exit(
+    CommandLine command =
         new CommandLine(new Main())
             .setExpandAtFiles(false)
-            .setExecutionExceptionHandler(Main::report)
-            .execute(arguments));
+            .setExecutionExceptionHandler(Main::report);
+    Objects.requireNonNull(command.getSubcommands().get("enter")).setStopAtPositional(true);
+    System.exit(command.execute(arguments));
   }
 
   @Command(description = "Starts a sandbox, and returns when it is ready.")
@@ -60,7 +63,22 @@ public final class Main {
               names = "--crds",
               paramLabel = "DIR",
               description = "Install the CRDs in this folder in place of the chart's.")
-          @Nullable Path crds)
+          @Nullable Path crds,
+      @Option(
+              names = "--real-node",
+              description = "Add a node with a real kubelet and containerd. It needs root.")
+          boolean realNode,
+      @Option(
+              names = "--gpus",
+              paramLabel = "PROFILE:COUNT",
+              description =
+                  "Add a node with such simulated cards, which the vGPU daemon shares out.")
+          @Nullable String gpus,
+      @Option(
+              names = "--owner",
+              paramLabel = "PID",
+              description = "With --real-node: end the sandbox when this process ends.")
+          @Nullable Long owner)
       throws IOException {
     if (conf != null && !Files.isRegularFile(conf)) {
       throw new SandboxException("--scheduler-conf: " + conf + " is not a file");
@@ -68,7 +86,11 @@ public final class Main {
     if (crds != null && !Files.isDirectory(crds)) {
       throw new SandboxException("--crds: " + crds + " is not a directory");
     }
-    sandbox().up(new Options(empty, absolute(conf), absolute(crds)));
+    if (owner != null && !realNode) {
+      throw new SandboxException("--owner works only with --real-node");
+    }
+    SimulatedGpus cards = gpus == null ? null : SimulatedGpus.parse(gpus);
+    sandbox().up(new Options(empty, absolute(conf), absolute(crds), realNode, cards, owner));
     System.out.printf(
         "Ready. To use it:%n  export KUBECONFIG='%s' PATH='%s':\"$PATH\"%n",
         directory().kubeconfig(), Repository.fromEnvironment().tool("kubectl").getParent());
@@ -106,6 +128,25 @@ public final class Main {
         Clients.connect(new Credentials(directory()).adminKubeconfig())) {
       System.out.print(GangTable.read(client));
     }
+  }
+
+  @Command(description = "Runs a command on the real node.")
+  int enter(@Parameters(paramLabel = "COMMAND", arity = "1..*") List<String> command)
+      throws IOException {
+    return sandbox().enter(command);
+  }
+
+  @Command(
+      description = "Runs simulated-gpus on the cards of --gpus, to list them or to cause a fault.")
+  int gpus(@Parameters(paramLabel = "ARGUMENT", arity = "1..*") List<String> arguments)
+      throws IOException {
+    return sandbox().changeGpus(arguments);
+  }
+
+  @Command(hidden = true)
+  void relay(@Parameters Path initFile, @Parameters int firstPort)
+      throws IOException, InterruptedException {
+    Relay.run(initFile, new Ports(firstPort));
   }
 
   @Command(hidden = true)

@@ -1,5 +1,7 @@
 package io.merapi.sandbox;
 
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,5 +9,24 @@ import org.jspecify.annotations.Nullable;
  *
  * @param schedulerConf an absolute path, or null for the chart's ConfigMap
  * @param crds an absolute path, or null for the chart's CRDs
+ * @param gpus the simulated cards of the GPU node, if there is to be one
+ * @param owner the process with which a real node ends, if any
  */
-record Options(boolean empty, @Nullable String schedulerConf, @Nullable String crds) {}
+record Options(
+    boolean empty,
+    @Nullable String schedulerConf,
+    @Nullable String crds,
+    boolean realNode,
+    @Nullable SimulatedGpus gpus,
+    @Nullable Long owner) {
+  List<Component> components() {
+    return Stream.of(Component.values()).filter(this::has).toList();
+  }
+
+  boolean has(Component component) {
+    return switch (component) {
+      case HOST, RELAY, CONTAINERD, KUBELET -> realNode;
+      default -> true;
+    };
+  }
+}

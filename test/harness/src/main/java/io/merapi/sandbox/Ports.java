@@ -4,6 +4,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -45,6 +46,10 @@ record Ports(int first) {
 
   String address(Port port) {
     return HOST + ":" + number(port);
+  }
+
+  InetSocketAddress socket(Port port) {
+    return new InetSocketAddress(InetAddress.ofLiteral(HOST), number(port));
   }
 
   String url(Port port) {

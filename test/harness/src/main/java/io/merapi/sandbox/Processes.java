@@ -76,11 +76,10 @@ final class Processes {
   void stop(Collection<Component> components, Duration grace) {
     List<ProcessHandle> processes = running(components).toList();
     if (grace.isPositive()) {
-      processes.forEach(ProcessHandle::destroy);
+      processes.stream().flatMap(Processes::programs).forEach(ProcessHandle::destroy);
       Polling.within(grace, () -> running(components).findAny().isEmpty());
     }
-    running(components).forEach(ProcessHandle::destroyForcibly);
-    if (!Polling.within(Duration.ofSeconds(30), () -> running(components).findAny().isEmpty())) {
+    if (!Polling.within(Duration.ofSeconds(30), () -> kill(components))) {
       throw new SandboxException("could not end the processes " + running(components).toList());
     }
     // A dying process loses its arguments before its ports. Some containers never reap it, though.
@@ -104,6 +103,20 @@ final class Processes {
     } catch (IOException e) {
       return new SandboxException(what + ", and its log cannot be read: " + e);
     }
+  }
+
+  /** Returns whether none was left to kill. */
+  private boolean kill(Collection<Component> components) {
+    List<ProcessHandle> left = running(components).toList();
+    left.stream().flatMap(Processes::programs).forEach(ProcessHandle::destroyForcibly);
+    return left.isEmpty();
+  }
+
+  /** nsenter passes no signal on to the program that it has started, but ends with it. */
+  private static Stream<ProcessHandle> programs(ProcessHandle process) {
+    return process.info().command().filter(command -> command.endsWith("/nsenter")).isPresent()
+        ? process.children()
+        : Stream.of(process);
   }
 
   private Stream<ProcessHandle> running(Collection<Component> components) {

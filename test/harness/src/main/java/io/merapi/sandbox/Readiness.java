@@ -9,6 +9,7 @@ import io.merapi.api.Names;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.Queue;
 import io.merapi.api.topology.HyperNode;
+import io.merapi.sandbox.cluster.ClusterObjects;
 import io.merapi.sandbox.simulator.Simulator;
 import java.io.IOException;
 import java.io.InputStream;
@@ -75,6 +76,13 @@ final class Readiness {
     await(Component.EXTENDER, "the webhook to gate a pod", () -> gatesPods(client));
   }
 
+  void awaitRealNode(KubernetesClient client) {
+    await(
+        Component.KUBELET,
+        "the node to be ready",
+        () -> client.nodes().withName(ClusterObjects.OWN_NODE).isReady());
+  }
+
   private void await(Component responsible, String what, Callable<Boolean> condition) {
     if (!Polling.within(LIMIT, () -> holds(condition))) {
       throw processes.failure(
@@ -101,11 +109,18 @@ final class Readiness {
       case EXTENDER -> answers(Port.HEALTH, "/readyz");
       case KUBE_SCHEDULER -> answers(Port.KUBE_SCHEDULER, "/readyz");
       case DEFAULT_SCHEDULER -> answers(Port.DEFAULT_SCHEDULER, "/readyz");
-      case SIMULATOR -> {
-        String log = Files.readString(directory.log(component));
-        yield log.lastIndexOf(Simulator.READY) > log.lastIndexOf(Directory.MARK + ":");
-      }
+      case HOST -> hasSaid(component, Host.READY);
+      case RELAY -> hasSaid(component, Relay.READY);
+      case SIMULATOR -> hasSaid(component, Simulator.READY);
+      case CONTAINERD -> hasSaid(component, "containerd successfully booted");
+      case KUBELET -> hasSaid(component, "Starting Kubelet Plugin Manager");
     };
+  }
+
+  /** Whether its log has these words since its latest start. */
+  private boolean hasSaid(Component component, String words) throws IOException {
+    String log = Files.readString(directory.log(component));
+    return log.lastIndexOf(words) > log.lastIndexOf(Directory.MARK + ":");
   }
 
   private boolean answers(Port port, String path) throws IOException, GeneralSecurityException {

@@ -20,6 +20,18 @@ record Repository(Path root, Path tools) {
     return root.resolve("target/programs/sandbox/run");
   }
 
+  Path host() {
+    return root.resolve("test/harness/host");
+  }
+
+  Path image(String name) {
+    return root.resolve("target/images").resolve(name + ".tar");
+  }
+
+  Path simulatedGpus(String file) {
+    return root.resolve("test/gpus/target").resolve(file);
+  }
+
   Path chart() {
     return root.resolve("manifests/merapi");
   }

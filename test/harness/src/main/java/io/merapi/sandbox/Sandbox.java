@@ -18,11 +18,13 @@ final class Sandbox {
   private final Repository repository;
   private final Directory directory;
   private final Processes processes;
+  private final Host host;
 
   Sandbox(Repository repository, Directory directory) {
     this.repository = repository;
     this.directory = directory;
     this.processes = new Processes(directory);
+    this.host = new Host(repository, directory);
   }
 
   /** Makes a new cluster, or completes the one that runs. */
@@ -33,7 +35,7 @@ final class Sandbox {
         create(options);
       } else if (running.get().options().equals(options)) {
         System.out.println("The sandbox in " + directory + " is already up.");
-        resume(running.get(), ALL);
+        resume(running.get(), options.components());
       } else {
         throw new SandboxException(
             "the sandbox in %s is up with other options; take it down first or use another --dir"
@@ -49,29 +51,60 @@ final class Sandbox {
     }
     try (var _ = directory.lock()) {
       boolean ran = ALL.stream().anyMatch(processes::isRunning);
-      processes.stop(ALL, DOWN_GRACE);
+      stopAll(DOWN_GRACE);
       directory.deleteState();
       return ran;
     }
   }
 
   void start(Component component) throws IOException {
-    Settings settings = requireUp();
+    Settings settings = require(component);
     try (var _ = directory.lock()) {
       resume(settings, List.of(component));
     }
   }
 
   void stop(Component component, Duration grace) throws IOException {
-    requireUp();
+    require(component);
     try (var _ = directory.lock()) {
       processes.stop(List.of(component), grace);
     }
   }
 
+  /** Runs a command on the real node, and returns its exit code. */
+  int enter(List<String> command) throws IOException {
+    require(Component.HOST);
+    return Programs.handOver(new ProcessBuilder(host.entering(command)));
+  }
+
+  /** Runs {@code simulated-gpus}, and returns its exit code. */
+  int changeGpus(List<String> arguments) throws IOException {
+    if (requireUp().options().gpus() == null) {
+      throw new SandboxException("the sandbox in " + directory + " was started without --gpus");
+    }
+    return Programs.handOver(SimulatedGpus.command(repository, directory, arguments));
+  }
+
   Settings requireUp() {
     return runningSettings()
         .orElseThrow(() -> new SandboxException("no sandbox is up in " + directory));
+  }
+
+  private Settings require(Component component) {
+    Settings settings = requireUp();
+    if (!settings.options().has(component)) {
+      throw new SandboxException(
+          "the sandbox in %s has no %s, only %s"
+              .formatted(directory, component, settings.options().components()));
+    }
+    return settings;
+  }
+
+  private void stopAll(Duration grace) throws IOException {
+    // The host takes all that is in it along, and has no need of a grace.
+    processes.stop(List.of(Component.HOST), Duration.ZERO);
+    processes.stop(ALL, grace);
+    host.sweep();
   }
 
   private Optional<Settings> runningSettings() {
@@ -82,7 +115,7 @@ final class Sandbox {
 
   private void create(Options options) throws IOException {
     // An earlier `up` may have been killed half way.
-    processes.stop(ALL, Duration.ZERO);
+    stopAll(Duration.ZERO);
     directory.reset();
     System.out.println("Starting a sandbox in " + directory);
     try (Ports.Reservation reservation = Ports.reserve()) {

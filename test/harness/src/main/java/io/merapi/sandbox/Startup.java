@@ -9,6 +9,7 @@ import java.util.List;
 
 /** Starts components in the order in which they need each other. */
 final class Startup {
+  private final Repository repository;
   private final Directory directory;
   private final Settings settings;
   private final Processes processes;
@@ -16,8 +17,10 @@ final class Startup {
   private final Commands commands;
   private final Chart chart;
   private final Readiness readiness;
+  private final Host host;
 
   Startup(Repository repository, Directory directory, Settings settings, Processes processes) {
+    this.repository = repository;
     this.directory = directory;
     this.settings = settings;
     this.processes = processes;
@@ -25,17 +28,37 @@ final class Startup {
     this.commands = new Commands(repository, directory, settings);
     this.chart = new Chart(repository, directory, settings);
     this.readiness = new Readiness(directory, settings.ports(), processes);
+    this.host = new Host(repository, directory);
   }
 
   /** Makes a new cluster. Whatever need not wait for a process is done while that one starts. */
   void create() throws IOException {
+    Options options = settings.options();
+    if (options.gpus() != null) {
+      options.gpus().create(repository, directory);
+    }
+    if (options.realNode()) {
+      host.configure();
+      resume(Component.HOST);
+      launch(Component.RELAY);
+      launch(Component.CONTAINERD);
+    }
     launch(Component.ETCD);
-    String token = credentials.create();
+    Credentials.Tokens tokens = credentials.create();
     readiness.await(Component.ETCD);
     launch(Component.KUBE_APISERVER);
     chart.render();
+    if (options.realNode()) {
+      loadImages();
+    }
     readiness.await(Component.KUBE_APISERVER);
-    credentials.writeKubeconfig(credentials.adminKubeconfig(), settings.ports(), token);
+    credentials.writeKubeconfig(
+        credentials.adminKubeconfig(), settings.ports(), tokens.administrator());
+    if (options.realNode()) {
+      credentials.writeKubeconfig(
+          credentials.kubeconfig(Component.KUBELET), settings.ports(), tokens.kubelet());
+      launch(Component.KUBELET);
+    }
     launch(Component.SIMULATOR);
     chart.install();
 
@@ -47,13 +70,16 @@ final class Startup {
       launch(Component.KUBE_CONTROLLER_MANAGER);
       launch(Component.KUBE_SCHEDULER);
       launch(Component.DEFAULT_SCHEDULER);
-      if (!settings.options().empty()) {
+      if (!options.empty()) {
         ExampleCluster.objects().forEach(object -> client.resource(object).create());
       }
-      List.of(Component.values()).forEach(readiness::await);
+      options.components().forEach(readiness::await);
       readiness.awaitAdmission(client);
+      if (options.realNode()) {
+        readiness.awaitRealNode(client);
+      }
     }
-    credentials.writeKubeconfig(directory.kubeconfig(), settings.ports(), token);
+    credentials.writeKubeconfig(directory.kubeconfig(), settings.ports(), tokens.administrator());
     writeEndpoints();
   }
 
@@ -63,6 +89,14 @@ final class Startup {
       launch(component);
     }
     readiness.await(component);
+  }
+
+  private void loadImages() throws IOException {
+    readiness.await(Component.CONTAINERD);
+    host.load("workload");
+    if (settings.options().gpus() != null) {
+      host.load("device-plugin-vgpu");
+    }
   }
 
   private void launch(Component component) throws IOException {

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class LifecycleTest {
-  private static final int COMPONENTS = Component.values().length;
+  private static final int COMPONENTS = 7;
 
   @TempDir private Path folder;
 
@@ -131,7 +131,8 @@ class LifecycleTest {
           .contains(missing + " is not a file");
       assertThat(sandbox.run("up", "--crds", missing).failed())
           .contains(missing + " is not a directory");
-      assertThat(sandbox.run("kill", "kubelet").failed()).contains("'kubelet'", "kube-scheduler");
+      assertThat(sandbox.run("kill", "docker").failed()).contains("'docker'", "kube-scheduler");
+      assertThat(sandbox.run("up", "--gpus", "H100").failed()).contains("is not PROFILE:COUNT");
     }
     assertThat(folder).isEmptyDirectory();
   }

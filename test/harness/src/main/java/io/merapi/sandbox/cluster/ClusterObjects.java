@@ -22,6 +22,9 @@ import java.util.stream.IntStream;
 public final class ClusterObjects {
   public static final String GPU_NODE = "cpu=96,memory=1Ti," + Amounts.GPU + "=8";
 
+  /** The name of the node that {@code --real-node} or {@code --gpus} adds. */
+  public static final String OWN_NODE = "worker";
+
   private ClusterObjects() {}
 
   public static Node node(String name, String capacity) {

@@ -1,0 +1,57 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.merapi</groupId>
+    <artifactId>merapi</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../pom.xml</relativePath>
+  </parent>
+
+  <!-- Not a module of the build: scripts/images runs it once for each program, which it names. -->
+  <artifactId>merapi-images</artifactId>
+  <description>The container image of one program</description>
+
+  <properties>
+    <images>${project.basedir}/../target/images</images>
+  </properties>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>com.google.cloud.tools</groupId>
+        <artifactId>jib-maven-plugin</artifactId>
+        <version>3.5.2</version>
+        <configuration>
+          <from>
+            <image>tar://${images}/base.tar</image>
+          </from>
+          <to>
+            <image>merapi/${program}:${project.version}</image>
+          </to>
+          <extraDirectories>
+            <paths>
+              <path>${images}/${program}/libraries</path>
+              <path>${images}/${program}/merapi</path>
+            </paths>
+          </extraDirectories>
+          <container>
+            <entrypoint>
+              <word>java</word>
+              <word>@/opt/merapi/jvm.options</word>
+              <word>-classpath</word>
+              <word>/opt/merapi/lib/*</word>
+              <word>${program.main}</word>
+            </entrypoint>
+          </container>
+          <outputPaths>
+            <tar>${images}/${program}/image.tar</tar>
+          </outputPaths>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>

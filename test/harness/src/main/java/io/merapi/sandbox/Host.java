@@ -1,0 +1,79 @@
+package io.merapi.sandbox;
+
+import io.merapi.sandbox.cluster.ClusterObjects;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The host of a real node, which the scripts in {@code test/harness/host} make and enter. */
+record Host(Repository repository, Directory directory) {
+  /** Printed once it can be entered. */
+  static final String READY = "The host is up";
+
+  static final String NODE_ADDRESS = "10.244.0.1";
+
+  private static final String CONTAINERD_CONFIGURATION = "containerd.toml";
+  private static final String KUBELET_CONFIGURATION = "kubelet.yaml";
+
+  /** The copies may be edited before a component is started again. */
+  void configure() throws IOException {
+    for (String name : List.of(CONTAINERD_CONFIGURATION, KUBELET_CONFIGURATION)) {
+      Files.copy(repository.host().resolve("config").resolve(name), directory.state(name));
+    }
+  }
+
+  List<String> run(@Nullable Long owner) {
+    return control("run", owner == null ? List.of() : List.of(owner.toString()));
+  }
+
+  /** The command, in the host's network but with this machine's files. */
+  List<String> joining(List<String> command) {
+    return control("join", command);
+  }
+
+  List<String> entering(List<String> command) {
+    return control("enter", command);
+  }
+
+  List<String> containerd() {
+    return entering(List.of("containerd", "--config=" + directory.state(CONTAINERD_CONFIGURATION)));
+  }
+
+  List<String> kubelet() {
+    return entering(
+        List.of(
+            "kubelet",
+            "--config=" + directory.state(KUBELET_CONFIGURATION),
+            "--kubeconfig=" + new Credentials(directory).kubeconfig(Component.KUBELET),
+            "--hostname-override=" + ClusterObjects.OWN_NODE,
+            "--node-ip=" + NODE_ADDRESS));
+  }
+
+  /** Holds the id of its first process, as this machine sees it. */
+  Path initFile() {
+    return directory.state("init.pid");
+  }
+
+  void load(String image) throws IOException {
+    List<String> command = List.of("ctr", "--namespace=k8s.io", "images", "import", "-");
+    Programs.run(
+        "loading the image " + image,
+        new ProcessBuilder(entering(command)).redirectInput(repository.image(image).toFile()));
+  }
+
+  /** Returns once a host that was killed has left nothing. */
+  void sweep() throws IOException {
+    if (Files.exists(directory.state("cgroups"))) {
+      Programs.run("removing the host's cgroups", new ProcessBuilder(control("sweep", List.of())));
+    }
+  }
+
+  private List<String> control(String verb, List<String> arguments) {
+    String script = repository.host().resolve("control").toString();
+    return Stream.concat(Stream.of(script, verb, directory.state() + "/"), arguments.stream())
+        .toList();
+  }
+}
