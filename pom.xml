@@ -40,6 +40,8 @@
   <properties>
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- Most test JVMs end before the optimising compiler has paid for itself. -->
+    <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
     <fabric8.version>8.0.0</fabric8.version>
     <grpc.version>1.85.1</grpc.version>
     <protobuf.version>4.36.2</protobuf.version>
@@ -280,7 +282,16 @@
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <version>3.5.1</version>
+        <executions>
+          <!-- So that a module always meets another as a jar. Were it a folder in one run and a jar
+               in the next, the compiler would take that for a change, and compile all again. -->
+          <execution>
+            <id>default-jar</id>
+            <phase>compile</phase>
+          </execution>
+        </executions>
         <configuration>
+          <skipIfEmpty>true</skipIfEmpty>
           <archive>
             <manifest>
               <addDefaultImplementationEntries>true</addDefaultImplementationEntries>

@@ -13,4 +13,9 @@
 
   <artifactId>merapi-engine</artifactId>
   <description>Every scheduling decision, free of I/O, clocks and threads</description>
+
+  <properties>
+    <!-- The simulation runs long enough for the optimising compiler. -->
+    <argLine>-XX:+UseSerialGC</argLine>
+  </properties>
 </project>
