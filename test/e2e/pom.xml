@@ -30,7 +30,7 @@
           <!-- These tests wait more than they compute. Each JVM has a sandbox of its own. -->
           <forkCount>2</forkCount>
           <systemPropertyVariables>
-            <fork>${surefire.forkNumber}</fork>
+            <sandbox>shared-${surefire.forkNumber}</sandbox>
           </systemPropertyVariables>
         </configuration>
       </plugin>

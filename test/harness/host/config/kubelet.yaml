@@ -17,6 +17,7 @@ imageGCHighThresholdPercent: 100
 evictionHard: {memory.available: 0%}
 # So that a change of capacity, or a container that has ended, does not keep a test waiting.
 nodeStatusUpdateFrequency: 1s
+nodeStatusReportFrequency: 5m
 featureGates:
   KubeletCrashLoopBackOffMax: true
 crashLoopBackOff:

@@ -66,15 +66,21 @@ final class Chart {
                 "extender", Map.of("port", settings.ports().number(Port.EXTENDER)),
                 "webhook", Map.of("url", settings.ports().url(Port.WEBHOOK)),
                 "kubeScheduler", Map.of("clientConnection", Map.of("kubeconfig", kubeconfig))));
-    run(
-        "helm",
-        "template",
-        RELEASE,
-        repository.chart().toString(),
-        "--namespace=" + NAMESPACE,
-        "--values=" + values.getFileName(),
-        "--include-crds=" + (settings.options().crds() == null),
-        "--output-dir=chart");
+    List<String> arguments =
+        new ArrayList<>(
+            List.of(
+                "template",
+                RELEASE,
+                repository.chart().toString(),
+                "--namespace=" + NAMESPACE,
+                "--values=" + values.getFileName(),
+                "--include-crds=" + (settings.options().crds() == null),
+                "--output-dir=chart"));
+    if (settings.options().gpus() != null) {
+      arguments.add("--values=" + repository.hostConfiguration("values.yaml"));
+    }
+    settings.options().values().forEach(value -> arguments.add("--set=" + value));
+    run("helm", arguments);
     Files.move(
         directory.state("chart/merapi/templates/" + DEPLOYMENT), directory.state(DEPLOYMENT));
   }
@@ -119,13 +125,12 @@ final class Chart {
     List<String> all = new ArrayList<>(List.of(arguments));
     all.add("--kubeconfig=" + credentials.adminKubeconfig());
     all.add("--cache-dir=kubectl-cache");
-    run("kubectl", all.toArray(String[]::new));
+    run("kubectl", all);
   }
 
-  private void run(String tool, String... arguments) throws IOException {
+  private void run(String tool, List<String> arguments) throws IOException {
     Programs.run(
-        tool + " " + arguments[0],
-        Programs.command(repository.tool(tool), List.of(arguments))
-            .directory(directory.state().toFile()));
+        tool + " " + arguments.getFirst(),
+        Programs.command(repository.tool(tool), arguments).directory(directory.state().toFile()));
   }
 }

@@ -71,30 +71,35 @@ final class Commands {
   }
 
   private List<String> apiServer() {
-    return command(
-        repository.tool("kube-apiserver"),
-        "--token-auth-file=" + credentials.tokens(),
-        "--cert-dir=" + directory.state(),
-        "--etcd-servers=" + ports.url(Port.ETCD),
-        "--bind-address=" + Ports.HOST,
-        "--secure-port=" + ports.number(Port.API_SERVER),
-        "--advertise-address=" + Ports.HOST,
-        // An endpoint may not be a loopback address.
-        "--endpoint-reconciler-type=none",
-        "--service-cluster-ip-range=10.96.0.0/16",
-        // Nothing here routes cluster IPs, so calls to a Service fail at once for want of
-        // endpoints.
-        "--enable-aggregator-routing",
-        "--authorization-mode=Node,RBAC",
-        "--enable-admission-plugins=NodeRestriction",
-        "--kubelet-preferred-address-types=InternalIP",
-        "--allow-privileged",
-        "--service-account-issuer=" + ports.url(Port.API_SERVER),
-        "--service-account-key-file=" + credentials.verifyingKey(),
-        "--service-account-signing-key-file=" + credentials.signingKey(),
-        // It would taint each new node as not ready, only for the taint to be taken off again.
-        "--disable-admission-plugins=TaintNodesByCondition",
-        "--shutdown-watch-termination-grace-period=1s");
+    List<String> command =
+        command(
+            repository.tool("kube-apiserver"),
+            "--token-auth-file=" + credentials.tokens(),
+            "--cert-dir=" + directory.state(),
+            "--etcd-servers=" + ports.url(Port.ETCD),
+            "--bind-address=" + Ports.HOST,
+            "--secure-port=" + ports.number(Port.API_SERVER),
+            "--advertise-address=" + Ports.HOST,
+            // An endpoint may not be a loopback address.
+            "--endpoint-reconciler-type=none",
+            "--service-cluster-ip-range=10.96.0.0/16",
+            // Nothing here routes cluster IPs, so calls to a Service fail at once for want of
+            // endpoints.
+            "--enable-aggregator-routing",
+            "--authorization-mode=Node,RBAC",
+            "--enable-admission-plugins=NodeRestriction",
+            "--kubelet-preferred-address-types=InternalIP",
+            "--allow-privileged",
+            "--service-account-issuer=" + ports.url(Port.API_SERVER),
+            "--service-account-key-file=" + credentials.verifyingKey(),
+            "--service-account-signing-key-file=" + credentials.signingKey(),
+            // It would taint each new node as not ready, only for the taint to be taken off again.
+            "--disable-admission-plugins=TaintNodesByCondition",
+            "--shutdown-watch-termination-grace-period=1s");
+    if (options.realNode()) {
+      command.addAll(host.auditFlags());
+    }
+    return command;
   }
 
   private List<String> controllerManager() {

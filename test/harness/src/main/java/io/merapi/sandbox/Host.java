@@ -16,12 +16,13 @@ record Host(Repository repository, Directory directory) {
   static final String NODE_ADDRESS = "10.244.0.1";
 
   private static final String CONTAINERD_CONFIGURATION = "containerd.toml";
+  private static final String AUDIT_POLICY = "audit.yaml";
   private static final String KUBELET_CONFIGURATION = "kubelet.yaml";
 
   /** The copies may be edited before a component is started again. */
   void configure() throws IOException {
-    for (String name : List.of(CONTAINERD_CONFIGURATION, KUBELET_CONFIGURATION)) {
-      Files.copy(repository.host().resolve("config").resolve(name), directory.state(name));
+    for (String name : List.of(CONTAINERD_CONFIGURATION, KUBELET_CONFIGURATION, AUDIT_POLICY)) {
+      Files.copy(repository.hostConfiguration(name), directory.state(name));
     }
   }
 
@@ -36,6 +37,13 @@ record Host(Repository repository, Directory directory) {
 
   List<String> entering(List<String> command) {
     return control("enter", command);
+  }
+
+  /** With these, a test can tell what a daemon has written from what the kubelet has. */
+  List<String> auditFlags() {
+    return List.of(
+        "--audit-policy-file=" + directory.state(AUDIT_POLICY),
+        "--audit-log-path=" + directory.state("audit.log"));
   }
 
   List<String> containerd() {

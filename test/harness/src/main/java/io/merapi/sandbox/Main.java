@@ -65,6 +65,11 @@ public final class Main {
               description = "Install the CRDs in this folder in place of the chart's.")
           @Nullable Path crds,
       @Option(
+              names = "--set",
+              paramLabel = "KEY=VALUE",
+              description = "Set a value of the chart, as helm does. Repeatable.")
+          @Nullable List<String> values,
+      @Option(
               names = "--real-node",
               description = "Add a node with a real kubelet and containerd. It needs root.")
           boolean realNode,
@@ -90,7 +95,16 @@ public final class Main {
       throw new SandboxException("--owner works only with --real-node");
     }
     SimulatedGpus cards = gpus == null ? null : SimulatedGpus.parse(gpus);
-    sandbox().up(new Options(empty, absolute(conf), absolute(crds), realNode, cards, owner));
+    sandbox()
+        .up(
+            new Options(
+                empty,
+                absolute(conf),
+                absolute(crds),
+                Objects.requireNonNullElse(values, List.of()),
+                realNode,
+                cards,
+                owner));
     System.out.printf(
         "Ready. To use it:%n  export KUBECONFIG='%s' PATH='%s':\"$PATH\"%n",
         directory().kubeconfig(), Repository.fromEnvironment().tool("kubectl").getParent());

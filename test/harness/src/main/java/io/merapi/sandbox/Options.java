@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param schedulerConf an absolute path, or null for the chart's ConfigMap
  * @param crds an absolute path, or null for the chart's CRDs
+ * @param values for the chart, as {@code helm --set} takes them
  * @param gpus the simulated cards of the GPU node, if there is to be one
  * @param owner the process with which a real node ends, if any
  */
@@ -16,6 +17,7 @@ record Options(
     boolean empty,
     @Nullable String schedulerConf,
     @Nullable String crds,
+    List<String> values,
     boolean realNode,
     @Nullable SimulatedGpus gpus,
     @Nullable Long owner) {

@@ -1,14 +1,19 @@
 package io.merapi.sandbox;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.apiextensions.v1.CustomResourceDefinition;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.merapi.api.Metadata;
 import io.merapi.api.Names;
+import io.merapi.api.Quantities;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.Queue;
 import io.merapi.api.topology.HyperNode;
+import io.merapi.api.vgpu.VgpuNames;
+import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.sandbox.cluster.ClusterObjects;
 import io.merapi.sandbox.simulator.Simulator;
 import java.io.IOException;
@@ -81,6 +86,24 @@ final class Readiness {
         Component.KUBELET,
         "the node to be ready",
         () -> client.nodes().withName(ClusterObjects.OWN_NODE).isReady());
+  }
+
+  /** Waits until the vGPU daemon has told both the extender and the kubelet of its cards. */
+  void awaitCards(KubernetesClient client, Component responsible) {
+    await(
+        responsible,
+        "the vGPU daemon to offer its cards",
+        () -> {
+          Node node = client.nodes().withName(ClusterObjects.OWN_NODE).require();
+          Metadata.annotation(node, VgpuNames.PROBLEM)
+              .ifPresent(problem -> {
+                throw new SandboxException(problem);
+              });
+          return Metadata.annotation(node, VgpuNames.REGISTER).isPresent()
+              && Quantities.amounts(node.getStatus().getAllocatable())
+                      .getOrDefault(VgpuResources.DEFAULT.number(), 0L)
+                  > 0;
+        });
   }
 
   private void await(Component responsible, String what, Callable<Boolean> condition) {

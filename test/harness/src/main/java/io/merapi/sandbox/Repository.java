@@ -24,6 +24,10 @@ record Repository(Path root, Path tools) {
     return root.resolve("test/harness/host");
   }
 
+  Path hostConfiguration(String name) {
+    return host().resolve("config").resolve(name);
+  }
+
   Path image(String name) {
     return root.resolve("target/images").resolve(name + ".tar");
   }

@@ -78,6 +78,9 @@ final class Startup {
       if (options.realNode()) {
         readiness.awaitRealNode(client);
       }
+      if (options.gpus() != null) {
+        readiness.awaitCards(client, Component.KUBELET);
+      }
     }
     credentials.writeKubeconfig(directory.kubeconfig(), settings.ports(), tokens.administrator());
     writeEndpoints();

@@ -37,11 +37,11 @@ class LifecycleTest {
       assertThat(empty.log(Component.EXTENDER)).contains("--scheduler-conf=" + conf);
       assertThat(full.endpoint("EXTENDER")).isNotEqualTo(empty.endpoint("EXTENDER"));
 
-      List<ProcessHandle> ended = processes(empty);
+      List<ProcessHandle> ended = empty.processes();
       empty.run("down").succeeded();
 
       assertThat(ended).hasSize(COMPONENTS).allMatch(process -> process.info().command().isEmpty());
-      assertThat(processes(full)).hasSize(COMPONENTS);
+      assertThat(full.processes()).hasSize(COMPONENTS);
     }
   }
 
@@ -54,12 +54,12 @@ class LifecycleTest {
       sandbox.kubectl("create", "configmap", "witness").succeeded();
       sandbox.stop(Component.KUBE_APISERVER);
       sandbox.kill(Component.ETCD);
-      assertThat(processes(sandbox)).hasSize(COMPONENTS - 2);
+      assertThat(sandbox.processes()).hasSize(COMPONENTS - 2);
 
       assertThat(sandbox.run("up", "--empty").succeeded()).contains("already up");
       assertThat(names(sandbox, "configmaps")).contains("witness");
       assertThat(sandbox.run("up").failed()).contains("other options");
-      assertThat(processes(sandbox)).hasSize(COMPONENTS);
+      assertThat(sandbox.processes()).hasSize(COMPONENTS);
 
       sandbox.run("down").succeeded();
       assertThat(sandbox.run("start", Component.EXTENDER).failed()).contains("no sandbox is up");
@@ -77,7 +77,7 @@ class LifecycleTest {
       String output = Command.run(environment, "test/sandbox", "up", "--dir", folder).failed();
 
       assertThat(output).contains("extender has exited", "Unrecognized VM option 'NoSuchOption'");
-      assertThat(processes(sandbox)).isEmpty();
+      assertThat(sandbox.processes()).isEmpty();
     }
   }
 
@@ -93,7 +93,7 @@ class LifecycleTest {
       up.destroy();
 
       assertThat(up.onExit().join().exitValue()).isNotZero();
-      assertThat(processes(sandbox)).isEmpty();
+      assertThat(sandbox.processes()).isEmpty();
     }
   }
 
@@ -140,13 +140,5 @@ class LifecycleTest {
   private static List<String> names(Sandbox sandbox, String kinds) {
     String names = sandbox.kubectl("get", kinds, "-o", "name").succeeded();
     return names.lines().map(line -> line.substring(line.indexOf('/') + 1)).toList();
-  }
-
-  /** Found by their arguments, not by the sandbox's own records. */
-  private static List<ProcessHandle> processes(Sandbox sandbox) {
-    String directory = sandbox.directory().toString();
-    return ProcessHandle.allProcesses()
-        .filter(process -> process.info().commandLine().orElse("").contains(directory))
-        .toList();
   }
 }

@@ -1,0 +1,10 @@
+# The chart's values for a sandbox with --gpus. The daemon's NVML is the simulated one, which needs its cards.
+vgpu:
+  enabled: true
+  nodeSelector:
+    kubernetes.io/hostname: worker
+  extraVolumes:
+    - name: simulated-gpus
+      hostPath: {path: /run/simulated-gpus, type: Directory}
+  extraVolumeMounts:
+    - {name: simulated-gpus, mountPath: /run/simulated-gpus}
