@@ -1,12 +1,16 @@
 .DEFAULT_GOAL := build
-.PHONY: build test soak lint format demo clean help
+.PHONY: build images test soak lint format demo clean help
 .NOTPARALLEL:
 
-build: ## Build the programs into bin/
+build: ## Build the programs into bin/, and the limiter
 	@scripts/build
+	@scripts/native common/limiter
+
+images: ## Build the container images into target/images/
+	@scripts/images extender device-plugin-vgpu
 
 test: build ## Run every test, the end-to-end ones too
-	@scripts/maven test
+	@scripts/test
 
 soak: ## Simulate the engine for longer; SEEDS=FROM..TO chooses the runs
 	@scripts/maven --quiet --projects extender/engine test -Dtest=SimulationTest -Dseeds=$(or $(SEEDS),1..20000)
@@ -14,14 +18,15 @@ soak: ## Simulate the engine for longer; SEEDS=FROM..TO chooses the runs
 lint: ## Check formatting, Checkstyle, ShellCheck and the chart
 	@scripts/lint
 
-format: ## Format the Java code
+format: ## Format the Java and C code
 	@scripts/maven --quiet spotless:apply
+	@scripts/native common/limiter format
 
 demo: ## Start a sandbox and place training gangs on it
 	@scripts/demo
 
 clean: ## Remove what was built, keeping .tools/ and sandboxes
-	rm -rf bin target */*/target
+	rm -rf bin target */target */*/target
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-7s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' Makefile

@@ -28,3 +28,23 @@ lock() {
     perl -MFcntl=:flock -e 'open(my $file, ">>&=", 9) or die $!; flock($file, LOCK_EX) or die $!'
   fi
 }
+
+can_run_real_node() {
+  [[ $(uname -s) == Linux && $EUID == 0 ]]
+}
+
+# Starts a command in the background. However the script ends, it does not end before that command.
+beside() {
+  "$@" &
+  started_beside+=("$!")
+  trap wait EXIT
+}
+
+# Fails if any of them has failed.
+await_those_beside() {
+  local process
+  for process in "${started_beside[@]}"; do
+    wait "$process"
+  done
+  started_beside=()
+}
