@@ -22,7 +22,7 @@ format: ## Format the Java and C code
 	@scripts/maven --quiet spotless:apply
 	@scripts/native common/limiter format
 
-demo: ## Start a sandbox and place training gangs on it
+demo: ## Start a sandbox and place training gangs and inference pods on it
 	@scripts/demo
 
 clean: ## Remove what was built, keeping .tools/ and sandboxes

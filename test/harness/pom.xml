@@ -20,6 +20,10 @@
       <artifactId>merapi-kube</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.merapi</groupId>
+      <artifactId>merapi-kubelet</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

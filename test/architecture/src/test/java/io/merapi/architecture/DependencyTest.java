@@ -47,7 +47,7 @@ class DependencyTest {
           Map.entry(TRANSLATE, List.of(ENGINE, API)),
           Map.entry(CONTROLLERS, List.of(API, KUBE)),
           Map.entry(SERVER, List.of(ENGINE, POLICY, TRANSLATE, CONTROLLERS, API, KUBE)),
-          Map.entry(SANDBOX, List.of(SERVER, ENGINE, TRANSLATE, CONTROLLERS, API, KUBE)));
+          Map.entry(SANDBOX, List.of(SERVER, ENGINE, TRANSLATE, CONTROLLERS, API, KUBE, KUBELET)));
 
   private static final JavaClasses CODE =
       new ClassFileImporter()

@@ -2,6 +2,7 @@ package io.merapi.sandbox;
 
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.api.model.authentication.BoundObjectReference;
 import io.fabric8.kubernetes.api.model.authentication.TokenRequest;
 import io.fabric8.kubernetes.api.model.authentication.TokenRequestBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -14,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Installs the Helm chart, but for its Deployment, whose containers run here as processes. */
@@ -83,6 +85,9 @@ final class Chart {
     run("helm", arguments);
     Files.move(
         directory.state("chart/merapi/templates/" + DEPLOYMENT), directory.state(DEPLOYMENT));
+    if (settings.options().has(Component.DEVICE_PLUGIN_VGPU)) {
+      Files.delete(directory.state("chart/merapi/templates/device-plugin-vgpu.yaml"));
+    }
   }
 
   void install() throws IOException {
@@ -107,18 +112,25 @@ final class Chart {
         directory.state(KUBE_SCHEDULER_CONFIGURATION),
         configuration.require().getData().get("config.yaml"));
 
+    writeKubeconfig(client, Component.EXTENDER, null);
+    writeKubeconfig(client, Component.KUBE_SCHEDULER, null);
+  }
+
+  /** For the component's own account. A token that is bound to a node names it, as a pod's does. */
+  void writeKubeconfig(KubernetesClient client, Component component, @Nullable String node)
+      throws IOException {
     TokenRequest request =
         new TokenRequestBuilder()
             .withNewSpec()
             .withExpirationSeconds(Duration.ofDays(365).toSeconds())
+            .withBoundObjectRef(
+                node == null ? null : new BoundObjectReference("v1", "Node", node, null))
             .endSpec()
             .build();
-    for (Component component : List.of(Component.EXTENDER, Component.KUBE_SCHEDULER)) {
-      var account =
-          client.serviceAccounts().inNamespace(NAMESPACE).withName(RELEASE + "-" + component);
-      String token = account.tokenRequest(request).getStatus().getToken();
-      credentials.writeKubeconfig(credentials.kubeconfig(component), settings.ports(), token);
-    }
+    var account =
+        client.serviceAccounts().inNamespace(NAMESPACE).withName(RELEASE + "-" + component);
+    String token = account.tokenRequest(request).getStatus().getToken();
+    credentials.writeKubeconfig(credentials.kubeconfig(component), settings.ports(), token);
   }
 
   private void kubectl(String... arguments) throws IOException {

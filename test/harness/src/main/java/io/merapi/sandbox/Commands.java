@@ -39,9 +39,8 @@ final class Commands {
       case KUBE_SCHEDULER -> besideTheNode(kubeScheduler());
       case DEFAULT_SCHEDULER ->
           besideTheNode(administering("kube-scheduler", Port.DEFAULT_SCHEDULER));
-      case SIMULATOR ->
-          besideTheNode(
-              command(repository.harness(), "simulate", credentials.adminKubeconfig().toString()));
+      case SIMULATOR -> besideTheNode(simulator());
+      case DEVICE_PLUGIN_VGPU -> new SimulatedWorker(repository, directory).daemon(ports);
       case CONTAINERD -> host.containerd();
       case KUBELET -> host.kubelet();
     };
@@ -56,6 +55,15 @@ final class Commands {
         "kube-scheduler",
         Port.KUBE_SCHEDULER,
         Chart.kubeSchedulerFlags(directory).toArray(String[]::new));
+  }
+
+  private List<String> simulator() {
+    List<String> command =
+        command(repository.harness(), "simulate", credentials.adminKubeconfig().toString());
+    if (options.has(Component.DEVICE_PLUGIN_VGPU)) {
+      command.add("--kubelet-directory=" + SimulatedWorker.KUBELET_DIRECTORY);
+    }
+    return command;
   }
 
   private List<String> etcd() {
@@ -118,7 +126,7 @@ final class Commands {
 
   private List<String> extender() {
     return command(
-        repository.extender(),
+        repository.program(Component.EXTENDER),
         "--kubeconfig=" + credentials.kubeconfig(Component.EXTENDER),
         options.schedulerConf() == null
             ? "--scheduler-conf-configmap=" + Chart.NAMESPACE + "/" + Chart.SCHEDULER_CONF

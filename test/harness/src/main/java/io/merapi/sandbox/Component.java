@@ -20,6 +20,8 @@ public enum Component {
   /** An ordinary kube-scheduler, for all other pods. */
   DEFAULT_SCHEDULER,
   SIMULATOR,
+  /** As a plain process, for a simulated node. On a real one it is the chart's DaemonSet. */
+  DEVICE_PLUGIN_VGPU,
   CONTAINERD,
   KUBELET;
 

@@ -4,7 +4,9 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.merapi.kube.Clients;
 import io.merapi.kube.StartupException;
+import io.merapi.sandbox.cluster.ClusterObjects;
 import io.merapi.sandbox.cluster.GangTable;
+import io.merapi.sandbox.simulator.DeviceManager;
 import io.merapi.sandbox.simulator.Simulator;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -164,8 +166,15 @@ public final class Main {
   }
 
   @Command(hidden = true)
-  void simulate(@Parameters Path kubeconfig) throws InterruptedException {
-    Simulator.run(Clients.connect(kubeconfig));
+  void simulate(
+      @Parameters Path kubeconfig,
+      @Option(names = "--kubelet-directory") @Nullable Path kubeletDirectory)
+      throws IOException, InterruptedException {
+    KubernetesClient client = Clients.connect(kubeconfig);
+    if (kubeletDirectory != null) {
+      DeviceManager.start(client, ClusterObjects.OWN_NODE, kubeletDirectory);
+    }
+    Simulator.run(client);
   }
 
   private Sandbox sandbox() throws IOException {

@@ -28,6 +28,7 @@ record Options(
   boolean has(Component component) {
     return switch (component) {
       case HOST, RELAY, CONTAINERD, KUBELET -> realNode;
+      case DEVICE_PLUGIN_VGPU -> gpus != null && !realNode;
       default -> true;
     };
   }

@@ -11,7 +11,8 @@ enum Port {
   EXTENDER(7, "http"),
   WEBHOOK(8, "https"),
   METRICS(9, "http"),
-  HEALTH(10, "http");
+  HEALTH(10, "http"),
+  VGPU(11, "http");
 
   final int offset;
   final String scheme;

@@ -144,11 +144,15 @@ final class Processes {
     return directory.state(component + ".pid");
   }
 
-  private static void setEnvironment(Component component, Map<String, String> environment) {
+  private void setEnvironment(Component component, Map<String, String> environment) {
     environment.keySet().removeIf(FOREIGN_VARIABLE.asMatchPredicate());
     if (component == Component.EXTENDER) {
       // JAVA_OPTS holds this program's own options, which favour a quick start over speed.
       environment.put("JAVA_OPTS", environment.getOrDefault("EXTENDER_JAVA_OPTS", ""));
+    }
+    if (component == Component.DEVICE_PLUGIN_VGPU) {
+      environment.remove("JAVA_OPTS");
+      environment.put(SimulatedGpus.VARIABLE, directory.gpus().toString());
     }
     if (component == Component.ETCD && System.getProperty("os.arch").equals("aarch64")) {
       environment.put("ETCD_UNSUPPORTED_ARCH", "arm64");

@@ -16,13 +16,14 @@ final class Programs {
         Stream.concat(Stream.of(program.toString()), arguments.stream()).toList());
   }
 
-  /** Waits for the program, and shows its output only if it fails. */
-  static void run(String what, ProcessBuilder command) throws IOException {
+  /** Waits for the program, and returns its output. */
+  static String run(String what, ProcessBuilder command) throws IOException {
     Process process = command.redirectErrorStream(true).start();
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
     if (process.onExit().join().exitValue() != 0) {
       throw new SandboxException(what + " failed:\n" + output.strip());
     }
+    return output;
   }
 
   /** Gives the program our own input and output, and returns its exit code. */

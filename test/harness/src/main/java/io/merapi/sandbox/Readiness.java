@@ -135,6 +135,7 @@ final class Readiness {
       case HOST -> hasSaid(component, Host.READY);
       case RELAY -> hasSaid(component, Relay.READY);
       case SIMULATOR -> hasSaid(component, Simulator.READY);
+      case DEVICE_PLUGIN_VGPU -> answers(Port.VGPU, "/readyz");
       case CONTAINERD -> hasSaid(component, "containerd successfully booted");
       case KUBELET -> hasSaid(component, "Starting Kubelet Plugin Manager");
     };

@@ -12,8 +12,12 @@ record Repository(Path root, Path tools) {
     return tools.resolve("bin").resolve(name);
   }
 
-  Path extender() {
-    return root.resolve("bin/extender");
+  Path program(Component component) {
+    return root.resolve("bin").resolve(component.toString());
+  }
+
+  Path limiter() {
+    return root.resolve("common/limiter/target/libmerapi-limiter.so");
   }
 
   Path harness() {

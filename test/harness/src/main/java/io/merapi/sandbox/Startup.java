@@ -2,6 +2,7 @@ package io.merapi.sandbox;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.kube.Clients;
+import io.merapi.sandbox.cluster.ClusterObjects;
 import io.merapi.sandbox.cluster.ExampleCluster;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -70,6 +71,9 @@ final class Startup {
       launch(Component.KUBE_CONTROLLER_MANAGER);
       launch(Component.KUBE_SCHEDULER);
       launch(Component.DEFAULT_SCHEDULER);
+      if (options.has(Component.DEVICE_PLUGIN_VGPU)) {
+        addSimulatedWorker(client);
+      }
       if (!options.empty()) {
         ExampleCluster.objects().forEach(object -> client.resource(object).create());
       }
@@ -79,7 +83,8 @@ final class Startup {
         readiness.awaitRealNode(client);
       }
       if (options.gpus() != null) {
-        readiness.awaitCards(client, Component.KUBELET);
+        readiness.awaitCards(
+            client, options.realNode() ? Component.KUBELET : Component.DEVICE_PLUGIN_VGPU);
       }
     }
     credentials.writeKubeconfig(directory.kubeconfig(), settings.ports(), tokens.administrator());
@@ -92,6 +97,13 @@ final class Startup {
       launch(component);
     }
     readiness.await(component);
+  }
+
+  private void addSimulatedWorker(KubernetesClient client) throws IOException {
+    client.resource(SimulatedWorker.node()).create();
+    chart.writeKubeconfig(client, Component.DEVICE_PLUGIN_VGPU, ClusterObjects.OWN_NODE);
+    new SimulatedWorker(repository, directory).prepare();
+    launch(Component.DEVICE_PLUGIN_VGPU);
   }
 
   private void loadImages() throws IOException {
@@ -107,10 +119,12 @@ final class Startup {
   }
 
   private void writeEndpoints() throws IOException {
-    StringBuilder text =
-        new StringBuilder("# The extender's addresses in this " + Directory.MARK + "\n");
+    StringBuilder text = new StringBuilder("# The addresses in this " + Directory.MARK + "\n");
     for (Port port : List.of(Port.EXTENDER, Port.WEBHOOK, Port.METRICS, Port.HEALTH)) {
       text.append(port).append("_URL=").append(settings.ports().url(port)).append('\n');
+    }
+    if (settings.options().has(Component.DEVICE_PLUGIN_VGPU)) {
+      text.append("VGPU_URL=").append(settings.ports().url(Port.VGPU)).append('\n');
     }
     Files.writeString(directory.endpoints(), text);
   }

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 
 class DemoTest {
   @Test
-  void theDemoPlacesGangsReclaimsBackfillsAndCanBeRunAgain() {
+  void theDemoPlacesGangsReclaimsBackfillsSharesACardAndCanBeRunAgain() {
     try (Sandbox sandbox = new Sandbox(Path.of("target/sandboxes/demo").toAbsolutePath())) {
       for (int run = 0; run < 2; run++) {
         assertThat(Command.run("scripts/demo", sandbox.directory()).succeeded())
@@ -23,6 +23,8 @@ class DemoTest {
             .containsPattern("sweep: 3 pods evicted for .*demo/vision")
             .containsPattern("evaluate +research +- +Running +4/4 ")
             .containsOnlyOnce("evaluate: runs on the reserved node rack-")
+            .containsPattern(
+                "worker has GPU-\\w+, an NVIDIA A100\\S* of 81920 MiB\n( +inference-\\S+: 20480 MiB and 30% of its time\n){3}")
             .doesNotContain("Warning");
       }
 
