@@ -189,14 +189,11 @@ WRAPPER(cuGreenCtxCreate, CUgreenCtx *handle, CUdevResourceDesc resources, CUdev
                   flags);
 }
 
-static void end_primary_if_inactive(int card) {
+static bool primary_is_inactive(int card) {
   unsigned flags;
   int active;
-  if (find(primary_key(card)) &&
-      CUDA(cuDevicePrimaryCtxGetState, device_of_card(card), &flags, &active) == CUDA_SUCCESS &&
-      !active) {
-    ended(primary_key(card));
-  }
+  return CUDA(cuDevicePrimaryCtxGetState, device_of_card(card), &flags, &active) == CUDA_SUCCESS &&
+         !active;
 }
 
 static CUresult let_go_of_primary(enum function function, CUdevice device, bool resets) {
@@ -209,14 +206,14 @@ static CUresult let_go_of_primary(enum function function, CUdevice device, bool 
     return call(device);
   }
   LOCKED(changes);
-  lanes_forget(NULL, card);
-  TRY(call(device));
-  if (resets) {
+  lanes_suspend();
+  CUresult result = call(device);
+  bool is_over = result == CUDA_SUCCESS && (resets || primary_is_inactive(card));
+  lanes_resume(is_over ? card : NO_CARD);
+  if (is_over) {
     ended(primary_key(card));
-  } else {
-    end_primary_if_inactive(card);
   }
-  return CUDA_SUCCESS;
+  return result;
 }
 
 WRAPPER(cuDevicePrimaryCtxRelease, CUdevice device) {
@@ -243,7 +240,9 @@ WRAPPER(cuGreenCtxDestroy, CUgreenCtx handle) {
   }
   TRY(CUDA(cuGreenCtxDestroy, handle));
   for (int card = 0; card < grants()->count; card++) {
-    end_primary_if_inactive(card);
+    if (find(primary_key(card)) && primary_is_inactive(card)) {
+      ended(primary_key(card));
+    }
   }
   return CUDA_SUCCESS;
 }

@@ -19,8 +19,7 @@ static const char *const FILES[] = {[LIBRARY_CUDA] = "libcuda.so.1",
 static void *_Atomic functions[FUNCTION_COUNT];
 static atomic_bool found[2];
 
-// Sanitizers call dlsym before their own state exists.
-__attribute__((no_sanitize("address", "thread", "undefined"))) lookup_function *true_dlsym(void) {
+UNSANITIZED lookup_function *true_dlsym(void) {
   static lookup_function *_Atomic known;
   if (!known) {
     known = (lookup_function *)dlvsym(RTLD_NEXT, "dlsym", FIRST_GLIBC);
@@ -28,7 +27,7 @@ __attribute__((no_sanitize("address", "thread", "undefined"))) lookup_function *
   return known;
 }
 
-static enum library library_of(enum function function) {
+enum library library_of(enum function function) {
   return NAMES[function][0] == 'n' ? LIBRARY_NVML : LIBRARY_CUDA;
 }
 

@@ -43,6 +43,8 @@ enum function {
 
 enum library { LIBRARY_CUDA, LIBRARY_NVML };
 
+enum library library_of(enum function function);
+
 // Looks up the library's functions if the program has loaded it. The first call of this or the
 // next takes the loader's lock, so it must not be made under one of ours.
 bool library_find(enum library library);
@@ -69,6 +71,9 @@ void *driver_function(enum function function);
       return tried;              \
     }                            \
   } while (0)
+
+// For what sanitizers call before their own state exists.
+#define UNSANITIZED __attribute__((no_sanitize("address", "thread", "undefined")))
 
 // The C library's dlsym. It is safe to call before any constructor has run.
 typedef void *lookup_function(void *handle, const char *name);

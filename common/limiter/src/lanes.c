@@ -146,6 +146,19 @@ void lanes_forget(CUcontext context, int card) {
   }
 }
 
+void lanes_suspend(void) {
+  pthread_mutex_lock(&mutex);
+}
+
+void lanes_resume(int ended_card) {
+  for (struct lane *lane = lanes; lane < lanes_end; lane++) {
+    if (lane->name.card == ended_card) {
+      *lane = (struct lane){0};
+    }
+  }
+  pthread_mutex_unlock(&mutex);
+}
+
 void lanes_close(void) {
   LOCKED(mutex);
   closed = true;

@@ -26,5 +26,10 @@ uint32_t lanes_busy_cards(void);
 // Lets go of the events in the context, or on the card, before the driver destroys them.
 void lanes_forget(CUcontext context, int card);
 
+// Stands the lanes still around a call that may destroy the card's events, or may not. If it did,
+// give the card, and otherwise NO_CARD.
+void lanes_suspend(void);
+void lanes_resume(int ended_card);
+
 // Ends all use of the driver, which is about to shut down.
 void lanes_close(void);

@@ -53,21 +53,19 @@ static bool would_find(void *target, void *handle, const char *name, void *calle
   return found == target || (handle == RTLD_NEXT && found && in_one_file(found, caller));
 }
 
-__attribute__((noinline)) static void *substitute(void *handle, const char *name, void *caller) {
-  const struct wrapper *wrapper = WRAPPERS;
-  while (wrapper < WRAPPERS_END && strcmp(wrapper->name, name) != 0) {
-    wrapper++;
-  }
-  if (wrapper == WRAPPERS_END || !library_find(name[0] == 'n' ? LIBRARY_NVML : LIBRARY_CUDA)) {
-    return NULL;
+static bool is_substituted(const struct wrapper *wrapper, void *handle, void *caller) {
+  if (!library_find(library_of(wrapper->function))) {
+    return false;
   }
   void *target = driver_function(wrapper->function);
-  if (!target || !grants()->apply || in_one_file(target, caller) ||
-      !would_find(target, handle, name, caller)) {
-    return NULL;
-  }
-  dlerror(); // A lookup that succeeds leaves no error.
-  return wrapper->address;
+  return target && grants()->apply && !in_one_file(target, caller) &&
+         would_find(target, handle, wrapper->name, caller);
+}
+
+// The variable keeps the call from becoming a jump, so that the search starts behind the limiter.
+static void *look_past_wrappers(void *handle, const char *name) {
+  void *volatile found = true_dlsym()(handle, name);
+  return found;
 }
 
 // Returned in two registers.
@@ -76,13 +74,33 @@ struct route {
   lookup_function *otherwise;
 };
 
+__attribute__((noinline)) static struct route route_nvidias(void *handle, const char *name,
+                                                            void *caller) {
+  const struct wrapper *wrapper = WRAPPERS;
+  while (wrapper < WRAPPERS_END && strcmp(wrapper->name, name) != 0) {
+    wrapper++;
+  }
+  if (wrapper == WRAPPERS_END) {
+    return (struct route){.otherwise = true_dlsym()};
+  }
+  if (is_substituted(wrapper, handle, caller)) {
+    dlerror(); // A lookup that succeeds leaves no error.
+    return (struct route){.substitute = wrapper->address};
+  }
+  // Older glibc shows RTLD_NEXT even a version that is not the default.
+  bool only_ours =
+      handle == RTLD_NEXT && !true_dlsym()(RTLD_DEFAULT, name) && !find_from(caller, name);
+  return (struct route){.otherwise = only_ours ? look_past_wrappers : true_dlsym()};
+}
+
 struct route route_dlsym(void *handle, const char *name, void *caller);
 
 // Allocators and sanitizers come here while they start, so other names must touch nothing.
-__attribute__((no_sanitize("address", "thread", "undefined"))) struct route route_dlsym(
-    void *handle, const char *name, void *caller) {
-  bool nvidias = (name[0] == 'c' && name[1] == 'u') || (name[0] == 'n' && name[1] == 'v');
-  return (struct route){nvidias ? substitute(handle, name, caller) : NULL, true_dlsym()};
+UNSANITIZED struct route route_dlsym(void *handle, const char *name, void *caller) {
+  if ((name[0] == 'c' && name[1] == 'u') || (name[0] == 'n' && name[1] == 'v')) {
+    return route_nvidias(handle, name, caller);
+  }
+  return (struct route){.otherwise = true_dlsym()};
 }
 
 // Asks the driver which version it gave, rather than guessing from the caller's version and flags:

@@ -36,6 +36,7 @@ static void recount(struct pool *pool) {
   if (pool->card == NO_CARD) {
     return;
   }
+  BESIDE_CAPTURES;
   cuuint64_t reserved;
   if (pool->destroyed) {
     reserved = pool->handed_out ? pool->charged : 0;
@@ -243,7 +244,6 @@ void pools_trim(int card) {
 
 void pools_recount(void) {
   if (any_used) {
-    BESIDE_CAPTURES;
     LOCKED(mutex);
     FOR_EACH (struct pool, pool, &pools) {
       recount(pool);

@@ -4,5 +4,6 @@ target/libcuda.so.1: $(wildcard cuda/driver/*) $(MACHINE) cuda/rules.mk | header
 	$(call link,$(SHARED) -Xlinker -soname=libcuda.so.1)
 
 # It names no folder for the library, and so takes whichever driver the loader finds.
+# Without -fPIC it would crash when glibc 2.17's loader is run as a command.
 target/cuda-probe: $(wildcard cuda/probe/*) target/libcuda.so.1
-	$(call link,target/libcuda.so.1 -ldl)
+	$(call link,-fPIC target/libcuda.so.1 -ldl)

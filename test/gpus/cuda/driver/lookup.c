@@ -155,6 +155,7 @@ static const struct offer OFFERS[] = {
     LEGACY(cuStreamIsCapturing, cuStreamIsCapturing, 10000),
     LEGACY(cuStreamSynchronize, cuStreamSynchronize, 2000),
     PER_THREAD(cuStreamSynchronize_ptsz, cuStreamSynchronize, 7000),
+    LEGACY(cuStreamWaitValue32_v2, cuStreamWaitValue32, 11070),
     LEGACY(cuThreadExchangeStreamCaptureMode, cuThreadExchangeStreamCaptureMode, 10010),
 };
 

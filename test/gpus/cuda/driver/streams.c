@@ -129,6 +129,15 @@ CUresult cuStreamSynchronize_ptsz(CUstream stream) {
   return cuStreamSynchronize(per_thread(stream));
 }
 
+// Memory stays zero, so a wait for another value never ends.
+CUresult cuStreamWaitValue32_v2(CUstream stream, CUdeviceptr address, cuuint32_t value,
+                                unsigned flags) {
+  ENTER_STREAM(stream);
+  REQUIRE(find(LINEAR, address) && flags == CU_STREAM_WAIT_VALUE_EQ, NOT_SUPPORTED);
+  stream->busy_until = value ? UINT64_MAX : stream->busy_until;
+  return CUDA_SUCCESS;
+}
+
 CUresult cuStreamBeginCapture_v2(CUstream stream, CUstreamCaptureMode mode) {
   ENTER_STREAM(stream);
   REQUIRE(stream != stream->object.context->legacy_stream, STREAM_CAPTURE_UNSUPPORTED);
