@@ -71,7 +71,7 @@ final class Daemon {
   private final Announcer announcer;
   private final Containers containers;
   private final DevicePlugin plugin;
-  private Instant lastRegistered = Instant.now();
+  private @Nullable Instant unregisteredSince;
   private volatile Node node;
   private volatile @Nullable Survey latest;
 
@@ -185,11 +185,14 @@ final class Daemon {
 
   private void report(Publisher publisher) {
     Survey survey = latest;
-    if (survey != null && cluster.node().get().isPresent()) {
-      publisher.publish(survey);
-    }
-    if (containers.sweep(cluster.livePods())) {
-      surveying.wake();
+    try {
+      if (survey != null && cluster.node().get().isPresent()) {
+        publisher.publish(survey);
+      }
+    } finally {
+      if (containers.sweep(cluster.livePods())) {
+        surveying.wake();
+      }
     }
   }
 
@@ -205,10 +208,13 @@ final class Daemon {
   private Optional<String> kubeletProblem() {
     Optional<String> trouble = plugin.trouble();
     if (trouble.isEmpty()) {
-      lastRegistered = Instant.now();
+      unregisteredSince = null;
+    } else if (unregisteredSince == null) {
+      unregisteredSince = Instant.now();
+    } else if (unregisteredSince.plus(KUBELET_PATIENCE).isBefore(Instant.now())) {
+      return trouble;
     }
-    return trouble.filter(_ ->
-        lastRegistered.plus(KUBELET_PATIENCE).plus(options.checkPeriod).isBefore(Instant.now()));
+    return Optional.empty();
   }
 
   /** Ready does not mean that it has cards, or one broken node would stop a rolling update. */

@@ -89,7 +89,7 @@ final class Section {
         value.isNumber() && value.asDouble() >= 0 && value.asDouble() <= most,
         key,
         value,
-        "a number from 0 to " + most);
+        "a number from 0 to " + most + ", without quotes");
     return value.asDouble();
   }
 

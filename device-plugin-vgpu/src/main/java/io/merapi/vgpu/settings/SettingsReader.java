@@ -60,6 +60,9 @@ final class SettingsReader {
     if (text == null) {
       throw new IllegalArgumentException(source + " has no key " + key);
     }
+    if (text.isBlank()) {
+      throw new IllegalArgumentException(source + " has nothing under the key " + key);
+    }
     try {
       parser.accept(text);
     } catch (IllegalArgumentException defect) {
@@ -120,8 +123,11 @@ final class SettingsReader {
     List<JsonNode> entries = top.list("nodeconfig");
     for (int at = 0; at < entries.size(); at++) {
       Section entry = new Section("nodeconfig[" + at + "]", entries.get(at));
-      if (entry.text("name", "", "(?s).*", "a node's name").strip().equals(node)) {
+      String name = entry.text("name", "", "(?s).*", "a node's name").strip();
+      if (name.equals(node)) {
         readNode(entry);
+      } else if (!name.matches("[-a-z0-9.]+")) {
+        unread.add("nodeconfig[" + at + "] (its name is no node's)");
       }
     }
     unread.addAll(top.unread());
@@ -135,7 +141,7 @@ final class SettingsReader {
       filtered.add(uuid.asString().strip());
     }
     for (JsonNode index : filter.list("index")) {
-      filter.require(index.isInt() && index.asInt() >= 0, "index", index, "a card's index");
+      filter.require(index.isInt() && index.asInt() >= 0, "index", index, "a whole number without quotes");
       filtered.add(index.toString());
     }
     String mode =
