@@ -1,5 +1,6 @@
 package io.merapi.vgpu.settings;
 
+import tools.jackson.databind.DeserializationFeature;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.merapi.gpu.host.WholeFiles;
 import java.nio.file.Path;
@@ -39,9 +40,9 @@ public final class LiveSettings {
     this.file = file;
     this.node = node;
     try {
-      inForce = JsonMapper.shared().readValue(file, Settings.class);
+      inForce = JsonMapper.shared().readerFor(Settings.class).with(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES).readValue(file);
     } catch (JacksonException _) {
-      // The first start on this node.
+      // The first start on this node, or one after a power cut that damaged the file.
     }
   }
 
