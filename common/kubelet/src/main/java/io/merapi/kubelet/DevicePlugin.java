@@ -145,7 +145,9 @@ public final class DevicePlugin implements AutoCloseable {
   /** The kubelet begins to watch a moment after it has answered. */
   private boolean awaitWatch(PluginService service) throws InterruptedException {
     Instant deadline = Instant.now().plus(CALL_TIMEOUT);
-    while (!service.isWatched() && Files.exists(ownSocket) && Instant.now().isBefore(deadline)) {
+    while (!service.wasEverWatched()
+        && Files.exists(ownSocket)
+        && Instant.now().isBefore(deadline)) {
       var _ = news.tryAcquire(WHILE_ABSENT.toMillis(), TimeUnit.MILLISECONDS);
     }
     return service.isWatched();

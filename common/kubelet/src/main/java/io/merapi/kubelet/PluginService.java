@@ -28,6 +28,7 @@ final class PluginService extends DevicePluginGrpc.DevicePluginImplBase {
   private final DeviceHandler handler;
   private final Runnable onWatchChange;
   private final List<StreamObserver<DeviceList>> watchers = new ArrayList<>();
+  private boolean everWatched;
   private DeviceList devices = DeviceList.getDefaultInstance();
 
   PluginService(DeviceHandler handler, Runnable onWatchChange) {
@@ -54,6 +55,10 @@ final class PluginService extends DevicePluginGrpc.DevicePluginImplBase {
     return !watchers.isEmpty();
   }
 
+  synchronized boolean wasEverWatched() {
+    return everWatched;
+  }
+
   @Override
   public void getDevicePluginOptions(Empty request, StreamObserver<DevicePluginOptions> reply) {
     answer(reply, () -> OPTIONS);
@@ -63,6 +68,7 @@ final class PluginService extends DevicePluginGrpc.DevicePluginImplBase {
   public synchronized void listAndWatch(Empty request, StreamObserver<DeviceList> watcher) {
     ((ServerCallStreamObserver<DeviceList>) watcher).setOnCancelHandler(() -> forget(watcher));
     watchers.add(watcher);
+    everWatched = true;
     watcher.onNext(devices);
     onWatchChange.run();
   }

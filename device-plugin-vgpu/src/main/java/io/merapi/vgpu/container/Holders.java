@@ -46,7 +46,7 @@ public final class Holders {
     PodResources.Holding holding = holding(units.names().number(), devices);
     Pod pod;
     try {
-      pod = server.read(holding.namespace(), holding.pod());
+      pod = read(holding.namespace(), holding.pod());
     } catch (RuntimeException failure) {
       throw new RefusedException("cannot read the pod's grant: " + Failures.describe(failure));
     }
@@ -81,10 +81,17 @@ public final class Holders {
   }
 
   boolean hasEnded(Holder holder) {
-    Pod pod = server.read(holder.namespace(), holder.pod());
+    Pod pod = read(holder.namespace(), holder.pod());
     return pod == null
         || !Cluster.isLive(pod)
         || !pod.getMetadata().getUid().equals(holder.podUid());
+  }
+
+  /**
+   * One at a time: each request in flight takes a connection, whose handshake costs more than it.
+   */
+  private synchronized @Nullable Pod read(String namespace, String name) {
+    return server.read(namespace, name);
   }
 
   private PodResources.Holding holding(String resource, Set<String> devices) {

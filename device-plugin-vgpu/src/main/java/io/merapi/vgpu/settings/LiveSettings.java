@@ -1,6 +1,5 @@
 package io.merapi.vgpu.settings;
 
-import tools.jackson.databind.DeserializationFeature;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.merapi.gpu.host.WholeFiles;
 import java.nio.file.Path;
@@ -8,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
+import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
@@ -40,7 +40,11 @@ public final class LiveSettings {
     this.file = file;
     this.node = node;
     try {
-      inForce = JsonMapper.shared().readerFor(Settings.class).with(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES).readValue(file);
+      inForce =
+          JsonMapper.shared()
+              .readerFor(Settings.class)
+              .with(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
+              .readValue(file);
     } catch (JacksonException _) {
       // The first start on this node, or one after a power cut that damaged the file.
     }

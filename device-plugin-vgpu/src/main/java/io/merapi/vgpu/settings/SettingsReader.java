@@ -141,7 +141,8 @@ final class SettingsReader {
       filtered.add(uuid.asString().strip());
     }
     for (JsonNode index : filter.list("index")) {
-      filter.require(index.isInt() && index.asInt() >= 0, "index", index, "a whole number without quotes");
+      filter.require(
+          index.isInt() && index.asInt() >= 0, "index", index, "a whole number without quotes");
       filtered.add(index.toString());
     }
     String mode =

@@ -1,7 +1,5 @@
 package io.merapi.vgpu.container;
 
-import io.merapi.vgpu.settings.Settings;
-import io.merapi.vgpu.settings.Units;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -27,6 +25,8 @@ import io.merapi.kubelet.wire.resources.PodList;
 import io.merapi.kubelet.wire.resources.PodResourcesListerGrpc;
 import io.merapi.vgpu.FakeNode;
 import io.merapi.vgpu.offer.Offer;
+import io.merapi.vgpu.settings.Settings;
+import io.merapi.vgpu.settings.Units;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -138,19 +138,31 @@ class ContainersTest {
   /** Never change these texts: they are what nodes have on disk. */
   @Test
   void theFilesOfTheFirstReleaseStillOpen() throws IOException {
-    WholeFiles.write(folder.resolve("allocations/c1.json"), """
+    WholeFiles.write(
+        folder.resolve("allocations/c1.json"),
+        """
         {"name": "c1", "devices": ["share-7"], "holder": {"namespace": "team", "pod": "web", "podUid": "u", "container": "main",
          "limits": [{"card": "GPU-1", "memoryBytes": 4294967296, "cores": 30}], "optsOut": false}}
         """);
-    WholeFiles.write(folder.resolve("settings.json"), """
+    WholeFiles.write(
+        folder.resolve("settings.json"),
+        """
         {"units": {"names": {"number": "a.io/n", "memory": "a.io/m", "percentage": "a.io/p", "cores": "a.io/c"}, "memoryFactor": 10},
          "shares": 4, "cores": 50, "mig": false, "filtered": ["0"]}
         """);
     node.deviceConfig = "broken";
     restart();
 
-    assertThat(start(new Admitted(Set.of("share-7"), List.of("merapi.io/vgpu=c1")))).isEqualTo("GPU-1 4294967296 30\n");
-    assertThat(node.survey().settings()).isEqualTo(new Settings(new Units(new VgpuResources("a.io/n", "a.io/m", "a.io/p", "a.io/c"), 10), 4, 50, false, Set.of("0")));
+    assertThat(start(new Admitted(Set.of("share-7"), List.of("merapi.io/vgpu=c1"))))
+        .isEqualTo("GPU-1 4294967296 30\n");
+    assertThat(node.survey().settings())
+        .isEqualTo(
+            new Settings(
+                new Units(new VgpuResources("a.io/n", "a.io/m", "a.io/p", "a.io/c"), 10),
+                4,
+                50,
+                false,
+                Set.of("0")));
   }
 
   @Test

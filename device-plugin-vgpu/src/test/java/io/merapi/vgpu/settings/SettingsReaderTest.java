@@ -56,8 +56,12 @@ class SettingsReaderTest {
 
   @Test
   void anEntryOrAFileThatHasLostItsTextIsNotPassedOver() {
-    assertThat(read(null, "{\"nodeconfig\": [{\"operatingmode\": \"mig\"}]}").notices()).singleElement().asString().endsWith("nodeconfig[0] (its name is no node's)");
-    assertThatThrownBy(() -> read(null, "\n")).hasMessage("ConfigMap ns/map has nothing under the key config.json");
+    assertThat(read(null, "{\"nodeconfig\": [{\"operatingmode\": \"mig\"}]}").notices())
+        .singleElement()
+        .asString()
+        .endsWith("nodeconfig[0] (its name is no node's)");
+    assertThatThrownBy(() -> read(null, "\n"))
+        .hasMessage("ConfigMap ns/map has nothing under the key config.json");
   }
 
   @Test
