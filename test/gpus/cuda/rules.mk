@@ -1,6 +1,6 @@
 all: target/libcuda.so.1 target/cuda-probe
 
-target/libcuda.so.1: $(wildcard cuda/driver/*) $(MACHINE) cuda/rules.mk | headers
+target/libcuda.so.1: $(wildcard cuda/driver/*) cuda/try.h $(MACHINE) cuda/rules.mk | headers
 	$(call link,$(SHARED) -Xlinker -soname=libcuda.so.1)
 
 # It names no folder for the library, and so takes whichever driver the loader finds.

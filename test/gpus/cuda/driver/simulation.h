@@ -9,6 +9,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "../try.h"
 #include "machine.h"
 
 #pragma GCC visibility push(hidden)
@@ -69,13 +70,6 @@ struct CUstream_st {
 extern struct machine *simulated_machine;
 extern struct object *objects[KINDS];
 
-#define TRY(step)                \
-  do {                           \
-    CUresult tried = (step);     \
-    if (tried != CUDA_SUCCESS) { \
-      return tried;              \
-    }                            \
-  } while (0)
 #define REQUIRE(condition, error) TRY((condition) ? CUDA_SUCCESS : CUDA_ERROR_##error)
 
 // Begins a function of the API. One lock, held until it returns, guards everything.

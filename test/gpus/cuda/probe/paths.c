@@ -3,13 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define TRY(step)                \
-  do {                           \
-    CUresult tried = (step);     \
-    if (tried != CUDA_SUCCESS) { \
-      return tried;              \
-    }                            \
-  } while (0)
+#include "../try.h"
 
 static size_t count_of(uint64_t bytes, uint64_t unit) {
   return bytes / unit + (bytes % unit != 0);
