@@ -91,7 +91,7 @@ static CUresult prepare(CUdevice device, int *card) {
   return created(CUDA(__VA_ARGS__), handle, &census)
 
 static CUresult created(CUresult result, CUcontext *handle, struct census *census) {
-  uint64_t overhead = census_end(census);
+  uint64_t overhead = census_end(census, result == CUDA_SUCCESS);
   TRY(result);
   result = admit((uint64_t)*handle, census->card, overhead);
   if (result != CUDA_SUCCESS) {
@@ -170,7 +170,7 @@ WRAPPER(cuCtxDetach, CUcontext handle) {
   struct census census;                                                      \
   census_begin(&census, card);                                               \
   CUresult result = CUDA(__VA_ARGS__);                                       \
-  uint64_t overhead = census_end(&census);                                   \
+  uint64_t overhead = census_end(&census, result == CUDA_SUCCESS);           \
   if (result == CUDA_SUCCESS &&                                              \
       (result = admit(primary_key(card), card, overhead)) != CUDA_SUCCESS) { \
     undo;                                                                    \

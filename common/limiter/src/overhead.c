@@ -73,14 +73,16 @@ static uint64_t newcomers_memory(const struct census *before) {
   return newcomers == 1 ? bytes : 0;
 }
 
-uint64_t census_end(struct census *census) {
-  uint64_t bytes = census->taken ? newcomers_memory(census) : 0;
-  // Far more than the estimate is NVML's "not available", or somebody else's memory.
-  if (bytes && bytes <= 8 * estimate(census->card)) {
-    measured[census->card] = rounded(bytes);
+// Only the first context makes us a newcomer, so its size serves for all later ones.
+uint64_t census_end(struct census *census, bool made) {
+  int card = census->card;
+  if (made && !measured[card]) {
+    uint64_t bytes = census->taken ? newcomers_memory(census) : 0;
+    // Far more than the estimate is NVML's "not available", or somebody else's memory.
+    measured[card] = bytes && bytes <= 8 * estimate(card) ? rounded(bytes) : estimate(card);
   }
   if (census->nvml_started) {
     NVML(nvmlShutdown);
   }
-  return usual_overhead(census->card);
+  return measured[card];
 }

@@ -17,9 +17,9 @@ struct census {
 
 // Call these before and after making a context. The second gives its size, if it was made.
 void census_begin(struct census *census, int card);
-uint64_t census_end(struct census *census);
+uint64_t census_end(struct census *census, bool made);
 
-// The size last measured on the card, or else an estimate.
+// The size of this process's first context on the card, or else an estimate.
 uint64_t usual_overhead(int card);
 
 // How many threads the card can run at once. A context keeps a stack for each.
