@@ -75,18 +75,16 @@ final class Chart {
                 RELEASE,
                 repository.chart().toString(),
                 "--namespace=" + NAMESPACE,
+                "--values=" + repository.chartValues(),
                 "--values=" + values.getFileName(),
                 "--include-crds=" + (settings.options().crds() == null),
                 "--output-dir=chart"));
-    if (settings.options().gpus() != null) {
-      arguments.add("--values=" + repository.hostConfiguration("values.yaml"));
-    }
     settings.options().values().forEach(value -> arguments.add("--set=" + value));
     run("helm", arguments);
     Files.move(
         directory.state("chart/merapi/templates/" + DEPLOYMENT), directory.state(DEPLOYMENT));
-    if (settings.options().has(Component.DEVICE_PLUGIN_VGPU)) {
-      Files.delete(directory.state("chart/merapi/templates/device-plugin-vgpu.yaml"));
+    if (!settings.options().realNode() || settings.options().gpus() == null) {
+      Files.deleteIfExists(directory.state("chart/merapi/templates/device-plugin-vgpu.yaml"));
     }
   }
 

@@ -22,7 +22,7 @@ record Host(Repository repository, Directory directory) {
   /** The copies may be edited before a component is started again. */
   void configure() throws IOException {
     for (String name : List.of(CONTAINERD_CONFIGURATION, KUBELET_CONFIGURATION, AUDIT_POLICY)) {
-      Files.copy(repository.hostConfiguration(name), directory.state(name));
+      Files.copy(repository.host().resolve("config").resolve(name), directory.state(name));
     }
   }
 

@@ -28,16 +28,16 @@ record Repository(Path root, Path tools) {
     return root.resolve("test/harness/host");
   }
 
-  Path hostConfiguration(String name) {
-    return host().resolve("config").resolve(name);
-  }
-
   Path image(String name) {
     return root.resolve("target/images").resolve(name + ".tar");
   }
 
   Path simulatedGpus(String file) {
     return root.resolve("test/gpus/target").resolve(file);
+  }
+
+  Path chartValues() {
+    return root.resolve("test/harness/values.yaml");
   }
 
   Path chart() {

@@ -1,4 +1,4 @@
-# The chart's values for a sandbox with --gpus. The daemon's NVML is the simulated one, which needs its cards.
+# The chart's values in every sandbox. The daemon's NVML is the simulated one, which needs its cards.
 vgpu:
   enabled: true
   nodeSelector:
