@@ -6,6 +6,7 @@ import static io.merapi.engine.world.PodDraft.pod;
 import static io.merapi.engine.world.QueueDraft.queue;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.spec.CardWish.Ask;
 import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.PodSpec;
@@ -24,6 +25,7 @@ import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -63,6 +65,56 @@ class CardSimulationTest {
       }
       assertThat(heldBy("limited")).isLessThanOrEqualTo(LIMIT);
     }
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void everyEvictionHasAWinner(int seed) {
+    begin(seed, PolicyDraft.shipped());
+    for (int step = 0; step < STEPS; step++) {
+      List<String> holders =
+          world.store().groupReports.values().stream()
+              .filter(report -> report.booking() != null)
+              .map(report -> report.group().name())
+              .toList();
+      disturb(step);
+      world.settle();
+      List<Decision> decisions = world.takeDecisions();
+      for (Decision decision : decisions) {
+        if (decision instanceof Decision.Evict order
+            && !mayBeTakenOver(order, decisions, holders)) {
+          assertThat(world.store().membersOf(order.gang().name()))
+              .as("the winner of %s", order)
+              .noneMatch(PodSpec::needsNode);
+        }
+      }
+      assertThat(heldBy("limited")).isLessThanOrEqualTo(LIMIT);
+    }
+  }
+
+  /**
+   * A gang of higher priority may take over a winner's room. So may another queue's, if preempting
+   * has put the winner beyond its share. A reservation's holder that starts without a loan may have
+   * recalled it instead, which is no excuse.
+   */
+  private boolean mayBeTakenOver(
+      Decision.Evict order, List<Decision> decisions, List<String> holders) {
+    GroupSpec winner = world.store().groups.get(order.gang().name());
+    return decisions.stream()
+        .flatMap(decision ->
+            decision instanceof Decision.Bind bind ? bind.placements().stream() : Stream.empty())
+        .filter(placement -> world.store().pods.containsKey(placement.pod().uid()))
+        .filter(placement -> !placement.loans().isEmpty() || !holders.contains(groupOf(placement)))
+        .map(placement -> world.store().groups.get(groupOf(placement)))
+        .anyMatch(started ->
+            started.queue().equals(winner.queue())
+                ? started.priority() > winner.priority()
+                : order.victims().stream()
+                    .anyMatch(victim -> victim.ground() == Decision.Ground.PREEMPT));
+  }
+
+  private String groupOf(Decision.Placement placement) {
+    return Store.groupOf(world.store().pods.get(placement.pod().uid()));
   }
 
   private void begin(int seed, PolicyDraft policy) {

@@ -11,6 +11,7 @@ import io.merapi.engine.spec.Policy;
 import io.merapi.engine.world.PolicyDraft;
 import io.merapi.engine.world.Store;
 import io.merapi.engine.world.World;
+import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
@@ -266,5 +267,40 @@ class NeedlessEvictionTest {
     world.settle();
 
     assertThat(world.evictor().evicted()).containsExactlyInAnyOrder("wide-0", "wide-1", "wide-2");
+  }
+
+  @Test
+  void nobodyIsEvictedForALoanThatWouldBeRecalledAtOnce() {
+    aReservationThatTheVictimsGoingWouldLetStartElsewhere();
+
+    world.start(gang("winner").pods(1, pod("gpu=8").selecting("host=reserved")).priority(1));
+
+    assertThat(world.evictor().evicted()).isEmpty();
+  }
+
+  @Test
+  void aWinnerWaitsForItsOwnRoomRatherThanBorrow() {
+    aReservationThatTheVictimsGoingWouldLetStartElsewhere();
+    world.evictor().leaveStuck(pod -> !pod.equals("victim-0"));
+
+    world.start(gang("winner").pods(1, "gpu=8").priority(1));
+    List.of("victim-1", "victim-2").forEach(world::delete);
+    world.runFor(MINUTE);
+
+    assertThat(world.nodesOf("winner")).containsExactly("crowded");
+  }
+
+  private void aReservationThatTheVictimsGoingWouldLetStartElsewhere() {
+    world.configure(PolicyDraft.shipped().sharing(Policy.Sharing.CAPACITY));
+    world.put(queue("other"));
+    List.of("reserved", "busy", "crowded").forEach(node -> world.node(node, "gpu=8"));
+    world.start(gang("busy").pods(1, pod("gpu=8").selecting("host=busy")).notPreemptable());
+    world.start(
+        gang("victim")
+            .pods(1, pod("gpu=4").selecting("host=reserved"))
+            .pods(2, pod("gpu=4").selecting("host=crowded")));
+    world.start(gang("lender").pods(2, "gpu=8").queue("other"));
+    world.runFor(MINUTE);
+    assertThat(world.report("lender").booking().nodes()).containsExactly("busy", "reserved");
   }
 }

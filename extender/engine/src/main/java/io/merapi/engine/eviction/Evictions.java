@@ -76,7 +76,30 @@ public final class Evictions {
       Collection<Gang> borrowers,
       Predicate<Choice> isAcceptable,
       Alarm alarm) {
-    List<Pod> leaving = departures.leaving();
+    return search(trial, goal, taken, borrowers, departures.leaving(), isAcceptable, alarm);
+  }
+
+  /** Whether the goal could be met, by evicting or not, once another's victims had gone. */
+  public boolean couldFollow(
+      Choice other,
+      Trial trial,
+      Goal goal,
+      List<Spot> taken,
+      Collection<Gang> borrowers,
+      Alarm alarm) {
+    List<Pod> leaving =
+        Stream.concat(departures.leaving().stream(), other.pods().stream()).distinct().toList();
+    return search(trial, goal, taken, borrowers, leaving, _ -> true, alarm) != null;
+  }
+
+  private @Nullable Choice search(
+      Trial trial,
+      Goal goal,
+      List<Spot> taken,
+      Collection<Gang> borrowers,
+      List<Pod> leaving,
+      Predicate<Choice> isAcceptable,
+      Alarm alarm) {
     List<Victim> candidates =
         rights.mayEvict(goal.gang())
             ? new Candidates(state, rights, protections, goal, alarm)

@@ -173,7 +173,16 @@ final class Attempt {
 
   private Precedence.Right rightTo(Reservation other) {
     Precedence.Right right = rights.computeIfAbsent(other, _ -> precedence.rightOf(goal, other));
-    return right == Precedence.Right.NONE && isOnOwnSpots ? Precedence.Right.TAKE : right;
+    return switch (right) {
+      case NONE -> isOnOwnSpots ? Precedence.Right.TAKE : right;
+      // To start a little sooner, it would give up room that its victims have paid for.
+      case BORROW_UNTIL_RECALLED -> holdsAClaim() && !isOnOwnSpots ? Precedence.Right.NONE : right;
+      case TAKE, BORROW_UNTIL_DONE -> right;
+    };
+  }
+
+  private boolean holdsAClaim() {
+    return isClaimant && reservations.of(goal.gang()) != null;
   }
 
   private List<Spot> placed() {

@@ -120,14 +120,15 @@ public final class Claims {
   /** Searches as if the members of these reservations had taken their spots. */
   private @Nullable Choice chooseBeside(List<Reservation> beside, Goal goal, Alarm alarm) {
     try (Trial trial = new Trial(state.cluster())) {
-      List<Spot> taken = beside.stream().flatMap(other -> other.spots.stream()).toList();
-      return evictions.choose(
-          trial,
-          goal,
-          taken,
-          borrowersFrom(goal.gang()),
-          choice -> isSound(trial, goal, choice),
-          alarm);
+      Choice choice =
+          evictions.choose(
+              trial,
+              goal,
+              spotsOf(beside),
+              borrowersFrom(goal.gang()),
+              each -> isSound(trial, goal, each),
+              alarm);
+      return choice == null || wouldBeRecalledAtOnce(trial, goal, choice, alarm) ? null : choice;
     }
   }
 
@@ -137,22 +138,45 @@ public final class Claims {
       return true;
     }
     Reservation claim = claimFor(goal, choice);
-    if (!outlook.holds(trial, claim)) {
+    return outlook.holds(trial, claim)
+        && hurtBy(trial, claim).stream()
+            .allMatch(other ->
+                switch (precedence.rightOf(goal, other)) {
+                  case TAKE, BORROW_UNTIL_DONE -> true;
+                  case BORROW_UNTIL_RECALLED ->
+                      precedence.wouldStillWait(other, claim.awaited.keySet());
+                  case NONE -> false;
+                });
+  }
+
+  /**
+   * The victims' going may let a lender start on other spots than its own. That takes a search, so
+   * only the best choice is put to this test.
+   */
+  private boolean wouldBeRecalledAtOnce(Trial trial, Goal goal, Choice choice, Alarm alarm) {
+    if (choice.evictsNobody()) {
       return false;
     }
+    List<Spot> claimed =
+        spotsOf(reservations.allBut(goal.gang()).stream().filter(Reservation::isClaim).toList());
+    return hurtBy(trial, claimFor(goal, choice)).stream()
+        .filter(other -> precedence.rightOf(goal, other) == Precedence.Right.BORROW_UNTIL_RECALLED)
+        .anyMatch(lender ->
+            evictions.couldFollow(
+                choice, trial, lender.goal, claimed, borrowersFrom(lender.gang()), alarm));
+  }
+
+  private List<Reservation> hurtBy(Trial trial, Reservation claim) {
     int mark = trial.mark();
     claim.liftAwaited(trial);
     claim.occupy(trial);
-    List<Reservation> hurt = outlook.hurtBy(trial, goal, claim.spots);
+    List<Reservation> hurt = outlook.hurtBy(trial, claim.goal, claim.spots);
     trial.undoTo(mark);
-    return hurt.stream()
-        .allMatch(other ->
-            switch (precedence.rightOf(goal, other)) {
-              case TAKE, BORROW_UNTIL_DONE -> true;
-              case BORROW_UNTIL_RECALLED ->
-                  precedence.wouldStillWait(other, claim.awaited.keySet());
-              case NONE -> false;
-            });
+    return hurt;
+  }
+
+  private static List<Spot> spotsOf(List<Reservation> others) {
+    return others.stream().flatMap(other -> other.spots.stream()).toList();
   }
 
   private Reservation claimFor(Goal goal, Choice choice) {
