@@ -82,6 +82,8 @@ vgpu:
   limiter: merapi # or hami-core, or none
   # Lets a container that sets CUDA_DISABLE_CONTROL=true run without the limiter.
   allowDisableControl: false
+  # Users who may write grants beside the extender, such as Volcano's scheduler during a move.
+  grantWriters: []
   # Paths on the nodes. An empty driverRoot is searched for.
   driverRoot: ""
   hamiCoreLibrary: /usr/local/vgpu/libvgpu.so

@@ -41,6 +41,9 @@ spec:
             {{- end }}
             - --scheduler-conf-configmap={{ .Release.Namespace }}/{{ .Release.Name }}-scheduler-configmap
             - --usage-configmap={{ .Release.Namespace }}/{{ .Release.Name }}-scheduler-usage
+            {{- if .Values.vgpu.enabled }}
+            - --device-configmap={{ .Values.vgpu.deviceConfigMap }}
+            {{- end }}
             - --extender-address=127.0.0.1:{{ .Values.extender.port }}
             - --webhook-tls-cert=/etc/merapi/webhook/tls.crt
             - --webhook-tls-key=/etc/merapi/webhook/tls.key

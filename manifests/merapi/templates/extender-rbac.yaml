@@ -80,6 +80,13 @@ rules:
   - apiGroups: [topology.volcano.sh]
     resources: [hypernodes/status]
     verbs: [patch]
+  {{- if .Values.vgpu.enabled }}
+  # Not a Role, whose namespace would have to exist.
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [{{ base .Values.vgpu.deviceConfigMap | quote }}]
+    verbs: [get]
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
