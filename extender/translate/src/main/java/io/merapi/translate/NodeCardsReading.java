@@ -54,7 +54,7 @@ final class NodeCardsReading {
         card.shares(),
         card.memory(),
         card.healthy() && !isMig(card),
-        fault == null || card.healthy() ? null : cut(fault));
+        fault == null || card.healthy() ? null : cut(CardFaults.wordsOf(fault)));
   }
 
   private static List<List<Integer>> linksOf(Node node, int cards, Consumer<String> ignored) {

@@ -173,7 +173,7 @@ class PodCardsTest {
   void garbledLinksAndTheFaultsOfHealthyCardsArePassedOver() {
     Node node = gpuNode("node", A30 + A100.replace("true", "false"));
     Manifests.annotated(node, VgpuNames.LINKS, "0:");
-    Manifests.annotated(node, VgpuNames.FAULTS, "GPU-a: old news\nGPU-b: Xid 79");
+    Manifests.annotated(node, VgpuNames.FAULTS, "GPU-a: old news\nGPU-b: Xid 79 [fault 1, boot 5e1f09c2]");
     World world = new World(node);
 
     assertThat(world.all(Event.PutNode.class).getLast().node().cards().cards())

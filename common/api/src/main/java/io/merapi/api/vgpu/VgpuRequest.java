@@ -69,7 +69,7 @@ public record VgpuRequest(String container, long cards, long memory, long percen
         .findFirst();
   }
 
-  /** What it takes of a card with so much memory. With no amount named, that is all. */
+  /** What it takes of a card with so much memory. With no amount named, that is all of it. */
   public long memoryOn(long cardMemory) {
     if (percentage > 0) {
       return Math.max(1, cardMemory * percentage / 100);
