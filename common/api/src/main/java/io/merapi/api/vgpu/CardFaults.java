@@ -19,12 +19,12 @@ public final class CardFaults {
   }
 
   /** A fault without the closing note in brackets, by which its daemon will know of a reset. */
-public static String wordsOf(String fault) {
-int note = fault.lastIndexOf(" [");
-return note >= 0 && fault.endsWith("]") ? fault.substring(0, note) : fault;
-}
+  public static String wordsOf(String fault) {
+    int note = fault.lastIndexOf(" [");
+    return note >= 0 && fault.endsWith("]") ? fault.substring(0, note) : fault;
+  }
 
-/** Faults by UUID. Lines of another form are skipped. */
+  /** Faults by UUID. Lines of another form are skipped. */
   public static Map<String, String> parse(String text) {
     Map<String, String> faults = new TreeMap<>();
     for (String line : Fields.entries(text, "\n")) {
