@@ -1,54 +1,31 @@
 package io.merapi.vgpu;
 
-import io.merapi.api.Durations;
+import io.merapi.kube.Program;
 import io.merapi.kube.StartupException;
-import io.merapi.kube.http.Address;
 import java.io.UncheckedIOException;
-import java.time.Duration;
-import java.util.concurrent.Callable;
-import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 /** The {@code device-plugin-vgpu} program. */
 @Command(
     name = "device-plugin-vgpu",
-    description = "Offers shares of a node's GPUs, and holds each container to its own.",
-    mixinStandardHelpOptions = true,
-    versionProvider = Main.Version.class,
-    sortOptions = false,
-    usageHelpWidth = 100)
-public final class Main implements Callable<Integer> {
+    description = "Offers shares of a node's GPUs, and holds each container to its own.")
+public final class Main extends Program {
   @Mixin private final Options options = new Options();
 
   public static void main(String[] arguments) {
-    System.exit(
-        new CommandLine(new Main())
-            .setCaseInsensitiveEnumValuesAllowed(true)
-            .registerConverter(Address.class, Address::parse)
-            .registerConverter(Duration.class, Durations::parse)
-            .execute(arguments));
+    System.exit(new Main().commandLine().execute(arguments));
   }
 
-  /** Returns only if it cannot start. A signal may end it at any time. */
+  /** It runs until a signal ends it, which may be at any time. */
   @Override
   public Integer call() {
+    options.validate();
     try {
-      options.validate();
       new Daemon(options).run();
-    } catch (StartupException | UncheckedIOException failure) {
-      System.err.println("device-plugin-vgpu: " + failure.getMessage());
+    } catch (UncheckedIOException failure) {
+      throw new StartupException(String.valueOf(failure.getMessage()));
     }
     return 1;
-  }
-
-  static final class Version implements CommandLine.IVersionProvider {
-    @Override
-    public String[] getVersion() {
-      String version = Main.class.getPackage().getImplementationVersion();
-      return new String[] {
-        "Merapi device-plugin-vgpu " + (version == null ? "(unpackaged)" : version)
-      };
-    }
   }
 }

@@ -19,7 +19,7 @@ import picocli.CommandLine;
 class CommandLineTest {
   private final StringWriter output = new StringWriter();
   private final CommandLine command =
-      Main.commandLine().setOut(new PrintWriter(output)).setErr(new PrintWriter(output));
+      new Main().commandLine().setOut(new PrintWriter(output)).setErr(new PrintWriter(output));
 
   @Test
   void helpListsTheFlagsWithTheirDefaults() {
@@ -111,7 +111,7 @@ class CommandLineTest {
 
   /** Only parses, so that no test can start the extender against the cluster of whoever runs it. */
   private static Options parse(String flags) {
-    CommandLine command = Main.commandLine();
+    CommandLine command = new Main().commandLine();
     command.parseArgs(flags.split(" "));
     return (Options) command.getMixins().get("options");
   }
