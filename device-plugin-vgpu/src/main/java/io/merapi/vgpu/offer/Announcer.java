@@ -60,8 +60,9 @@ public final class Announcer {
     problem = latest;
     if (latest.isEmpty()) {
       LOG.info(
-          "Offering {} cards",
-          survey.cards().stream().filter(card -> survey.offers(card.uuid())).count());
+          "Offering {} of {} cards",
+          survey.cards().stream().filter(card -> survey.offers(card.uuid())).count(),
+          survey.cards().size());
       return;
     }
     LOG.warn("Offering no card: {}", latest.get());

@@ -94,8 +94,7 @@ public final class CdiGuard {
     }
     return lastFailure.isAfter(now.minus(MEMORY))
         ? Optional.of(
-            "the container runtime %s has ignored a container's CDI devices: set enable_cdi = true in its configuration"
-                .formatted(runtime))
+            "the container runtime has ignored a container's CDI devices: set enable_cdi = true in containerd's configuration")
         : Optional.empty();
   }
 }

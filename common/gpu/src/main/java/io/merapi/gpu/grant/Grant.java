@@ -49,7 +49,8 @@ public record Grant(Pod pod, VgpuRequest request, List<Share> shares) {
     require(cards == grant.shares.size(), "its grant names a card twice");
     require(
         cards == grant.request.cards(),
-        "it asks for %d cards, but its grant is for %d".formatted(grant.request.cards(), cards));
+        "it asks for %d of the cards, but its grant names %d"
+            .formatted(grant.request.cards(), cards));
     grant.shares.forEach(share -> grant.check(share, memoryOfCards.get(share.card())));
     return grant;
   }

@@ -44,7 +44,7 @@ class GrantTest {
           number=1 memory=1500 | A,NVIDIA,1500,0:               | allow 1 to 1000
           number=1 cores=30    | A,NVIDIA,1000,0:               | has 0 cores on card A, but it asks for 30
           number=1 cores=101   | A,NVIDIA,1000,101:             | at most 100
-          number=1 memory=1    | A,NVIDIA,1,0:B,NVIDIA,1,0:     | asks for 1 cards, but its grant is for 2
+          number=1 memory=1    | A,NVIDIA,1,0:B,NVIDIA,1,0:     | asks for 1 of the cards, but its grant names 2
           number=2 memory=1    | A,NVIDIA,1,0:A,NVIDIA,1,0:     | names a card twice
           number=1 memory=1    | C,NVIDIA,1,0:                  | card C, which this node does not have
           number=1             | A,NVIDIA,lots,0:               | is garbled
