@@ -63,25 +63,18 @@ static bool publish(int card) {
   return ranges_hold((struct range){start, start + SEAT_LENGTH - 1}, length);
 }
 
-static void before_fork(void) {
-  pthread_mutex_lock(&mutex);
-}
-
-static void in_parent(void) {
-  pthread_mutex_unlock(&mutex);
-}
-
 // The child's copy of the descriptor would keep the parent's entries after the parent's end.
+// The mutex is not held across the fork, because a signal handler may fork again meanwhile.
 static void in_child(void) {
   ranges_close();
   for (int card = 0; card < MOST_CARDS; card++) {
     accounts[card] = (struct account){0};
   }
-  pthread_mutex_unlock(&mutex);
+  mutex = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 }
 
 __attribute__((constructor)) static void watch_forks(void) {
-  pthread_atfork(before_fork, in_parent, in_child);
+  pthread_atfork(NULL, NULL, in_child);
 }
 
 static bool join(void) {

@@ -31,6 +31,10 @@ TEST_VARIANTS(PLAIN_BUILD, a_program_without_cuda_notices_nothing, BOTH_GLIBCS) 
   CHECK(strcmp(run("", "bystander ordinary"), "fine\n") == 0);
 }
 
+TEST(PLAIN_BUILD, a_program_without_cuda_may_fork_in_a_signal_handler) {
+  CHECK(strcmp(run("", "bystander forks"), "fine\n") == 0);
+}
+
 TEST_VARIANTS(PLAIN_BUILD, a_search_for_cuda_finds_none_where_there_is_none, BOTH_GLIBCS) {
   grant(0, CAP, 0);
   CHECK(strcmp(run("", "bystander search"), "fine\n") == 0);

@@ -6,9 +6,12 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <gnu/libc-version.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "neighbour.h"
 
@@ -57,6 +60,24 @@ static void ordinary(void) {
   assert(is_missing(RTLD_DEFAULT, "only_local"));
   assert(count_in("/proc/self/task") == 1 && count_in("/proc/self/fd") == files);
   assert(!dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD));
+}
+
+static void fork_and_wait(int unused) {
+  (void)unused;
+  pid_t child = fork();
+  if (child == 0) {
+    _exit(0);
+  }
+  assert(waitpid(child, NULL, 0) == child);
+}
+
+// A program with one thread may fork in a signal handler, even one that interrupts a fork.
+static void forks(void) {
+  signal(SIGALRM, fork_and_wait);
+  for (unsigned delay = 5; delay < 200; delay += 5) {
+    ualarm(delay, 0);
+    fork_and_wait(0);
+  }
 }
 
 static void search(void) {
@@ -121,11 +142,8 @@ int main(int count, char **words) {
   static const struct {
     const char *name;
     void (*run)(void);
-  } CHECKS[] = {{"ordinary", ordinary},
-                {"search", search},
-                {"plugin", plugin},
-                {"runtime", runtime},
-                {"other-driver", other_driver}};
+  } CHECKS[] = {{"ordinary", ordinary}, {"forks", forks},     {"search", search},
+                {"plugin", plugin},     {"runtime", runtime}, {"other-driver", other_driver}};
   for (size_t i = 0; count == 2 && i < sizeof CHECKS / sizeof *CHECKS; i++) {
     if (strcmp(words[1], CHECKS[i].name) == 0) {
       CHECKS[i].run();
