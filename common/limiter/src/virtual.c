@@ -12,6 +12,7 @@ struct physical {
   struct entry entry; // By handle.
   int card;
   uint64_t bytes;
+  unsigned handles;
   unsigned references; // Handles and mappings.
 };
 
@@ -72,7 +73,7 @@ WRAPPER(cuMemCreate, CUmemGenericAllocationHandle *handle, size_t bytes,
     free(physical);
     return result;
   }
-  *physical = (struct physical){.card = card, .bytes = bytes, .references = 1};
+  *physical = (struct physical){.card = card, .bytes = bytes, .handles = 1, .references = 1};
   LOCKED(mutex);
   table_put(&physicals, *handle, &physical->entry);
   return result;
@@ -81,15 +82,29 @@ WRAPPER(cuMemCreate, CUmemGenericAllocationHandle *handle, size_t bytes,
 WRAPPER(cuMemRetainAllocationHandle, CUmemGenericAllocationHandle *handle, void *address) {
   PASS_UNLESS_LIMITING(cuMemRetainAllocationHandle, handle, address);
   TRY(CUDA(cuMemRetainAllocationHandle, handle, address));
-  refer(*handle);
+  struct physical *physical = refer(*handle);
+  if (physical) {
+    LOCKED(mutex);
+    physical->handles++;
+  }
   return CUDA_SUCCESS;
+}
+
+// False for one that we did not see made: an import may give the exporter its own handle again.
+static bool take_handle(struct physical *physical) {
+  LOCKED(mutex);
+  if (!physical || !physical->handles) {
+    return false;
+  }
+  physical->handles--;
+  return true;
 }
 
 WRAPPER(cuMemRelease, CUmemGenericAllocationHandle handle) {
   PASS_UNLESS_LIMITING(cuMemRelease, handle);
   struct physical *physical = refer(handle);
   CUresult result = CUDA(cuMemRelease, handle);
-  if (result == CUDA_SUCCESS) {
+  if (result == CUDA_SUCCESS && take_handle(physical)) {
     drop(physical);
   }
   drop(physical);

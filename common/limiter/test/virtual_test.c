@@ -45,6 +45,21 @@ TEST(ANY_DRIVER, a_retained_handle_keeps_the_charge) {
   EQUAL(room(), free_bytes);
 }
 
+TEST(SIMULATED, releasing_an_import_of_its_own_memory_leaves_the_mapping_charged) {
+  uint64_t free_bytes = begin();
+  CUdeviceptr start = addresses();
+  CUmemGenericAllocationHandle handle = one_gibibyte(), imported;
+  CUmemFabricHandle shareable;
+  OK(cuMemMap(start, GIB, 0, handle, 0));
+  OK(cuMemExportToShareableHandle(&shareable, handle, CU_MEM_HANDLE_TYPE_FABRIC, 0));
+  OK(cuMemImportFromShareableHandle(&imported, &shareable, CU_MEM_HANDLE_TYPE_FABRIC));
+  OK(cuMemRelease(imported));
+  OK(cuMemRelease(handle));
+  EQUAL(room(), free_bytes - GIB);
+  OK(cuMemUnmap(start, GIB));
+  EQUAL(room(), free_bytes);
+}
+
 TEST(ANY_DRIVER, one_call_unmaps_several_neighbours) {
   uint64_t free_bytes = begin();
   CUdeviceptr start = addresses();

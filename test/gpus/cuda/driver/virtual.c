@@ -1,4 +1,6 @@
 // Virtual memory. What cuMemCreate makes lives while it has a handle or a mapping.
+#include <string.h>
+
 #include "simulation.h"
 
 struct physical {
@@ -96,6 +98,28 @@ CUresult cuMemRetainAllocationHandle(CUmemGenericAllocationHandle *handle, void 
   REQUIRE(handle && mapping, INVALID_VALUE);
   mapping->physical->handles++;
   *handle = mapping->physical->object.key;
+  return CUDA_SUCCESS;
+}
+
+// Only the exporter itself can import. It gets the same handle again, as cuda.h allows.
+CUresult cuMemExportToShareableHandle(void *shareable, CUmemGenericAllocationHandle handle,
+                                      CUmemAllocationHandleType type, unsigned long long flags) {
+  ENTER;
+  REQUIRE(type == CU_MEM_HANDLE_TYPE_FABRIC, NOT_SUPPORTED);
+  REQUIRE(shareable && find(PHYSICAL, handle) && !flags, INVALID_VALUE);
+  memcpy(shareable, &handle, sizeof handle);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuMemImportFromShareableHandle(CUmemGenericAllocationHandle *handle, void *shareable,
+                                        CUmemAllocationHandleType type) {
+  ENTER;
+  REQUIRE(type == CU_MEM_HANDLE_TYPE_FABRIC, NOT_SUPPORTED);
+  REQUIRE(handle && shareable, INVALID_VALUE);
+  memcpy(handle, shareable, sizeof *handle);
+  struct physical *physical = find(PHYSICAL, *handle);
+  REQUIRE(physical, INVALID_VALUE);
+  physical->handles++;
   return CUDA_SUCCESS;
 }
 
