@@ -60,23 +60,30 @@ CUresult advance_take(struct advance *advance, bool uploaded_before) {
   return CUDA_SUCCESS;
 }
 
-static CUresult settle_card(const struct advance *advance, int card) {
+static CUresult settle_card(const struct advance *advance, int card, CUgraphExec uploaded) {
   uint64_t expected = advance->before[card] + advance->bytes[card];
   if (recount(card, advance->bytes[card]) <= expected) {
     return CUDA_SUCCESS;
   }
   CUresult result = ledger_check(card);
+  if (result == CUDA_ERROR_OUT_OF_MEMORY && uploaded) {
+    drain_and_reclaim(card, advance->stream); // This takes the graph's own memory too.
+    result = CUDA(cuGraphUpload, uploaded, advance->stream);
+    recount(card, 0);
+    result = result == CUDA_SUCCESS ? ledger_check(card) : result;
+  }
   if (result != CUDA_SUCCESS) {
     drain_and_reclaim(card, advance->stream);
   }
   return memory_explain(result, card, advance->footprint->bytes[card]);
 }
 
-CUresult advance_settle(struct advance *advance) {
+CUresult advance_settle(struct advance *advance, CUgraphExec uploaded) {
   BESIDE_CAPTURES;
   CUresult result = CUDA_SUCCESS;
   for (int card = 0; card < MOST_CARDS; card++) {
-    CUresult settled = advance->footprint->bytes[card] ? settle_card(advance, card) : CUDA_SUCCESS;
+    CUresult settled =
+        advance->footprint->bytes[card] ? settle_card(advance, card, uploaded) : CUDA_SUCCESS;
     result = result == CUDA_SUCCESS ? settled : result;
   }
   return result;

@@ -14,8 +14,9 @@ struct advance {
 // A graph that has been uploaded before may still have its memory. A new one is charged in full.
 CUresult advance_take(struct advance *advance, bool uploaded_before);
 
-// Replaces the advance by what the driver took. If that is over the cap it is given back.
-CUresult advance_settle(struct advance *advance);
+// Replaces the advance by what the driver took. If that is over the cap, even once all else has
+// made way, it is given back. The graph is null if its upload failed.
+CUresult advance_settle(struct advance *advance, CUgraphExec uploaded);
 
 void graph_memory_trim(int card);
 void graph_memory_recount(void);

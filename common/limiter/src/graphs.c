@@ -90,7 +90,7 @@ static CUresult instantiate_and_upload(PFN_cuGraphInstantiateWithParams_v12000 i
   TRY(advance_take(&advance, false));
   CUresult instantiated =
       instantiate ? instantiate(handle, graph, parameters) : CUDA_ERROR_NOT_SUPPORTED;
-  CUresult result = advance_settle(&advance);
+  CUresult result = advance_settle(&advance, instantiated == CUDA_SUCCESS ? *handle : NULL);
   TRY(instantiated);
   if (result != CUDA_SUCCESS || (result = remember(*handle, &footprint, true)) != CUDA_SUCCESS) {
     parameters->result_out = CUDA_GRAPH_INSTANTIATE_ERROR;
@@ -154,7 +154,7 @@ static CUresult upload(CUgraphExec handle, CUstream stream, const struct executa
   struct advance advance = {.footprint = &executable->footprint, .stream = stream};
   TRY(advance_take(&advance, executable->uploaded));
   CUresult uploaded = CUDA(cuGraphUpload, handle, stream);
-  TRY(advance_settle(&advance));
+  TRY(advance_settle(&advance, uploaded == CUDA_SUCCESS ? handle : NULL));
   TRY(uploaded);
   LOCKED(mutex);
   struct executable *kept = table_find(&executables, (uint64_t)handle);

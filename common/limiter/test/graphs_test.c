@@ -128,3 +128,20 @@ TEST(SIMULATED, a_graphs_step_past_the_cap_is_undone) {
   EQUAL(truly_used(0), CAP - 10 * MIB);
   EQUAL(room(), 10 * MIB);
 }
+
+TEST_VARIANTS(SIMULATED, what_a_pool_keeps_makes_way_for_a_graphs_step, "launch", "instantiation") {
+  begin();
+  CUmemoryPool pool;
+  CUdeviceptr address;
+  OK(cuDeviceGetDefaultMemPool(&pool, 0));
+  OK(cuMemPoolSetAttribute(pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &(cuuint64_t){UINT64_MAX}));
+  OK(cuMemAllocAsync(&address, GIB, NULL));
+  OK(cuMemFreeAsync(address, NULL));
+  allocated(room() - 10 * MIB);
+  CUDA_GRAPH_INSTANTIATE_PARAMS parameters = {.flags = CUDA_GRAPH_INSTANTIATE_FLAG_UPLOAD};
+  OK(trying("launch")
+         ? cuGraphLaunch(instantiated(keeping_graph(MIB), 0), NULL)
+         : cuGraphInstantiateWithParams(&(CUgraphExec){0}, keeping_graph(MIB), &parameters));
+  EQUAL(CAP - room(), truly_used(0));
+  EQUAL(*complaints(), '\0');
+}
