@@ -1,5 +1,7 @@
 #include "lanes.h"
 
+#include <stdatomic.h>
+
 #include "cards.h"
 #include "clock.h"
 #include "locked.h"
@@ -13,19 +15,31 @@ enum { MOST_LANES = 256, LARGEST_BATCH = 256 };
 // Queued work may be waiting for the very launch that we hold back, so no wait for it is endless.
 #define PATIENCE SECOND
 
+// That for a free is longer, because a refusal comes next.
+#define PATIENCE_WITH_FREES (10 * SECOND)
+
 struct lane {
   struct lane_name name;
   CUevent event;   // Null if the lane is not in use.
   unsigned queued; // Launches since it was last seen idle.
   unsigned batch;
-  uint64_t last_launch;
+  bool frees; // Whether it has had a free since those were last awaited.
+  uint64_t last_use;
 };
 
 // No pointer to a lane is kept once this is unlocked.
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static struct lane lanes[MOST_LANES], *lanes_end = lanes;
-static uint64_t launch_count;
-static bool closed;
+static uint64_t use_count;
+static atomic_bool closed;
+
+bool lane_of(CUstream stream, struct lane_name *name) {
+  CUdevice device;
+  name->stream = stream;
+  name->thread = stream == CU_STREAM_PER_THREAD ? pthread_self() : 0;
+  return device_of_stream(stream, &name->context, &device) == CUDA_SUCCESS &&
+         card_of_device(device, &name->card) == CUDA_SUCCESS;
+}
 
 static struct lane *find(const struct lane_name *name) {
   for (struct lane *lane = lanes; lane < lanes_end; lane++) {
@@ -55,7 +69,7 @@ static void vacate(struct lane *lane) {
 static struct lane *vacant_lane(void) {
   struct lane *oldest = lanes;
   for (struct lane *lane = lanes; lane < lanes_end; lane++) {
-    oldest = lane->last_launch < oldest->last_launch ? lane : oldest;
+    oldest = lane->last_use < oldest->last_use ? lane : oldest;
   }
   if ((oldest->event || lanes_end == lanes) && lanes_end < lanes + MOST_LANES) {
     return lanes_end++;
@@ -77,7 +91,7 @@ static CUresult open_lane(const struct lane_name *name, struct lane **lane) {
   return CUDA_SUCCESS;
 }
 
-CUresult lane_follow(const struct lane_name *name) {
+static CUresult follow(const struct lane_name *name, bool launch) {
   LOCKED(mutex);
   if (closed) {
     return CUDA_SUCCESS;
@@ -86,10 +100,47 @@ CUresult lane_follow(const struct lane_name *name) {
   if (!lane) {
     TRY(open_lane(name, &lane));
   }
-  lane->last_launch = ++launch_count;
-  CUresult result = CUDA(cuEventRecord, lane->event, name->stream);
-  lane->queued += result == CUDA_SUCCESS;
-  return result;
+  lane->last_use = ++use_count;
+  TRY(CUDA(cuEventRecord, lane->event, name->stream));
+  lane->queued += launch;
+  lane->frees |= !launch;
+  return CUDA_SUCCESS;
+}
+
+CUresult lane_follow(const struct lane_name *name) {
+  return follow(name, true);
+}
+
+void lane_follow_free(CUstream stream) {
+  struct lane_name name;
+  if (lane_of(stream, &name)) {
+    follow(&name, false);
+  }
+}
+
+// An event is synchronized only once it is done, so that call does not wait under the lock.
+static bool frees_remain(bool gives_up) {
+  LOCKED(mutex);
+  BESIDE_CAPTURES;
+  bool remain = false;
+  for (struct lane *lane = lanes; lane < lanes_end; lane++) {
+    if (lane->frees) {
+      CUresult state = CUDA(cuEventQuery, lane->event);
+      if (state == CUDA_SUCCESS) {
+        CUDA(cuEventSynchronize, lane->event);
+      }
+      lane->frees = state == CUDA_ERROR_NOT_READY && !gives_up;
+      remain |= lane->frees;
+    }
+  }
+  return remain;
+}
+
+void lanes_await_frees(void) {
+  int64_t deadline = clock_now() + PATIENCE_WITH_FREES;
+  while (frees_remain(clock_now() > deadline)) {
+    sleep_until(clock_now() + POLL_TIME);
+  }
 }
 
 static bool is_full(const struct lane_name *name) {
@@ -159,8 +210,14 @@ void lanes_resume(int ended_card) {
   pthread_mutex_unlock(&mutex);
 }
 
+// A signal handler that calls exit may have interrupted the lock's holder.
 void lanes_close(void) {
-  LOCKED(mutex);
   closed = true;
-  lanes_end = lanes;
+  struct timespec deadline;
+  clock_gettime(CLOCK_REALTIME, &deadline);
+  deadline.tv_sec++;
+  if (pthread_mutex_timedlock(&mutex, &deadline) == 0) {
+    lanes_end = lanes;
+    pthread_mutex_unlock(&mutex);
+  }
 }

@@ -1,6 +1,7 @@
 // Plain, pitched and managed memory, and the calls that free any address.
 #include "allocations.h"
 #include "cards.h"
+#include "lanes.h"
 #include "memory.h"
 #include "pools.h"
 
@@ -53,12 +54,21 @@ WRAPPER(cuMemFree_v2, CUdeviceptr address) {
   RETURN_RELEASED(address, block_release_end(block, CUDA(cuMemFree_v2, address)));
 }
 
+static CUresult queue_free(CUdeviceptr address, CUstream stream, bool followed) {
+  TRY(CUDA(cuMemFreeAsync, address, stream));
+  if (followed) {
+    lane_follow_free(stream);
+  }
+  return CUDA_SUCCESS;
+}
+
 static CUresult free_in_order(CUdeviceptr address, CUstream stream) {
   if (!stream_runs(stream)) {
     return CUDA(cuMemFreeAsync, address, stream);
   }
   struct block *block = block_release_begin(address);
-  RETURN_RELEASED(address, block_release_end(block, CUDA(cuMemFreeAsync, address, stream)));
+  RETURN_RELEASED(address,
+                  block_release_end(block, queue_free(address, stream, block_is_large(block))));
 }
 
 WRAPPER(cuMemFreeAsync, CUdeviceptr address, CUstream stream) {

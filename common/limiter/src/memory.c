@@ -5,6 +5,7 @@
 #include "cards.h"
 #include "complain.h"
 #include "graph_memory.h"
+#include "lanes.h"
 #include "ledger.h"
 #include "pools.h"
 
@@ -32,6 +33,7 @@ CUresult memory_take(int card, uint64_t bytes) {
 
 void memory_reclaim(int card) {
   BESIDE_CAPTURES;
+  lanes_await_frees();
   pools_trim(card);
   graph_memory_trim(card);
 }

@@ -14,7 +14,7 @@ uint64_t rounded(uint64_t bytes);
 
 CUresult memory_take(int card, uint64_t bytes);
 
-// Gives back what this process's pools and graphs hold but do not use.
+// Gives back what this process's pools and graphs hold but do not use, or are about to free.
 void memory_reclaim(int card);
 
 // Enters what they hold now.

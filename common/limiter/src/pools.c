@@ -232,6 +232,10 @@ CUresult block_release_end(struct block *block, CUresult result) {
   return result;
 }
 
+bool block_is_large(const struct block *block) {
+  return block && block->bytes > MIB;
+}
+
 void pools_trim(int card) {
   LOCKED(mutex);
   FOR_EACH (struct pool, pool, &pools) {

@@ -11,5 +11,8 @@ struct block;
 struct block *block_release_begin(CUdeviceptr address);
 CUresult block_release_end(struct block *block, CUresult result);
 
+// Whether it is worth the event by which we can wait for its free. False for null.
+bool block_is_large(const struct block *block);
+
 void pools_trim(int card);
 void pools_recount(void);

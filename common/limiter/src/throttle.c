@@ -19,14 +19,10 @@ static int64_t paid_until(int card, int64_t now) {
 
 // A launch that is captured runs nothing, and an event would become a part of the graph.
 bool throttle_admit(CUstream stream, struct lane_name *lane) {
-  CUdevice device;
-  if (!limiting() || !grants()->throttled || !stream_runs(stream) ||
-      device_of_stream(stream, &lane->context, &device) != CUDA_SUCCESS ||
-      card_of_device(device, &lane->card) != CUDA_SUCCESS || !grants()->cards[lane->card].cores) {
+  if (!limiting() || !grants()->throttled || !stream_runs(stream) || !lane_of(stream, lane) ||
+      !grants()->cards[lane->card].cores) {
     return false;
   }
-  lane->stream = stream;
-  lane->thread = stream == CU_STREAM_PER_THREAD ? pthread_self() : 0;
   lane_await_room(lane);
   int64_t now = clock_now();
   int64_t turn =

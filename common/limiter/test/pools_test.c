@@ -46,6 +46,32 @@ TEST_VARIANTS(ANY_DRIVER, what_a_pool_keeps_makes_way, "plain", "async", "virtua
   CHECK(truly_used(0) <= CAP);
 }
 
+TEST_VARIANTS(ANY_DRIVER, what_another_stream_is_about_to_free_makes_way, "plain", "async",
+              "virtual", "graph") {
+  begin();
+  CUfunction kernel;
+  CUdeviceptr address;
+  CUstream stream = new_stream();
+  OK(load_spin(&kernel));
+  OK(cuMemAllocAsync(&address, 3 * GIB, stream));
+  OK(spin(kernel, 50 * MILLISECONDS, stream));
+  OK(cuMemFreeAsync(address, stream));
+  OK(cuStreamDestroy_v2(stream));
+  OK(path_named(variant)->allocate(&(struct piece){.bytes = 3 * GIB}));
+  CHECK(truly_used(0) <= CAP);
+}
+
+TEST(ANY_DRIVER, waiting_for_a_free_does_not_break_a_capture) {
+  begin();
+  CUdeviceptr address;
+  CUstream stream = new_stream();
+  OK(cuMemAllocAsync(&address, 3 * GIB, stream));
+  OK(cuMemFreeAsync(address, stream));
+  OK(cuStreamBeginCapture_v2(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+  OK(cuMemAllocAsync(&address, 3 * GIB, new_stream()));
+  OK(cuStreamEndCapture(stream, &(CUgraph){0}));
+}
+
 TEST_VARIANTS(SIMULATED, a_synchronization_gives_back_what_pools_release, "stream", "per-thread",
               "event", "context", "context by handle") {
   uint64_t overhead = CAP - begin();

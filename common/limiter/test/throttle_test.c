@@ -1,5 +1,7 @@
 // No test here needs the machine to be quick. The benchmark shows how exact the shares are.
 #include <pthread.h>
+#include <signal.h>
+#include <sys/wait.h>
 
 #include "card.h"
 #include "clock.h"
@@ -190,6 +192,34 @@ TEST(SIMULATED, contexts_and_streams_come_and_go_under_the_sampler) {
   OK(cuDevicePrimaryCtxReset_v2(0));
   usleep(10 * 1000);
   EQUAL(*complaints(), '\0');
+}
+
+static void quit(int unused) {
+  (void)unused;
+  exit(0);
+}
+
+TEST(PEER, quitter) {
+  use(0);
+  OK(load_spin(&kernel));
+  signal(SIGTERM, quit);
+  OK(spin(kernel, 0, NULL));
+  for (tell(0);;) {
+    OK(spin(kernel, 0, NULL));
+  }
+}
+
+// Some of the signals come while the limiter is recording its event.
+TEST(PLAIN_BUILD, a_signal_handler_may_exit_in_the_middle_of_a_launch) {
+  grant(0, CAP, 99);
+  for (int round = 0; round < 12; round++) {
+    struct peer peer = start_peer("quitter", "");
+    hear(peer);
+    usleep(2000);
+    kill(peer.pid, SIGTERM);
+    int status;
+    CHECK(waitpid(peer.pid, &status, 0) == peer.pid && status == 0);
+  }
 }
 
 static bool sampler_runs(void) {

@@ -185,11 +185,19 @@ static CUresult allocate(CUdeviceptr *address, size_t bytes, CUmemoryPool pool, 
   uint64_t needed = round_up(pool->used + bytes, POOL_STEP);
   REQUIRE(!pool->properties.maxSize || needed <= round_up(pool->properties.maxSize, POOL_STEP),
           OUT_OF_MEMORY);
-  if (needed > pool->object.bytes) {
+  // It makes a stream wait for what another has freed only if the card has no more.
+  uint64_t beside_others = round_up(pool->used + pool->unconfirmed + bytes, POOL_STEP);
+  bool reuses =
+      stream == pool->last_freed_in || pool->properties.maxSize ||
+      (beside_others > pool->object.bytes &&
+       resize_memory(pool->object.card, &pool->object.bytes, beside_others) != CUDA_SUCCESS);
+  if (reuses && needed > pool->object.bytes) {
     TRY(resize_memory(pool->object.card, &pool->object.bytes, needed));
   }
   pool->used += bytes;
-  pool->unconfirmed -= bytes < pool->unconfirmed ? bytes : pool->unconfirmed;
+  if (reuses) {
+    pool->unconfirmed -= bytes < pool->unconfirmed ? bytes : pool->unconfirmed;
+  }
   *address = new_address(bytes);
   struct block *block =
       create(sizeof *block,
