@@ -33,6 +33,7 @@ import io.merapi.vgpu.offer.Announcer;
 import io.merapi.vgpu.offer.Cluster;
 import io.merapi.vgpu.offer.Need;
 import io.merapi.vgpu.offer.Offer;
+import io.merapi.vgpu.offer.PodTrim;
 import io.merapi.vgpu.offer.Publisher;
 import io.merapi.vgpu.offer.Survey;
 import io.merapi.vgpu.offer.Surveyor;
@@ -95,9 +96,7 @@ final class Daemon {
     containers =
         new Containers(
             allocations,
-            new Holders(
-                podResources,
-                (namespace, name) -> client.pods().inNamespace(namespace).withName(name).get()),
+            new Holders(podResources, this::readPod),
             guard,
             new Containers.Policy(limiter, options.allowDisableControl),
             () -> Objects.requireNonNull(latest, "the kubelet hears of us only after a survey"),
@@ -144,7 +143,7 @@ final class Daemon {
   private Cluster watch() {
     Watches watches = new Watches(client);
     Watch<Node> nodes = watches.named(Node.class, options.nodeName);
-    Watch<Pod> pods = watches.podsOn(options.nodeName);
+    Watch<Pod> pods = watches.livePodsOn(options.nodeName, PodTrim::apply);
     Cluster watched =
         new Cluster(
             options.nodeName,
@@ -155,7 +154,7 @@ final class Daemon {
     nodes.listen((_, _) -> surveying.wake());
     pods.listen((before, after) -> {
       boolean failedAtGuard = after != null && guard.observe(after);
-      if (failedAtGuard || Cluster.isLive(before) != Cluster.isLive(after)) {
+      if (failedAtGuard || before == null || after == null) {
         surveying.wake();
       }
     });
@@ -169,6 +168,15 @@ final class Daemon {
         watches.named(ConfigMap.class, key.substring(0, slash), key.substring(slash + 1));
     watch.listen((_, _) -> surveying.wake());
     return () -> watch.get(key);
+  }
+
+  private @Nullable Pod readPod(String namespace, String name) {
+    Pod pod = client.pods().inNamespace(namespace).withName(name).get();
+    // A pod that fails for good leaves the watch before that has shown why.
+    if (pod != null && guard.observe(pod)) {
+      surveying.wake();
+    }
+    return pod;
   }
 
   private void survey(Surveyor surveyor) {

@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,6 +21,7 @@ import org.slf4j.LoggerFactory;
 public final class Watch<T extends HasMetadata> {
   private static final Logger LOG = LoggerFactory.getLogger(Watch.class);
 
+  private final Consumer<T> trim;
   private final Map<String, T> objects = new ConcurrentHashMap<>();
   private final List<Listener<T>> listeners = new ArrayList<>();
   private final CompletableFuture<Boolean> full = new CompletableFuture<>();
@@ -34,7 +36,13 @@ public final class Watch<T extends HasMetadata> {
     void changed(@Nullable T before, @Nullable T after);
   }
 
-  Watch() {}
+  Watch() {
+    this(_ -> {});
+  }
+
+  Watch(Consumer<T> trim) {
+    this.trim = trim;
+  }
 
   /** {@code namespace/name}, or the name alone for a cluster-wide object. */
   public static String key(HasMetadata object) {
@@ -94,6 +102,7 @@ public final class Watch<T extends HasMetadata> {
 
   private synchronized void put(T object) {
     object.getMetadata().setManagedFields(List.of());
+    trim.accept(object);
     String key = key(object);
     T known = objects.get(key);
     if (known != null

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,10 +49,21 @@ public final class Watches implements AutoCloseable {
         HasMetadata.getFullResourceName(type) + " " + name, client.resources(type).withName(name));
   }
 
-  /** The pods that are bound to one node. */
-  public Watch<Pod> podsOn(String node) {
+  /**
+   * The pods on one node that have not ended. Those that have can pile up by the thousand.
+   *
+   * @param trim drops from each pod, before anyone sees it, what is not worth its memory
+   */
+  public Watch<Pod> livePodsOn(String node, Consumer<Pod> trim) {
     return watch(
-        "pods on " + node, client.pods().inAnyNamespace().withField("spec.nodeName", node));
+        "pods on " + node,
+        client
+            .pods()
+            .inAnyNamespace()
+            .withField("spec.nodeName", node)
+            .withoutField("status.phase", "Succeeded")
+            .withoutField("status.phase", "Failed"),
+        new Watch<>(trim));
   }
 
   /**
@@ -88,14 +100,18 @@ public final class Watches implements AutoCloseable {
     feeds.values().forEach(feed -> feed.informer().stop());
   }
 
-  @SuppressWarnings("unchecked") // The subject names the type.
-  private synchronized <T extends HasMetadata> Watch<T> watch(
-      String subject, Informable<T> source) {
-    return (Watch<T>) feeds.computeIfAbsent(subject, _ -> feed(subject, source)).watch();
+  private <T extends HasMetadata> Watch<T> watch(String subject, Informable<T> source) {
+    return watch(subject, source, new Watch<>());
   }
 
-  private static <T extends HasMetadata> Feed<T> feed(String subject, Informable<T> source) {
-    Watch<T> watch = new Watch<>();
+  @SuppressWarnings("unchecked") // The subject names the type.
+  private synchronized <T extends HasMetadata> Watch<T> watch(
+      String subject, Informable<T> source, Watch<T> fresh) {
+    return (Watch<T>) feeds.computeIfAbsent(subject, _ -> feed(subject, source, fresh)).watch();
+  }
+
+  private static <T extends HasMetadata> Feed<T> feed(
+      String subject, Informable<T> source, Watch<T> watch) {
     SharedIndexInformer<T> informer =
         source
             .withLimit(PAGE_SIZE)

@@ -65,7 +65,7 @@ public final class CdiGuard {
   /**
    * Takes note if a container of the pod has failed at the guard, and says whether that is news.
    */
-  public boolean observe(Pod pod) {
+  public synchronized boolean observe(Pod pod) {
     if (pod.getStatus() == null) {
       return false;
     }
