@@ -7,11 +7,14 @@ import static io.merapi.engine.world.QueueDraft.queue;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.merapi.engine.protocol.Decision;
+import io.merapi.engine.spec.CardWish.Ask;
 import io.merapi.engine.spec.EvictionPolicy;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.world.PolicyDraft;
 import io.merapi.engine.world.World;
 import java.util.List;
+import java.util.PrimitiveIterator;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class CardEvictionTest {
@@ -54,6 +57,58 @@ class CardEvictionTest {
 
     assertThat(world.cardsOf("due")).hasSize(2);
     assertThat(world.cardsOf("lent")).hasSize(2);
+  }
+
+  @Test
+  void aWholeCardIsReclaimedThoughItIsLargerThanTheSmallest() {
+    world.put(node("a", 10, 10, 10, 10));
+    world.put(queue("borrower"));
+    world.put(queue("owner"));
+    world.start(gang("own").queue("owner").pods(1, pod("").sharing(10)));
+    world.start(
+        gang("lent").queue("borrower").pods(8, pod("").sharing(5).controlled()).minMember(1));
+    PrimitiveIterator.OfLong delays = LongStream.iterate(0, delay -> delay + 10_000).iterator();
+    world.evictor().stopAfter(delays::nextLong);
+    world.start(gang("due").queue("owner").pods(1, pod("").sharing(new Ask(1, 0, 100, 0))));
+    world.settle();
+
+    assertThat(world.cardsOf("due")).hasSize(1);
+    assertThat(world.evictor().evicted()).hasSize(2).allMatch(name -> name.startsWith("lent"));
+  }
+
+  @Test
+  void aWholeCardThatIsBeyondTheQueuesShareIsNotReclaimed() {
+    world.put(node("a", 10));
+    world.put(queue("borrower"));
+    world.put(queue("owner"));
+    world.start(gang("lent").queue("borrower").pods(2, pod("").sharing(5)).minMember(1));
+    world.start(gang("due").queue("owner").pods(1, pod("").sharing(new Ask(1, 0, 100, 0))));
+    world.settle();
+
+    assertThat(world.evictor().evicted()).isEmpty();
+  }
+
+  @Test
+  void aSickCardIsNoPartOfWhatQueuesShare() {
+    world.put(node("a", 10, 10, 10).withdrawn(2, null));
+    world.put(queue("borrower"));
+    world.put(queue("owner"));
+    world.start(gang("lent").queue("borrower").pods(2, pod("").sharing(10)).minMember(1));
+    world.start(gang("due").queue("owner").pods(1, pod("").sharing(10)));
+    world.settle();
+
+    assertThat(world.cardsOf("due")).hasSize(1);
+  }
+
+  @Test
+  void aPodThatAsksForNoCoresMustStillPreemptOnACardThatHasNoneLeft() {
+    world.put(node("a", 10));
+    world.start(gang("low").pods(2, pod("").sharing(new Ask(1, 2, 0, 50))).minMember(1));
+    world.start(gang("high").priority(1).pods(1, pod("").sharing(2)));
+    world.settle();
+
+    assertThat(world.cardsOf("high")).hasSize(1);
+    assertThat(world.evictor().evicted()).hasSize(1);
   }
 
   @Test

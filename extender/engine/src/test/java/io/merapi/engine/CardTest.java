@@ -21,6 +21,7 @@ import io.merapi.engine.world.World;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -180,6 +181,53 @@ class CardTest {
 
     assertThat(world.cardsOf("apart")).containsExactlyInAnyOrder("a/0", "a/1");
     assertThat(reason("apart")).contains("that its gang's other members leave alone");
+  }
+
+  @Test
+  void membersThatAskToBeApartAreScoredOnlyOnNodesWithCardsLeftForThem() {
+    world.put(node("a", 10, 10));
+    world.put(node("b", 10, 10));
+    world.start(gang("job").pods(2, pod("").sharing(new Ask(2, 1, 0, 0)).onACardApart()));
+
+    assertThat(world.cardsOf("job")).containsExactlyInAnyOrder("a/0", "a/1", "b/0", "b/1");
+  }
+
+  @Test
+  void aGangStartsWhereOnlySomeMembersAskToBeApart() {
+    world.put(node("a", 10, 10));
+    world.start(gang("job").pods(1, pod("").sharing(6).onACardApart()).pods(1, pod("").sharing(2)));
+
+    assertThat(world.cardsOf("job")).hasSize(2);
+  }
+
+  @Test
+  void aPercentageTakesTheSmallerCardOfOneNodeToStayWithinItsQueue() {
+    world.configure(PolicyDraft.shipped().with(Policy.Feature.SPREAD_CARDS));
+    world.put(node("a", 100, 20));
+    world.put(queue("team").capability(CardDraft.MEMORY + "=30"));
+    world.start(gang("half").queue("team").pods(1, pod("").sharing(new Ask(1, 0, 50, 0))));
+
+    assertThat(world.cardsOf("half")).containsExactly("a/1");
+  }
+
+  @Test
+  void aPercentageStaysWithinTheNodesTotalWhichPodsWithoutCardsUseToo() {
+    world.put(node("a", 10, 10));
+    world.start(gang("odd").pods(1, CardDraft.MEMORY + "=10"));
+    world.start(
+        gang("job").pods(1, pod("").sharing(5)).pods(1, pod("").sharing(new Ask(1, 0, 100, 0))));
+
+    assertThat(reason("job")).contains("too little volcano.sh/vgpu-memory in all");
+  }
+
+  @Test
+  void containersThatFitOnlyOneByOneAreToldSo() {
+    world.put(node("a", 100, 100, 100, 100));
+    PodDraft crowd = pod("");
+    IntStream.range(0, 9).forEach(container -> crowd.sharing(34 + container));
+    world.start(gang("crowd").pods(1, crowd));
+
+    assertThat(reason("crowd")).contains("no cards that hold all its containers together");
   }
 
   @Test

@@ -65,6 +65,6 @@ final class CardSizes {
             .map(card -> new CardSpec(card.uuid(), card.model(), 0, card.memory(), true, null))
             .toList();
     return new NodeSpec(node.name(), node.labels(), List.of(), Resources.NONE)
-        .with(new NodeCards(cards, List.of(), null));
+        .with(new NodeCards(cards, List.of(), null, "", ""));
   }
 }

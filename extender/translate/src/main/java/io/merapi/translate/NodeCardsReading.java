@@ -6,6 +6,7 @@ import io.merapi.api.vgpu.Card;
 import io.merapi.api.vgpu.CardFaults;
 import io.merapi.api.vgpu.CardLinks;
 import io.merapi.api.vgpu.VgpuNames;
+import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.spec.CardSpec;
 import io.merapi.engine.spec.NodeCards;
 import java.util.List;
@@ -22,7 +23,7 @@ final class NodeCardsReading {
 
   private NodeCardsReading() {}
 
-  static NodeCards of(Node node, Consumer<String> ignored) {
+  static NodeCards of(Node node, VgpuResources names, Consumer<String> ignored) {
     Optional<String> problem =
         Metadata.annotation(node, VgpuNames.PROBLEM).map(NodeCardsReading::cut);
     List<Card> cards;
@@ -32,7 +33,12 @@ final class NodeCardsReading {
       ignored.accept(
           "no card is used, as %s cannot be read: %s"
               .formatted(VgpuNames.REGISTER, garbled.getMessage()));
-      return new NodeCards(List.of(), List.of(), VgpuNames.REGISTER + " cannot be read");
+      return new NodeCards(
+          List.of(),
+          List.of(),
+          VgpuNames.REGISTER + " cannot be read",
+          names.memory(),
+          names.cores());
     }
     if (cards.stream().anyMatch(NodeCardsReading::isMig)) {
       ignored.accept("its cards in MIG mode are not used, as MIG is not supported");
@@ -43,7 +49,9 @@ final class NodeCardsReading {
     return new NodeCards(
         cards.stream().map(card -> describe(card, faults.get(card.uuid()))).toList(),
         linksOf(node, cards.size(), ignored),
-        problem.orElse(null));
+        problem.orElse(null),
+        names.memory(),
+        names.cores());
   }
 
   /** A fault that is left over from another daemon must not get a healthy card's pods evicted. */

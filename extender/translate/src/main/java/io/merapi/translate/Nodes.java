@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.merapi.api.Metadata;
 import io.merapi.api.Quantities;
 import io.merapi.api.schema.Absent;
+import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.spec.NodeSpec;
 import io.merapi.engine.spec.Resources;
 import java.util.ArrayList;
@@ -22,7 +23,7 @@ final class Nodes {
 
   private Nodes() {}
 
-  static NodeSpec describe(Node node) {
+  static NodeSpec describe(Node node, VgpuResources vgpu) {
     Set<NodeSpec.Taint> taints = new LinkedHashSet<>();
     List<NodeSpec.Taint> softTaints = new ArrayList<>();
     if (node.getSpec() != null) {
@@ -45,13 +46,13 @@ final class Nodes {
         allocatableOf(node, _ -> {}),
         new NodeSpec.Drawbacks(NodeTraits.isSpot(node), List.copyOf(softTaints)),
         NodeTraits.imagesOf(node),
-        NodeCardsReading.of(node, _ -> {}));
+        NodeCardsReading.of(node, vgpu, _ -> {}));
   }
 
-  static List<String> ignoredIn(Node node) {
+  static List<String> ignoredIn(Node node, VgpuResources vgpu) {
     List<String> ignored = new ArrayList<>();
     allocatableOf(node, cause -> ignored.add("status.allocatable counts as none for " + cause));
-    var _ = NodeCardsReading.of(node, ignored::add);
+    var _ = NodeCardsReading.of(node, vgpu, ignored::add);
     return ignored;
   }
 

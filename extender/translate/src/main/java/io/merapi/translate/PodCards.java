@@ -39,6 +39,9 @@ final class PodCards {
 
   private static final int MOST_CONTAINERS = 64;
 
+  /** Each is looked for in the name of every card, in every search. */
+  private static final int MOST_MODELS = 64;
+
   /** As MiB it is ten terabytes, so it was surely meant as bytes. */
   private static final long LEAST_MISTAKEN_MEMORY = 10_000_000;
 
@@ -59,7 +62,10 @@ final class PodCards {
     Optional<String> obstacle =
         VgpuRequest.problem(pod, names)
             .or(() -> obstacleAmong(requests))
-            .or(() -> requests.isEmpty() ? Optional.empty() : obstacleOfMode(pod));
+            .or(() ->
+                requests.isEmpty()
+                    ? Optional.empty()
+                    : obstacleOfMode(pod).or(() -> obstacleOfModels(pod)));
     if (obstacle.isPresent()) {
       return new Reading(CardWish.NONE, Grant.NONE, Map.of(), "cannot start: " + obstacle.get());
     }
@@ -152,6 +158,13 @@ final class PodCards {
         .map(mode ->
             "its %s is %s, and only %s is supported"
                 .formatted(VgpuNames.MODE, Marks.quote(mode), Card.SHARED_MODE));
+  }
+
+  private static Optional<String> obstacleOfModels(Pod pod) {
+    return Stream.of(VgpuNames.USE_MODELS, VgpuNames.AVOID_MODELS)
+        .filter(name -> listOf(pod, name, UnaryOperator.identity()).size() > MOST_MODELS)
+        .findFirst()
+        .map(name -> "its %s lists more than %d models".formatted(name, MOST_MODELS));
   }
 
   private static CardWish.Ask askOf(VgpuRequest request) {

@@ -82,15 +82,16 @@ public final class Pods {
     Map<String, Long> request = new HashMap<>();
     PodCards.Reading sharing = PodCards.Reading.NONE;
     try {
-      request.putAll(requestOf(pod).amounts());
+      // A running pod's cards must be counted whatever has become of its other amounts.
       sharing = cards.read(pod, _ -> {});
-      cards.total(request, sharing);
+      request.putAll(requestOf(pod).amounts());
     } catch (IllegalArgumentException unreadable) {
       request.put(Resources.PODS, 1L);
       demands =
           Storage.Demands.blockedBy(
               "has a request that cannot be read: " + unreadable.getMessage());
     }
+    cards.total(request, sharing);
     if (sharing.obstacle() != null) {
       demands = Storage.Demands.blockedBy(sharing.obstacle());
     }

@@ -49,6 +49,7 @@ public final class Translator {
   private final PodTerms terms = new PodTerms();
   private final ResourceNames resourceNames = new ResourceNames();
   private final CardSizes cardSizes = new CardSizes();
+  private final VgpuResources vgpu;
   private final Consumer<Event> events;
   private final Notices notices;
   private final PodFeed pods;
@@ -61,6 +62,7 @@ public final class Translator {
       VgpuResources vgpu,
       Consumer<Event> events,
       Consumer<Notice> noticeSink) {
+    this.vgpu = vgpu;
     this.events = events;
     notices = new Notices(noticeSink);
     pods =
@@ -93,11 +95,11 @@ public final class Translator {
       case PodGroup group -> groups.put(group);
       case HyperNode hyperNode -> domains.put(hyperNode);
       case Node node -> {
-        NodeSpec spec = Nodes.describe(node);
+        NodeSpec spec = Nodes.describe(node, vgpu);
         events.accept(new Event.PutNode(spec));
         domains.describeNode(spec.name(), spec);
         cardSizes.describeNode(spec.name(), spec);
-        notices.update(node, Nodes.ignoredIn(node));
+        notices.update(node, Nodes.ignoredIn(node, vgpu));
         resourceNames.offer(spec.allocatable().amounts().keySet()).forEach(this::put);
       }
       case Queue queue -> {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.entry;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Quantity;
 import io.merapi.api.vgpu.VgpuNames;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.protocol.Event;
@@ -122,6 +123,30 @@ class PodCardsTest {
   }
 
   @Test
+  void anEndlessListOfModelsIsAnObstacle() {
+    String models =
+        IntStream.range(0, 65).mapToObj("m%d"::formatted).collect(Collectors.joining(","));
+    Pod pod = Manifests.annotated(asking("number: 1"), VgpuNames.AVOID_MODELS, models);
+
+    assertThat(new World(pod).lastPod().membership().obstacle()).contains("more than 64 models");
+  }
+
+  @Test
+  void aGrantIsCountedThoughAnotherAmountOfItsPodCannotBeRead() {
+    Pod pod = bound(asking("number: 1, memory: 100"), "GPU-b,NVIDIA,100,0:");
+    pod.getSpec()
+        .getContainers()
+        .getFirst()
+        .getResources()
+        .setRequests(Map.of("cpu", new Quantity("1".repeat(200))));
+
+    PodSpec spec = new World(pod).lastPod();
+
+    assertThat(spec.grant().shares()).containsExactly(new CardShare("GPU-b", 100, 0));
+    assertThat(spec.shape().request().amounts()).containsEntry(NAMES.memory(), 100L);
+  }
+
+  @Test
   void aGrantThatVolcanoMadeIsCountedForEveryContainer() {
     Pod pod =
         bound(
@@ -173,7 +198,8 @@ class PodCardsTest {
   void garbledLinksAndTheFaultsOfHealthyCardsArePassedOver() {
     Node node = gpuNode("node", A30 + A100.replace("true", "false"));
     Manifests.annotated(node, VgpuNames.LINKS, "0:");
-    Manifests.annotated(node, VgpuNames.FAULTS, "GPU-a: old news\nGPU-b: Xid 79 [fault 1, boot 5e1f09c2]");
+    Manifests.annotated(
+        node, VgpuNames.FAULTS, "GPU-a: old news\nGPU-b: Xid 79 [fault 1, boot 5e1f09c2]");
     World world = new World(node);
 
     assertThat(world.all(Event.PutNode.class).getLast().node().cards().cards())

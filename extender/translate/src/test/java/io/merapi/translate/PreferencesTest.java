@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.merapi.api.Names;
 import io.merapi.api.scheduling.PodGroup;
+import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.Engine;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.spec.ResourceStrategy;
@@ -125,7 +126,8 @@ class PreferencesTest {
     Node node =
         Manifests.of(
             Node.class, "d", "", "status: {images: [{names: ['b:1', 'b:2'], sizeBytes: 7}, {}]}");
-    assertThat(Nodes.describe(node).images()).isEqualTo(Map.of("b:1", 7L, "b:2", 7L));
+    assertThat(Nodes.describe(node, VgpuResources.DEFAULT).images())
+        .isEqualTo(Map.of("b:1", 7L, "b:2", 7L));
   }
 
   @Test

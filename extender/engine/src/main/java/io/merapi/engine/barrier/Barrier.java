@@ -227,12 +227,11 @@ public final class Barrier {
     }
   }
 
-  /** Affinity and spread are left out: they hold in the order of placing, not among all at once. */
   private boolean stillFits(Seat seat) {
     Spot spot = Spot.of(seat.member.pod());
     try (Trial trial = new Trial(cluster)) {
       trial.lift(spot.pod());
-      return FitRule.mightFit(spot);
+      return FitRule.stillFits(spot);
     }
   }
 }

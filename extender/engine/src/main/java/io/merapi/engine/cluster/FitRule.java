@@ -18,6 +18,8 @@ public enum FitRule {
   NOT_KEPT,
   /** Shared GPUs have the shares, memory and cores. */
   CARDS,
+  /** The node's total holds with the memory that the cards come to. */
+  CARD_MEMORY,
   NODE_GROUP_LIMIT,
   /** The queue's limits hold with the memory that the cards come to, which is known only here. */
   QUEUE_LIMIT,
@@ -49,8 +51,16 @@ public enum FitRule {
     return canMend(firstBroken(pod, node));
   }
 
-  public static boolean mightFit(Spot spot) {
-    return canMend(firstBroken(spot.pod(), spot.node(), spot.grant()));
+  /**
+   * Whether a planned pod, once lifted, fits its spot beside those that were placed after it. So it
+   * leaves out what holds only in the order of placing.
+   */
+  public static boolean stillFits(Spot spot) {
+    Pod pod = spot.pod();
+    return spot.node().cards().couldBear(pod.cardWish(), spot.grant())
+        && IN_ORDER.stream()
+            .filter(rule -> rule != CARDS && !canMend(rule))
+            .allMatch(rule -> rule.holds(pod, spot.node(), spot.grant()));
   }
 
   public static @Nullable FitRule firstBroken(Pod pod, Node node) {
@@ -81,6 +91,8 @@ public enum FitRule {
     return switch (this) {
       case NODE_GROUP -> tenant == null || tenant.objection(node) == null;
       case CARDS -> pod.cardWish().isEmpty() || hasCards(pod, node, given);
+      case CARD_MEMORY ->
+          !pod.shape().mayTakeMore() || node.roomFor(amountsOn(node, pod, given)) > 0;
       case NODE_GROUP_LIMIT ->
           tenant == null
               || !tenant.hasNodeGroupLimits()

@@ -148,9 +148,10 @@ public final class Node {
     cards.count(pod.grant(), -1);
   }
 
+  /** Its own are among them: a pod that has been placed may be asked about for the next like it. */
   private Set<String> cardsOfPeers(Pod pod) {
     return pods.stream()
-        .filter(other -> !other.equals(pod) && Objects.equals(other.tenant(), pod.tenant()))
+        .filter(other -> Objects.equals(other.tenant(), pod.tenant()))
         .flatMap(other -> other.grant().shares().stream())
         .map(CardShare::card)
         .collect(Collectors.toSet());

@@ -18,7 +18,7 @@ public final class Nodes {
   private final Map<String, Node> byName = new HashMap<>();
   private final Set<Node> present = new LinkedHashSet<>();
   private final Set<Node> outOfService = new LinkedHashSet<>();
-  private final Set<Node> withFailedCards = new LinkedHashSet<>();
+  private final Set<Node> withSickCards = new LinkedHashSet<>();
   private final BitSet takenSlots = new BitSet();
   private final NodeClasses classes = new NodeClasses();
   private final Tally allocatable = new Tally();
@@ -36,8 +36,9 @@ public final class Nodes {
     return Collections.unmodifiableSet(outOfService);
   }
 
-  public Collection<Node> withFailedCards() {
-    return Collections.unmodifiableSet(withFailedCards);
+  /** The nodes with a card that takes no pod, or that say why they offer none. */
+  public Collection<Node> withSickCards() {
+    return Collections.unmodifiableSet(withSickCards);
   }
 
   public @Nullable Node find(String name) {
@@ -99,10 +100,10 @@ public final class Nodes {
     } else {
       outOfService.remove(node);
     }
-    if (node.cards().spec().hasFaults()) {
-      withFailedCards.add(node);
+    if (!node.cards().spec().areAllOffered()) {
+      withSickCards.add(node);
     } else {
-      withFailedCards.remove(node);
+      withSickCards.remove(node);
     }
     classes.noteChange(node);
     version++;

@@ -1,7 +1,9 @@
 package io.merapi.engine.cluster;
 
 import io.merapi.engine.device.CardOrder;
+import io.merapi.engine.device.CardSearch;
 import io.merapi.engine.resource.Amounts;
+import io.merapi.engine.resource.Tally;
 import io.merapi.engine.spec.Grant;
 import java.util.List;
 import java.util.Objects;
@@ -25,18 +27,38 @@ public record Spot(Pod pod, Node node, Grant grant) {
     return placed.stream().map(Spot::of).toList();
   }
 
-  /** With the best cards that a node has for a pod that fits it. */
+  /**
+   * With the best cards that a node has for a pod that fits it, or the smallest if a percentage of
+   * the best would pass a limit.
+   */
   public static Spot on(Node node, Pod pod, CardOrder order) {
-    return new Spot(
-        pod,
-        node,
-        pod.cardWish().isEmpty()
-            ? Grant.NONE
-            : Objects.requireNonNull(node.searchCardsFor(pod).best(order)));
+    if (pod.cardWish().isEmpty()) {
+      return new Spot(pod, node, Grant.NONE);
+    }
+    CardSearch search = node.searchCardsFor(pod);
+    Spot best = new Spot(pod, node, Objects.requireNonNull(search.best(order)));
+    return pod.shape().mayTakeMore() && best.passesALimit()
+        ? new Spot(pod, node, Objects.requireNonNull(search.best(CardOrder.SMALLEST)))
+        : best;
+  }
+
+  /** What their cards come to beyond what the pods count as while they wait. */
+  public static Amounts beyondRequests(List<Spot> spots) {
+    Tally requested = new Tally();
+    spots.forEach(spot -> requested.add(spot.pod.request(), 1));
+    return demandOf(spots).beyond(requested);
   }
 
   /** What the pod takes there. */
   public Amounts amounts() {
     return pod.shape().requestWith(grant);
+  }
+
+  private boolean passesALimit() {
+    Amounts amounts = amounts();
+    Tenant tenant = pod.tenant();
+    return node.roomFor(amounts) == 0
+        || (tenant != null
+            && (tenant.overrun(amounts) != null || tenant.overrun(amounts, node) != null));
   }
 }

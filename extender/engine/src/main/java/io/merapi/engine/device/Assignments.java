@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 
 /** A bounded search for cards for each container of one pod, the largest container first. */
 final class Assignments {
-  private static final int BUDGET = 2_000;
+  private static final int BUDGET = 300;
 
   private final NodeCards node;
   private final List<CardWish.Ask> asks;
@@ -63,11 +63,16 @@ final class Assignments {
     return List.copyOf(found);
   }
 
+  int stepsTaken() {
+    return BUDGET - stepsLeft;
+  }
+
   private void serve(int turn) {
     if (turn == turns.size()) {
       found.add(new Grant(List.copyOf(shares)));
       return;
     }
+    stepsLeft--;
     CardWish.Ask ask = asks.get(turns.get(turn));
     List<Integer> open =
         usable.stream().filter(card -> roomOn(card, ask) > 0).sorted(preference(ask)).toList();
@@ -75,7 +80,7 @@ final class Assignments {
       return;
     }
     List<Integer> first =
-        order == CardOrder.ROOMIEST
+        order == CardOrder.ROOMIEST || order == CardOrder.SMALLEST
             ? open.subList(0, ask.cards())
             : Closeness.closestAmong(open, ask.cards(), node);
     give(turn, first);
@@ -121,6 +126,9 @@ final class Assignments {
       case SPREAD ->
           Comparator.<Integer>comparingInt(card -> loads[card].sharers())
               .thenComparing(fullestFirst.reversed());
+      case SMALLEST ->
+          Comparator.<Integer>comparingLong(card -> node.cards().get(card).memory())
+              .thenComparing(fullestFirst);
       case ROOMIEST -> Comparator.comparingInt(card -> -roomOn(card, ask));
     };
   }

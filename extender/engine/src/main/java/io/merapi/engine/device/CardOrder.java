@@ -10,5 +10,7 @@ public enum CardOrder {
    * The one that could take the most such containers, whatever its links. Only so do as many fit as
    * can, where each takes several cards.
    */
-  ROOMIEST
+  ROOMIEST,
+  /** The one of which a percentage comes to least, whatever its links. */
+  SMALLEST
 }

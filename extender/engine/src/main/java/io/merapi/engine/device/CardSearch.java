@@ -21,6 +21,7 @@ public final class CardSearch {
   private final List<Integer> usable = new ArrayList<>();
 
   private final Load[] loads;
+  private int steps;
 
   CardSearch(NodeCards node, CardWish wish, Set<String> barred, Function<CardSpec, Load> loadOf) {
     this.node = node;
@@ -40,16 +41,26 @@ public final class CardSearch {
     int room = Integer.MAX_VALUE;
     for (CardWish.Ask ask : wish.asks()) {
       room = Math.min(room, roomFor(ask));
+      if (wish.asks().size() > 1) {
+        room = Math.min(room, roomBesideLargerOnes(ask));
+      }
     }
     return room;
   }
 
   public boolean fits() {
-    return room() > 0 && (wish.asks().size() <= 1 || best(CardOrder.PACK) != null);
+    return room() > 0 && (wish.asks().size() <= 1 || any() != null);
   }
 
-  /** Whether the pod can have these very shares, which were chosen for it earlier. */
+  /** Whether the pod, coming last, can have these very shares, which were chosen for it earlier. */
   public boolean accepts(Grant grant) {
+    return carries(grant)
+        && grant.shares().stream()
+            .allMatch(share -> loads[positionOf(share.card())].cores() < CardWish.ALL_CORES);
+  }
+
+  /** The same, but for the rule that a card with no cores left takes nobody. */
+  boolean carries(Grant grant) {
     if (grant.containers().size() != wish.asks().size()) {
       return false;
     }
@@ -74,10 +85,7 @@ public final class CardSearch {
   public @Nullable Grant best(CardOrder order) {
     List<Grant> found = choices(order, 1, true);
     // The search is bounded, so one order can miss what another finds.
-    if (found.isEmpty() && order != CardOrder.PACK) {
-      found = choices(CardOrder.PACK, 1, true);
-    }
-    return found.isEmpty() ? null : found.getFirst();
+    return found.isEmpty() ? any() : found.getFirst();
   }
 
   /**
@@ -86,12 +94,44 @@ public final class CardSearch {
    * @param foldTwins whether one of several cards of equal model and load stands for them all
    */
   public List<Grant> choices(CardOrder order, int most, boolean foldTwins) {
-    return new Assignments(node, wish.asks(), usable, loads, order, foldTwins).find(most);
+    if (room() == 0) {
+      return List.of();
+    }
+    Assignments assignments = new Assignments(node, wish.asks(), usable, loads, order, foldTwins);
+    List<Grant> found = assignments.find(most);
+    steps += assignments.stepsTaken();
+    return found;
+  }
+
+  /** The work that {@link #choices} has taken. */
+  public int steps() {
+    return steps;
   }
 
   /** Why the pod does not fit, as words that can follow "3 nodes with". */
   public String objection() {
     return CardObjections.describe(node, wish, usable, loads);
+  }
+
+  /** Weighing links is dear, and never decides whether a pod fits. */
+  private @Nullable Grant any() {
+    List<Grant> found =
+        new Assignments(node.withoutLinks(), wish.asks(), usable, loads, CardOrder.PACK, true)
+            .find(1);
+    return found.isEmpty() ? null : found.getFirst();
+  }
+
+  /** Each container that asks for as much as this one, or more, takes one of its places. */
+  private int roomBesideLargerOnes(CardWish.Ask ask) {
+    long places = 0;
+    for (int position : usable) {
+      places += loads[position].roomFor(ask, node.cards().get(position));
+    }
+    int needed = 0;
+    for (CardWish.Ask other : wish.asks()) {
+      needed += other.covers(ask) ? other.cards() : 0;
+    }
+    return (int) Math.min(Integer.MAX_VALUE, places / needed);
   }
 
   /** No pod takes a card twice for one container, so m pods can use m places on each card. */

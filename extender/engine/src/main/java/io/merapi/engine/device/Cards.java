@@ -10,6 +10,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One node's shared GPUs, and what is on them. */
@@ -81,6 +82,22 @@ public final class Cards {
     return grant.shares().stream()
         .map(share -> find(share.card()))
         .allMatch(card -> card != null && card.healthy() && used.of(card).isWithin(card));
+  }
+
+  /** Whether a grant that is not counted here would hold, in whichever order the sharers came. */
+  public boolean couldBear(CardWish wish, Grant grant) {
+    return search(wish, Set.of()).carries(grant);
+  }
+
+  /** How much of a resource the healthy cards have free. No limit, if cards do not count it. */
+  public long freeOnHealthyCards(String resource) {
+    Stream<CardSpec> healthy = spec.cards().stream().filter(CardSpec::healthy);
+    if (resource.equals(spec.memoryResource())) {
+      return healthy.mapToLong(card -> Math.max(0, card.memory() - used.of(card).memory())).sum();
+    }
+    return resource.equals(spec.coresResource())
+        ? healthy.mapToLong(card -> Math.max(0, CardWish.ALL_CORES - used.of(card).cores())).sum()
+        : Long.MAX_VALUE;
   }
 
   /** A card of the grant that has failed, or null. */

@@ -45,7 +45,7 @@ public final class Casualties {
   /** A pod that nothing would make again is left for its owner to look at. */
   private Set<Member> find() {
     Set<Member> found = new LinkedHashSet<>();
-    for (Node node : state.cluster().nodes().withFailedCards()) {
+    for (Node node : state.cluster().nodes().withSickCards()) {
       for (Pod pod : node.pods()) {
         Member member = state.gangs().memberOf(pod);
         if (member != null

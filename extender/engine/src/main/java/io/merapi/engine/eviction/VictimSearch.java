@@ -2,6 +2,8 @@ package io.merapi.engine.eviction;
 
 import io.merapi.engine.clearing.Clearing;
 import io.merapi.engine.clearing.Goal;
+import io.merapi.engine.cluster.Spot;
+import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.state.State;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -70,6 +72,9 @@ final class VictimSearch {
     }
     Choice choice = new Choice(goal, found.occupants(), found.spots());
     boolean isAllowed;
+    // A queue deserves no more than it asks for, and only now is it known what that comes to.
+    Amounts more = Spot.beyondRequests(found.spots());
+    state.askMore(goal.gang(), more, 1);
     try (Toll toll = new Toll(state.shares(), goal.queue(), goal.demandWith(found.spots()))) {
       isAllowed = toll.takeAll(choice.victims());
       if (!isAllowed) {
@@ -77,6 +82,7 @@ final class VictimSearch {
         toSpare.addFirst(union(spared, toll.ruledOutAmong(open)));
       }
     }
+    state.askMore(goal.gang(), more, -1);
     if (isAllowed && isLighterThanTheBest(choice.loss()) && isAcceptable.test(choice)) {
       best = choice;
     }

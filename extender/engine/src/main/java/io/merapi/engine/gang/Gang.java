@@ -48,6 +48,7 @@ public final class Gang implements Tenant {
   private @Nullable Queue queue;
   private Quorum minimum = Quorum.ONE;
   private GroupPhase phase = GroupPhase.PENDING;
+  private Amounts askedBeyondRequests = Amounts.NONE;
   private int live;
   private int placed;
   private int doomed;
@@ -238,7 +239,17 @@ public final class Gang implements Tenant {
         .set(
             held.snapshot()
                 .plus(evicted.snapshot(), 1)
+                .plus(askedBeyondRequests, 1)
                 .plus(queued == null ? Amounts.NONE : queued.atLeast(declared), 1));
+  }
+
+  /**
+   * Counts as asking for so much more than its pods request, as the cards that evictions clear for
+   * it are larger than the smallest. With a negative sign, no longer.
+   */
+  public void askMore(Amounts amounts, int sign) {
+    askedBeyondRequests = askedBeyondRequests.plus(amounts, sign);
+    books.requested().add(amounts, sign);
   }
 
   /**

@@ -6,6 +6,7 @@ import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.cluster.SetMap;
 import io.merapi.engine.cluster.Spot;
 import io.merapi.engine.cluster.Trial;
+import io.merapi.engine.device.CardSearch;
 import io.merapi.engine.device.Cards;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.spec.CardWish;
@@ -132,9 +133,9 @@ final class Backtracking {
       if (pod.cardWish().isEmpty()) {
         return FitRule.fits(pod, node) ? List.of(new Spot(pod, node, Grant.NONE)) : List.of();
       }
-      List<Grant> grants =
-          node.searchCardsFor(pod).choices(pod.shape().cardOrder(), MOST_GRANTS, foldCards);
-      stepsLeft -= STEPS_OF_A_GRANT * grants.size();
+      CardSearch search = node.searchCardsFor(pod);
+      List<Grant> grants = search.choices(pod.shape().cardOrder(), MOST_GRANTS, foldCards);
+      stepsLeft -= STEPS_OF_A_GRANT * grants.size() + search.steps();
       return grants.stream()
           .map(grant -> new Spot(pod, node, grant))
           .filter(FitRule::fits)

@@ -145,6 +145,9 @@ final class Shortage {
           Objects.requireNonNull(
               Objects.requireNonNull(pod.tenant()).overrun(FitRule.amountsOn(node, pod)));
       case CARDS -> node.searchCardsFor(pod).objection();
+      case CARD_MEMORY ->
+          "too little %s in all for what its cards come to"
+              .formatted(pod.cardWish().memoryResource());
       case NOT_KEPT -> "room that is reserved";
       case NODE_RULE ->
           Objects.requireNonNull(

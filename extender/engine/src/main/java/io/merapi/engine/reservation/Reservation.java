@@ -45,6 +45,9 @@ public final class Reservation {
   /** For a claim, what it has added to its queue's standing. */
   Amounts claimed = Amounts.NONE;
 
+  /** The part of that which is beyond its pods' requests. */
+  Amounts beyondRequests = Amounts.NONE;
+
   /** Whether it has begun to collect room, and so no longer passes to whoever is ahead in line. */
   boolean isFirm;
 

@@ -178,8 +178,12 @@ public final class Reservations {
   private void count(Reservation reservation, int sign) {
     hasChanged = true;
     if (reservation.isClaim()) {
-      reservation.claimed = sign > 0 ? Spot.demandOf(reservation.spots) : reservation.claimed;
+      if (sign > 0) {
+        reservation.claimed = Spot.demandOf(reservation.spots);
+        reservation.beyondRequests = Spot.beyondRequests(reservation.spots);
+      }
       reservation.gang().stand(reservation.claimed, sign);
+      state.askMore(reservation.gang(), reservation.beyondRequests, sign);
     }
   }
 

@@ -11,8 +11,8 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /**
- * What the queues have to share: the cluster, less other schedulers' pods and the free room of
- * nodes out of service.
+ * What the queues have to share: the cluster, less other schedulers' pods and the free room of sick
+ * cards and of nodes out of service.
  */
 final class Pie {
   private final ResourceIndex resources;
@@ -27,6 +27,7 @@ final class Pie {
       for (Node node : cluster.nodes().outOfService()) {
         usable -= Math.max(0, node.free(resource));
       }
+      usable -= freeOnSickCards(cluster, resource);
       size.add(resource, Math.clamp(usable, 0, cluster.nodes().allocatable().get(resource)));
     }
   }
@@ -67,5 +68,14 @@ final class Pie {
       }
     }
     return share;
+  }
+
+  private static long freeOnSickCards(Cluster cluster, int resource) {
+    String name = cluster.resources().nameOf(resource);
+    return cluster.nodes().withSickCards().stream()
+        .filter(node -> !cluster.nodes().outOfService().contains(node))
+        .mapToLong(node ->
+            Math.max(0, Math.max(0, node.free(resource)) - node.cards().freeOnHealthyCards(name)))
+        .sum();
   }
 }

@@ -21,6 +21,14 @@ public record CardWish(List<Ask> asks, CardRule rule, boolean apart, String memo
    * @param percentage of the card's memory, or 0 to go by {@code memory}
    */
   public record Ask(int cards, long memory, int percentage, int cores) {
+    /** Whether it takes at least as much as the other of any card. */
+    public boolean covers(Ask other) {
+      return memory >= other.memory
+          && percentage >= other.percentage
+          && cores >= other.cores
+          && (percentage > 0) == (other.percentage > 0);
+    }
+
     public long memoryOn(CardSpec card) {
       return memoryOn(card.memory());
     }

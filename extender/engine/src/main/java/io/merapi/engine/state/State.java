@@ -1,9 +1,11 @@
 package io.merapi.engine.state;
 
 import io.merapi.engine.cluster.Cluster;
+import io.merapi.engine.gang.Gang;
 import io.merapi.engine.gang.Gangs;
 import io.merapi.engine.placement.Placer;
 import io.merapi.engine.queue.Queues;
+import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.share.Shares;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.time.Timers;
@@ -27,5 +29,13 @@ public record State(
 
   public long now() {
     return timers.now();
+  }
+
+  /** Does {@link Gang#askMore}, and has the shares follow at once. */
+  public void askMore(Gang gang, Amounts amounts, int sign) {
+    if (!amounts.isEmpty()) {
+      gang.askMore(amounts, sign);
+      shares.reconsider();
+    }
   }
 }

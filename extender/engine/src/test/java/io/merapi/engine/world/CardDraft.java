@@ -78,7 +78,7 @@ public final class CardDraft {
                 CORES,
                 100L * cards.size()));
     return new NodeSpec(name, Map.of(Shorthand.HOST, name), List.of(), size)
-        .with(new NodeCards(List.copyOf(cards), links, problem));
+        .with(new NodeCards(List.copyOf(cards), links, problem, MEMORY, CORES));
   }
 
   static Resources withTotalsOf(CardWish wish, Resources request) {
