@@ -18,7 +18,6 @@ import io.merapi.engine.world.PodDraft;
 import io.merapi.engine.world.PolicyDraft;
 import io.merapi.engine.world.Store;
 import io.merapi.engine.world.World;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -123,8 +122,9 @@ class CardSimulationTest {
     world.configure(random.nextBoolean() ? policy : policy.with(Policy.Feature.SPREAD_CARDS));
     world.put(queue("limited").capability(CardDraft.MEMORY + "=" + LIMIT));
     for (int node = random.nextInt(1, 3); node > 0; node--) {
-      long size = 4L * random.nextInt(2, 5);
-      sizes.put("node" + node, Collections.nCopies(random.nextInt(1, 5), size));
+      sizes.put(
+          "node" + node,
+          random.longs(random.nextInt(1, 5), 2, 5).map(quads -> 4 * quads).boxed().toList());
       describe("node" + node);
     }
   }
