@@ -72,7 +72,7 @@ public final class FakeNode implements Gpus {
                 Collectors.joining(
                     "",
                     "cdiVersion: 0.5.0\nkind: nvidia.com/gpu\ndevices:\n",
-                    "containerEdits: {deviceNodes: [{path: /dev/nvidiactl}]}")));
+                    "containerEdits: {deviceNodes: [{path: /dev/nvidiactl}, {path: /dev/nvidia-uvm}]}")));
     restart();
   }
 

@@ -18,15 +18,34 @@ record ToolkitSpec(Path file, JsonNode spec) implements DriverEdits {
 
   private static final Pattern LIBCUDA = Pattern.compile(".*/libcuda\\.so\\.(\\d+(\\.\\d+)+)");
   private static final Pattern CARD_NODE = Pattern.compile("/dev/nvidia\\d+");
+  private static final String UVM_NODE = "/dev/nvidia-uvm";
   private static final Set<String> CONTROL_NODES =
-      Set.of("/dev/nvidiactl", "/dev/nvidia-uvm", "/dev/nvidia-uvm-tools", "/dev/nvidia-modeset");
+      Set.of("/dev/nvidiactl", UVM_NODE, "/dev/nvidia-uvm-tools", "/dev/nvidia-modeset");
 
   String kind() {
     return spec.path("kind").asString("");
   }
 
+  /** Why CUDA would not work in a container with these edits, if so. */
+  Optional<String> flaw(String loadedDriver) {
+    String described = driverVersion().orElse(loadedDriver);
+    if (!described.equals(loadedDriver)) {
+      return Optional.of(
+          "the CDI spec %s is for driver %s, but %s is loaded: %s"
+              .formatted(file, described, loadedDriver, MEND));
+    }
+    // That node appears at CUDA's first use, and the toolkit leaves out what it does not find.
+    return spec.findValues("deviceNodes").stream()
+            .flatMap(JsonNode::valueStream)
+            .anyMatch(node -> path(node).equals(UVM_NODE))
+        ? Optional.empty()
+        : Optional.of(
+            "the CDI spec %s lacks %s, which CUDA needs: run nvidia-modprobe -u -c=0, then %s"
+                .formatted(file, UVM_NODE, MEND));
+  }
+
   /** The version of the driver whose libraries it mounts, if their names tell. */
-  Optional<String> driverVersion() {
+  private Optional<String> driverVersion() {
     return spec.path("containerEdits")
         .path("mounts")
         .valueStream()

@@ -42,19 +42,12 @@ public final class ToolkitSpecs {
             .sorted(Comparator.comparingInt(spec -> KINDS.indexOf(spec.kind())))
             .toList();
     for (ToolkitSpec spec : specs) {
-      if (spec.driverVersion().orElse(driverVersion).equals(driverVersion)) {
+      if (spec.flaw(driverVersion).isEmpty()) {
         return spec;
       }
     }
     if (!specs.isEmpty()) {
-      ToolkitSpec stale = specs.getFirst();
-      throw new MissingException(
-          "the CDI spec %s is for driver %s, but %s is loaded: %s"
-              .formatted(
-                  stale.file(),
-                  stale.driverVersion().orElseThrow(),
-                  driverVersion,
-                  ToolkitSpec.MEND));
+      throw new MissingException(specs.getFirst().flaw(driverVersion).orElseThrow());
     }
     throw new MissingException(
         "there is no CDI spec of kind %s in %s: install the NVIDIA container toolkit and %s%s"

@@ -35,7 +35,8 @@ class ToolkitSpecsTest {
         - name: GPU-1
           containerEdits: {deviceNodes: [{path: /dev/nvidia1}]}
       """
-          + COMMON;
+          + COMMON
+          + "  deviceNodes: [{path: /dev/nvidiactl}, {path: /dev/nvidia-uvm}]";
   private static final String OPERATORS =
       """
       cdiVersion: 0.3.0
@@ -49,6 +50,7 @@ class ToolkitSpecsTest {
               - {path: /dev/nvidia10}
               - {path: /dev/nvidia-caps/nvidia-cap1}
               - {path: /dev/nvidiactl}
+              - {path: /dev/nvidia-uvm}
       """
           + COMMON;
 
@@ -88,7 +90,7 @@ class ToolkitSpecsTest {
     assertThat(driver.forCards(List.of(card("GPU-1", 1))).toJson().path("deviceNodes"))
         .isEqualTo(
             Documents.yaml(
-                "[{path: /dev/nvidia1, hostPath: /run/nvidia/driver/dev/nvidia1}, {path: /dev/nvidiactl}]"));
+                "[{path: /dev/nvidia1, hostPath: /run/nvidia/driver/dev/nvidia1}, {path: /dev/nvidiactl}, {path: /dev/nvidia-uvm}]"));
   }
 
   @Test
@@ -119,6 +121,18 @@ class ToolkitSpecsTest {
 
     WholeFiles.write(folder.resolve("nvidia.yaml"), BY_UUID.replace("580.95.05", "590.1"));
     assertThat(specs.find("590.1").common().toJson().toString()).contains("libcuda.so.590.1");
+  }
+
+  @Test
+  void passesOverASpecThatWasMadeBeforeCudasDeviceNode() {
+    WholeFiles.write(
+        folder.resolve("nvidia.yaml"), BY_UUID.replace(", {path: /dev/nvidia-uvm}", ""));
+    assertThatThrownBy(() -> specs.find("580.95.05"))
+        .hasMessageContaining("nvidia.yaml lacks /dev/nvidia-uvm");
+
+    WholeFiles.write(folder.resolve("management.yaml"), OPERATORS);
+    assertThat(specs.find("580.95.05").forCards(List.of(card("GPU-0", 0))).toJson().toString())
+        .contains("/dev/nvidia-uvm");
   }
 
   @Test
