@@ -119,6 +119,32 @@ class OfferTest {
   }
 
   @Test
+  void cardsThatTheOperatorMeansForNvidiasPluginAreNotOfferedBeforeItRegisters() {
+    node.node.getMetadata().setLabels(Map.of("nvidia.com/gpu.deploy.device-plugin", "true"));
+    assertThat(problem()).contains("label the node nvidia.com/gpu.deploy.device-plugin=false");
+    assertThat(offer().devices(Set.of())).isEmpty();
+
+    node.node.getMetadata().setLabels(Map.of("nvidia.com/gpu.deploy.device-plugin", "false"));
+    assertThat(health()).containsExactly(true, true);
+  }
+
+  @Test
+  void aPodThatAsksForZeroWholeCardsTakesNoneWhileTheKubeletIsDown() {
+    Map<String, Quantity> limits =
+        node.bind("one", "GPU-0,NVIDIA,100,0:")
+            .getSpec()
+            .getContainers()
+            .getFirst()
+            .getResources()
+            .getLimits();
+    limits.put("nvidia.com/gpu", new Quantity("0"));
+    assertThat(health()).containsExactly(true, true);
+
+    limits.put("nvidia.com/gpu", new Quantity("1"));
+    assertThat(problem()).contains("NVIDIA's device plugin offers it");
+  }
+
+  @Test
   void withoutADriverItKeepsOnlyWhatRunningPodsNeed() {
     node.node.getMetadata().setAnnotations(offer().annotations());
     node.bind("one", "GPU-0,NVIDIA,100,0:");

@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Quantity;
+import io.merapi.api.Metadata;
 import io.merapi.api.Quantities;
 import io.merapi.api.schema.Absent;
 import io.merapi.gpu.inventory.Gpu;
@@ -20,6 +21,8 @@ import java.util.stream.Stream;
 
 /** Finds the cards that NVIDIA's own device plugin hands out, as whole cards or time slices. */
 public final class NvidiaPlugin {
+  private static final String DEPLOY_LABEL = "nvidia.com/gpu.deploy.device-plugin";
+
   private NvidiaPlugin() {}
 
   /**
@@ -31,6 +34,14 @@ public final class NvidiaPlugin {
    */
   public static Map<String, String> claims(
       Node node, List<Pod> pods, List<Gpu> cards, PodResources kubelet) {
+    // On a new node and after each upgrade, the driver is ready well before that plugin registers.
+    if ("true".equals(Metadata.labels(node).get(DEPLOY_LABEL))) {
+      return all(
+          cards,
+          "the GPU Operator gives it to NVIDIA's device plugin: label the node "
+              + DEPLOY_LABEL
+              + "=false");
+    }
     Map<String, Long> counted = new TreeMap<>();
     Map<String, Quantity> capacity =
         node.getStatus() == null ? Map.of() : Absent.asEmpty(node.getStatus().getCapacity());
@@ -49,7 +60,7 @@ public final class NvidiaPlugin {
         devices.computeIfAbsent(holding.resource(), _ -> new HashSet<>()).addAll(holding.ids());
       }
     } catch (IOException _) {
-      return all(cards, counted.keySet().stream().findFirst().orElse("nvidia.com/gpu"));
+      return all(cards, reason(counted.keySet().stream().findFirst().orElse("nvidia.com/gpu")));
     }
     devices.keySet().removeIf(resource -> !isWholeCards(resource));
     return claims(counted, devices, cards);
@@ -59,7 +70,7 @@ public final class NvidiaPlugin {
       Map<String, Long> counted, Map<String, Set<String>> devices, List<Gpu> cards) {
     for (Map.Entry<String, Long> resource : counted.entrySet()) {
       if (devices.getOrDefault(resource.getKey(), Set.of()).size() < resource.getValue()) {
-        return all(cards, resource.getKey());
+        return all(cards, reason(resource.getKey()));
       }
     }
     Map<String, String> claims = new TreeMap<>();
@@ -69,15 +80,15 @@ public final class NvidiaPlugin {
         if (card.startsWith("GPU-")) {
           claims.put(card, reason(resource.getKey()));
         } else if (!card.startsWith("MIG-")) {
-          return all(cards, resource.getKey());
+          return all(cards, reason(resource.getKey()));
         }
       }
     }
     return claims;
   }
 
-  private static Map<String, String> all(List<Gpu> cards, String resource) {
-    return cards.stream().collect(Collectors.toMap(Gpu::uuid, _ -> reason(resource)));
+  private static Map<String, String> all(List<Gpu> cards, String reason) {
+    return cards.stream().collect(Collectors.toMap(Gpu::uuid, _ -> reason));
   }
 
   private static String reason(String resource) {
@@ -92,8 +103,10 @@ public final class NvidiaPlugin {
             Absent.asEmpty(pod.getSpec().getInitContainers()).stream())
         .map(Container::getResources)
         .filter(Objects::nonNull)
-        .flatMap(resources -> Absent.asEmpty(resources.getLimits()).keySet().stream())
-        .anyMatch(NvidiaPlugin::isWholeCards);
+        .flatMap(resources -> Absent.asEmpty(resources.getLimits()).entrySet().stream())
+        .anyMatch(limit ->
+            isWholeCards(limit.getKey())
+                && Quantities.amount(limit.getKey(), limit.getValue()) > 0);
   }
 
   /** Not the whole domain: NVIDIA's network plugins use it too. */
