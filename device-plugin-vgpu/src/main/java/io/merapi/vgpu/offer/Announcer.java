@@ -74,10 +74,16 @@ public final class Announcer {
   private void announceFaults(Survey survey, Set<String> told) {
     Map<String, String> faults = survey.gpus().faults();
     faults.forEach((card, fault) -> {
-      if (!failedCards.contains(card) && !told.contains(card)) {
-        events.warning(survey.node(), "GpuFault", describe(survey, card, fault));
+      if (!failedCards.contains(card)) {
+        LOG.warn("Card {} is withdrawn: {}", card, fault);
+        if (!told.contains(card)) {
+          events.warning(survey.node(), "GpuFault", describe(survey, card, fault));
+        }
       }
     });
+    failedCards.stream()
+        .filter(card -> !faults.containsKey(card))
+        .forEach(card -> LOG.info("The fault of card {} is over", card));
     failedCards = Set.copyOf(faults.keySet());
     Set<Victim> struck = new HashSet<>();
     for (Grant grant : survey.grants()) {

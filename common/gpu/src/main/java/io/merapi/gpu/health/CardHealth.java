@@ -1,6 +1,8 @@
 package io.merapi.gpu.health;
 
 import io.merapi.nvml.Event;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +23,7 @@ final class CardHealth {
 
   private final Xids xids;
   private final String boot;
+  private final Map<Integer, Long> xidsToldAt = new HashMap<>();
 
   private @Nullable Fault fault;
   private int recentFaults;
@@ -62,6 +65,12 @@ final class CardHealth {
   boolean awaitsReset() {
     boolean unmended = unproved || looksWithSymptom > 0 || (fault != null && remapPending);
     return unmended && !beyondRepair && !busy;
+  }
+
+  /** True once a minute for each Xid: a faulty program can cause thousands a second. */
+  boolean isNews(int xid, long now) {
+    xidsToldAt.values().removeIf(told -> now - told >= MINUTE);
+    return xidsToldAt.putIfAbsent(xid, now) == null;
   }
 
   void saw(Event event, long now) {

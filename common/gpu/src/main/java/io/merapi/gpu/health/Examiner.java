@@ -179,10 +179,11 @@ final class Examiner {
         if (event.isEmpty()) {
           break;
         }
-        if (event.get() instanceof Event.Xid xid) {
+        CardHealth card = healthOf(event.get().uuid());
+        if (event.get() instanceof Event.Xid xid && card.isNews(xid.number(), now())) {
           LOG.info("Card {} reports Xid {}", xid.uuid(), xid.number());
         }
-        healthOf(event.get().uuid()).saw(event.get(), now());
+        card.saw(event.get(), now());
       }
       return true;
     } catch (NvmlException e) {

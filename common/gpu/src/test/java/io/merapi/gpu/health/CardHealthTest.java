@@ -72,6 +72,14 @@ class CardHealthTest {
   }
 
   @Test
+  void aStormOfXidsIsNewsOnceAMinute() {
+    assertThat(card.isNews(13, 0)).isTrue();
+    assertThat(card.isNews(31, 1)).isTrue();
+    assertThat(card.isNews(13, CardHealth.MINUTE - 1)).isFalse();
+    assertThat(card.isNews(13, CardHealth.MINUTE)).isTrue();
+  }
+
+  @Test
   void aNewLoadOfTheDriverIsProof() {
     xid(95);
     card.driverUnloaded();
