@@ -96,6 +96,9 @@ public final class Main {
     if (owner != null && !realNode) {
       throw new SandboxException("--owner works only with --real-node");
     }
+    if (owner != null && ProcessHandle.of(owner).isEmpty()) {
+      throw new SandboxException("--owner: there is no process " + owner);
+    }
     SimulatedGpus cards = gpus == null ? null : SimulatedGpus.parse(gpus);
     sandbox()
         .up(

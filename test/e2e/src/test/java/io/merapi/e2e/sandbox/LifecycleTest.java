@@ -132,6 +132,7 @@ class LifecycleTest {
       assertThat(sandbox.run("up", "--crds", missing).failed())
           .contains(missing + " is not a directory");
       assertThat(sandbox.run("kill", "docker").failed()).contains("'docker'", "kube-scheduler");
+      assertThat(sandbox.run("up", "--owner", 1).failed()).contains("only with --real-node");
       assertThat(sandbox.run("up", "--gpus", "H100").failed()).contains("is not PROFILE:COUNT");
     }
     assertThat(folder).isEmptyDirectory();
