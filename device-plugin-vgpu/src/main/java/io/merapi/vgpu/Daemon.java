@@ -5,6 +5,7 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.api.Metadata;
+import io.merapi.api.vgpu.Card;
 import io.merapi.api.vgpu.CardFaults;
 import io.merapi.api.vgpu.VgpuNames;
 import io.merapi.gpu.cdi.CdiGuard;
@@ -46,6 +47,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -116,6 +118,7 @@ final class Daemon {
                 options.faultXids,
                 options.checkPeriod,
                 HealthSettings.USUAL_PATIENCE),
+            Offer.published(node).stream().map(Card::uuid).collect(Collectors.toSet()),
             CardFaults.parse(Metadata.annotation(node, VgpuNames.FAULTS).orElse("")),
             surveying::wake);
     Surveyor surveyor =

@@ -1,5 +1,6 @@
 package io.merapi.vgpu.offer;
 
+import io.fabric8.kubernetes.api.model.Node;
 import io.merapi.api.Metadata;
 import io.merapi.api.vgpu.Card;
 import io.merapi.api.vgpu.CardFaults;
@@ -9,6 +10,7 @@ import io.merapi.api.vgpu.VgpuNames;
 import io.merapi.api.vgpu.VgpuRequest;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.gpu.grant.Grant;
+import io.merapi.gpu.inventory.Gpu;
 import io.merapi.gpu.inventory.Inventory;
 import io.merapi.kubelet.Device;
 import io.merapi.vgpu.settings.Settings;
@@ -19,6 +21,8 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** What a survey means for the Node object and for the kubelet's list of devices. */
 public final class Offer {
@@ -26,12 +30,13 @@ public final class Offer {
 
   private final Survey survey;
   private final Settings settings;
+  private final Set<String> inUse;
   private final Inventory listed;
 
   public Offer(Survey survey) {
     this.survey = survey;
     settings = survey.settings();
-    Set<String> inUse = survey.shares().map(Share::card).collect(Collectors.toSet());
+    inUse = survey.shares().map(Share::card).collect(Collectors.toSet());
     // A card with grants stays listed, so that the extender goes on counting them.
     listed =
         survey
@@ -47,7 +52,7 @@ public final class Offer {
   Map<String, String> annotations() {
     Map<String, String> annotations = new TreeMap<>();
     annotations.put(VgpuNames.REGISTER, Card.format(cards()));
-    annotations.put(VgpuNames.LINKS, CardLinks.format(listed.links()));
+    annotations.put(VgpuNames.LINKS, CardLinks.format(links()));
     annotations.put(VgpuNames.FAULTS, CardFaults.format(survey.gpus().faults()));
     annotations.put(VgpuNames.PROBLEM, survey.problem().orElse(""));
     annotations.values().removeIf(String::isEmpty);
@@ -92,32 +97,57 @@ public final class Offer {
     return List.copyOf(devices.values());
   }
 
-  private List<Card> cards() {
-    if (listed.cards().isEmpty() && !survey.grants().isEmpty()) {
-      return lastPublished();
-    }
-    return listed.cards().stream()
-        .map(card ->
-            new Card(
-                card.uuid(),
-                settings.shares(),
-                settings.units().memoryOf(card),
-                "NVIDIA-" + card.model(),
-                survey.offers(card.uuid()),
-                Card.SHARED_MODE))
-        .toList();
-  }
-
-  /** Started without a driver, the daemon knows the cards of running pods only from the node. */
-  private List<Card> lastPublished() {
+  /** The cards that the node lists now. */
+  public static List<Card> published(Node node) {
     try {
-      return Card.parse(Metadata.annotation(survey.node(), VgpuNames.REGISTER).orElse("")).stream()
-          .map(card ->
-              new Card(card.uuid(), card.shares(), card.memory(), card.type(), false, card.mode()))
-          .toList();
+      return Card.parse(Metadata.annotation(node, VgpuNames.REGISTER).orElse(""));
     } catch (IllegalArgumentException _) {
       return List.of();
     }
+  }
+
+  private List<Card> cards() {
+    Stream<Card> seen =
+        listed.cards().stream()
+            .map(card ->
+                new Card(
+                    card.uuid(),
+                    settings.shares(),
+                    settings.units().memoryOf(card),
+                    "NVIDIA-" + card.model(),
+                    survey.offers(card.uuid()),
+                    Card.SHARED_MODE));
+    return Stream.concat(seen, unseen().stream()).toList();
+  }
+
+  /**
+   * Started without a driver, or with a card lost, it knows running pods' cards only from the node.
+   */
+  private List<Card> unseen() {
+    Set<String> seen = listed.cards().stream().map(Gpu::uuid).collect(Collectors.toSet());
+    return published(survey.node()).stream()
+        .filter(card ->
+            seen.isEmpty()
+                ? !inUse.isEmpty()
+                : inUse.contains(card.uuid()) && !seen.contains(card.uuid()))
+        .map(card ->
+            new Card(card.uuid(), card.shares(), card.memory(), card.type(), false, card.mode()))
+        .toList();
+  }
+
+  /** The table must have a row for each card, so those that are unseen get the worst link. */
+  private List<List<Integer>> links() {
+    int known = listed.cards().size();
+    int all = known == 0 ? 0 : cards().size();
+    return IntStream.range(0, all)
+        .mapToObj(from ->
+            IntStream.range(0, all)
+                .mapToObj(to ->
+                    from < known && to < known
+                        ? listed.links().get(from).get(to)
+                        : CardLinks.SYSTEM)
+                .toList())
+        .toList();
   }
 
   private long asked(ToLongFunction<VgpuRequest> amount) {

@@ -145,6 +145,19 @@ class OfferTest {
   }
 
   @Test
+  void aCardThatWasLostDuringARestartStaysListedUntilItsPodsHaveEnded() {
+    Map<String, String> before = offer().annotations();
+    node.node.getMetadata().setAnnotations(before);
+    node.bind("one", "GPU-1,NVIDIA,100,0:");
+    node.cards = node.cards.subList(0, 1);
+    assertThat(health()).containsExactly(true, false);
+    assertThat(offer().annotations()).containsEntry(VgpuNames.LINKS, before.get(VgpuNames.LINKS));
+
+    node.pods.clear();
+    assertThat(health()).containsExactly(true);
+  }
+
+  @Test
   void withoutADriverItKeepsOnlyWhatRunningPodsNeed() {
     node.node.getMetadata().setAnnotations(offer().annotations());
     node.bind("one", "GPU-0,NVIDIA,100,0:");

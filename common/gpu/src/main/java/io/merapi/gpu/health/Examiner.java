@@ -16,10 +16,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -49,6 +51,9 @@ final class Examiner {
   private final Catalogue catalogue;
   private final Map<String, CardHealth> health = new HashMap<>();
 
+  /** Cards from before a restart that have not answered since. A lost card tells no UUID. */
+  private final Set<String> awaited;
+
   private @Nullable Nvml nvml;
   private Map<String, Device> devices = Map.of();
   private Inventory inventory = Inventory.EMPTY;
@@ -57,7 +62,8 @@ final class Examiner {
   private long nextLook;
   private long rests;
 
-  Examiner(HealthSettings settings, Map<String, String> earlierFaults) {
+  Examiner(HealthSettings settings, Set<String> earlierCards, Map<String, String> earlierFaults) {
+    this.awaited = new HashSet<>(earlierCards);
     this.settings = settings;
     this.xids = new Xids(settings.ignoredXids(), settings.faultXids());
     this.catalogue = new Catalogue(settings.sysfs());
@@ -142,6 +148,8 @@ final class Examiner {
     boolean allRead =
         reading.failures().values().stream()
             .allMatch(failure -> failure.status() == Status.NO_PERMISSION);
+    awaited.removeIf(uuid -> allRead || checkups.containsKey(uuid));
+    awaited.forEach(uuid -> healthOf(uuid).saw(Checkup.of(Symptom.MISSING, false), now()));
     if (allRead && now() > CardHealth.HOUR) {
       health.keySet().retainAll(checkups.keySet()); // The others have left the machine.
     }

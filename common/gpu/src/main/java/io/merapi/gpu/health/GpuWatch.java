@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -40,10 +41,11 @@ public final class GpuWatch implements Gpus {
   private long tasksDone;
   private volatile GpuState state;
 
-  private GpuWatch(HealthSettings settings, Map<String, String> faults, Runnable onChange) {
+  private GpuWatch(
+      HealthSettings settings, Set<String> cards, Map<String, String> faults, Runnable onChange) {
     this.patience = settings.patience();
     this.onChange = onChange;
-    this.examiner = new Examiner(settings, faults);
+    this.examiner = new Examiner(settings, cards, faults);
     this.examined = examiner.state();
     this.state = examined;
     driverThread.setRemoveOnCancelPolicy(true);
@@ -53,11 +55,13 @@ public final class GpuWatch implements Gpus {
   /**
    * Returns after the first look at the driver, or when patience with it runs out.
    *
+   * @param cards the UUIDs of those that were published before a restart
    * @param faults those of the last {@link GpuState} before a restart
    * @param onChange runs on a new thread whenever the state has changed
    */
-  public static Gpus start(HealthSettings settings, Map<String, String> faults, Runnable onChange) {
-    var watch = new GpuWatch(settings, faults, onChange);
+  public static Gpus start(
+      HealthSettings settings, Set<String> cards, Map<String, String> faults, Runnable onChange) {
+    var watch = new GpuWatch(settings, cards, faults, onChange);
     watch.ask(watch::tick, settings.patience());
     long tick = shorter(settings.period(), LONGEST_TICK).toNanos();
     var _ =

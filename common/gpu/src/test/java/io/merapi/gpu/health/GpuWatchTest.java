@@ -33,6 +33,7 @@ class GpuWatchTest {
   private SimulatedMachine machine;
   private Gpus gpus;
   private Supplier<String> library = () -> SimulatedMachine.library().toString();
+  private Set<String> earlierCards = Set.of();
   private Duration patience = Duration.ofSeconds(30);
   private final AtomicInteger changes = new AtomicInteger();
   private final AtomicInteger loads = new AtomicInteger();
@@ -57,7 +58,7 @@ class GpuWatchTest {
         };
     var settings =
         new HealthSettings(counted, machine.sysfs(), Set.of(109), Set.of(92), PERIOD, patience);
-    gpus = GpuWatch.start(settings, faults, changes::incrementAndGet);
+    gpus = GpuWatch.start(settings, earlierCards, faults, changes::incrementAndGet);
   }
 
   private void restart() {
@@ -163,6 +164,18 @@ class GpuWatchTest {
     machine.run("reset 0 0");
     restart();
 
+    awaitAllHealthy();
+  }
+
+  @Test
+  void aCardThatWasLostWhileItWasDownHasFailedUntilItIsBack() {
+    String lost = machine.uuid(1);
+    earlierCards = Set.of(machine.uuid(0), lost);
+    machine.run("lose 1");
+    start(Map.of());
+    eventually(() -> assertThat(gpus.state().faults()).containsOnlyKeys(lost));
+
+    machine.run("reset 1");
     awaitAllHealthy();
   }
 
