@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := build
-.PHONY: build images test soak lint format demo clean help
+.PHONY: build images test benchmark soak lint format demo clean help
 .NOTPARALLEL:
 
 build: ## Build the programs into bin/, and the limiter
@@ -11,6 +11,9 @@ images: ## Build the container images into target/images/
 
 test: build ## Run every test, the end-to-end ones too
 	@scripts/test
+
+benchmark: ## Measure the vGPU daemon and the limiter; it needs root
+	@scripts/benchmark
 
 soak: ## Simulate the engine for longer; SEEDS=FROM..TO chooses the runs
 	@scripts/maven --quiet --projects extender/engine test -Dtest=SimulationTest -Dseeds=$(or $(SEEDS),1..20000)
