@@ -290,6 +290,30 @@ class NeedlessEvictionTest {
     assertThat(world.nodesOf("winner")).containsExactly("crowded");
   }
 
+  @Test
+  void reclaimedRoomIsNotOwedToAGangThatTheVictimsGoingBringsWithinItsShare() {
+    world.configure(PolicyDraft.shipped().sharing(Policy.Sharing.CAPACITY));
+    world.put(queue("default").deserved("gpu=16"));
+    world.put(queue("other").deserved("gpu=16"));
+    List.of("reserved", "busy", "crowded").forEach(node -> world.node(node, "gpu=8"));
+    world.node("small", "gpu=6");
+    world.start(gang("busy").pods(1, pod("gpu=8").selecting("host=busy")).notPreemptable());
+    world.submit(
+        gang("victim")
+            .pods(1, pod("gpu=4").selecting("host=reserved"))
+            .pods(2, pod("gpu=4").selecting("host=crowded"))
+            .pods(1, pod("gpu=6").selecting("host=small"))
+            .queue("other"));
+    world.decide();
+    world.submit(gang("waiting").pods(2, "gpu=8").queue("other"));
+    world.decide();
+
+    world.submit(gang("winner").pods(1, pod("gpu=8").selecting("host=reserved")));
+    world.runFor(MINUTE);
+
+    assertThat(world.nodesOf("winner")).hasSize(1);
+  }
+
   private void aReservationThatTheVictimsGoingWouldLetStartElsewhere() {
     world.configure(PolicyDraft.shipped().sharing(Policy.Sharing.CAPACITY));
     world.put(queue("other"));

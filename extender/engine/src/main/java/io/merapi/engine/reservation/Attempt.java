@@ -175,14 +175,21 @@ final class Attempt {
     Precedence.Right right = rights.computeIfAbsent(other, _ -> precedence.rightOf(goal, other));
     return switch (right) {
       case NONE -> isOnOwnSpots ? Precedence.Right.TAKE : right;
-      // To start a little sooner, it would give up room that its victims have paid for.
-      case BORROW_UNTIL_RECALLED -> holdsAClaim() && !isOnOwnSpots ? Precedence.Right.NONE : right;
+      case BORROW_UNTIL_RECALLED -> rightToRecallableRoomOf(other);
       case TAKE, BORROW_UNTIL_DONE -> right;
     };
   }
 
-  private boolean holdsAClaim() {
-    return isClaimant && reservations.of(goal.gang()) != null;
+  /**
+   * Victims have paid for a claim's room. Its holder does not leave that to borrow other room, nor
+   * owe it to a gang that has gained a right only through their going.
+   */
+  private Precedence.Right rightToRecallableRoomOf(Reservation other) {
+    Reservation own = reservations.of(goal.gang());
+    if (own == null || !own.isClaim() || (isOnOwnSpots && own.lenders.contains(other.gang()))) {
+      return Precedence.Right.BORROW_UNTIL_RECALLED;
+    }
+    return isOnOwnSpots ? Precedence.Right.TAKE : Precedence.Right.NONE;
   }
 
   private List<Spot> placed() {

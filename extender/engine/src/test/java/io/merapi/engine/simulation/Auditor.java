@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.fail;
 
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Event;
+import io.merapi.engine.protocol.Reason;
 import io.merapi.engine.spec.EvictionPolicy;
 import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.PodRef;
@@ -35,7 +36,7 @@ final class Auditor implements Observer {
   private final Map<String, Long> doomed = new HashMap<>();
   private final Set<String> troubled = new HashSet<>();
   private final Set<String> claimants = new HashSet<>();
-  private final Set<String> claimantsUnderAnyEngine = new HashSet<>();
+  private final Set<String> keptRoomFor = new HashSet<>();
   private final Map<String, Long> brokenSince = new HashMap<>();
   private final Map<String, Decision.Evict> winners = new TreeMap<>();
   private double allowance = Double.MAX_VALUE;
@@ -104,6 +105,11 @@ final class Auditor implements Observer {
       switch (decision) {
         case Decision.Nominate(PodRef pod, _) -> nominated.add(pod.uid());
         case Decision.Withdraw(PodRef pod, _) -> troubled.add(pod.uid());
+        case Decision.GroupReport report
+            when report.reason() != null
+                && report.reason().cause() == Reason.Cause.EVICTING
+                && report.booking() != null ->
+            keptRoomFor.add(report.uid());
         case Decision.Bind(List<Decision.Placement> placements) ->
             placements.forEach(each ->
                 winners.remove(nameOfGroup(world.outlook().told().pods.get(each.pod().uid()))));
@@ -195,7 +201,7 @@ final class Auditor implements Observer {
 
   private void noteWinner(Scene scene, GroupSpec claimant, Decision.Evict evict) {
     claimants.add(claimant.uid());
-    claimantsUnderAnyEngine.add(claimant.uid());
+    keptRoomFor.add(claimant.uid());
     if (isCalm) {
       assertThat(++ordersInThisCalm)
           .as("the evictions in a cluster that is left alone")
@@ -252,7 +258,7 @@ final class Auditor implements Observer {
           && standing.stream().noneMatch(Rules::needsOtherPods)
           && standing.stream().allMatch(isNew)
           && standing.stream().noneMatch(pod -> troubled.contains(pod.ref().uid()))
-          && !claimantsUnderAnyEngine.contains(group.uid())) {
+          && !keptRoomFor.contains(group.uid())) {
         assertThat(Prospects.aheadInFifo(scene, group))
             .as("the gangs that %s has passed in a FIFO queue", group.ref())
             .filteredOn(

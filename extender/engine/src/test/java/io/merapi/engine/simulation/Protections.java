@@ -62,9 +62,11 @@ final class Protections {
       } else if (isOwn && !scene.store().queues.get(queue).conduct().preemptsWithin()) {
         return "queue %s does not preempt within itself".formatted(queue);
       }
+      if (!isOwn && !isReclaimable(scene, queue)) {
+        return "queue %s is not reclaimable".formatted(queue);
+      }
       for (String above : apart(scene, queue, claimant.queue())) {
-        QueueSpec spec = scene.store().queues.get(above);
-        if (spec != null && !spec.conduct().reclaimable()) {
+        if (!isReclaimable(scene, above)) {
           return "queue %s is not reclaimable".formatted(above);
         }
         for (String resource : Rules.requested(List.of(pod))) {
@@ -88,6 +90,11 @@ final class Protections {
   static boolean hasPodThatNeverPreempts(Scene scene, GroupSpec group) {
     return scene.waiting(group).stream()
         .anyMatch(pod -> !pod.membership().disruption().mayEvictOthers());
+  }
+
+  private static boolean isReclaimable(Scene scene, String queue) {
+    QueueSpec spec = scene.store().queues.get(queue);
+    return spec == null || spec.conduct().reclaimable();
   }
 
   private static boolean isWithinJobBudget(Scene scene, GroupSpec group, List<PodSpec> victims) {
