@@ -314,6 +314,25 @@ class NeedlessEvictionTest {
     assertThat(world.nodesOf("winner")).hasSize(1);
   }
 
+  @Test
+  void aSurplusMemberTakesItsRoomThoughALikeOneNowComesBeforeIt() {
+    world.put(queue("other"));
+    world.nodes("node", 3, "gpu=4");
+    world.start(gang("firm").pods(1, "gpu=4").queue("other").notPreemptable());
+    world.start(gang("borrower").pods(2, "gpu=4").minMember(1).queue("other"));
+    world.start(gang("lender").pods(3, "gpu=4"));
+    world.runFor(MINUTE);
+    assertThat(world.report("lender").booking()).isNotNull();
+    world.evictor().stopAfter(() -> 10_000);
+    world.start(gang("elastic").pods(1, "").pods(1, "gpu=4").minMember(1));
+    assertThat(world.evictor().evicted()).containsExactly("borrower-1");
+
+    world.put(pod("gpu=4").build("early", "elastic"));
+    world.settle();
+
+    assertThat(world.nodesOf("elastic")).hasSize(2);
+  }
+
   private void aReservationThatTheVictimsGoingWouldLetStartElsewhere() {
     world.configure(PolicyDraft.shipped().sharing(Policy.Sharing.CAPACITY));
     world.put(queue("other"));

@@ -18,6 +18,7 @@ import io.merapi.engine.state.State;
 import io.merapi.engine.time.Alarm;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -135,7 +136,11 @@ final class Allocator {
 
   private Result placeSurplus(Gang gang, Alarm alarm) {
     Map<Batch.Likeness, Wait> waits = new LinkedHashMap<>();
-    for (Member member : gang.waiting()) {
+    // One member is tried for all that are like it, and only these may take the spots made for
+    // them.
+    Iterator<Member> members = Stream.concat(claimantsOf(gang), gang.waiting().stream()).iterator();
+    while (members.hasNext()) {
+      Member member = members.next();
       Batch.Likeness likeness = Batch.Likeness.of(member);
       if (member.hindrance(state.now()) == null && !waits.containsKey(likeness)) {
         Result result = start(new Goal(state, gang, List.of(member), Quorum.ONE, () -> true), true);
@@ -185,6 +190,13 @@ final class Allocator {
       case Backfill.Result.Barred(Reservation reservation) ->
           new Result.Waiting(misses.behind(reservation, goal));
     };
+  }
+
+  private Stream<Member> claimantsOf(Gang gang) {
+    Reservation own = reservations.of(gang);
+    return own != null && own.isClaim()
+        ? own.members().stream().filter(Member::isWaiting)
+        : Stream.empty();
   }
 
   private Stream<Member> readyOf(Gang gang) {

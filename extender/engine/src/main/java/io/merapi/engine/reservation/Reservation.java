@@ -6,6 +6,7 @@ import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.cluster.Spot;
 import io.merapi.engine.cluster.Trial;
 import io.merapi.engine.gang.Gang;
+import io.merapi.engine.gang.Member;
 import io.merapi.engine.queue.Queue;
 import io.merapi.engine.resource.Amounts;
 import java.util.Collection;
@@ -67,6 +68,11 @@ public final class Reservation {
 
   public Gang gang() {
     return goal.gang();
+  }
+
+  /** Those that have a spot. */
+  public List<Member> members() {
+    return goal.members();
   }
 
   public boolean isClaim() {
