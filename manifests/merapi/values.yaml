@@ -28,7 +28,7 @@ schedulerConf: |
     mode: "on" # or dry-run, or "off"
 
 extender:
-  # No image is published yet. Name one of your own whose entry point is the extender.
+  # No image is published. "make images" builds this one.
   image: merapi/extender:0.1.0
   # The loopback port on which kube-scheduler calls the extender.
   port: 8888
