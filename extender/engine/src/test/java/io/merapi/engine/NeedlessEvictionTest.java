@@ -333,6 +333,20 @@ class NeedlessEvictionTest {
     assertThat(world.nodesOf("elastic")).hasSize(2);
   }
 
+  @Test
+  void aMinimumIsNotRecalledForWhatItsSurplusHasBorrowed() {
+    world.node("node", "gpu=8");
+    world.submit(gang("first").pods(1, "gpu=4"));
+    world.pass(1_000);
+    world.submit(gang("second").pods(1, "gpu=8"));
+    world.pass(1_000);
+
+    world.put(pod("gpu=2").build("extra", "first"));
+    world.runFor(MINUTE);
+
+    assertThat(world.nodeOf("first-0")).isEqualTo("node");
+  }
+
   private void aReservationThatTheVictimsGoingWouldLetStartElsewhere() {
     world.configure(PolicyDraft.shipped().sharing(Policy.Sharing.CAPACITY));
     world.put(queue("other"));

@@ -92,6 +92,8 @@ final class Candidates {
   }
 
   private void consider(Gang gang) {
+    // Of members that started together, those that borrowed are the surplus if the rest will do.
+    boolean needsNoLoan = hasItsMinimumWithoutLoans(gang);
     List<Member> live =
         gang.members().stream()
             .filter(Member::isLive)
@@ -102,6 +104,7 @@ final class Candidates {
                         Comparator.comparingInt((Member member) -> member.membership().priority())
                             .reversed())
                     .thenComparingLong(this::startOf)
+                    .thenComparing(member -> needsNoLoan && !member.loans().isEmpty())
                     .thenComparing(Member.START_ORDER))
             .toList();
     Map<Kind, Integer> spare = countSurplus(gang, live);
@@ -117,6 +120,14 @@ final class Candidates {
               spare.forEach(
                   (kind, count) -> whole.surplus = whole.surplus.plus(kind.request(), count)));
     }
+  }
+
+  private static boolean hasItsMinimumWithoutLoans(Gang gang) {
+    Headcount present = new Headcount();
+    gang.members().stream()
+        .filter(member -> member.isLive() && member.loans().isEmpty())
+        .forEach(member -> present.add(member.membership().role(), 1));
+    return gang.minimum().less(present).isEmpty();
   }
 
   /**

@@ -195,10 +195,15 @@ public final class Rules {
 
   private Stream<String> nodesUnder(DomainSpec domain) {
     return Stream.concat(
-        domain.nodes().stream(),
+        domain.nodes().stream().filter(node -> !hasAnOlderParent(node, domain)),
         domain.children().stream()
             .map(store.domains::get)
             .filter(child -> child != null && child.tier() < domain.tier())
             .flatMap(this::nodesUnder));
+  }
+
+  private boolean hasAnOlderParent(String node, DomainSpec domain) {
+    return store.domains.values().stream()
+        .anyMatch(other -> other.createdAt() < domain.createdAt() && other.nodes().contains(node));
   }
 }
