@@ -99,5 +99,8 @@ public final class Names {
   /** A node's label: whether it may be taken back, whatever its provider's labels say. */
   public static final String SPOT = "merapi.io/spot";
 
+  /** On a HyperNode: those of its nodes that have lost a rail, by name, with commas. */
+  public static final String DEAD_RAILS = "merapi.io/dead-rails";
+
   private Names() {}
 }
