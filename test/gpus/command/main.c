@@ -113,6 +113,20 @@ static void mig(char **words) {
   card_of(words[0])->mig = is_first(words[1], "on", "off");
 }
 
+static void fabric(char **words) {
+  struct card *card = card_of(words[0]);
+  const char *digits = words[1];
+  for (size_t i = 0; i < sizeof card->fabric_cluster; i++, digits += 2) {
+    digits += *digits == '-';
+    if (strlen(words[1]) != 36 || strlen(digits) < 2 ||
+        sscanf(digits, "%2hhx", &card->fabric_cluster[i]) != 1) {
+      fail("the cluster is '%s', not a UUID", words[1]);
+    }
+  }
+  card->fabric_clique = (unsigned)number("the clique", words[2], 0, UINT32_MAX);
+  card->fabric_registering = words[3] && is_first(words[3], "registering", "registered");
+}
+
 static void xid(char **words) {
   raise_event(words[0], nvmlEventTypeXidCriticalError,
               (uint64_t)number("the Xid", words[1], 0, 999));
@@ -211,6 +225,7 @@ static const struct verb {
     {"list", "", 0, 0, list, "print minor, UUID, model, MiB and used MiB"},
     {"shrink", "CARD MIB", 2, 2, shrink, "give a card less memory than its like"},
     {"mig", "CARD on|off", 2, 2, mig, "set MIG mode"},
+    {"fabric", "CARD UUID ID [registering]", 3, 4, fabric, "join an NVLink cluster and clique"},
     {"occupy", "CARD MIB PERCENT [graphics]", 3, 4, occupy, "hold memory and work until killed"},
     {"xid", "CARD NUMBER", 2, 2, xid, "raise an Xid event, and nothing else"},
     {"ecc", "CARD single|double", 2, 2, ecc, "count and raise an ECC error"},

@@ -12,7 +12,7 @@
 #pragma GCC visibility push(hidden)
 
 enum {
-  MACHINE_FORMAT = 0x4d475001,
+  MACHINE_FORMAT = 0x4d475002,
   MOST_CARDS = 16,
   MOST_PROCESSES = 256,
   KEPT_EVENTS = 256,
@@ -38,6 +38,9 @@ struct card {
   unsigned pci_bus, pci_device_id; // The domain and the device number are 0.
   int pci_switch, numa_node;
   unsigned nvlinks;
+  unsigned char fabric_cluster[16]; // Zeros if the fabric ends at this machine.
+  unsigned fabric_clique;
+  _Atomic bool fabric_registering;
 
   _Atomic bool lost; // It has fallen off the bus.
   _Atomic bool reset_required;

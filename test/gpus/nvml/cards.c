@@ -118,6 +118,27 @@ nvmlReturn_t nvmlDeviceGetNvLinkRemoteDeviceType(nvmlDevice_t device, unsigned l
   return NVML_SUCCESS;
 }
 
+// Cards register with a fabric from Hopper on.
+nvmlReturn_t nvmlDeviceGetGpuFabricInfoV(nvmlDevice_t device, nvmlGpuFabricInfoV_t *result) {
+  REQUIRE(check_card(device, result));
+  const struct card *card = card_of(device);
+  if (result->version != nvmlGpuFabricInfo_v2) {
+    return NVML_ERROR_ARGUMENT_VERSION_MISMATCH;
+  }
+  if (card->capability_major < 9) {
+    return NVML_ERROR_NOT_SUPPORTED;
+  }
+  nvmlGpuFabricInfo_v2_t fabric = {
+      .version = nvmlGpuFabricInfo_v2,
+      .cliqueId = card->fabric_clique,
+      .state = card->fabric_registering ? NVML_GPU_FABRIC_STATE_IN_PROGRESS
+                                        : NVML_GPU_FABRIC_STATE_COMPLETED,
+  };
+  memcpy(fabric.clusterUuid, card->fabric_cluster, sizeof fabric.clusterUuid);
+  memcpy(result, &fabric, sizeof fabric);
+  return NVML_SUCCESS;
+}
+
 nvmlReturn_t nvmlDeviceGetMigMode(nvmlDevice_t device, unsigned *current, unsigned *pending) {
   REQUIRE(check_card(device, pending ? current : NULL));
   *current = *pending = card_of(device)->mig ? NVML_DEVICE_MIG_ENABLE : NVML_DEVICE_MIG_DISABLE;

@@ -8,12 +8,14 @@ final class Constants {
   static final int NVML_FEATURE_ENABLED = 1;
   static final int NVML_DEVICE_MIG_ENABLE = 1;
   static final int NVML_MEMORY_V2 = 0x02000028;
+  static final int NVML_GPU_FABRIC_INFO_V2 = 0x02000024;
 
   static final int NVML_DEVICE_PCI_BUS_ID_BUFFER_SIZE = 32;
   static final int NVML_DEVICE_PCI_BUS_ID_BUFFER_V2_SIZE = 16;
   static final int NVML_DEVICE_UUID_V2_BUFFER_SIZE = 96;
   static final int NVML_DEVICE_NAME_V2_BUFFER_SIZE = 96;
   static final int NVML_SYSTEM_DRIVER_VERSION_BUFFER_SIZE = 80;
+  static final int NVML_GPU_FABRIC_UUID_LEN = 16;
 
   static final int NVML_NVLINK_MAX_LINKS = 18;
   static final int NVML_NVLINK_DEVICE_TYPE_SWITCH = 2;

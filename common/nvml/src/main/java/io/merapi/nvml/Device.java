@@ -139,6 +139,18 @@ public final class Device {
     return active;
   }
 
+  public Optional<Fabric> fabric() throws NvmlException {
+    String action = "read the fabric information";
+    var info = new Structs.GpuFabricInfoV2();
+    if (binding.offers(action, nvml -> nvml.nvmlDeviceGetGpuFabricInfoV(handle, info))) {
+      return Fabric.of(info.clusterUuid, info.cliqueId, info.state, info.status);
+    }
+    var older = new Structs.GpuFabricInfo();
+    return binding.offers(action, nvml -> nvml.nvmlDeviceGetGpuFabricInfo(handle, older))
+        ? Fabric.of(older.clusterUuid, older.cliqueId, older.state, older.status)
+        : Optional.empty();
+  }
+
   /** Since the driver last started the card. */
   public OptionalLong uncorrectedEccErrors() throws NvmlException {
     var count = new LongByReference();

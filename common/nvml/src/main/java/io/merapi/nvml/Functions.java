@@ -60,6 +60,10 @@ interface Functions extends Library {
 
   int nvmlDeviceGetNvLinkRemotePciInfoV2(Pointer device, int link, Structs.PciInfo pci);
 
+  int nvmlDeviceGetGpuFabricInfo(Pointer device, Structs.GpuFabricInfo fabric);
+
+  int nvmlDeviceGetGpuFabricInfoV(Pointer device, Structs.GpuFabricInfoV2 fabric);
+
   int nvmlDeviceGetFieldValues(Pointer device, int count, Structs.FieldValue first);
 
   int nvmlDeviceGetTotalEccErrors(

@@ -101,6 +101,24 @@ final class Structs {
     public long value;
   }
 
+  @Structure.FieldOrder({"clusterUuid", "status", "cliqueId", "state"})
+  public static final class GpuFabricInfo extends Structure {
+    public byte[] clusterUuid = new byte[Constants.NVML_GPU_FABRIC_UUID_LEN];
+    public int status;
+    public int cliqueId;
+    public byte state;
+  }
+
+  @Structure.FieldOrder({"version", "clusterUuid", "status", "cliqueId", "state", "healthMask"})
+  public static final class GpuFabricInfoV2 extends Structure {
+    public int version = Constants.NVML_GPU_FABRIC_INFO_V2;
+    public byte[] clusterUuid = new byte[Constants.NVML_GPU_FABRIC_UUID_LEN];
+    public int status;
+    public int cliqueId;
+    public byte state;
+    public int healthMask;
+  }
+
   @Structure.FieldOrder({"device", "eventType", "eventData", "gpuInstanceId", "computeInstanceId"})
   public static final class EventData extends Structure {
     public @Nullable Pointer device;

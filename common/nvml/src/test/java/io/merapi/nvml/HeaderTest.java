@@ -34,7 +34,9 @@ class HeaderTest {
           Ancestor.class,
           "NVML_TOPOLOGY_",
           RecoveryAction.class,
-          "NVML_GPU_RECOVERY_ACTION_");
+          "NVML_GPU_RECOVERY_ACTION_",
+          Fabric.State.class,
+          "NVML_GPU_FABRIC_STATE_");
 
   private static final String PRELUDE =
       """
@@ -137,6 +139,8 @@ class HeaderTest {
       case "byte[]" -> "IS(%s, char *)".formatted(value);
       case "Pointer" -> "IS_HANDLE(%s)".formatted(value);
       case "PointerByReference" -> "IS_HANDLE(*%s)".formatted(value);
+      // The prototype names the newest version of the struct, and the call takes older ones too.
+      case "GpuFabricInfoV2" -> "IS(%s, nvmlGpuFabricInfoV_t *)".formatted(value);
       default -> "IS(%s, %s *)".formatted(value, nameInC(type));
     };
   }

@@ -76,6 +76,27 @@ class NvmlTest {
   }
 
   @Test
+  void aCardIsInAnNvLinkDomainOnceItIsRegisteredWithACluster() throws Exception {
+    String cluster = "7b968a6d-c8aa-45e1-9e07-e1e51be99c31";
+    machine.run("fabric 1 " + cluster + " 4294967294");
+    try (Nvml nvml = open(false)) {
+      assertThat(nvml.device(1).fabric().flatMap(Fabric::domain)).contains(cluster + ".4294967294");
+      Fabric ofOneMachine = nvml.device(0).fabric().orElseThrow();
+      assertThat(ofOneMachine.state()).isEqualTo(Fabric.State.COMPLETED);
+      assertThat(ofOneMachine.domain()).isEmpty();
+
+      machine.run("fabric 1 " + cluster + " 7 registering");
+
+      Fabric registering = nvml.device(1).fabric().orElseThrow();
+      assertThat(registering.state()).isEqualTo(Fabric.State.IN_PROGRESS);
+      assertThat(registering.domain()).isEmpty();
+    }
+    try (Nvml nvml = open(true)) {
+      assertThat(nvml.device(1).fabric()).isEmpty();
+    }
+  }
+
+  @Test
   void keepsAPciDomainOfMoreThanFourDigits() {
     var pci = new Structs.PciInfo();
     pci.busId = "00010000:0A:00.0\0".getBytes(StandardCharsets.UTF_8);
