@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.merapi.api.bus.Command;
+import io.merapi.api.numa.Numatopology;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.Queue;
 import io.merapi.api.topology.HyperNode;
@@ -26,7 +27,8 @@ class CrdTest {
   private static final String UPDATE = "crds.update";
 
   @ParameterizedTest
-  @ValueSource(classes = {PodGroup.class, Queue.class, HyperNode.class, Command.class})
+  @ValueSource(
+      classes = {PodGroup.class, Queue.class, HyperNode.class, Command.class, Numatopology.class})
   void committedCrdIsWhatTheClassesGenerate(
       Class<? extends HasMetadata> type, @TempDir Path scratch) throws IOException {
     Path file = COMMITTED.resolve(GeneratedCrds.fileName(type));
@@ -38,12 +40,13 @@ class CrdTest {
   }
 
   @ParameterizedTest
-  @ValueSource(classes = {PodGroup.class, Queue.class, HyperNode.class, Command.class})
+  @ValueSource(
+      classes = {PodGroup.class, Queue.class, HyperNode.class, Command.class, Numatopology.class})
   void crdSaysWhatVolcanosSays(Class<? extends HasMetadata> type) throws IOException {
     assumeTrue(Files.isDirectory(VOLCANO), "Volcano's CRDs are not at " + VOLCANO);
     String file = GeneratedCrds.fileName(type);
     assertThat(facts(COMMITTED.resolve(file)))
-        .hasSizeGreaterThan(type == Command.class ? 25 : 50)
+        .hasSizeGreaterThan(type == Command.class || type == Numatopology.class ? 25 : 50)
         .containsExactlyInAnyOrderElementsOf(facts(VOLCANO.resolve(file)));
   }
 

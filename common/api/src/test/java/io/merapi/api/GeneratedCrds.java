@@ -5,6 +5,7 @@ import io.fabric8.crdv2.generator.CRDGenerator;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.merapi.api.bus.Command;
+import io.merapi.api.numa.Numatopology;
 import io.merapi.api.scheduling.PodGroup;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -53,6 +54,10 @@ final class GeneratedCrds {
     if (type == Command.class) {
       fields.remove(List.of("spec", "status"));
     }
+    if (type == Numatopology.class) {
+      fields.remove("status");
+      version.remove("subresources");
+    }
     refine("", fields);
     return "# Generated from %s. Do not edit.\n".formatted(type.getName())
         + SERIALIZATION
@@ -81,7 +86,8 @@ final class GeneratedCrds {
     }
     switch (name) {
       case "lastTransitionTime" -> schema.put("format", "date-time");
-      case "tier", "highestTierAllowed" -> schema.remove("format");
+      case "tier", "highestTierAllowed", "capacity", "core", "numa", "socket" ->
+          schema.remove("format");
       case "labelSelector", "labelMatch", "target" -> schema.put("x-kubernetes-map-type", "atomic");
       case "matchLabelKeys", "values" -> schema.put("x-kubernetes-list-type", "atomic");
       case "matchExpressions" -> {
