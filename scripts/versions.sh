@@ -20,7 +20,7 @@ SHELLCHECK_SUITS='^0\.11\.'
 CLANG_FORMAT_VERSION=22.1.6
 CLANG_FORMAT_SUITS='^22\.'
 
-# The real node's parts are whatever Debian has, so for these the version is only the least.
+# The real node's parts and the network's tools are whatever Debian has, so for these the version is only the least.
 CONTAINERD_VERSION=1.7 # Before that, it drops CDI devices in silence.
 CONTAINERD_SUITS='^(1\.7|2)\.'
 RUNC_VERSION=1.1
@@ -29,6 +29,12 @@ CNI_VERSION=1.0 # Of the specification, which is all that some builds tell.
 CNI_SUITS='^1\.'
 BUSYBOX_VERSION=1.30
 BUSYBOX_SUITS='^1\.[3-9][0-9]'
+LLDPD_VERSION=1.0
+LLDPD_SUITS='^1\.'
+IBSIM_VERSION=0.10
+IBSIM_SUITS='^0\.1[0-9]'
+IBNETDISCOVER_VERSION=44
+IBNETDISCOVER_SUITS='^[4-9][0-9]'
 DEBIAN_NEWER_SUITE=trixie # For what is too old in the machine's own suite.
 
 CUDA_VERSION=13.2.51
