@@ -1,5 +1,7 @@
 package io.merapi.api;
 
+import java.util.List;
+
 /** The names of annotations, labels and scheduling gates. */
 public final class Names {
   /** The scheduling gate that a pod carries until its gang is placed. */
@@ -98,6 +100,15 @@ public final class Names {
 
   /** A node's label: whether it may be taken back, whatever its provider's labels say. */
   public static final String SPOT = "merapi.io/spot";
+
+  /** On a pod, as label or else annotation: its index in its task. The first that it has counts. */
+  public static final List<String> RANKS =
+      List.of(
+          "volcano.sh/task-index",
+          "batch.kubernetes.io/job-completion-index",
+          "training.kubeflow.org/replica-index",
+          "leaderworkerset.sigs.k8s.io/worker-index",
+          "apps.kubernetes.io/pod-index");
 
   /** On a HyperNode: those of its nodes that have lost a rail, by name, with commas. */
   public static final String DEAD_RAILS = "merapi.io/dead-rails";

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.merapi.engine.spec.CardRule;
 import io.merapi.engine.spec.CardShare;
 import io.merapi.engine.spec.CardWish.Ask;
+import io.merapi.engine.spec.DomainPacking;
 import io.merapi.engine.spec.Grant;
 import io.merapi.engine.spec.NodeChoice;
 import io.merapi.engine.spec.Policy;
@@ -137,6 +138,7 @@ class CardTest {
             ResourceStrategy.NONE,
             Map.of(),
             Map.of(),
+            DomainPacking.DEFAULT,
             true);
     world.configure(PolicyDraft.shipped().with(Policy.Feature.SPREAD_CARDS).nodeChoice(choice));
     world.start(gang("spread").pods(2, pod("").sharing(2)));

@@ -6,6 +6,7 @@ import static io.merapi.engine.world.QueueDraft.queue;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.merapi.engine.protocol.Event;
+import io.merapi.engine.spec.DomainPacking;
 import io.merapi.engine.spec.NodeCards;
 import io.merapi.engine.spec.NodeChoice;
 import io.merapi.engine.spec.NodeChoice.Score;
@@ -364,7 +365,15 @@ class NodeChoiceTest {
       Map<String, Resources> proportions) {
     world.configure(
         PolicyDraft.shipped()
-            .nodeChoice(new NodeChoice(weights, Map.of(), strategy, scarce, proportions, false)));
+            .nodeChoice(
+                new NodeChoice(
+                    weights,
+                    Map.of(),
+                    strategy,
+                    scarce,
+                    proportions,
+                    DomainPacking.DEFAULT,
+                    false)));
   }
 
   private List<String> place(int count, PodDraft pod) {

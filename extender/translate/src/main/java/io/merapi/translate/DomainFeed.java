@@ -1,6 +1,8 @@
 package io.merapi.translate;
 
 import com.google.re2j.Pattern;
+import io.merapi.api.Metadata;
+import io.merapi.api.Names;
 import io.merapi.api.topology.HyperNode;
 import io.merapi.api.topology.HyperNodeSpec;
 import io.merapi.engine.protocol.Event;
@@ -16,6 +18,8 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Resolves the selectors of HyperNodes to node names, and keeps them so as nodes come and go. */
@@ -37,7 +41,9 @@ final class DomainFeed {
   void put(HyperNode hyperNode) {
     String name = hyperNode.getMetadata().getName();
     Resolution known = resolutions.get(name);
-    if (known == null || !known.spec.equals(hyperNode.getSpec())) {
+    if (known == null
+        || !known.spec.equals(hyperNode.getSpec())
+        || !known.deadRails.equals(deadRailsOf(hyperNode))) {
       Resolution resolution = new Resolution(hyperNode);
       if (!resolution.matchers.isEmpty()) {
         nodes.forEach(resolution::consider);
@@ -73,8 +79,16 @@ final class DomainFeed {
     changed.clear();
   }
 
+  private static Set<String> deadRailsOf(HyperNode hyperNode) {
+    return Metadata.annotation(hyperNode, Names.DEAD_RAILS).stream()
+        .flatMap(names -> Stream.of(names.split("[,\\s]+", -1)))
+        .filter(name -> !name.isEmpty())
+        .collect(Collectors.toSet());
+  }
+
   private static final class Resolution {
     final HyperNodeSpec spec;
+    final Set<String> deadRails;
     final List<Predicate<NodeSpec>> matchers = new ArrayList<>();
     private final long createdAt;
     private final Set<String> namedNodes = new HashSet<>();
@@ -84,6 +98,7 @@ final class DomainFeed {
 
     Resolution(HyperNode hyperNode) {
       spec = hyperNode.getSpec();
+      deadRails = deadRailsOf(hyperNode);
       createdAt = Timestamps.createdAt(hyperNode);
       NamePatterns patterns = new NamePatterns();
       for (int index = 0; index < spec.members().size(); index++) {
@@ -111,6 +126,7 @@ final class DomainFeed {
           Objects.requireNonNullElse(spec.tierName(), ""),
           members,
           children,
+          deadRails,
           faults);
     }
 

@@ -90,6 +90,7 @@ final class GroupReading {
             spec.minTaskMember(),
             new Resources(minResources),
             wish,
+            List.of(),
             annotations.toTerms(mayEvictOthers),
             tasks,
             Metadata.labels(group),

@@ -22,11 +22,14 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Describes a pod to the engine. */
 public final class Pods {
+  private static final Pattern INDEX = Pattern.compile("\\d{1,9}");
+
   /** Volcano defines it, and yet takes membership from the other annotation alone. */
   private static final String LOOKALIKE_GROUP_NAME = "scheduling.volcano.sh/group-name";
 
@@ -152,6 +155,7 @@ public final class Pods {
         groupOf(pod),
         Metadata.annotation(pod, Names.TASK_SPEC)
             .orElse(Metadata.labels(pod).getOrDefault(Names.TASK_SPEC, "")),
+        rankOf(pod),
         taskPriorityOf(pod).orElse(Objects.requireNonNullElse(pod.getSpec().getPriority(), 0)),
         obstacle,
         demands.needsProvisioning(),
@@ -199,6 +203,17 @@ public final class Pods {
     } catch (NumberFormatException _) {
       return Optional.empty();
     }
+  }
+
+  private static int rankOf(Pod pod) {
+    for (String key : Names.RANKS) {
+      String index =
+          Metadata.labels(pod).getOrDefault(key, Metadata.annotation(pod, key).orElse(""));
+      if (INDEX.matcher(index).matches()) {
+        return Integer.parseInt(index);
+      }
+    }
+    return 0;
   }
 
   private static PodSpec.Phase phaseOf(Pod pod) {

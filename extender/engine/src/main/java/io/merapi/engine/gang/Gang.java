@@ -1,6 +1,7 @@
 package io.merapi.engine.gang;
 
 import io.merapi.engine.cluster.Node;
+import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.cluster.Tenant;
 import io.merapi.engine.queue.Books;
 import io.merapi.engine.queue.Queue;
@@ -100,6 +101,11 @@ public final class Gang implements Tenant {
 
   public @Nullable TopologyWish topology() {
     return spec == null ? null : spec.topology();
+  }
+
+  /** Whether the gang has a topology wish for this member. */
+  public boolean wantsCloseness(Pod pod) {
+    return topology() != null;
   }
 
   public Quorum minimum() {

@@ -114,7 +114,7 @@ final class Chooser {
     Domain home = party.home();
     NodeContest contest =
         home == null
-            ? party.scorecard().contestAmong(nodes)
+            ? party.scorecard().contestAmong(nodes, tree)
             : party.scorecard().contestAmong(home.ownNodes());
     return party.pods().stream().allMatch(pod -> contest.seat(pod, trial::place));
   }

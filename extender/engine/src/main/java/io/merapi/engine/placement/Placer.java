@@ -34,7 +34,7 @@ public final class Placer {
     this.queues = queues;
     this.cluster = cluster;
     this.topology = topology;
-    this.scoring = new Scoring(cluster, Policy.DEFAULT);
+    this.scoring = new Scoring(cluster, topology, Policy.DEFAULT);
   }
 
   /** For the pods that we do not plan. */
@@ -43,7 +43,7 @@ public final class Placer {
   }
 
   public void configure(Policy policy) {
-    scoring = new Scoring(cluster, policy);
+    scoring = new Scoring(cluster, topology, policy);
     cluster
         .nodes()
         .setCardOrder(policy.has(Policy.Feature.SPREAD_CARDS) ? CardOrder.SPREAD : CardOrder.PACK);

@@ -20,6 +20,8 @@ record Criterion(Basis basis, int weight, Scale scale, Function<List<Node>, Gaug
     LOAD,
     /** Drawbacks, which the nodes of a class share and placing does not change. */
     DRAWBACKS,
+    /** The load of its HyperNodes, which the nodes of a lowest one share. */
+    DOMAINS,
     /** A node's own name and labels. */
     LABELS,
     /** Its images, the pods on or near it, or anything else. */

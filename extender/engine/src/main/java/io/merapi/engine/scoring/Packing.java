@@ -46,7 +46,7 @@ record Packing(ResourceIndex resources, Map<String, Integer> weights, Placement 
     return Loads.fullness(node, resources.positionOf(Resources.PODS), request);
   }
 
-  private static int defaultWeightOf(String resource, boolean isDevice) {
+  static int defaultWeightOf(String resource, boolean isDevice) {
     if (isDevice) {
       return EXTENDED_RESOURCE_WEIGHT;
     }

@@ -4,9 +4,13 @@ import io.merapi.engine.cluster.Node;
 import io.merapi.engine.cluster.Nodes;
 import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.spec.NodeGroups;
+import io.merapi.engine.topology.Tree;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
+import java.util.stream.Collectors;
 
 /** All that some like pods prefer in a node. */
 public final class Scorecard {
@@ -37,11 +41,15 @@ public final class Scorecard {
   }
 
   /** Over the whole cluster. The cost follows its classes, unless a criterion tells them apart. */
-  public NodeContest contestAmong(Nodes nodes) {
-    boolean classesWillDo =
-        sample.shape().prerequisites().isEmpty()
-            && criteria.stream().allMatch(criterion -> criterion.basis().isSharedByClass());
-    return classesWillDo ? contest(criteria, nodes.classes().current()) : contestAmong(nodes.all());
+  public NodeContest contestAmong(Nodes nodes, Tree tree) {
+    List<Criterion.Basis> finer =
+        criteria.stream().map(Criterion::basis).filter(basis -> !basis.isSharedByClass()).toList();
+    if (!sample.shape().prerequisites().isEmpty()
+        || finer.stream().anyMatch(basis -> basis != Criterion.Basis.DOMAINS)) {
+      return contestAmong(nodes.all());
+    }
+    Collection<NavigableSet<Node>> classes = nodes.classes().current();
+    return contest(criteria, finer.isEmpty() ? classes : splitByDomain(classes, tree));
   }
 
   public NodeContest contestAmong(Collection<Node> nodes) {
@@ -80,6 +88,18 @@ public final class Scorecard {
     int count = groups.preferred().size();
     int place = groups.preferred().indexOf(group);
     return (groups.required().contains(group) ? count + 1 : 0) + (place < 0 ? 0 : count - place);
+  }
+
+  private List<List<Node>> splitByDomain(Collection<NavigableSet<Node>> classes, Tree tree) {
+    return classes.stream()
+        .filter(alike -> alike.first().roomFor(sample.request()) > 0)
+        .flatMap(alike ->
+            alike.stream()
+                .collect(
+                    Collectors.groupingBy(tree::ownerOf, LinkedHashMap::new, Collectors.toList()))
+                .values()
+                .stream())
+        .toList();
   }
 
   private static List<List<Node>> singly(Collection<Node> nodes) {

@@ -20,6 +20,7 @@ import io.merapi.engine.spec.QueueSpec.Placement;
 import io.merapi.engine.spec.ResourceStrategy;
 import io.merapi.engine.spec.SpreadRule;
 import io.merapi.engine.spec.TaskTopology;
+import io.merapi.engine.topology.Topology;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -30,9 +31,11 @@ import org.jspecify.annotations.Nullable;
 /** Draws up scorecards under one configuration, leaving out what would score all nodes alike. */
 public final class Scoring {
   private final Cluster cluster;
+  private final Topology topology;
   private final NodeChoice choice;
   private final List<Extension> extensions;
   private final Loads loads;
+  private final DomainLoads domainLoads;
   private final Inventory inventory;
   private final NodeScore plainPacking;
 
@@ -42,11 +45,13 @@ public final class Scoring {
   /** The weight of the heaviest of them, and at least 1. */
   private final int leaningWeight;
 
-  public Scoring(Cluster cluster, Policy policy) {
+  public Scoring(Cluster cluster, Topology topology, Policy policy) {
     this.cluster = cluster;
+    this.topology = topology;
     choice = policy.nodeChoice();
     extensions = policy.extensions();
     loads = new Loads(cluster.resources());
+    domainLoads = new DomainLoads(cluster.resources(), choice.domains());
     inventory = new Inventory(cluster.nodes());
     plainPacking = new Packing(cluster.resources(), Map.of(), Placement.PACK);
     leanings.put(Score.BINPACK, packing(Placement.PACK));
@@ -61,6 +66,10 @@ public final class Scoring {
   /** The same under every configuration. It finds out whether a gang fits, and breaks ties. */
   public NodeScore plainPacking() {
     return plainPacking;
+  }
+
+  public DomainLoads domainLoads() {
+    return domainLoads;
   }
 
   /** The weighted mean of the configured scores that pack or spread. */
@@ -99,6 +108,14 @@ public final class Scoring {
       criteria.add(
           Criterion.of(Basis.LOAD, weight, Scale.AS_READ, node -> figure.of(pod.request(), node)));
     });
+    if (placement != Placement.SPREAD && !gang.wantsCloseness(pod) && packsDomains()) {
+      criteria.add(
+          new Criterion(
+              Basis.DOMAINS,
+              choice.weightOf(Score.DOMAINS),
+              Scale.AS_READ,
+              _ -> new DomainGauge(topology.tree(), domainLoads, pod.request())));
+    }
     addDrawbacks(criteria, preferences, isSurplus);
     addNodeWishes(criteria, preferences);
     addPodWishes(criteria, gang, pod);
@@ -130,7 +147,7 @@ public final class Scoring {
       criteria.add(
           Criterion.of(
               Basis.DRAWBACKS,
-              leaningWeight,
+              leaningWeight + (packsDomains() ? choice.weightOf(Score.DOMAINS) : 0),
               Scale.AS_READ,
               node -> Inventory.specOf(node).drawbacks().spot() == isSurplus ? 1 : 0));
     }
@@ -234,6 +251,10 @@ public final class Scoring {
       criteria.add(
           Criterion.of(basis, weight, scale, node -> preference.of(Inventory.specOf(node))));
     }
+  }
+
+  private boolean packsDomains() {
+    return isOn(Score.DOMAINS) && !topology.tree().domains().isEmpty();
   }
 
   private boolean isOn(Score score) {

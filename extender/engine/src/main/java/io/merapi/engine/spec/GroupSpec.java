@@ -1,5 +1,6 @@
 package io.merapi.engine.spec;
 
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -7,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  * A PodGroup.
  *
  * @param createdAt in milliseconds
+ * @param subGroups a pod belongs to the first that covers it
  * @param hint what a controller knows about why members are missing, or null
  * @param fault what is wrong with the object, which then starts nothing, or null
  */
@@ -20,6 +22,7 @@ public record GroupSpec(
     Map<String, Integer> minTaskMember,
     Resources minResources,
     @Nullable TopologyWish topology,
+    List<SubGroupRule> subGroups,
     GroupTerms terms,
     TaskTopology tasks,
     Map<String, String> labels,

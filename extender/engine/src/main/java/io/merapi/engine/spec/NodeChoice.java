@@ -18,6 +18,7 @@ public record NodeChoice(
     ResourceStrategy strategy,
     Map<String, Integer> scarceResources,
     Map<String, Resources> proportions,
+    DomainPacking domains,
     boolean ordersTasks) {
   /** What the shipped configuration says. */
   public static final NodeChoice DEFAULT =
@@ -34,11 +35,14 @@ public record NodeChoice(
               Score.SOFT_TAINTS,
               3,
               Score.TASK_TOPOLOGY,
-              10),
+              10,
+              Score.DOMAINS,
+              1),
           Map.of(),
           ResourceStrategy.NONE,
           Map.of(),
           Map.of(),
+          DomainPacking.DEFAULT,
           true);
 
   /** The reasons to prefer one node to another. */
@@ -55,6 +59,7 @@ public record NodeChoice(
     POD_AFFINITY,
     TOPOLOGY_SPREAD,
     TASK_TOPOLOGY,
+    DOMAINS,
     CARDS
   }
 

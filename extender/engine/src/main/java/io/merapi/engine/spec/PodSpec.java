@@ -33,6 +33,7 @@ public record PodSpec(
    * A pod's place in its gang.
    *
    * @param role its task name, or empty
+   * @param rank its index among the pods of its task, or 0 if only its name tells
    * @param obstacle why it can start nowhere yet, as words that follow its name, or null
    * @param needsVolumes whether volumes must be provisioned before it can be bound
    * @param gated whether it still has our gate, and so is unknown to kube-scheduler's queue
@@ -40,6 +41,7 @@ public record PodSpec(
   public record Membership(
       GroupRef group,
       String role,
+      int rank,
       int priority,
       @Nullable String obstacle,
       boolean needsVolumes,

@@ -1,6 +1,7 @@
 package io.merapi.engine.topology;
 
 import io.merapi.engine.cluster.Node;
+import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.Tally;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,6 +15,7 @@ public final class Domain {
   private final List<Domain> children = new ArrayList<>();
   private final List<Node> ownNodes = new ArrayList<>();
   private final List<Node> nodes = new ArrayList<>();
+  private Amounts size = Amounts.NONE;
   private int tier;
   private @Nullable Domain parent;
 
@@ -32,6 +34,11 @@ public final class Domain {
 
   public Tally free() {
     return free;
+  }
+
+  /** What its nodes can hold, as of the last {@link Topology#tree}. */
+  public Amounts size() {
+    return size;
   }
 
   /** Null for the whole cluster, which is the top of the tree. */
@@ -61,12 +68,22 @@ public final class Domain {
     return lineage;
   }
 
-  boolean contains(Domain other) {
+  public boolean contains(Domain other) {
     Domain domain = other;
     while (domain != null && !domain.equals(this)) {
       domain = domain.parent;
     }
     return domain != null;
+  }
+
+  void measure() {
+    Tally total = new Tally();
+    ownNodes.forEach(node -> total.add(node.allocatable(), 1));
+    for (Domain child : children) {
+      child.measure();
+      total.add(child.size, 1);
+    }
+    size = total.snapshot();
   }
 
   void settleAbove(Domain highest) {

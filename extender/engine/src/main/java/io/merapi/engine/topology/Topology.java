@@ -12,6 +12,7 @@ public final class Topology {
   private final Nodes nodes;
   private final Map<String, DomainSpec> specs = new HashMap<>();
   private @Nullable Tree tree;
+  private long measuredVersion;
 
   public Topology(Nodes nodes) {
     this.nodes = nodes;
@@ -34,7 +35,10 @@ public final class Topology {
   public Tree tree() {
     if (tree == null) {
       tree = new Tree(specs, nodes);
+    } else if (measuredVersion != nodes.version()) {
+      tree.whole().measure();
     }
+    measuredVersion = nodes.version();
     return tree;
   }
 }

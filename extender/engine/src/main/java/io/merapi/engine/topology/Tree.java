@@ -11,6 +11,7 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -33,6 +34,7 @@ public final class Tree {
   private final Map<String, Integer> tiersByName = new HashMap<>();
   private final Map<Node, Domain> owners = new HashMap<>();
   private final Map<String, List<String>> faults = new HashMap<>();
+  private final Set<Node> deadRails = new LinkedHashSet<>();
   private final Domain whole;
 
   Tree(Map<String, DomainSpec> specs, Nodes nodes) {
@@ -48,6 +50,12 @@ public final class Tree {
     domains.values().stream().filter(domain -> domain.parent() == null).forEach(whole::adopt);
     byAge.forEach(spec -> claimNodes(spec, nodes));
     nodes.all().forEach(node -> ownerOf(node).adopt(node));
+    whole.measure();
+    byAge.stream()
+        .flatMap(spec -> spec.deadRails().stream().sorted())
+        .map(nodes::find)
+        .filter(Objects::nonNull)
+        .forEach(deadRails::add);
     // A HyperNode without nodes tells nothing. With no other, no tier limit is known to be met.
     domains.values().stream()
         .filter(domain -> !domain.nodes().isEmpty())
@@ -67,6 +75,11 @@ public final class Tree {
 
   public Collection<Domain> domains() {
     return domains.values();
+  }
+
+  /** The nodes that have lost a rail. */
+  public Set<Node> deadRails() {
+    return deadRails;
   }
 
   public List<String> faultsOf(Domain domain) {
@@ -97,7 +110,8 @@ public final class Tree {
     return around;
   }
 
-  private Domain ownerOf(Node node) {
+  /** The lowest domain that has the node. */
+  public Domain ownerOf(Node node) {
     return owners.getOrDefault(node, whole);
   }
 

@@ -4,6 +4,7 @@ import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.GroupTerms;
 import io.merapi.engine.spec.PodSpec;
+import io.merapi.engine.spec.SubGroupRule;
 import io.merapi.engine.spec.TaskTopology;
 import io.merapi.engine.spec.TopologyWish;
 import java.util.ArrayList;
@@ -18,6 +19,7 @@ public final class GangDraft {
   private final String name;
   private final List<PodSpec> pods = new ArrayList<>();
   private final Map<String, Integer> minTaskMember = new HashMap<>();
+  private final List<SubGroupRule> subGroups = new ArrayList<>();
   private @Nullable Integer minMember;
   private String minResources = "";
   private String queue = "default";
@@ -49,6 +51,20 @@ public final class GangDraft {
   public GangDraft pods(int count, PodDraft pod) {
     for (int index = 0; index < count; index++) {
       pods.add(pod.in(namespace).build(name + "-" + pods.size(), name));
+    }
+    return this;
+  }
+
+  /** Adds a rule for the pods that have the label of its name. */
+  public GangDraft subGroups(String name, int size, int minimum, @Nullable TopologyWish wish) {
+    subGroups.add(new SubGroupRule(name, size, minimum, HasLabels.of(""), List.of(name), wish));
+    return this;
+  }
+
+  /** Adds so many subgroups of so many pods each, for the rule of this name. */
+  public GangDraft partitions(String rule, int count, int size, PodDraft pod) {
+    for (int index = 0; index < count; index++) {
+      pods(size, pod.labelled(rule + "=" + index));
     }
     return this;
   }
@@ -157,6 +173,7 @@ public final class GangDraft {
         Map.copyOf(minTaskMember),
         Shorthand.resources(minResources),
         topology,
+        List.copyOf(subGroups),
         new GroupTerms(
             estimate, slaWaitingTime, preemptable, mayEvictOthers, minAvailable, maxUnavailable),
         tasks,

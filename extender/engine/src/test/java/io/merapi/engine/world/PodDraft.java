@@ -35,6 +35,7 @@ public final class PodDraft {
   private HasLabels selector = HasLabels.of("");
   private Preferences preferences = Preferences.NONE;
   private String role = "";
+  private int rank;
   private int priority;
   private @Nullable String obstacle;
   private boolean needsVolumes;
@@ -118,6 +119,11 @@ public final class PodDraft {
 
   public PodDraft role(String name) {
     role = name;
+    return this;
+  }
+
+  public PodDraft rank(int value) {
+    rank = value;
     return this;
   }
 
@@ -207,6 +213,7 @@ public final class PodDraft {
             : new PodSpec.Membership(
                 new GroupRef(namespace, group),
                 role,
+                rank,
                 priority,
                 obstacle,
                 needsVolumes,

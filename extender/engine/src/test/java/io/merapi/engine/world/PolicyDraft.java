@@ -94,6 +94,7 @@ public final class PolicyDraft {
             nodeChoice.strategy(),
             nodeChoice.scarceResources(),
             nodeChoice.proportions(),
+            nodeChoice.domains(),
             nodeChoice.ordersTasks()));
   }
 

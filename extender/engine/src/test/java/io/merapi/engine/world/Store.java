@@ -135,6 +135,7 @@ public final class Store {
     return new PodSpec.Membership(
         old.group(),
         old.role(),
+        old.rank(),
         old.priority(),
         old.obstacle(),
         old.needsVolumes(),

@@ -152,10 +152,22 @@ public final class World {
 
   /** Its tier is named "tier-1", "tier-2" and so on. */
   public void domain(String name, int tier, Set<String> nodes, Set<String> children) {
+    domain(name, tier, nodes, children, Set.of());
+  }
+
+  public void domain(
+      String name, int tier, Set<String> nodes, Set<String> children, Set<String> deadRails) {
     apply(
         new Event.PutDomain(
             new DomainSpec(
-                name, creationTime(), tier, "tier-" + tier, nodes, children, List.of())));
+                name,
+                creationTime(),
+                tier,
+                "tier-" + tier,
+                nodes,
+                children,
+                deadRails,
+                List.of())));
   }
 
   public void queue(String name, int weight, String capability) {

@@ -57,6 +57,7 @@ final class Amendments {
             group.minTaskMember(),
             group.minResources(),
             group.topology(),
+            group.subGroups(),
             group.terms(),
             group.tasks(),
             group.labels(),
@@ -79,6 +80,7 @@ final class Amendments {
         new PodSpec.Membership(
             member.group(),
             member.role(),
+            member.rank(),
             member.priority(),
             member.obstacle() != null ? member.obstacle() : answer.obstacle(),
             member.needsVolumes(),

@@ -26,7 +26,7 @@ final class BuiltInPlugins {
       reading.warn("plugin gang is left out, but gangs always start whole");
     }
     PROTECTIONS.forEach(reading::takePlugin);
-    var _ = reading.takePlugin("network-topology-aware");
+
     reading
         .takePlugin("predicates")
         .ifPresent(plugin -> PREDICATES.forEach(key -> plugin.arguments().takeIfSetTo(key, true)));

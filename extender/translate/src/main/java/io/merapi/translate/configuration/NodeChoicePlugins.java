@@ -1,5 +1,6 @@
 package io.merapi.translate.configuration;
 
+import io.merapi.engine.spec.DomainPacking;
 import io.merapi.engine.spec.NodeChoice;
 import io.merapi.engine.spec.NodeChoice.Score;
 import io.merapi.engine.spec.ResourceStrategy;
@@ -10,11 +11,10 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Reads {@code binpack}, {@code nodeorder}, {@code resource-strategy-fit} and {@code
- * task-topology}.
+ * Reads {@code binpack}, {@code nodeorder}, {@code resource-strategy-fit}, {@code task-topology}
+ * and {@code network-topology-aware}.
  */
 final class NodeChoicePlugins {
-  private static final String RESOURCE_WEIGHT_PREFIX = "binpack.resources.";
 
   /** An argument that weighs a score, and Volcano's default for it. */
   private record Knob(String argument, Score score, int standard) {}
@@ -50,6 +50,11 @@ final class NodeChoicePlugins {
     reading
         .takePlugin("deviceshare")
         .ifPresent(it -> weigh(it, Map.of(Score.CARDS, DeviceSharePlugin.read(reading, it))));
+    DomainPacking domains =
+        reading
+            .takePlugin("network-topology-aware")
+            .map(this::readDomains)
+            .orElse(DomainPacking.DEFAULT);
     weights.values().removeIf(weight -> weight == 0);
     return new NodeChoice(
         Map.copyOf(weights),
@@ -57,25 +62,49 @@ final class NodeChoicePlugins {
         fit.map(StrategyFit::strategy).orElse(ResourceStrategy.NONE),
         fit.map(StrategyFit::scarceResources).orElse(Map.of()),
         fit.map(StrategyFit::proportions).orElse(Map.of()),
+        domains,
         ordersTasks);
   }
 
   private Map<String, Integer> readBinpack(Plugin plugin) {
     weigh(plugin, takeWeights(plugin, List.of(new Knob("binpack.weight", Score.BINPACK, 1))));
+    return takeResourceWeights(plugin.arguments(), "binpack.");
+  }
+
+  private DomainPacking readDomains(Plugin plugin) {
     Settings arguments = plugin.arguments();
+    Map<Score, Integer> taken = takeWeights(plugin, List.of(new Knob("weight", Score.DOMAINS, 1)));
+    weigh(plugin, arguments.takeIsOn("hypernode.binpack.normal-pod.enable") ? taken : Map.of());
+    return new DomainPacking(
+        takeResourceWeights(arguments, "hypernode.binpack."),
+        arguments
+            .take("hypernode.binpack.normal-pod.fading")
+            .map(this::readFading)
+            .orElse(DomainPacking.DEFAULT.fading()));
+  }
+
+  /** Volcano takes a negative one for the default. */
+  private double readFading(Field field) {
+    if (field.number() >= 0) {
+      return field.number();
+    }
+    reading.warn("%s is ignored, as it is negative".formatted(field.path()));
+    return DomainPacking.DEFAULT.fading();
+  }
+
+  private Map<String, Integer> takeResourceWeights(Settings arguments, String prefix) {
+    String list = prefix + "resources";
     Map<String, Integer> byResource = new HashMap<>();
-    for (String resource :
-        arguments.take("binpack.resources").map(Field::names).orElse(List.of())) {
-      byResource.put(
-          resource, arguments.take(RESOURCE_WEIGHT_PREFIX + resource).map(Field::weight).orElse(1));
+    for (String resource : arguments.take(list).map(Field::names).orElse(List.of())) {
+      byResource.put(resource, arguments.take(list + "." + resource).map(Field::weight).orElse(1));
     }
     for (String resource : List.of("cpu", "memory")) {
-      arguments.take("binpack." + resource).ifPresent(it -> byResource.put(resource, it.weight()));
+      arguments.take(prefix + resource).ifPresent(it -> byResource.put(resource, it.weight()));
     }
     for (String key : arguments.left()) {
-      if (key.startsWith(RESOURCE_WEIGHT_PREFIX)) {
+      if (key.startsWith(list + ".")) {
         var _ = arguments.take(key);
-        reading.warn("%s is ignored, as binpack.resources does not list it".formatted(key));
+        reading.warn("%s is ignored, as %s does not list it".formatted(key, list));
       }
     }
     return Map.copyOf(byResource);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.merapi.engine.spec.DomainPacking;
 import io.merapi.engine.spec.NodeChoice;
 import io.merapi.engine.spec.NodeChoice.Score;
 import io.merapi.engine.spec.ResourceStrategy.Aim;
@@ -49,12 +50,27 @@ class NodeChoicePluginsTest {
     "nodeorder, podtopologyspread.weight, TOPOLOGY_SPREAD",
     "nodeorder, imagelocality.weight, IMAGE_LOCALITY",
     "resource-strategy-fit, resourceStrategyFitWeight, RESOURCE_STRATEGY",
+    "network-topology-aware, weight, DOMAINS",
     "task-topology, task-topology.weight, TASK_TOPOLOGY"
   })
   void anArgumentWeighsItsScoreUnlessNodeOrderIsOff(String plugin, String argument, Score score) {
     String entry = "{name: %s, enableNodeOrder: %s, arguments: {%s: 77}}";
     assertThat(choiceOf(entry.formatted(plugin, true, argument)).weightOf(score)).isEqualTo(77);
     assertThat(choiceOf(entry.formatted(plugin, false, argument)).weights()).isEmpty();
+  }
+
+  @Test
+  void theArgumentsForHyperNodesAreRead() {
+    NodeChoice choice =
+        choiceOf(
+            """
+            {name: network-topology-aware, arguments: {weight: 10, hypernode.binpack.cpu: 5,
+              hypernode.binpack.resources: 'a/b, c/d', hypernode.binpack.resources.a/b: 2,
+              hypernode.binpack.normal-pod.enable: false, hypernode.binpack.normal-pod.fading: 0.5}}\
+            """);
+    assertThat(choice.domains())
+        .isEqualTo(new DomainPacking(Map.of("cpu", 5, "a/b", 2, "c/d", 1), 0.5));
+    assertThat(choice.weightOf(Score.DOMAINS)).isZero();
   }
 
   @Test

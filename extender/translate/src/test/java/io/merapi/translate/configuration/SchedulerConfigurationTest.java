@@ -135,7 +135,8 @@ class SchedulerConfigurationTest {
           {name: binpack, binpack.cpu: 5}            | binpack.cpu of plugin binpack is not supported
           {name: binpack, arguments: {binpack.resources.rdma/a: 2}} | binpack.resources.rdma/a is ignored, as binpack.resources does not list it
           {name: predicates, arguments: {predicate.NodePortsEnable: false}} | argument predicate.NodePortsEnable of plugin predicates is not supported
-          {name: network-topology-aware, arguments: {weight: 10}} | argument weight of plugin network-topology-aware is not supported
+          {name: network-topology-aware, arguments: {hypernode.gradient.evict.max-hypernodes: 4}} | argument hypernode.gradient.evict.max-hypernodes of plugin network-topology-aware is not supported
+          {name: network-topology-aware, arguments: {hypernode.binpack.resources.a/b: 2}} | hypernode.binpack.resources.a/b is ignored, as hypernode.binpack.resources does not list it
           """)
   void aPluginOrSettingWithoutEffectIsNamed(String plugin, String warning) {
     assertThat(parse("allocate", plugin).warnings()).containsExactly(warning);
