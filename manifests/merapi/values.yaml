@@ -95,6 +95,40 @@ vgpu:
   extraVolumes: []
   extraVolumeMounts: []
 
+# Finds the network's tree, and publishes it as HyperNodes. See docs/discovery.md.
+discovery:
+  enabled: false
+  image: merapi/topology-discovery:0.1.0
+  # Volcano's controller configuration. It is reloaded when the ConfigMap changes.
+  conf: |
+    networkTopologyDiscovery: []
+  controller:
+    # Lets it run its host's ibnetdiscover. It is then privileged; select a node on the fabric.
+    ibnetdiscover: false
+    nodeSelector: {}
+    tolerations: []
+    priorityClassName: ""
+    resources:
+      requests: {cpu: 100m, memory: 160Mi}
+      limits: {memory: 320Mi}
+    extraArgs: []
+    extraVolumes: []
+    extraVolumeMounts: []
+  # A pod on each node, if either of the first two is on.
+  nodes:
+    lldp: false # For the source roce. The nodes must run lldpd.
+    nvlink: false # For the source nvlink. It is then privileged.
+    nodeSelector: {}
+    tolerations:
+      - operator: Exists
+    priorityClassName: ""
+    resources:
+      requests: {cpu: 20m, memory: 160Mi}
+      limits: {memory: 320Mi}
+    extraArgs: []
+    extraVolumes: []
+    extraVolumeMounts: []
+
 imagePullSecrets: []
 nodeSelector: {}
 tolerations: []

@@ -113,5 +113,14 @@ public final class Names {
   /** On a HyperNode: those of its nodes that have lost a rail, by name, with commas. */
   public static final String DEAD_RAILS = "merapi.io/dead-rails";
 
+  /**
+   * On a HyperNode, from an operator: its source's shrunken result is true, and may be published.
+   */
+  public static final String ACCEPT_SHRINK = "merapi.io/accept-shrink";
+
+  // On a node, written by topology discovery's per-node mode.
+  public static final String LLDP_NEIGHBOURS = "merapi.io/lldp-neighbours";
+  public static final String NVLINK_DOMAIN = "merapi.io/nvlink-domain";
+
   private Names() {}
 }

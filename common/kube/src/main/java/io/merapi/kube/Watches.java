@@ -5,6 +5,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.Informable;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
+import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
 import java.net.HttpURLConnection;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -21,6 +22,7 @@ public final class Watches implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Watches.class);
   // Paging also makes the first list a consistent read. Unpaged, any stale replica may answer it.
   private static final long PAGE_SIZE = 2000;
+  private static final long SMALL_PAGE_SIZE = 25;
 
   private final KubernetesClient client;
   private final Map<String, Feed<?>> feeds = new LinkedHashMap<>();
@@ -34,6 +36,38 @@ public final class Watches implements AutoCloseable {
   /** Every object of a type, in all namespaces. */
   public <T extends HasMetadata> Watch<T> of(Class<T> type) {
     return watch(HasMetadata.getFullResourceName(type), client.resources(type).inAnyNamespace());
+  }
+
+  /**
+   * Every object of a type, for a program with little memory. The first list comes in small pages,
+   * and each is trimmed before the next is asked for.
+   *
+   * @param trim drops from each object what is not worth its memory
+   */
+  public <T extends HasMetadata> Watch<T> trimmed(Class<T> type, Consumer<T> trim) {
+    String subject = "trimmed " + HasMetadata.getFullResourceName(type);
+    Feed<T> feed =
+        feed(
+            subject,
+            client.resources(type).inAnyNamespace().withLimit(SMALL_PAGE_SIZE),
+            new Watch<>());
+    // Handlers hear of nothing until the list is whole, which would be too late.
+    feed.informer()
+        .itemStore(
+            new BasicItemStore<T>(Watch::key) {
+              @Override
+              public T put(String key, T object) {
+                object.getMetadata().setManagedFields(List.of());
+                trim.accept(object);
+                return super.put(key, object);
+              }
+            });
+    synchronized (this) {
+      if (feeds.putIfAbsent(subject, feed) != null) {
+        throw new IllegalStateException("There is a watch of " + subject + " already");
+      }
+    }
+    return feed.watch();
   }
 
   /** One object, which need not exist yet. The right to list and watch that name is enough. */
@@ -107,14 +141,16 @@ public final class Watches implements AutoCloseable {
   @SuppressWarnings("unchecked") // The subject names the type.
   private synchronized <T extends HasMetadata> Watch<T> watch(
       String subject, Informable<T> source, Watch<T> fresh) {
-    return (Watch<T>) feeds.computeIfAbsent(subject, _ -> feed(subject, source, fresh)).watch();
+    return (Watch<T>)
+        feeds
+            .computeIfAbsent(subject, _ -> feed(subject, source.withLimit(PAGE_SIZE), fresh))
+            .watch();
   }
 
   private static <T extends HasMetadata> Feed<T> feed(
       String subject, Informable<T> source, Watch<T> watch) {
     SharedIndexInformer<T> informer =
         source
-            .withLimit(PAGE_SIZE)
             .runnableInformer(0)
             .removeNamespaceIndex()
             .addEventHandler(watch.handler())
