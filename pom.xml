@@ -24,6 +24,7 @@
     <module>common/kubelet</module>
     <module>common/gpu</module>
     <module>device-plugin-vgpu</module>
+    <module>topology-discovery</module>
     <module>extender/engine</module>
     <module>extender/policy</module>
     <module>extender/translate</module>
@@ -127,6 +128,11 @@
       <dependency>
         <groupId>io.merapi</groupId>
         <artifactId>merapi-device-plugin-vgpu</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.merapi</groupId>
+        <artifactId>merapi-topology-discovery</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -1,0 +1,68 @@
+package io.merapi.discovery.tree;
+
+import io.merapi.discovery.graph.Fabric;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+
+/** One tier as one kind of source has it: the area of each host that it knows. */
+record Layer(Map<String, Area> areas) {
+  /** The layers of declared places, the lowest first. */
+  static List<Layer> of(Fabric fabric, UnaryOperator<String> rename) {
+    List<Layer> layers = new ArrayList<>();
+    fabric
+        .places()
+        .forEach((host, places) -> {
+          for (int index = 0; index < places.size(); index++) {
+            if (index == layers.size()) {
+              layers.add(new Layer(new HashMap<>()));
+            }
+            Fabric.Place place = places.get(index);
+            layers
+                .get(index)
+                .areas()
+                .put(
+                    rename.apply(host),
+                    new Area(place.name(), place.name(), place.tierName(), fabric.source()));
+          }
+        });
+    return layers;
+  }
+
+  /**
+   * Makes one stack of two, each of which keeps its order. The finer layer goes below, or if they
+   * are as fine, that of the first stack. Layers that have no host in common share a tier.
+   */
+  static List<Layer> interleave(List<Layer> first, List<Layer> second) {
+    Deque<Layer> ones = new ArrayDeque<>(first);
+    Deque<Layer> others = new ArrayDeque<>(second);
+    List<Layer> stack = new ArrayList<>();
+    while (!ones.isEmpty() && !others.isEmpty()) {
+      long oneAreas = ones.getFirst().areasAmongHostsOf(others.getFirst());
+      long otherAreas = others.getFirst().areasAmongHostsOf(ones.getFirst());
+      if (oneAreas == 0) {
+        Map<String, Area> both = new HashMap<>(ones.pop().areas());
+        both.putAll(others.pop().areas());
+        stack.add(new Layer(both));
+      } else {
+        stack.add(oneAreas >= otherAreas ? ones.pop() : others.pop());
+      }
+    }
+    stack.addAll(ones);
+    stack.addAll(others);
+    return stack;
+  }
+
+  private long areasAmongHostsOf(Layer other) {
+    return other.areas.keySet().stream()
+        .map(areas::get)
+        .filter(Objects::nonNull)
+        .distinct()
+        .count();
+  }
+}
