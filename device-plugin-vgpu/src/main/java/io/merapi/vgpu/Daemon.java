@@ -17,6 +17,7 @@ import io.merapi.gpu.health.HealthSettings;
 import io.merapi.gpu.host.MissingException;
 import io.merapi.kube.Clients;
 import io.merapi.kube.EventRecorder;
+import io.merapi.kube.Loop;
 import io.merapi.kube.StartupException;
 import io.merapi.kube.Watch;
 import io.merapi.kube.Watches;

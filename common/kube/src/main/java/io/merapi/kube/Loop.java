@@ -1,6 +1,5 @@
-package io.merapi.vgpu;
+package io.merapi.kube;
 
-import io.merapi.kube.Failures;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
@@ -9,7 +8,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Does one job whenever it is woken, and at least once in a period. */
-final class Loop {
+public final class Loop {
   private static final Logger LOG = LoggerFactory.getLogger(Loop.class);
   // So that a wave of pods makes for few turns.
   private static final Duration REST = Duration.ofMillis(100);
@@ -20,21 +19,21 @@ final class Loop {
   private volatile long lastTurn = System.nanoTime();
 
   /** The job is named so as to follow "cannot". */
-  Loop(String job, Duration period) {
+  public Loop(String job, Duration period) {
     this.job = job;
     this.period = period;
   }
 
-  void wake() {
+  public void wake() {
     wakes.release();
   }
 
-  Duration sinceLastTurn() {
+  public Duration sinceLastTurn() {
     return Duration.ofNanos(System.nanoTime() - lastTurn);
   }
 
   /** Returns only when interrupted. A failure is logged when it differs from the last. */
-  void run(Runnable turn) {
+  public void run(Runnable turn) {
     String lastFailure = "";
     try {
       while (true) {
