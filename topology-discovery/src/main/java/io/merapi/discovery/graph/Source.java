@@ -17,6 +17,11 @@ public enum Source {
     return name().toLowerCase(Locale.ROOT);
   }
 
+  /** Whether it tells of cables, and not of places that nodes say they are in. */
+  public boolean isCabled() {
+    return this != LABEL && this != NVLINK;
+  }
+
   /** The source of this name, in any case. {@code lldp} is another name for {@code roce}. */
   public static Optional<Source> find(String id) {
     String wanted = id.equalsIgnoreCase("lldp") ? ROCE.id() : id;

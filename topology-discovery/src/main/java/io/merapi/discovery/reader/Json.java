@@ -1,8 +1,11 @@
 package io.merapi.discovery.reader;
 
 import java.io.BufferedReader;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import tools.jackson.core.JacksonException;
@@ -15,7 +18,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Reads one JSON value, which may stand between a terminal's prompts. */
-public final class Json {
+final class Json {
   private static final JsonMapper MAPPER =
       JsonMapper.builder().disable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS).build();
 
@@ -28,8 +31,16 @@ public final class Json {
 
   private Json() {}
 
-  public static JsonNode tree(InputStream bytes) throws IOException {
+  static JsonNode tree(InputStream bytes) throws IOException {
     return read(bytes, JsonParser::readValueAsTree);
+  }
+
+  static JsonNode tree(String text) {
+    try {
+      return tree(new ByteArrayInputStream(text.getBytes(StandardCharsets.UTF_8)));
+    } catch (IOException impossible) {
+      throw new UncheckedIOException(impossible);
+    }
   }
 
   /** Hands the reader a parser that stands on the value's first token. */

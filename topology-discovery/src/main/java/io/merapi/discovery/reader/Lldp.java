@@ -34,6 +34,25 @@ public final class Lldp {
     return dump("", json).neighbours();
   }
 
+  /** Reads a node's annotation, which is a JSON list of neighbours. */
+  public static List<Neighbour> published(String annotation) {
+    JsonNode list = Json.tree(annotation);
+    if (!list.isArray()
+        || !list.valueStream().allMatch(entry -> entry.path("chassisId").isString())) {
+      throw new BadInputException("it is not a list of neighbours, each with a chassisId");
+    }
+    return list.valueStream()
+        .map(entry ->
+            new Neighbour(
+                text(entry.path("localPort")),
+                text(entry.path("chassisId")),
+                text(entry.path("systemName")),
+                text(entry.path("remotePort")),
+                entry.path("station").booleanValue(false),
+                entry.path("slow").booleanValue(false)))
+        .toList();
+  }
+
   /** The name is for a dump that does not give its device's. */
   public static Dump dump(String name, InputStream json) throws IOException {
     return dump(name, Json.tree(json));

@@ -11,14 +11,14 @@ import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 
 /** Text as terminals and editors save it. */
-public final class Text {
+final class Text {
   private static final Pattern TERMINAL_CODES =
       Pattern.compile("\\e\\[[0-9;?]*[A-Za-z]|\\e][^\\a\\e]*\\a");
 
   private Text() {}
 
   /** Reads UTF-8, or the UTF-16 that a byte-order mark announces, as PowerShell writes it. */
-  public static BufferedReader open(InputStream bytes) throws IOException {
+  static BufferedReader open(InputStream bytes) throws IOException {
     BOMInputStream marked =
         BOMInputStream.builder()
             .setInputStream(bytes)

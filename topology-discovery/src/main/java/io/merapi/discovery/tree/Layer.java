@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /** One tier as one kind of source has it: the area of each host that it knows. */
@@ -32,6 +33,20 @@ record Layer(Map<String, Area> areas) {
           }
         });
     return layers;
+  }
+
+  /** Makes one stack of two that have the same tiers. A host in both is where the first has it. */
+  static List<Layer> overlay(List<Layer> first, List<Layer> second) {
+    Set<String> placed = first.isEmpty() ? Set.of() : first.getFirst().areas.keySet();
+    List<Layer> stack = new ArrayList<>();
+    for (int index = 0; index < Math.max(first.size(), second.size()); index++) {
+      Map<String, Area> areas =
+          new HashMap<>(index < second.size() ? second.get(index).areas : Map.of());
+      areas.keySet().removeAll(placed);
+      areas.putAll(index < first.size() ? first.get(index).areas : Map.of());
+      stack.add(new Layer(areas));
+    }
+    return stack;
   }
 
   /**

@@ -1,7 +1,6 @@
 package io.merapi.discovery.tree;
 
 import io.merapi.discovery.graph.HostNames;
-import io.merapi.discovery.graph.Source;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -74,13 +73,13 @@ final class Naming {
     List<Claim> claims = new ArrayList<>();
     for (Draft draft : drafts) {
       String wish = wish(draft);
-      boolean declared =
-          draft.area.source() == Source.LABEL || draft.area.source() == Source.NVLINK;
+
       draft.allNodes.stream()
           .flatMap(node -> domainsOfNodes.getOrDefault(node, List.of()).stream())
           .filter(old -> old.tierName().equals(draft.area.tierName()))
           .map(Domain::name)
-          .filter(name -> !declared || name.matches(wish + "(-\\p{XDigit}{8})?"))
+          .filter(
+              name -> draft.area.source().isCabled() || name.matches(wish + "(-\\p{XDigit}{8})?"))
           .collect(Collectors.groupingBy(name -> name, Collectors.counting()))
           .forEach((name, shared) -> claims.add(new Claim(draft, name, shared)));
     }

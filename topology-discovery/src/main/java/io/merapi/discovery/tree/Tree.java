@@ -1,5 +1,8 @@
 package io.merapi.discovery.tree;
 
+import io.merapi.discovery.graph.Fabric;
+import io.merapi.discovery.graph.Source;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -20,6 +23,23 @@ public record Tree(List<Domain> domains) {
         domains.stream()
             .sorted(Comparator.comparingInt(Domain::tier).thenComparing(Domain::name))
             .toList();
+  }
+
+  /** What a source must have said to give this tree. It stands in while the source is silent. */
+  public Fabric recall(Source source) {
+    Map<String, Set<String>> under = nodesUnder();
+    Map<String, List<Fabric.Place>> places = new HashMap<>();
+    for (Domain domain : domains) {
+      if (domain.source() == source) {
+        Fabric.Place place = new Fabric.Place(domain.tierName(), domain.name());
+        under
+            .getOrDefault(domain.name(), Set.of())
+            .forEach(node -> places.computeIfAbsent(node, _ -> new ArrayList<>()).add(place));
+      }
+    }
+    Fabric.Builder fabric = new Fabric.Builder(source);
+    places.forEach(fabric::place);
+    return fabric.build();
   }
 
   /** All the nodes under each domain, by its name. */

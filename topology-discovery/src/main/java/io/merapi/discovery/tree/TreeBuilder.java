@@ -1,11 +1,10 @@
 package io.merapi.discovery.tree;
 
 import io.merapi.discovery.graph.Fabric;
-import io.merapi.discovery.graph.Source;
 import io.merapi.discovery.graph.Warnings;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -18,9 +17,11 @@ import java.util.stream.IntStream;
 public final class TreeBuilder {
   private final Surroundings surroundings;
   private final Cables cables = new Cables();
-  private final List<Layer> nvLink = new ArrayList<>();
+
   private final List<String> warnings = new ArrayList<>();
+  private List<Layer> nvLink = List.of();
   private List<Layer> labels = List.of();
+  private List<Layer> recalled = List.of();
   private int unmatchedHosts;
   private int unnamedAdapters;
 
@@ -59,14 +60,13 @@ public final class TreeBuilder {
 
     cables.add(fabric, matcher::name);
     List<Layer> declared = Layer.of(fabric, matcher::name);
-    if (fabric.source() != Source.NVLINK) {
-      labels = Layer.interleave(labels, declared);
-    } else {
+    switch (fabric.source()) {
+      case LABEL -> labels = Layer.interleave(labels, declared);
       // It keeps tier 1 while it is empty, or the first domain would renumber all the others.
-      if (nvLink.isEmpty()) {
-        nvLink.add(new Layer(new HashMap<>()));
-      }
-      declared.forEach(layer -> layer.areas().forEach(nvLink.getFirst().areas()::putIfAbsent));
+      case NVLINK ->
+          nvLink =
+              Layer.overlay(nvLink, declared.isEmpty() ? List.of(new Layer(Map.of())) : declared);
+      default -> recalled = Layer.overlay(recalled, declared);
     }
   }
 
@@ -75,9 +75,10 @@ public final class TreeBuilder {
     List<LeafGroups.Group> groups = LeafGroups.of(cables, upper);
     Rails rails = new Rails(cables, groups);
     List<Layer> layers = new ArrayList<>(nvLink);
-    layers.addAll(Layer.interleave(SwitchTiers.of(cables, groups, upper), labels));
+    List<Layer> switches = Layer.overlay(SwitchTiers.of(cables, groups, upper), recalled);
+    layers.addAll(Layer.interleave(switches, labels));
     List<Draft> drafts = Nesting.of(layers);
-    Tree tree = tree(drafts, rails.hostsWithDeadRail());
+    Tree tree = tree(drafts, deadRails(rails));
 
     List<String> deadRails =
         tree.domains().stream().flatMap(domain -> domain.deadRails().stream()).toList();
@@ -97,6 +98,17 @@ public final class TreeBuilder {
             unnamedAdapters,
             deadRails.size(),
             sizes.length));
+  }
+
+  /** Of a host whose source is silent, the last word stands. */
+  private Set<String> deadRails(Rails rails) {
+    Set<String> hosts = new HashSet<>(rails.hostsWithDeadRail());
+    Set<String> silent = recalled.isEmpty() ? Set.of() : recalled.getFirst().areas().keySet();
+    surroundings.previous().domains().stream()
+        .flatMap(domain -> domain.deadRails().stream())
+        .filter(host -> silent.contains(host) && !cables.hosts().contains(host))
+        .forEach(hosts::add);
+    return hosts;
   }
 
   private Tree tree(List<Draft> drafts, Set<String> deadRails) {
