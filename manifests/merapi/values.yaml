@@ -24,6 +24,7 @@ schedulerConf: |
           arguments:
             task-topology.weight: 10
         - name: network-topology-aware
+        - name: numa-aware
   eviction:
     mode: "on" # or dry-run, or "off"
 

@@ -80,6 +80,9 @@ rules:
   - apiGroups: [topology.volcano.sh]
     resources: [hypernodes/status]
     verbs: [patch]
+  - apiGroups: [nodeinfo.volcano.sh]
+    resources: [numatopologies]
+    verbs: [list, watch]
   {{- if .Values.vgpu.enabled }}
   # Not a Role, whose namespace would have to exist.
   - apiGroups: [""]

@@ -27,6 +27,7 @@ import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.NamespaceSpec;
 import io.merapi.engine.spec.NodeSpec;
+import io.merapi.engine.spec.NumaReport;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.spec.QueueSpec;
@@ -105,6 +106,8 @@ public final class Engine {
     switch (event) {
       case Event.PutNode(NodeSpec node) -> intake.describeNode(node.name(), node);
       case Event.RemoveNode(String name) -> intake.describeNode(name, null);
+      case Event.PutNuma(String node, NumaReport report) -> cluster.describeNuma(node, report);
+      case Event.RemoveNuma(String node) -> cluster.describeNuma(node, null);
       case Event.PutPod(PodSpec pod) -> intake.putPod(pod);
       case Event.RemovePod(String uid) -> intake.removePod(uid);
       case Event.PutGroup(GroupSpec group, GroupPhase storedPhase, boolean storedReservation) ->
@@ -215,6 +218,7 @@ public final class Engine {
     policy = newPolicy;
 
     placer.configure(policy);
+    cluster.heedNuma(policy.has(Policy.Feature.NUMA));
     queues.notePolicyChanged();
   }
 

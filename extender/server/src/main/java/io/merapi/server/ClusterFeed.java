@@ -1,8 +1,11 @@
 package io.merapi.server;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.merapi.api.numa.Numatopology;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.Engine;
 import io.merapi.engine.protocol.Event;
@@ -12,6 +15,7 @@ import io.merapi.kube.Watches;
 import io.merapi.server.consultation.Consultant;
 import io.merapi.translate.Translator;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -23,6 +27,7 @@ import org.slf4j.LoggerFactory;
 /** Passes what the watches see through the translator to the engine, on the engine's thread. */
 final class ClusterFeed {
   private static final Logger LOG = LoggerFactory.getLogger(ClusterFeed.class);
+  private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(15);
 
   private final List<Event> translated = new ArrayList<>();
   private final Translator translator;
@@ -47,15 +52,19 @@ final class ClusterFeed {
             consultant::accept,
             notice -> events.warning(notice.object(), notice.reason(), notice.message()));
     List<Class<? extends HasMetadata>> kinds = new ArrayList<>(Translator.KINDS);
-    if (client.getApiResources(HasMetadata.getApiVersion(ResourceClaim.class)) == null) {
+    if (!isServed(client, ResourceClaim.class)) {
       kinds.remove(ResourceClaim.class);
       translator.doWithoutResourceClaims();
     }
-    for (Class<? extends HasMetadata> kind : kinds) {
-      watches
-          .of(kind)
-          .listen((before, after) -> loop.submit(engine -> translate(before, after, engine)));
+    if (!isServed(client, Numatopology.class)) {
+      // Helm installs no new CRD when it upgrades a release.
+      LOG.warn("NUMA nodes are not heeded until the CRD of Numatopology is installed");
+      kinds.remove(Numatopology.class);
+      Thread.ofVirtual()
+          .name("numatopology-crd")
+          .start(() -> followOnceServed(client, watches, loop));
     }
+    kinds.forEach(kind -> follow(kind, watches, loop));
   }
 
   Consultant consultant() {
@@ -65,6 +74,39 @@ final class ClusterFeed {
   void flush(Engine engine) {
     translator.flush();
     deliver(engine);
+  }
+
+  private static boolean isServed(KubernetesClient client, Class<? extends HasMetadata> kind) {
+    return client.getApiResources(HasMetadata.getApiVersion(kind)) != null;
+  }
+
+  private void follow(Class<? extends HasMetadata> kind, Watches watches, EngineLoop loop) {
+    watches
+        .of(kind)
+        .listen((before, after) -> loop.submit(engine -> translate(before, after, engine)));
+  }
+
+  private void followOnceServed(KubernetesClient client, Watches watches, EngineLoop loop) {
+    try {
+      while (!mayList(client)) {
+        Thread.sleep(BETWEEN_LOOKS);
+      }
+      follow(Numatopology.class, watches, loop);
+      watches.start();
+      LOG.info("The CRD of Numatopology has been installed");
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private static boolean mayList(KubernetesClient client) {
+    try {
+      var _ =
+          client.resources(Numatopology.class).list(new ListOptionsBuilder().withLimit(1L).build());
+      return true;
+    } catch (KubernetesClientException _) {
+      return false;
+    }
   }
 
   private void translate(@Nullable HasMetadata before, @Nullable HasMetadata after, Engine engine) {

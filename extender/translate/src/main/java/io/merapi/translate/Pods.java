@@ -107,7 +107,8 @@ public final class Pods {
         Metadata.labels(pod),
         shapeOf(pod, new Resources(request), demands)
             .preferring(PodPreferences.of(pod, terms))
-            .asking(sharing.wish()),
+            .asking(sharing.wish())
+            .aligning(PodNuma.of(pod, _ -> {})),
         nodeOf(pod),
         phaseOf(pod),
         pod.getMetadata().getDeletionTimestamp() != null,
@@ -193,6 +194,7 @@ public final class Pods {
                 .formatted(LOOKALIKE_GROUP_NAME, Names.GROUP_NAME))
         .ifPresent(ignored::add);
     var _ = PodStrategy.of(pod, ignored::add);
+    var _ = PodNuma.of(pod, ignored::add);
     return ignored;
   }
 

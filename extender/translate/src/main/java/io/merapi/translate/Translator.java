@@ -13,6 +13,7 @@ import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import io.merapi.api.Metadata;
+import io.merapi.api.numa.Numatopology;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.Queue;
 import io.merapi.api.topology.HyperNode;
@@ -40,6 +41,7 @@ public final class Translator {
           PodDisruptionBudget.class,
           Node.class,
           HyperNode.class,
+          Numatopology.class,
           Queue.class,
           PodGroup.class,
           Pod.class);
@@ -56,6 +58,7 @@ public final class Translator {
   private final GroupFeed groups;
   private final DomainFeed domains;
   private final QuotaFeed quotas;
+  private final NumaFeed numa;
 
   public Translator(
       Set<String> schedulerNames,
@@ -79,6 +82,7 @@ public final class Translator {
     groups = new GroupFeed(resourceNames, vgpu, notices, events);
     domains = new DomainFeed(events);
     quotas = new QuotaFeed(notices, events);
+    numa = new NumaFeed(notices, events);
   }
 
   /** For a cluster that does not serve them. Call it before the first pod is put. */
@@ -94,11 +98,13 @@ public final class Translator {
       case Pod pod -> pods.put(pod);
       case PodGroup group -> groups.put(group);
       case HyperNode hyperNode -> domains.put(hyperNode);
+      case Numatopology topology -> numa.put(topology);
       case Node node -> {
         NodeSpec spec = Nodes.describe(node, vgpu);
         events.accept(new Event.PutNode(spec));
         domains.describeNode(spec.name(), spec);
         cardSizes.describeNode(spec.name(), spec);
+        numa.describeNode(spec.name(), node);
         notices.update(node, Nodes.ignoredIn(node, vgpu));
         resourceNames.offer(spec.allocatable().amounts().keySet()).forEach(this::put);
       }
@@ -122,10 +128,12 @@ public final class Translator {
       case Pod pod -> pods.remove(pod);
       case PodGroup group -> groups.remove(group);
       case HyperNode _ -> domains.remove(name);
+      case Numatopology _ -> numa.remove(name);
       case Node _ -> {
         events.accept(new Event.RemoveNode(name));
         domains.describeNode(name, null);
         cardSizes.describeNode(name, null);
+        numa.describeNode(name, null);
       }
       case Queue _ -> events.accept(new Event.RemoveQueue(name));
       case ResourceQuota quota -> quotas.remove(quota);

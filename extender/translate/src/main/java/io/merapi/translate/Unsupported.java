@@ -20,7 +20,6 @@ final class Unsupported {
       List.of(
           Names.REVOCABLE_ZONE,
           "scheduling.volcano.sh/queue-allocation-gate",
-          "volcano.sh/numa-topology-policy",
           "volcano.sh/qos-level");
 
   private static final List<String> ON_GROUPS =

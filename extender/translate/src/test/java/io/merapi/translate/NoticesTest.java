@@ -64,7 +64,6 @@ class NoticesTest {
           Queue    | merapi.io/ordering                          | lifo
           Queue    | merapi.io/placement                         | binpack
           Queue    | merapi.io/preempt-within                    | never
-          Pod      | volcano.sh/numa-topology-policy             | restricted
           Pod      | volcano.sh/revocable-zone                   | *
           Pod      | volcano.sh/task-priority                    | high
           Pod      | volcano.sh/task-priority                    | 9999999999

@@ -3,6 +3,7 @@ package io.merapi.engine.cluster;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.ResourceIndex;
 import io.merapi.engine.spec.NodeSpec;
+import io.merapi.engine.spec.NumaReport;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.PodTerm;
 import io.merapi.engine.spec.ShapeSpec;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The ledger. Every change to who holds what passes through {@link #relocate}, which keeps nodes,
- * their cards, domain totals, accounts and censuses in step.
+ * their cards and NUMA nodes, domain totals, accounts and censuses in step.
  */
 public final class Cluster {
   private final ResourceIndex resources = new ResourceIndex();
@@ -28,6 +29,8 @@ public final class Cluster {
   private final Map<String, Pod> pods = new HashMap<>();
   private final Hosts hosts = new Hosts();
   private final Set<Pod> terminating = new LinkedHashSet<>();
+  private final Map<String, NumaReport> numaReports = new HashMap<>();
+  private boolean heedsNuma = true;
   private int placedPods;
   private @Nullable Changes changes;
 
@@ -72,8 +75,26 @@ public final class Cluster {
         node, spec, spec == null ? Amounts.NONE : resources.amountsOf(spec.allocatable()));
     node.pods().forEach(pod -> count(pod, node, 1));
     changes().noteChange(node);
+    applyNumaReport(node);
     nodes.forgetIfUnused(node);
     return node;
+  }
+
+  /** Adds or changes a node's NUMA report; with none, removes it. The node need not exist. */
+  public void describeNuma(String name, @Nullable NumaReport report) {
+    NumaReport old = report == null ? numaReports.remove(name) : numaReports.put(name, report);
+    Node node = nodes.find(name);
+    if (node != null && heedsNuma && !Objects.equals(old, report)) {
+      applyNumaReport(node);
+    }
+  }
+
+  /** While they are not heeded, NUMA reports are only kept. */
+  public void heedNuma(boolean heeds) {
+    if (heeds != heedsNuma) {
+      heedsNuma = heeds;
+      nodes.all().forEach(this::applyNumaReport);
+    }
   }
 
   /** Adds or changes a pod. One that still needs a node keeps the room that was planned for it. */
@@ -107,6 +128,7 @@ public final class Cluster {
     if (node != null) {
       relocate(pod, null);
       changes().noteDeparture(pod, node);
+      reviewNuma(node);
       nodes.forgetIfUnused(node);
     }
   }
@@ -150,6 +172,9 @@ public final class Cluster {
             && Objects.equals(pod.tenant(), tenant)
             && pod.spec().terminating() == spec.terminating()
             && pod.spec().labels().equals(spec.labels());
+    if (origin != null && pod.spec().needsNode() && origin.name().equals(spec.node())) {
+      origin.numa().noteBoundAsPlanned(spec);
+    }
     relocate(pod, null);
     if (origin != null && !holdsTheSame) {
       changes().noteDeparture(pod, origin);
@@ -166,8 +191,27 @@ public final class Cluster {
     if (target != null && !holdsTheSame) {
       changes().noteArrival(pod);
     }
+    if (target != null && !target.node().equals(origin)) {
+      reviewNuma(target.node());
+    }
     if (origin != null) {
+      reviewNuma(origin);
       nodes.forgetIfUnused(origin);
+    }
+  }
+
+  private void applyNumaReport(Node node) {
+    NumaReport report = heedsNuma && node.spec() != null ? numaReports.get(node.name()) : null;
+    if (nodes.describeNuma(node, report)) {
+      changes().noteChange(node);
+    } else if (node.numa().hasPolicy()) {
+      changes().freedNodes().add(node);
+    }
+  }
+
+  private void reviewNuma(Node node) {
+    if (node.numa().review()) {
+      changes().freedNodes().add(node);
     }
   }
 

@@ -28,6 +28,8 @@ public enum FitRule {
   NOT_REFUSED,
   /** The filters of third parties' policies. */
   POLICY,
+  /** The kubelet's topology manager admits it, and every pod in flight, in any order. */
+  NUMA,
   /** CPU and memory stay free in proportion to idle devices. */
   PROPORTION,
   AFFINITY,
@@ -105,6 +107,7 @@ public enum FitRule {
       case NODE_RULE -> pod.shape().mayUse(node);
       case NOT_REFUSED -> !pod.refusedNodes().get(node.slot());
       case POLICY -> pod.shape().filter().objection(pod, node) == null;
+      case NUMA -> node.numa().admit(pod.numaWish());
       case PROPORTION -> pod.shape().filter().imbalance(pod, node) == null;
       case AMOUNTS -> node.roomFor(pod.request()) > 0;
       case HOST_PORTS -> portsAreFree(pod, node);

@@ -2,6 +2,7 @@ package io.merapi.engine.cluster;
 
 import io.merapi.engine.device.CardSearch;
 import io.merapi.engine.device.Cards;
+import io.merapi.engine.numa.NumaNodes;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.Tally;
 import io.merapi.engine.spec.CardShare;
@@ -11,6 +12,7 @@ import io.merapi.engine.spec.NodeSpec;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -27,6 +29,7 @@ public final class Node {
   private final Tally used = new Tally();
   private final Set<Pod> pods = new LinkedHashSet<>();
   private final Cards cards = new Cards();
+  private final NumaNodes numa = new NumaNodes(() -> pods.stream().map(Pod::spec).toList());
   private @Nullable NodeSpec spec;
   private Amounts allocatable = Amounts.NONE;
   private Amounts kept = Amounts.NONE;
@@ -71,9 +74,27 @@ public final class Node {
     return cards;
   }
 
+  public NumaNodes numa() {
+    return numa;
+  }
+
   /** Asks which cards here a pod can have. */
   public CardSearch searchCardsFor(Pod pod) {
-    return cards.search(pod.cardWish(), pod.cardWish().apart() ? cardsOfPeers(pod) : Set.of());
+    return cards.search(pod.cardWish(), cardsBarredTo(pod));
+  }
+
+  /** The same, among the cards beside its exclusive CPUs if those will do. */
+  CardSearch searchNearCardsFor(Pod pod) {
+    Set<String> far = numa.cardsFarFrom(pod.numaWish());
+    if (!far.isEmpty()) {
+      Set<String> barred = new HashSet<>(far);
+      barred.addAll(cardsBarredTo(pod));
+      CardSearch near = cards.search(pod.cardWish(), barred);
+      if (near.fits()) {
+        return near;
+      }
+    }
+    return searchCardsFor(pod);
   }
 
   /** Bound and planned pods alike. */
@@ -140,12 +161,18 @@ public final class Node {
     pods.add(pod);
     use(pod.held(), 1);
     cards.count(pod.grant(), 1);
+    numa.noteMove();
   }
 
   void remove(Pod pod) {
     pods.remove(pod);
     use(pod.held(), -1);
     cards.count(pod.grant(), -1);
+    numa.noteMove();
+  }
+
+  private Set<String> cardsBarredTo(Pod pod) {
+    return pod.cardWish().apart() ? cardsOfPeers(pod) : Set.of();
   }
 
   /** Its own are among them: a pod that has been placed may be asked about for the next like it. */

@@ -1,6 +1,7 @@
 package io.merapi.engine.cluster;
 
 import io.merapi.engine.device.Cards;
+import io.merapi.engine.numa.NumaNodes;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.spec.NodeSpec;
 import java.util.Collection;
@@ -14,15 +15,16 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Groups the nodes that have the same size, load, cards, node group and drawbacks, so that a search
- * scores each class once instead of each node. Nodes are filed again only when the classes are next
- * read.
+ * Groups the nodes that have the same size, load, cards, NUMA nodes, node group and drawbacks, so
+ * that a search scores each class once instead of each node. Nodes are filed again only when the
+ * classes are next read.
  */
 public final class NodeClasses {
   private record Key(
       Amounts allocatable,
       Amounts used,
       Map<Cards.State, Long> cards,
+      NumaNodes.Likeness numa,
       @Nullable String group,
       NodeSpec.Drawbacks drawbacks) {}
 
@@ -54,6 +56,7 @@ public final class NodeClasses {
               node.allocatable(),
               node.used().snapshot(),
               node.cards().census(),
+              node.numa().likeness(),
               node.group(),
               node.spec().drawbacks());
       filedUnder.put(node, key);

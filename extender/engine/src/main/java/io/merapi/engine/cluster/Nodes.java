@@ -1,15 +1,20 @@
 package io.merapi.engine.cluster;
 
 import io.merapi.engine.device.CardOrder;
+import io.merapi.engine.numa.Kubelets;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.Tally;
 import io.merapi.engine.spec.NodeSpec;
+import io.merapi.engine.spec.NumaLayout;
+import io.merapi.engine.spec.NumaReport;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +24,8 @@ public final class Nodes {
   private final Set<Node> present = new LinkedHashSet<>();
   private final Set<Node> outOfService = new LinkedHashSet<>();
   private final Set<Node> withSickCards = new LinkedHashSet<>();
+  private final Set<Node> withTopologyPolicy = new HashSet<>();
+  private final Kubelets kubelets = new Kubelets();
   private final BitSet takenSlots = new BitSet();
   private final NodeClasses classes = new NodeClasses();
   private final Tally allocatable = new Tally();
@@ -39,6 +46,11 @@ public final class Nodes {
   /** The nodes with a card that takes no pod, or that say why they offer none. */
   public Collection<Node> withSickCards() {
     return Collections.unmodifiableSet(withSickCards);
+  }
+
+  /** Whether any node's kubelet aligns its pods with NUMA nodes. */
+  public boolean haveATopologyPolicy() {
+    return !withTopologyPolicy.isEmpty();
   }
 
   public @Nullable Node find(String name) {
@@ -107,6 +119,21 @@ public final class Nodes {
     }
     classes.noteChange(node);
     version++;
+  }
+
+  /** Returns whether its layout has changed. */
+  boolean describeNuma(Node node, @Nullable NumaReport report) {
+    NumaLayout before = node.numa().layout();
+    node.numa().describe(report, kubelets);
+    if (node.numa().hasPolicy()) {
+      withTopologyPolicy.add(node);
+    } else {
+      withTopologyPolicy.remove(node);
+    }
+    classes.noteChange(node);
+    boolean hasChanged = !Objects.equals(before, node.numa().layout());
+    version += hasChanged ? 1 : 0;
+    return hasChanged;
   }
 
   void forgetIfUnused(Node node) {

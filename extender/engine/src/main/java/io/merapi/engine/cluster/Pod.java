@@ -3,6 +3,7 @@ package io.merapi.engine.cluster;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.spec.CardWish;
 import io.merapi.engine.spec.Grant;
+import io.merapi.engine.spec.NumaWish;
 import io.merapi.engine.spec.PodSpec;
 import java.util.BitSet;
 import java.util.LinkedHashSet;
@@ -43,6 +44,10 @@ public final class Pod {
 
   public CardWish cardWish() {
     return shape.spec().cards();
+  }
+
+  public NumaWish numaWish() {
+    return shape.spec().numa();
   }
 
   /** Its cards on its node. */

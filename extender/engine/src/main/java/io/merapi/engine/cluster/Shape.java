@@ -104,7 +104,8 @@ public final class Shape {
   public boolean fitsEmpty(Node node) {
     return node.allocatable().covers(request)
         && mayUse(node)
-        && (spec.cards().isEmpty() || node.cards().searchEmpty(spec.cards()).fits());
+        && (spec.cards().isEmpty() || node.cards().searchEmpty(spec.cards()).fits())
+        && node.numa().admitWhenEmpty(spec.numa());
   }
 
   public boolean fitsSomeEmptyNode() {

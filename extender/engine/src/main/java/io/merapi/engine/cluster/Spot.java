@@ -35,10 +35,12 @@ public record Spot(Pod pod, Node node, Grant grant) {
     if (pod.cardWish().isEmpty()) {
       return new Spot(pod, node, Grant.NONE);
     }
-    CardSearch search = node.searchCardsFor(pod);
+    CardSearch search =
+        order == CardOrder.ROOMIEST ? node.searchCardsFor(pod) : node.searchNearCardsFor(pod);
     Spot best = new Spot(pod, node, Objects.requireNonNull(search.best(order)));
     return pod.shape().mayTakeMore() && best.passesALimit()
-        ? new Spot(pod, node, Objects.requireNonNull(search.best(CardOrder.SMALLEST)))
+        ? new Spot(
+            pod, node, Objects.requireNonNull(node.searchCardsFor(pod).best(CardOrder.SMALLEST)))
         : best;
   }
 

@@ -8,6 +8,7 @@ import io.merapi.engine.cluster.Spot;
 import io.merapi.engine.cluster.Trial;
 import io.merapi.engine.device.CardSearch;
 import io.merapi.engine.device.Cards;
+import io.merapi.engine.numa.NumaNodes;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.spec.CardWish;
 import io.merapi.engine.spec.Grant;
@@ -38,6 +39,7 @@ final class Backtracking {
       Amounts used,
       Amounts kept,
       Map<Cards.State, Long> cards,
+      NumaNodes.Likeness numa,
       Set<Integer> candidateFor) {}
 
   private final Trial trial;
@@ -152,6 +154,7 @@ final class Backtracking {
           node.used().snapshot(),
           node.kept(),
           node.cards().censusBesideKept(),
+          node.numa().likeness(),
           candidateFor.get(node));
     }
   }

@@ -155,6 +155,7 @@ final class Shortage {
       case NOT_REFUSED ->
           "a refusal by kube-scheduler's own plugins, such as for volumes or devices";
       case POLICY -> Objects.requireNonNull(pod.shape().filter().objection(pod, node));
+      case NUMA -> node.numa().objection(pod.numaWish());
       case PROPORTION -> Objects.requireNonNull(pod.shape().filter().imbalance(pod, node));
       case AMOUNTS -> "too little room";
       case HOST_PORTS -> "a host port in use";

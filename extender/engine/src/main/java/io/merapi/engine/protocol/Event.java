@@ -7,6 +7,7 @@ import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.NamespaceSpec;
 import io.merapi.engine.spec.NodeSpec;
+import io.merapi.engine.spec.NumaReport;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.spec.QueueSpec;
@@ -17,6 +18,11 @@ public sealed interface Event {
   record PutNode(NodeSpec node) implements Event {}
 
   record RemoveNode(String name) implements Event {}
+
+  /** The node need not exist. */
+  record PutNuma(String node, NumaReport report) implements Event {}
+
+  record RemoveNuma(String node) implements Event {}
 
   record PutPod(PodSpec pod) implements Event {}
 

@@ -120,13 +120,16 @@ public final class Scoring {
     addNodeWishes(criteria, preferences);
     addPodWishes(criteria, gang, pod);
     addCardWishes(criteria, pod);
+    addAlignment(criteria, pod);
     addExtensions(criteria, pod);
     return new Scorecard(
         pod,
         criteria,
         queue == null ? NodeGroups.NONE : queue.nodeGroups().affinity(),
         plainPacking,
-        byLoad.values().stream().allMatch(plainPacking::equals) && !weighsCardsOf(pod));
+        byLoad.values().stream().allMatch(plainPacking::equals)
+            && !weighsCardsOf(pod)
+            && !weighsAlignmentOf(pod));
   }
 
   private Map<Score, NodeScore> loadScoresFor(
@@ -225,6 +228,21 @@ public final class Scoring {
 
   private boolean weighsCardsOf(Pod pod) {
     return isOn(Score.CARDS) && !pod.cardWish().isEmpty();
+  }
+
+  private void addAlignment(List<Criterion> criteria, Pod pod) {
+    if (weighsAlignmentOf(pod)) {
+      criteria.add(
+          Criterion.of(
+              Basis.LOAD,
+              choice.weightOf(Score.NUMA),
+              Scale.AS_READ,
+              node -> node.numa().alignmentOf(pod.numaWish())));
+    }
+  }
+
+  private boolean weighsAlignmentOf(Pod pod) {
+    return isOn(Score.NUMA) && !pod.numaWish().isEmpty() && cluster.nodes().haveATopologyPolicy();
   }
 
   private void addExtensions(List<Criterion> criteria, Pod pod) {

@@ -37,6 +37,8 @@ public record NodeChoice(
               Score.TASK_TOPOLOGY,
               10,
               Score.DOMAINS,
+              1,
+              Score.NUMA,
               1),
           Map.of(),
           ResourceStrategy.NONE,
@@ -60,6 +62,7 @@ public record NodeChoice(
     TOPOLOGY_SPREAD,
     TASK_TOPOLOGY,
     DOMAINS,
+    NUMA,
     CARDS
   }
 

@@ -38,7 +38,8 @@ public record Policy(
               Feature.NAMESPACE_FAIRNESS,
               Feature.PREEMPT,
               Feature.PREEMPT_BY_PRIORITY,
-              Feature.RECLAIM),
+              Feature.RECLAIM,
+              Feature.NUMA),
           Sharing.PROPORTION,
           EvictionPolicy.DEFAULT,
           1,
@@ -80,6 +81,8 @@ public record Policy(
     AUTOSCALING,
     /** A container takes the card with the fewest sharers, and not the fullest. */
     SPREAD_CARDS,
+    /** No pod goes where the kubelet's topology manager might refuse it. */
+    NUMA,
     /** Pods on a card that has failed are evicted, where a controller will make them again. */
     EVICT_ON_CARD_FAULT
   }

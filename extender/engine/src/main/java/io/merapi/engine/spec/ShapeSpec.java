@@ -11,8 +11,9 @@ public record ShapeSpec(
     List<PodTerm> antiAffinity,
     List<SpreadRule> spread,
     Preferences preferences,
-    CardWish cards) {
-  /** A shape with no preferences, which asks for no shared GPU. */
+    CardWish cards,
+    NumaWish numa) {
+  /** A shape with no preferences, which asks for no shared GPU and nothing to be aligned. */
   public ShapeSpec(
       Resources request,
       NodeRule nodeRule,
@@ -28,7 +29,8 @@ public record ShapeSpec(
         antiAffinity,
         spread,
         Preferences.NONE,
-        CardWish.NONE);
+        CardWish.NONE,
+        NumaWish.NONE);
   }
 
   /** A shape that asks for amounts and nothing more. */
@@ -38,11 +40,16 @@ public record ShapeSpec(
 
   public ShapeSpec preferring(Preferences newPreferences) {
     return new ShapeSpec(
-        request, nodeRule, hostPorts, affinity, antiAffinity, spread, newPreferences, cards);
+        request, nodeRule, hostPorts, affinity, antiAffinity, spread, newPreferences, cards, numa);
   }
 
   public ShapeSpec asking(CardWish newCards) {
     return new ShapeSpec(
-        request, nodeRule, hostPorts, affinity, antiAffinity, spread, preferences, newCards);
+        request, nodeRule, hostPorts, affinity, antiAffinity, spread, preferences, newCards, numa);
+  }
+
+  public ShapeSpec aligning(NumaWish newNuma) {
+    return new ShapeSpec(
+        request, nodeRule, hostPorts, affinity, antiAffinity, spread, preferences, cards, newNuma);
   }
 }

@@ -7,6 +7,7 @@ import io.merapi.engine.spec.Grant;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.HostPort;
 import io.merapi.engine.spec.NodeRule;
+import io.merapi.engine.spec.NumaWish;
 import io.merapi.engine.spec.PodRef;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.PodTerm;
@@ -50,6 +51,7 @@ public final class PodDraft {
   private boolean recreated;
   private boolean endless;
   private CardWish cards = CardWish.NONE;
+  private NumaWish numa = NumaWish.NONE;
 
   private PodDraft(String request) {
     this.request = request;
@@ -114,6 +116,11 @@ public final class PodDraft {
 
   public PodDraft onACardApart() {
     cards = new CardWish(cards.asks(), cards.rule(), true, CardDraft.MEMORY);
+    return this;
+  }
+
+  public PodDraft aligning(NumaWish wish) {
+    numa = wish;
     return this;
   }
 
@@ -203,7 +210,8 @@ public final class PodDraft {
             List.copyOf(antiAffinity),
             List.copyOf(spread),
             preferences,
-            cards),
+            cards,
+            numa),
         node,
         node == null ? PodSpec.Phase.PENDING : PodSpec.Phase.RUNNING,
         false,

@@ -13,6 +13,7 @@ import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.Loan;
 import io.merapi.engine.spec.NamespaceSpec;
 import io.merapi.engine.spec.NodeSpec;
+import io.merapi.engine.spec.NumaReport;
 import io.merapi.engine.spec.PodRef;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.PodTimes;
@@ -33,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 /** What the API server holds, by name. It outlives the engine. */
 public final class Store {
   public final Map<String, NodeSpec> nodes = new TreeMap<>();
+  public final Map<String, NumaReport> numaReports = new TreeMap<>();
   public final Map<String, DomainSpec> domains = new TreeMap<>();
   public final Map<String, QueueSpec> queues = new TreeMap<>();
   public final Map<String, GroupSpec> groups = new TreeMap<>();
@@ -93,7 +95,9 @@ public final class Store {
     return new PodSpec(
         pod.ref(),
         pod.labels(),
-        ShapeSpec.of(new Resources(request)).asking(pod.shape().cards()),
+        ShapeSpec.of(new Resources(request))
+            .asking(pod.shape().cards())
+            .aligning(pod.shape().numa()),
         pod.node(),
         pod.phase(),
         pod.terminating(),
@@ -167,6 +171,8 @@ public final class Store {
     switch (event) {
       case Event.PutNode(NodeSpec node) -> nodes.put(node.name(), node);
       case Event.RemoveNode(String name) -> nodes.remove(name);
+      case Event.PutNuma(String node, NumaReport report) -> numaReports.put(node, report);
+      case Event.RemoveNuma(String node) -> numaReports.remove(node);
       case Event.PutDomain(DomainSpec domain) -> domains.put(domain.name(), domain);
       case Event.RemoveDomain(String name) -> {
         domains.remove(name);
@@ -213,6 +219,7 @@ public final class Store {
   public List<Event> listObjects(Random random) {
     List<Event> events = new ArrayList<>(List.of(new Event.SetPolicy(policy)));
     nodes.values().forEach(node -> events.add(new Event.PutNode(node)));
+    numaReports.forEach((node, report) -> events.add(new Event.PutNuma(node, report)));
     domains.values().forEach(domain -> events.add(new Event.PutDomain(domain)));
     queues.values().forEach(queue -> events.add(new Event.PutQueue(queue)));
     pods.values().forEach(pod -> events.add(new Event.PutPod(pod)));

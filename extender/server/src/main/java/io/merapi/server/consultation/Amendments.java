@@ -101,6 +101,6 @@ final class Amendments {
         answer.scores().isEmpty()
             ? shape.preferences()
             : shape.preferences().withPoints(new Points(answer.scores())),
-        shape.cards());
+        shape.cards(), shape.numa());
   }
 }

@@ -3,6 +3,7 @@ package io.merapi.translate.configuration;
 import io.merapi.engine.spec.DomainPacking;
 import io.merapi.engine.spec.NodeChoice;
 import io.merapi.engine.spec.NodeChoice.Score;
+import io.merapi.engine.spec.Policy;
 import io.merapi.engine.spec.ResourceStrategy;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -11,8 +12,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Reads {@code binpack}, {@code nodeorder}, {@code resource-strategy-fit}, {@code task-topology}
- * and {@code network-topology-aware}.
+ * Reads {@code binpack}, {@code nodeorder}, {@code resource-strategy-fit}, {@code task-topology} ,
+ * {@code numa-aware} and {@code network-topology-aware}.
  */
 final class NodeChoicePlugins {
 
@@ -50,6 +51,7 @@ final class NodeChoicePlugins {
     reading
         .takePlugin("deviceshare")
         .ifPresent(it -> weigh(it, Map.of(Score.CARDS, DeviceSharePlugin.read(reading, it))));
+    reading.takePlugin("numa-aware").ifPresent(this::readNuma);
     DomainPacking domains =
         reading
             .takePlugin("network-topology-aware")
@@ -126,6 +128,11 @@ final class NodeChoicePlugins {
         plugin,
         takeWeights(plugin, List.of(new Knob("task-topology.weight", Score.TASK_TOPOLOGY, 1))));
     return plugin.switches().takeIsOn("enableTaskOrder");
+  }
+
+  private void readNuma(Plugin plugin) {
+    weigh(plugin, takeWeights(plugin, List.of(new Knob("weight", Score.NUMA, 1))));
+    reading.set(Policy.Feature.NUMA, plugin.switches().takeIsOn("enablePredicate"));
   }
 
   private void weigh(Plugin plugin, Map<Score, Integer> pluginsWeights) {

@@ -51,6 +51,7 @@ class NodeChoicePluginsTest {
     "nodeorder, imagelocality.weight, IMAGE_LOCALITY",
     "resource-strategy-fit, resourceStrategyFitWeight, RESOURCE_STRATEGY",
     "network-topology-aware, weight, DOMAINS",
+    "numa-aware, weight, NUMA",
     "task-topology, task-topology.weight, TASK_TOPOLOGY"
   })
   void anArgumentWeighsItsScoreUnlessNodeOrderIsOff(String plugin, String argument, Score score) {

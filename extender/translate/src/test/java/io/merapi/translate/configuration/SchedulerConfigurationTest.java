@@ -43,6 +43,7 @@ class SchedulerConfigurationTest {
           arguments:
             task-topology.weight: 10
         - name: network-topology-aware
+        - name: numa-aware
       """;
 
   @Test
