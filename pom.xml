@@ -25,6 +25,7 @@
     <module>common/gpu</module>
     <module>device-plugin-vgpu</module>
     <module>topology-discovery</module>
+    <module>numa-agent</module>
     <module>extender/engine</module>
     <module>extender/policy</module>
     <module>extender/translate</module>
@@ -133,6 +134,11 @@
       <dependency>
         <groupId>io.merapi</groupId>
         <artifactId>merapi-topology-discovery</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.merapi</groupId>
+        <artifactId>merapi-numa-agent</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

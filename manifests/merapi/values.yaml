@@ -130,6 +130,24 @@ discovery:
     extraVolumes: []
     extraVolumeMounts: []
 
+# Publishes each node's NUMA layout as a Numatopology. See docs/numa-agent.md.
+numaAgent:
+  enabled: false
+  image: merapi/numa-agent:0.1.0
+  nodeSelector: {}
+  tolerations:
+    - operator: Exists
+  priorityClassName: system-node-critical
+  resources:
+    requests: {cpu: 20m, memory: 160Mi}
+    limits: {memory: 320Mi}
+  kubeletDirectory: /var/lib/kubelet
+  # Folders in kubeletDirectory that hold secrets, and are hidden from the agent. They must exist.
+  hiddenFolders: [pods, pki]
+  # Folders on the nodes that hold the kubelet's --config and --config-dir, if kubeletDirectory does not.
+  configPaths: []
+  extraArgs: []
+
 imagePullSecrets: []
 nodeSelector: {}
 tolerations: []

@@ -32,6 +32,11 @@
     </dependency>
     <dependency>
       <groupId>io.merapi</groupId>
+      <artifactId>merapi-numa-agent</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.merapi</groupId>
       <artifactId>merapi-harness</artifactId>
       <scope>test</scope>
     </dependency>

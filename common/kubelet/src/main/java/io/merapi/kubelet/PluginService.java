@@ -39,10 +39,16 @@ final class PluginService extends DevicePluginGrpc.DevicePluginImplBase {
   synchronized void offer(List<Device> offered) {
     DeviceList.Builder list = DeviceList.newBuilder();
     for (Device device : offered) {
-      list.addDevices(
+      DeviceList.Entry.Builder entry =
           DeviceList.Entry.newBuilder()
               .setId(device.id())
-              .setHealth(device.healthy() ? "Healthy" : "Unhealthy"));
+              .setHealth(device.healthy() ? "Healthy" : "Unhealthy");
+      if (!device.numa().isEmpty()) {
+        DeviceList.Place.Builder place = DeviceList.Place.newBuilder();
+        device.numa().forEach(id -> place.addNodes(DeviceList.NumaNode.newBuilder().setId(id)));
+        entry.setPlace(place);
+      }
+      list.addDevices(entry);
     }
     DeviceList latest = list.build();
     if (!latest.equals(devices)) {

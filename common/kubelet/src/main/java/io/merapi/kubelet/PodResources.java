@@ -3,6 +3,7 @@ package io.merapi.kubelet;
 import io.grpc.ManagedChannel;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
+import io.merapi.kubelet.wire.resources.Allocatable;
 import io.merapi.kubelet.wire.resources.ContainerEntry;
 import io.merapi.kubelet.wire.resources.Devices;
 import io.merapi.kubelet.wire.resources.Everything;
@@ -23,7 +24,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 
-/** Asks the kubelet which container holds which devices. */
+/** Asks the kubelet which container holds which devices, CPUs and memory. */
 public final class PodResources implements AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofSeconds(5);
   // The kubelet serves 100 calls a second, to all its clients together, and refuses the rest.
@@ -41,6 +42,9 @@ public final class PodResources implements AutoCloseable {
    */
   public record Holding(
       String namespace, String pod, String container, String resource, Set<String> ids) {}
+
+  /** What each container and sidecar of one pod holds, by name. */
+  public record ListedPod(String namespace, String name, Map<String, Resources> containers) {}
 
   public PodResources(Path kubeletDirectory) {
     socket = kubeletDirectory.resolve("pod-resources/kubelet.sock");
@@ -68,6 +72,30 @@ public final class PodResources implements AutoCloseable {
     return byResource(
         call(stub -> stub.getAllocatableResources(Everything.getDefaultInstance()))
             .getDevicesList());
+  }
+
+  /**
+   * The pods that the kubelet has heard of, even if it has yet to admit them. Since 1.34 it leaves
+   * out those that have ended. Just after its start, it knows of none.
+   */
+  public List<ListedPod> pods() throws IOException {
+    List<ListedPod> pods = new ArrayList<>();
+    for (PodEntry pod : call(stub -> stub.list(Everything.getDefaultInstance())).getPodsList()) {
+      Map<String, Resources> containers = new HashMap<>();
+      for (ContainerEntry each : pod.getContainersList()) {
+        containers.put(
+            each.getName(),
+            Resources.of(each.getCpusList(), each.getDevicesList(), each.getMemoryList()));
+      }
+      pods.add(new ListedPod(pod.getNamespace(), pod.getName(), containers));
+    }
+    return pods;
+  }
+
+  /** All that containers may be given for themselves, in use or not, but for unhealthy devices. */
+  public Resources supply() throws IOException {
+    Allocatable all = call(stub -> stub.getAllocatableResources(Everything.getDefaultInstance()));
+    return Resources.of(all.getCpusList(), all.getDevicesList(), all.getMemoryList());
   }
 
   @Override

@@ -27,6 +27,7 @@ class DependencyTest {
   private static final String KUBELET = "io.merapi.kubelet..";
   private static final String VGPU = "io.merapi.vgpu..";
   private static final String DISCOVERY = "io.merapi.discovery..";
+  private static final String NUMA = "io.merapi.numa..";
   private static final String GPU = "io.merapi.gpu..";
   private static final String ENGINE = "io.merapi.engine..";
   private static final String POLICY = "io.merapi.policy..";
@@ -44,6 +45,7 @@ class DependencyTest {
           Map.entry(GPU, List.of(API, KUBE, NVML, KUBELET)),
           Map.entry(VGPU, List.of(API, KUBE, KUBELET, GPU)),
           Map.entry(DISCOVERY, List.of(API, KUBE, NVML)),
+          Map.entry(NUMA, List.of(API, KUBE, KUBELET, "io.merapi.gpu.host")),
           Map.entry(ENGINE, List.of()),
           Map.entry(POLICY, List.of()),
           Map.entry(TRANSLATE, List.of(ENGINE, API)),

@@ -122,7 +122,7 @@ public record NumaDetails(
    * The devices of one resource to which their plugin gives the same NUMA nodes, or none.
    *
    * @param ids the healthy ones, in use or not
-   * @param unhealthy the others, as far as pods hold them: the kubelet does not tell of the rest
+   * @param unhealthy the others, as far as pods hold them or they have been seen healthy
    */
   @Model
   public record DeviceGroup(IdSet numa, List<String> ids, List<String> unhealthy) {

@@ -1,0 +1,43 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.merapi</groupId>
+    <artifactId>merapi</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>merapi-numa-agent</artifactId>
+  <description>The daemon that publishes a node's NUMA layout</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.merapi</groupId>
+      <artifactId>merapi-gpu</artifactId>
+      <exclusions>
+        <!-- Only the readers of the host's files are used. -->
+        <exclusion>
+          <groupId>io.merapi</groupId>
+          <artifactId>merapi-nvml</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.merapi</groupId>
+      <artifactId>merapi-kube</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,5 @@
+/** What the kubelet's flags, files and checkpoints say. */
+@NullMarked
+package io.merapi.numa.kubelet;
+
+import org.jspecify.annotations.NullMarked;
