@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Ibnetdiscover {
   private static final String DEVICE = "\"([SHR])-(\\p{XDigit}{1,16})\"";
-  private static final String PORT = "\\[(\\d{1,3})](?:\\[ext \\d+])?(?:\\(\\p{XDigit}+\\))?";
+  private static final String PORT = "\\[(\\d{1,3})](?:\\[ext \\d+])?(?:\\s*\\(\\p{XDigit}+\\))?";
   private static final Pattern HEADER =
       Pattern.compile("(?:Switch|Ca|Rt)\\s*\\d+\\s*" + DEVICE + "\\s*(?:#\\s*\"(.*)\".*)?");
   private static final Pattern CABLE =
@@ -67,7 +67,8 @@ public final class Ibnetdiscover {
   private @Nullable Device current;
   private boolean headerDue;
   private int line;
-  private int lastLineOfDump;
+  private int lastLineWithText;
+  private int lineWithOpenQuote;
 
   private Ibnetdiscover() {}
 
@@ -84,16 +85,16 @@ public final class Ibnetdiscover {
   /** What is no part of the format is taken for a banner, a prompt or a message of the tool. */
   private void accept(String text) {
     line++;
+    if (!text.isEmpty()) {
+      lastLineWithText = line;
+    }
     if (CABLE_START.matcher(text).lookingAt()) {
       acceptCable(text);
     } else if (HEADER_START.matcher(text).lookingAt()) {
       acceptHeader(text);
     } else if (PREAMBLE.matcher(text).lookingAt()) {
       headerDue = true;
-    } else {
-      return;
     }
-    lastLineOfDump = line;
   }
 
   private void acceptHeader(String text) {
@@ -128,16 +129,22 @@ public final class Ibnetdiscover {
 
   private Matcher whole(Pattern form, String text) {
     Matcher matcher = form.matcher(text);
-    if (!matcher.matches() || text.chars().filter(character -> character == '"').count() % 2 != 0) {
+    // Only at the dump's end is that a cut: a host may put a quote into its description.
+    boolean quoteIsOpen = text.chars().filter(character -> character == '"').count() % 2 != 0;
+    lineWithOpenQuote = quoteIsOpen ? line : 0;
+    if (!matcher.matches()) {
       throw new BadInputException(line, "the line is cut off or damaged");
     }
     return matcher;
   }
 
   private void checkWhole() {
+    if (lineWithOpenQuote > 0) {
+      throw new BadInputException(lineWithOpenQuote, "the line is cut off");
+    }
     if (headerDue) {
       throw new BadInputException(
-          lastLineOfDump, "the dump is cut off: a record has no Switch or Ca line");
+          lastLineWithText, "the dump is cut off: a record has no Switch or Ca line");
     }
     if (devices.isEmpty()) {
       throw new BadInputException(
@@ -146,18 +153,22 @@ public final class Ibnetdiscover {
               : "no Switch or Ca record up to its end on line %d: it is cut off, or not from ibnetdiscover"
                   .formatted(line));
     }
+    if (current != null && current.id().kind() == Kind.SWITCH && current.cables().isEmpty()) {
+      throw new BadInputException(
+          lastLineWithText, "the dump is cut off: it ends without the ports of " + current.id());
+    }
     for (Device device : devices.values()) {
       for (Cable cable : device.cables()) {
         Device peer = devices.get(cable.peer());
         if (peer == null || peer.cables().isEmpty()) {
           throw new BadInputException(
-              lastLineOfDump,
+              lastLineWithText,
               "the dump is cut off: it ends without the %s of %s, to which line %d has a link"
                   .formatted(peer == null ? "record" : "ports", cable.peer(), cable.line()));
         }
         if (peer.equals(current) && !isListedBack(device, cable)) {
           throw new BadInputException(
-              lastLineOfDump,
+              lastLineWithText,
               "the dump is cut off: it ends without port %d of %s, to which line %d has a link"
                   .formatted(cable.peerPort(), cable.peer(), cable.line()));
         }

@@ -36,6 +36,10 @@ enum Format {
     };
   }
 
+  static String count(int number, String noun) {
+    return number + " " + noun + (number == 1 ? "" : "s");
+  }
+
   private static JsonNode list(Tree tree) {
     JsonMapper mapper = new JsonMapper();
     ObjectNode list = mapper.createObjectNode().put("apiVersion", "v1").put("kind", "List");
@@ -66,14 +70,8 @@ enum Format {
       Domain domain = Objects.requireNonNull(domains.get(name));
       int hosts = nodesUnder.getOrDefault(name, Set.of()).size();
       text.append(
-          "%s%s (tier %d, %s, %d %s)\n"
-              .formatted(
-                  indent,
-                  name,
-                  domain.tier(),
-                  domain.tierName(),
-                  hosts,
-                  hosts == 1 ? "host" : "hosts"));
+          "%s%s (tier %d, %s, %s)\n"
+              .formatted(indent, name, domain.tier(), domain.tierName(), count(hosts, "host")));
       for (String node : domain.nodes()) {
         text.append(
             indent + "  " + node + (domain.deadRails().contains(node) ? " (dead rail)\n" : "\n"));

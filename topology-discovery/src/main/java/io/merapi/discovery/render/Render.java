@@ -105,8 +105,10 @@ public final class Render implements Callable<Integer> {
     terminal
         .getErr()
         .printf(
-            "%d hosts in %d leaf groups, %d HyperNodes%n",
-            counts.hosts(), counts.leafGroups(), discovery.tree().domains().size());
+            "%s in %s, %s%n",
+            Format.count(counts.hosts(), "host"),
+            Format.count(counts.leafGroups(), "leaf group"),
+            Format.count(discovery.tree().domains().size(), "HyperNode"));
     return 0;
   }
 

@@ -19,6 +19,7 @@ final class SwitchTiers {
   private final List<LeafGroups.Group> groups;
   private final Components reach = new Components();
   private final Map<String, Integer> levels = new HashMap<>();
+  private final Set<String> idleLeaves = new HashSet<>();
 
   private SwitchTiers(Cables cables, List<LeafGroups.Group> groups) {
     this.cables = cables;
@@ -57,15 +58,21 @@ final class SwitchTiers {
    */
   private Set<String> advance(Set<String> front, int level) {
     Set<String> next = new HashSet<>();
-    for (String id : front) {
-      for (String peer : cables.peersOf(id)) {
-        reach.join(id, peer);
-        if (levels.putIfAbsent(peer, level) == null) {
-          next.add(peer);
-        }
-      }
-    }
+    front.forEach(id -> next.addAll(cables.peersOf(id)));
+    next.removeAll(levels.keySet());
+    next.stream()
+        .filter(id -> level > 2 && hangsUnderOneDomain(id, front))
+        .forEach(idleLeaves::add);
+    next.forEach(id -> levels.put(id, level));
+    front.forEach(id -> cables.peersOf(id).forEach(peer -> reach.join(id, peer)));
     return next;
+  }
+
+  /** A leaf without hosts is as far from the other leaves as a core is, but joins nothing. */
+  private boolean hangsUnderOneDomain(String id, Set<String> front) {
+    List<String> domains =
+        cables.peersOf(id).stream().filter(front::contains).map(reach::of).toList();
+    return domains.size() > 1 && Set.copyOf(domains).size() == 1;
   }
 
   private long domainCount() {
@@ -80,7 +87,9 @@ final class SwitchTiers {
   private Layer layer(int index) {
     String tierName = index < NAMES.size() ? NAMES.get(index) : "core" + (index - 1);
     Map<String, TreeMap<Integer, List<String>>> switchesByLevel = new HashMap<>();
-    levels.forEach((id, level) ->
+    Map<String, Integer> namesakes = new HashMap<>(levels);
+    namesakes.keySet().removeAll(idleLeaves);
+    namesakes.forEach((id, level) ->
         switchesByLevel
             .computeIfAbsent(reach.of(id), _ -> new TreeMap<>())
             .computeIfAbsent(level, _ -> new ArrayList<>())

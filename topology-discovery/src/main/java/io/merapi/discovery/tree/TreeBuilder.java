@@ -1,6 +1,7 @@
 package io.merapi.discovery.tree;
 
 import io.merapi.discovery.graph.Fabric;
+import io.merapi.discovery.graph.HostNames;
 import io.merapi.discovery.graph.Warnings;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -52,6 +53,10 @@ public final class TreeBuilder {
       notes.add(
           "unnamed adapters, which do not say what host they are in, are left out: "
               + fabric.unnamedAdapters());
+    }
+    if (fabric.hosts().stream().map(HostNames::shortName).anyMatch("localhost"::equals)) {
+      notes.add(
+          "adapters give their host as localhost: they were described before it had its name");
     }
     notes.addAll(matcher.warnings());
     notes.forEach(note -> warnings.add(fabric.source().id() + ": " + note));
