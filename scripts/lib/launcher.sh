@@ -3,5 +3,7 @@
 set -euo pipefail
 
 home=$(dirname "$(readlink -f "$0")")
+options=("@$home/jvm.options")
+[[ ! -e $home/classes.jsa ]] || options+=("-XX:SharedArchiveFile=$home/classes.jsa") # From scripts/archive-classes.
 # shellcheck disable=SC2086 # JAVA_OPTS is a list of words.
-exec "$home/jdk/bin/java" "@$home/jvm.options" ${JAVA_OPTS:-} -classpath "$home/lib/*" "$(cat "$home/main-class")" "$@"
+exec "$home/jdk/bin/java" "${options[@]}" ${JAVA_OPTS:-} -classpath "$home/lib/*" "$(cat "$home/main-class")" "$@"
