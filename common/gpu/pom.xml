@@ -15,7 +15,7 @@
   <description>What the GPU daemons share</description>
 
   <properties>
-    <argLine>--enable-native-access=ALL-UNNAMED</argLine>
+    <argLine>${cheap.jvm} --enable-native-access=ALL-UNNAMED</argLine>
   </properties>
 
   <dependencies>

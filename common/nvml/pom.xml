@@ -15,7 +15,7 @@
   <description>NVML through JNA</description>
 
   <properties>
-    <argLine>--enable-native-access=ALL-UNNAMED</argLine>
+    <argLine>${cheap.jvm} --enable-native-access=ALL-UNNAMED</argLine>
   </properties>
 
   <dependencies>
