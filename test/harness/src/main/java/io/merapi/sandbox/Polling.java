@@ -6,7 +6,10 @@ import java.util.function.BooleanSupplier;
 
 /** Waits for what sends no signal. */
 final class Polling {
-  private static final Duration PAUSE = Duration.ofMillis(50);
+  private static final Duration LEAST_PAUSE = Duration.ofMillis(50);
+
+  /** A long wait polls less often, and so overshoots by at most this part of its length. */
+  private static final int PAUSE_DIVISOR = 20;
 
   private Polling() {}
 
@@ -14,10 +17,11 @@ final class Polling {
   static boolean within(Duration limit, BooleanSupplier condition) {
     long start = System.nanoTime();
     while (!condition.getAsBoolean()) {
-      if (System.nanoTime() - start > limit.toNanos()) {
+      long waited = System.nanoTime() - start;
+      if (waited > limit.toNanos()) {
         return false;
       }
-      LockSupport.parkNanos(PAUSE.toNanos());
+      LockSupport.parkNanos(Math.max(LEAST_PAUSE.toNanos(), waited / PAUSE_DIVISOR));
     }
     return true;
   }
