@@ -20,8 +20,11 @@ class LifecycleTest {
 
   @TempDir private Path folder;
 
+  /** One test, since each start of a sandbox is costly. */
   @Test
-  void twoSandboxesStartAtOnceAndDownEndsOnlyItsOwnProcesses() throws IOException {
+  void twoSandboxesStartAtOnceAndEachIsKeptEndedAndReplacedByItself() throws IOException {
+    Path logs = Files.createDirectories(folder.resolve("full/logs"));
+    Path notes = Files.writeString(logs.resolve("notes"), "mine");
     Path conf = Files.writeString(folder.resolve("scheduler.conf"), "actions: enqueue, allocate\n");
     try (Sandbox full = new Sandbox(folder.resolve("full"));
         Sandbox empty = new Sandbox(folder.resolve("empty, with spaces"))) {
@@ -42,31 +45,27 @@ class LifecycleTest {
 
       assertThat(ended).hasSize(COMPONENTS).allMatch(process -> process.info().command().isEmpty());
       assertThat(full.processes()).hasSize(COMPONENTS);
-    }
-  }
 
-  @Test
-  void upKeepsAClusterThatRunsAndReplacesOneThatIsDown() throws IOException {
-    Path notes =
-        Files.writeString(Files.createDirectory(folder.resolve("logs")).resolve("notes"), "mine");
-    try (Sandbox sandbox = new Sandbox(folder)) {
-      sandbox.run("up", "--empty").succeeded();
-      sandbox.kubectl("create", "configmap", "witness").succeeded();
-      sandbox.stop(Component.KUBE_APISERVER);
-      sandbox.kill(Component.ETCD);
-      assertThat(sandbox.processes()).hasSize(COMPONENTS - 2);
-
-      assertThat(sandbox.run("up", "--empty").succeeded()).contains("already up");
-      assertThat(names(sandbox, "configmaps")).contains("witness");
-      assertThat(sandbox.run("up").failed()).contains("other options");
-      assertThat(sandbox.processes()).hasSize(COMPONENTS);
-
-      sandbox.run("down").succeeded();
-      assertThat(sandbox.run("start", Component.EXTENDER).failed()).contains("no sandbox is up");
-      sandbox.run("up", "--empty").succeeded();
-      assertThat(names(sandbox, "configmaps")).doesNotContain("witness");
+      upKeepsAClusterThatRunsAndReplacesOneThatIsDown(full);
     }
     assertThat(notes).hasContent("mine");
+  }
+
+  private static void upKeepsAClusterThatRunsAndReplacesOneThatIsDown(Sandbox sandbox) {
+    sandbox.kubectl("create", "configmap", "witness").succeeded();
+    sandbox.stop(Component.KUBE_APISERVER);
+    sandbox.kill(Component.ETCD);
+    assertThat(sandbox.processes()).hasSize(COMPONENTS - 2);
+
+    assertThat(sandbox.run("up").succeeded()).contains("already up");
+    assertThat(names(sandbox, "configmaps")).contains("witness");
+    assertThat(sandbox.run("up", "--empty").failed()).contains("other options");
+    assertThat(sandbox.processes()).hasSize(COMPONENTS);
+
+    sandbox.run("down").succeeded();
+    assertThat(sandbox.run("start", Component.EXTENDER).failed()).contains("no sandbox is up");
+    sandbox.run("up", "--empty").succeeded();
+    assertThat(names(sandbox, "configmaps")).doesNotContain("witness");
   }
 
   @Test

@@ -22,23 +22,41 @@ import io.merapi.e2e.fixture.Rules;
 import io.merapi.e2e.fixture.Sandbox;
 import io.merapi.kube.MergePatch;
 import io.merapi.sandbox.Component;
+import io.merapi.sandbox.cluster.ExampleCluster;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer.OrderAnnotation;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 
-/** CRDs other than the chart's. Each test needs a sandbox of its own. */
+/** CRDs other than the chart's, in a sandbox of their own. The last test changes them. */
+@TestMethodOrder(OrderAnnotation.class)
 class CrdTest {
+  private static final Path VOLCANO_CRDS = Command.ROOT.resolveSibling("shared/data/volcano-crds");
   private static final String SCHEMA = "/spec/versions/0/schema/openAPIV3Schema/properties";
 
+  @AutoClose private static Sandbox sandbox;
+
+  @BeforeAll
+  static void start() {
+    sandbox =
+        Files.isDirectory(VOLCANO_CRDS)
+            ? Sandbox.up("other-crds", "--empty", "--crds", VOLCANO_CRDS)
+            : Sandbox.up("other-crds", "--empty");
+  }
+
   @Test
+  @Order(1)
   void volcanosOwnCrdsServeInPlaceOfOurs() {
-    Path crds = Command.ROOT.resolveSibling("shared/data/volcano-crds");
-    assumeTrue(Files.isDirectory(crds), "Volcano's CRDs are not at " + crds);
-    try (Sandbox sandbox = Sandbox.up("volcano-crds", "--crds", crds);
-        Cluster cluster = new Cluster(sandbox)) {
+    assumeTrue(Files.isDirectory(VOLCANO_CRDS), "Volcano's CRDs are not at " + VOLCANO_CRDS);
+    try (Cluster cluster = new Cluster(sandbox)) {
       sandbox.kubectl("get", "crd", "jobs.batch.volcano.sh").succeeded();
+      ExampleCluster.objects().forEach(cluster::create);
 
       cluster.submit(
           Gang.named("train").pods(4, "nvidia.com/gpu=8").queue("research").withinTier(1));
@@ -51,21 +69,20 @@ class CrdTest {
       cluster.awaitWaiting("large", "no HyperNode of tier 1");
       cluster.awaitRunning("solo", 1);
       cluster.awaitGroupPhase(PodGroupNames.of(solo), Phase.RUNNING);
-      eventually(() ->
-          assertThat(read(sandbox, "hypernode/spine-1", "{.status.nodeCount}")).isEqualTo("8"));
-      assertThat(read(sandbox, "queue/default", "{.status.state}")).isEqualTo("Open");
+      eventually(() -> assertThat(read("hypernode/spine-1", "{.status.nodeCount}")).isEqualTo("8"));
+      assertThat(read("queue/default", "{.status.state}")).isEqualTo("Open");
       assertThat(sandbox.log(Component.EXTENDER)).doesNotContain("is invalid", "ERROR");
     }
   }
 
   @Test
+  @Order(2)
   void fieldsOfALaterVolcanoSurviveOurWrites() {
-    try (Sandbox sandbox = Sandbox.up("later-crds", "--empty");
-        Cluster cluster = new Cluster(sandbox)) {
-      addField(sandbox, "podgroups.scheduling.volcano.sh", "spec");
-      addField(sandbox, "podgroups.scheduling.volcano.sh", "status");
-      addField(sandbox, "podgroups.scheduling.volcano.sh", "status/properties/conditions/items");
-      addField(sandbox, "hypernodes.topology.volcano.sh", "status");
+    try (Cluster cluster = new Cluster(sandbox)) {
+      addField("podgroups.scheduling.volcano.sh", "spec");
+      addField("podgroups.scheduling.volcano.sh", "status");
+      addField("podgroups.scheduling.volcano.sh", "status/properties/conditions/items");
+      addField("hypernodes.topology.volcano.sh", "status");
       HyperNode rack =
           cluster.create(hyperNode("rack", 1, "rack", MemberType.NODE, List.of("host")));
       Job job = cluster.create(job(2, pod("train", "cpu=1")).build());
@@ -84,7 +101,7 @@ class CrdTest {
                 "status",
                 "conditions")
             .apply(cluster.client());
-        assertThat(read(sandbox, "hypernode/rack", "{.status.novelty}")).isEqualTo("rack");
+        assertThat(read("hypernode/rack", "{.status.novelty}")).isEqualTo("rack");
         assertThat(read(cluster, name, groupFields)).isEqualTo("spec status condition");
       });
 
@@ -97,12 +114,12 @@ class CrdTest {
       cluster.awaitGroupPhase(name, Phase.RUNNING);
       assertThat(read(cluster, name, groupFields)).isEqualTo("spec status condition");
       eventually(() ->
-          assertThat(read(sandbox, "hypernode/rack", "{.status.nodeCount} {.status.novelty}"))
+          assertThat(read("hypernode/rack", "{.status.nodeCount} {.status.novelty}"))
               .isEqualTo("1 rack"));
     }
   }
 
-  private static void addField(Sandbox sandbox, String crd, String parent) {
+  private static void addField(String crd, String parent) {
     String patch =
         """
         [{"op": "add", "path": "%s/%s/properties/novelty", "value": {"type": "string"}}]
@@ -111,7 +128,7 @@ class CrdTest {
     sandbox.kubectl("patch", "crd", crd, "--type=json", "--patch", patch).succeeded();
   }
 
-  private static String read(Sandbox sandbox, String object, String fields) {
+  private static String read(String object, String fields) {
     return sandbox.kubectl("get", object, "-o", "jsonpath=" + fields).succeeded();
   }
 
