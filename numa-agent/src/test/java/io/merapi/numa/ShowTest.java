@@ -204,6 +204,7 @@ class ShowTest {
 
   private void unpack(String archive) throws IOException, InterruptedException {
     assumeTrue(Files.isDirectory(DATA), "the snapshots are not at " + DATA);
+    // Most of an archive's files are of no use here, and writing them takes seconds.
     Process tar =
         new ProcessBuilder(
                 "tar",
@@ -211,7 +212,7 @@ class ShowTest {
                 DATA.resolve("sysfs/" + archive).toString(),
                 "-C",
                 root.toString(),
-                "--exclude=cache",
+                "--exclude-from=src/test/resources/unread.txt", 
                 "--strip-components=" + (archive.startsWith("hwloc") ? 1 : 0))
             .start();
     assertThat(tar.waitFor()).isZero();

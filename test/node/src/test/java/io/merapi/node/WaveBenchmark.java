@@ -10,8 +10,6 @@ import io.fabric8.kubernetes.client.readiness.Readiness;
 import io.merapi.e2e.fixture.Cluster;
 import io.merapi.e2e.fixture.Sandbox;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -35,10 +33,10 @@ class WaveBenchmark {
     try (Sandbox sandbox = Worker.start("benchmark", ProcessHandle.current());
         Cluster cluster = new Cluster(sandbox)) {
       Worker worker = new Worker(cluster);
-      Path status = statusOfDaemon(worker);
-      printMemory("at rest", status);
+      ProcessHandle daemon = worker.process("io.merapi.vgpu.Main");
+      Memory.print("The daemon at rest", daemon);
       compareWaves(cluster, worker);
-      printMemory("after the waves", status);
+      Memory.print("The daemon after the waves", daemon);
 
       worker.run(
           IntStream.range(0, PODS)
@@ -47,7 +45,8 @@ class WaveBenchmark {
       for (int scrape = 0; scrape < SCRAPES; scrape++) {
         assertThat(worker.daemon().metrics()).contains("busy-0");
       }
-      printMemory("after " + SCRAPES + " scrapes of " + PODS + " CUDA processes", status);
+      Memory.print(
+          "The daemon after " + SCRAPES + " scrapes of " + PODS + " CUDA processes", daemon);
     }
   }
 
@@ -86,25 +85,5 @@ class WaveBenchmark {
 
   private static double meanButFirst(List<Double> seconds) {
     return seconds.stream().skip(1).mapToDouble(Double::doubleValue).average().orElseThrow();
-  }
-
-  private static Path statusOfDaemon(Worker worker) {
-    return worker.processes().stream()
-        .filter(process -> process.info().commandLine().orElse("").contains("io.merapi.vgpu.Main"))
-        .map(process -> Path.of("/proc", Long.toString(process.pid()), "status"))
-        .findFirst()
-        .orElseThrow();
-  }
-
-  private static void printMemory(String when, Path status) throws IOException {
-    List<String> lines = Files.readAllLines(status);
-    System.out.printf(
-        "The daemon %s: %d MiB resident, at most %d MiB so far%n",
-        when, mebibytes(lines, "VmRSS"), mebibytes(lines, "VmHWM"));
-  }
-
-  private static long mebibytes(List<String> status, String field) {
-    String line = status.stream().filter(each -> each.startsWith(field)).findFirst().orElseThrow();
-    return Math.ceilDiv(Long.parseLong(line.replaceAll("\\D", "")), 1024);
   }
 }

@@ -62,6 +62,13 @@ final class Worker {
         .toList();
   }
 
+  ProcessHandle process(String mainClass) {
+    return processes().stream()
+        .filter(process -> process.info().commandLine().orElse("").contains(mainClass))
+        .findFirst()
+        .orElseThrow();
+  }
+
   Daemon daemon() {
     return new Daemon(this, sandbox);
   }
