@@ -24,7 +24,7 @@ final class Json {
 
   /** A prompt may start with a bracket too, as {@code [root@host]} does. */
   private static final Pattern OPENING =
-      Pattern.compile("\\{\\s*([\"}].*)?|\\[\\s*(([{\\]]|null).*)?");
+      Pattern.compile("(?s)\\{\\s*([\"}].*)?|\\[\\s*(([{\\]]|null).*)?");
 
   private static final int LONGEST_BANNER_LINE = 4096;
   private static final int MOST_BANNER_LINES = 1000;

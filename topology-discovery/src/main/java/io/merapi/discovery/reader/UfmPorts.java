@@ -156,7 +156,8 @@ public final class UfmPorts {
   private void acceptHostPort(Row row, End leaf) {
     // A row comes twice when the list shifts between two pages.
     boolean repeated =
-        !row.get("name").isEmpty() && !hostPorts.add(row.get("system_name") + row.get("name"));
+        !row.get("name").isEmpty()
+            && !hostPorts.add(row.get("system_name") + row.get("name") + leaf.name());
     if (repeated
         || Descriptions.isAggregationNode(row.get("node_description") + row.get("system_name"))) {
       return;

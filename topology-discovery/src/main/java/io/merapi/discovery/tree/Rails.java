@@ -19,11 +19,14 @@ final class Rails {
   private static final Pattern NUMBER = Pattern.compile("\\d+");
 
   private final Cables cables;
+  private final Set<String> deadBefore;
   private final Map<String, LeafGroups.Group> groups = new HashMap<>();
   private final Map<String, List<String>> rails = new HashMap<>();
   private final Set<String> dead = new HashSet<>();
 
-  Rails(Cables cables, List<LeafGroups.Group> leafGroups) {
+  /** A host that was found short before is not built so, however many have since become like it. */
+  Rails(Cables cables, List<LeafGroups.Group> leafGroups, Set<String> deadBefore) {
+    this.deadBefore = deadBefore;
     this.cables = cables;
     for (LeafGroups.Group group : leafGroups) {
       for (String host : group.hosts()) {
@@ -63,7 +66,7 @@ final class Rails {
       // It may be another kind of machine than its neighbours, so it must be nearly like them.
       String host = kin.getFirst();
       int usual = usualRails(groupOf(host).hosts());
-      if (count(host) < usual && (2 * count(host) > usual || cables.hasDownPort(host))) {
+      if (count(host) < usual && (2 * count(host) > usual || isKnownToBeDamaged(host))) {
         dead.add(host);
       }
       return;
@@ -75,11 +78,15 @@ final class Rails {
       boolean builtSo =
           2 * count(host) <= usual
               && cabledAlike.getOrDefault(railsOf(host), 0L) > 1
-              && !cables.hasDownPort(host);
+              && !isKnownToBeDamaged(host);
       if (count(host) < usual && !builtSo) {
         dead.add(host);
       }
     }
+  }
+
+  private boolean isKnownToBeDamaged(String host) {
+    return cables.hasDownPort(host) || deadBefore.contains(host);
   }
 
   /** What a quarter of them reach: a dead leaf takes a rail from many at once. */

@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Domains, of which none has two parents. There may be several roots.
@@ -40,6 +41,12 @@ public record Tree(List<Domain> domains) {
     Fabric.Builder fabric = new Fabric.Builder(source);
     places.forEach(fabric::place);
     return fabric.build();
+  }
+
+  Set<String> deadRails() {
+    return domains.stream()
+        .flatMap(domain -> domain.deadRails().stream())
+        .collect(Collectors.toSet());
   }
 
   /** All the nodes under each domain, by its name. */

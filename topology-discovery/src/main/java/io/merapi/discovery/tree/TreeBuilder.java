@@ -78,15 +78,14 @@ public final class TreeBuilder {
   private Discovery build() {
     Set<String> upper = UpperSwitches.withHosts(cables);
     List<LeafGroups.Group> groups = LeafGroups.of(cables, upper);
-    Rails rails = new Rails(cables, groups);
+    Rails rails = new Rails(cables, groups, surroundings.previous().deadRails());
     List<Layer> layers = new ArrayList<>(nvLink);
     List<Layer> switches = Layer.overlay(SwitchTiers.of(cables, groups, upper), recalled);
     layers.addAll(Layer.interleave(switches, labels));
     List<Draft> drafts = Nesting.of(layers);
     Tree tree = tree(drafts, deadRails(rails));
 
-    List<String> deadRails =
-        tree.domains().stream().flatMap(domain -> domain.deadRails().stream()).toList();
+    Set<String> deadRails = tree.deadRails();
     warn("hosts with a dead rail", deadRails);
     warn(
         "hosts with a cable to another leaf group",
@@ -109,8 +108,7 @@ public final class TreeBuilder {
   private Set<String> deadRails(Rails rails) {
     Set<String> hosts = new HashSet<>(rails.hostsWithDeadRail());
     Set<String> silent = recalled.isEmpty() ? Set.of() : recalled.getFirst().areas().keySet();
-    surroundings.previous().domains().stream()
-        .flatMap(domain -> domain.deadRails().stream())
+    surroundings.previous().deadRails().stream()
         .filter(host -> silent.contains(host) && !cables.hosts().contains(host))
         .forEach(hosts::add);
     return hosts;

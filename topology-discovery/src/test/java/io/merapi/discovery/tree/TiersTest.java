@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.merapi.discovery.graph.Fabric;
 import io.merapi.discovery.graph.Source;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class TiersTest {
@@ -157,6 +158,15 @@ class TiersTest {
             .hosts("gpu-50 gpu-51", "e1 e2");
 
     assertThat(deadRails(network.discover())).isEmpty();
+  }
+
+  @Test
+  void hostsThatLoseHalfTheirRailsOneByOneAreNotTakenToBeBuiltSo() {
+    Surroundings cluster =
+        new Surroundings(null, fatTree().without("b3").discover().tree(), Set.of());
+
+    assertThat(deadRails(fatTree().without("b3").without("b4").discover(cluster))).hasSize(4);
+    assertThat(deadRails(fatTree().discover(cluster))).isEmpty();
   }
 
   @Test
