@@ -21,6 +21,17 @@
     </dependency>
     <dependency>
       <groupId>io.merapi</groupId>
+      <artifactId>merapi-gpu</artifactId>
+      <exclusions>
+        <!-- Finding the driver needs no gRPC. -->
+        <exclusion>
+          <groupId>io.merapi</groupId>
+          <artifactId>merapi-kubelet</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.merapi</groupId>
       <artifactId>merapi-kube</artifactId>
     </dependency>
     <dependency>
@@ -40,6 +51,11 @@
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.merapi</groupId>
+      <artifactId>merapi-simulated-gpus</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

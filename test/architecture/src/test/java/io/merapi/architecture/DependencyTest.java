@@ -44,7 +44,7 @@ class DependencyTest {
           Map.entry(KUBELET, List.of()),
           Map.entry(GPU, List.of(API, KUBE, NVML, KUBELET)),
           Map.entry(VGPU, List.of(API, KUBE, KUBELET, GPU)),
-          Map.entry(DISCOVERY, List.of(API, KUBE, NVML)),
+          Map.entry(DISCOVERY, List.of(API, KUBE, NVML, GPU)),
           Map.entry(NUMA, List.of(API, KUBE, KUBELET, "io.merapi.gpu.host")),
           Map.entry(ENGINE, List.of()),
           Map.entry(POLICY, List.of()),
