@@ -37,6 +37,12 @@
               <path>${images}/${program}/libraries</path>
               <path>${images}/${program}/merapi</path>
             </paths>
+            <permissions>
+              <permission>
+                <file>/bin/*</file>
+                <mode>755</mode>
+              </permission>
+            </permissions>
           </extraDirectories>
           <container>
             <entrypoint>
