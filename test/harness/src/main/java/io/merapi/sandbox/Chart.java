@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.api.model.authentication.TokenRequest;
 import io.fabric8.kubernetes.api.model.authentication.TokenRequestBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.merapi.sandbox.cluster.ExampleFabric;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -79,6 +80,9 @@ final class Chart {
                 "--values=" + values.getFileName(),
                 "--include-crds=" + (settings.options().crds() == null),
                 "--output-dir=chart"));
+    if (settings.options().discover()) {
+      arguments.addAll(discoveryValues());
+    }
     settings.options().values().forEach(value -> arguments.add("--set=" + value));
     run("helm", arguments);
     Files.move(
@@ -86,6 +90,29 @@ final class Chart {
     if (!settings.options().realNode() || settings.options().gpus() == null) {
       Files.deleteIfExists(directory.state("chart/merapi/templates/device-plugin-vgpu.yaml"));
     }
+    if (settings.options().discover()) {
+      Files.delete(directory.state("chart/merapi/templates/topology-discovery.yaml"));
+    }
+  }
+
+  /** Has discovery read a dump of the example's network, which a user may edit. */
+  private List<String> discoveryValues() throws IOException {
+    if (settings.options().empty()) {
+      return List.of("--set=discovery.enabled=true");
+    }
+    Path dump = Files.writeString(directory.state("ibnetdiscover.txt"), ExampleFabric.dump());
+    Files.writeString(
+        directory.state("discovery.conf"),
+        """
+        networkTopologyDiscovery:
+          - source: ibnetdiscover
+            enabled: true
+            interval: 5s
+            config:
+              file: %s
+        """
+            .formatted(JsonMapper.shared().writeValueAsString(dump.toString())));
+    return List.of("--set=discovery.enabled=true", "--set-file=discovery.conf=discovery.conf");
   }
 
   void install() throws IOException {
@@ -112,6 +139,9 @@ final class Chart {
 
     writeKubeconfig(client, Component.EXTENDER, null);
     writeKubeconfig(client, Component.KUBE_SCHEDULER, null);
+    if (settings.options().discover()) {
+      writeKubeconfig(client, Component.TOPOLOGY_DISCOVERY, null);
+    }
   }
 
   /** For the component's own account. A token that is bound to a node names it, as a pod's does. */

@@ -40,6 +40,7 @@ final class Commands {
       case DEFAULT_SCHEDULER ->
           besideTheNode(administering("kube-scheduler", Port.DEFAULT_SCHEDULER));
       case SIMULATOR -> besideTheNode(simulator());
+      case TOPOLOGY_DISCOVERY -> besideTheNode(discovery());
       case DEVICE_PLUGIN_VGPU -> new SimulatedWorker(repository, directory).daemon(ports);
       case CONTAINERD -> host.containerd();
       case KUBELET -> host.kubelet();
@@ -139,6 +140,13 @@ final class Commands {
         "--webhook-tls-key=" + credentials.webhookKey(),
         "--metrics-address=" + ports.address(Port.METRICS),
         "--health-address=" + ports.address(Port.HEALTH));
+  }
+
+  private List<String> discovery() {
+    return command(
+        repository.program(Component.TOPOLOGY_DISCOVERY),
+        "--kubeconfig=" + credentials.kubeconfig(Component.TOPOLOGY_DISCOVERY),
+        "--monitoring-address=" + ports.address(Port.DISCOVERY));
   }
 
   /** A part of the control plane that is not under test, and so runs as the administrator. */

@@ -20,6 +20,7 @@ public enum Component {
   /** An ordinary kube-scheduler, for all other pods. */
   DEFAULT_SCHEDULER,
   SIMULATOR,
+  TOPOLOGY_DISCOVERY,
   /** As a plain process, for a simulated node. On a real one it is the chart's DaemonSet. */
   DEVICE_PLUGIN_VGPU,
   CONTAINERD,

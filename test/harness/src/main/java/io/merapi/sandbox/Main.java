@@ -57,6 +57,10 @@ public final class Main {
       @Option(names = "--empty", description = "Make no nodes, HyperNodes or extra queues.")
           boolean empty,
       @Option(
+              names = "--discover",
+              description = "Run topology discovery, and have it find the example's racks.")
+          boolean discover,
+      @Option(
               names = "--scheduler-conf",
               paramLabel = "FILE",
               description = "Have the extender watch this file in place of the ConfigMap.")
@@ -104,6 +108,7 @@ public final class Main {
         .up(
             new Options(
                 empty,
+                discover,
                 absolute(conf),
                 absolute(crds),
                 Objects.requireNonNullElse(values, List.of()),

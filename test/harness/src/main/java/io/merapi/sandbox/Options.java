@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What was asked of {@code up}.
  *
+ * @param discover whether the HyperNodes come from topology discovery
  * @param schedulerConf an absolute path, or null for the chart's ConfigMap
  * @param crds an absolute path, or null for the chart's CRDs
  * @param values for the chart, as {@code helm --set} takes them
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Options(
     boolean empty,
+    boolean discover,
     @Nullable String schedulerConf,
     @Nullable String crds,
     List<String> values,
@@ -29,6 +31,7 @@ record Options(
     return switch (component) {
       case HOST, RELAY, CONTAINERD, KUBELET -> realNode;
       case DEVICE_PLUGIN_VGPU -> gpus != null && !realNode;
+      case TOPOLOGY_DISCOVERY -> discover;
       default -> true;
     };
   }

@@ -12,7 +12,8 @@ enum Port {
   WEBHOOK(8, "https"),
   METRICS(9, "http"),
   HEALTH(10, "http"),
-  VGPU(11, "http");
+  VGPU(11, "http"),
+  DISCOVERY(12, "http");
 
   final int offset;
   final String scheme;

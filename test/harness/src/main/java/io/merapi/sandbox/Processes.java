@@ -154,6 +154,9 @@ final class Processes {
       environment.remove("JAVA_OPTS");
       environment.put(SimulatedGpus.VARIABLE, directory.gpus().toString());
     }
+    if (component == Component.TOPOLOGY_DISCOVERY) {
+      environment.remove("JAVA_OPTS");
+    }
     if (component == Component.ETCD && System.getProperty("os.arch").equals("aarch64")) {
       environment.put("ETCD_UNSUPPORTED_ARCH", "arm64");
     }

@@ -28,6 +28,7 @@ import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLContext;
@@ -79,6 +80,16 @@ final class Readiness {
           () -> client.resources(Queue.class).withName(queue).get() != null);
     }
     await(Component.EXTENDER, "the webhook to gate a pod", () -> gatesPods(client));
+  }
+
+  /** Waits until the extender has counted so many nodes in one HyperNode. */
+  void awaitTree(KubernetesClient client, long nodes) {
+    await(
+        Component.TOPOLOGY_DISCOVERY,
+        "the racks to be discovered",
+        () ->
+            client.resources(HyperNode.class).list().getItems().stream()
+                .anyMatch(each -> Objects.equals(each.getStatus().nodeCount(), nodes)));
   }
 
   void awaitRealNode(KubernetesClient client) {
@@ -136,6 +147,7 @@ final class Readiness {
       case RELAY -> hasSaid(component, Relay.READY);
       case SIMULATOR -> hasSaid(component, Simulator.READY);
       case DEVICE_PLUGIN_VGPU -> answers(Port.VGPU, "/readyz");
+      case TOPOLOGY_DISCOVERY -> answers(Port.DISCOVERY, "/readyz");
       case CONTAINERD -> hasSaid(component, "containerd successfully booted");
       case KUBELET -> hasSaid(component, "Starting Kubelet Plugin Manager");
     };

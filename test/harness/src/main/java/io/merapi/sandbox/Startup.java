@@ -75,10 +75,17 @@ final class Startup {
         addSimulatedWorker(client);
       }
       if (!options.empty()) {
-        ExampleCluster.objects().forEach(object -> client.resource(object).create());
+        ExampleCluster.objects(!options.discover())
+            .forEach(object -> client.resource(object).create());
+      }
+      if (options.discover()) {
+        launch(Component.TOPOLOGY_DISCOVERY);
       }
       options.components().forEach(readiness::await);
       readiness.awaitAdmission(client);
+      if (options.discover() && !options.empty()) {
+        readiness.awaitTree(client, ExampleCluster.NODES);
+      }
       if (options.realNode()) {
         readiness.awaitRealNode(client);
       }
@@ -125,6 +132,9 @@ final class Startup {
     }
     if (settings.options().has(Component.DEVICE_PLUGIN_VGPU)) {
       text.append("VGPU_URL=").append(settings.ports().url(Port.VGPU)).append('\n');
+    }
+    if (settings.options().discover()) {
+      text.append("DISCOVERY_URL=").append(settings.ports().url(Port.DISCOVERY)).append('\n');
     }
     Files.writeString(directory.endpoints(), text);
   }

@@ -14,10 +14,11 @@ class DemoTest {
     try (Sandbox sandbox = new Sandbox(Path.of("target/sandboxes/demo").toAbsolutePath())) {
       for (int run = 0; run < 2; run++) {
         assertThat(Command.run("scripts/demo", sandbox.directory()).succeeded())
+            .containsPattern("spine-east +2 +leaf-rack-a,leaf-rack-b")
             .containsPattern(
-                "pretrain +production +tier 2 +Running +6/6 +(rack-a,rack-b|rack-c,rack-d) ")
-            .containsPattern("ranker +production +tier 1 +Running +3/3 +rack-. ")
-            .containsPattern("vision +research +tier 1 +Running +3/3 +rack-. ")
+                "pretrain +production +tier 2 +Running +6/6 +(leaf-rack-a,leaf-rack-b|leaf-rack-c,leaf-rack-d) ")
+            .containsPattern("ranker +production +tier 1 +Running +3/3 +leaf-rack-. ")
+            .containsPattern("vision +research +tier 1 +Running +3/3 +leaf-rack-. ")
             .containsPattern("speech +research +tier 1 +\\w+ +0/4 ")
             .containsPattern("speech waits: .*nvidia.com/gpu.*its estimated start is 2")
             .containsPattern("sweep: 3 pods evicted for .*demo/vision")
@@ -32,7 +33,8 @@ class DemoTest {
       sandbox.kubectl("-n", "demo", "delete", "-f", files).succeeded();
 
       eventually(() ->
-          assertThat(sandbox.run("gangs").succeeded()).containsPattern("speech .* 4/4 +rack-. "));
+          assertThat(sandbox.run("gangs").succeeded())
+              .containsPattern("speech .* 4/4 +leaf-rack-. "));
     }
   }
 }
