@@ -1,6 +1,7 @@
 package io.merapi.sandbox;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.merapi.api.topology.HyperNode;
 import io.merapi.kube.Clients;
 import io.merapi.sandbox.cluster.ClusterObjects;
 import io.merapi.sandbox.cluster.ExampleCluster;
@@ -75,7 +76,8 @@ final class Startup {
         addSimulatedWorker(client);
       }
       if (!options.empty()) {
-        ExampleCluster.objects(!options.discover())
+        ExampleCluster.objects().stream()
+            .filter(object -> !(options.discover() && object instanceof HyperNode))
             .forEach(object -> client.resource(object).create());
       }
       if (options.discover()) {

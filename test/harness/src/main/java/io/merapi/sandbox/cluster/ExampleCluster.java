@@ -6,7 +6,6 @@ import static io.merapi.sandbox.cluster.ClusterObjects.rack;
 import static io.merapi.sandbox.cluster.ClusterObjects.spine;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.merapi.api.topology.HyperNode;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -18,12 +17,11 @@ public final class ExampleCluster {
 
   private ExampleCluster() {}
 
-  public static List<HasMetadata> objects(boolean withHyperNodes) {
+  public static List<HasMetadata> objects() {
     List<HasMetadata> objects = new ArrayList<>();
     RACKS.forEach(name -> objects.addAll(rack(name, NODES_IN_A_RACK, GPU_NODE)));
     objects.add(spine("spine-1", "rack-a", "rack-b"));
     objects.add(spine("spine-2", "rack-c", "rack-d"));
-    objects.removeIf(object -> object instanceof HyperNode && !withHyperNodes);
     objects.add(queue("production", 2, ""));
     objects.add(queue("research", 1, ""));
     return objects;
