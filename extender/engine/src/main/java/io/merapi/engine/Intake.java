@@ -98,6 +98,7 @@ final class Intake {
             || leavesQueue
             || spec.fault() != null
             || !Objects.equals(old.topology(), spec.topology())
+            || !old.subGroups().equals(spec.subGroups())
             || !oldMinimum.equals(gang.minimum());
     if (spoilsPlans) {
       plans.dropPlansOf(gang, "PodGroup %s has changed".formatted(ref.name()));
@@ -121,7 +122,7 @@ final class Intake {
           return;
         }
         removePod(spec.ref().uid());
-      } else if (spoilsPlan(known.spec(), spec)) {
+      } else if (spoilsPlan(known.spec(), spec) || changesSubGroup(spec)) {
         plans.dropPlanOf(known, "pod %s has changed".formatted(known.name()));
       }
     }
@@ -147,6 +148,11 @@ final class Intake {
     if (member != null) {
       review(member.gang());
     }
+  }
+
+  private boolean changesSubGroup(PodSpec spec) {
+    Member member = gangs.findMember(spec.ref().uid());
+    return member != null && !Objects.equals(member.subGroup(), member.gang().subGroupOf(spec));
   }
 
   private void review(Gang gang) {

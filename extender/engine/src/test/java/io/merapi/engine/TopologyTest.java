@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.TopologyWish;
-import io.merapi.engine.world.GangDraft;
+import io.merapi.engine.world.Racks;
 import io.merapi.engine.world.World;
 import java.util.List;
 import java.util.Set;
@@ -17,81 +17,88 @@ class TopologyTest {
   private static final String NODE = "gpu=8";
 
   private final World world = new World();
+  private final Racks racks = new Racks(world);
 
   @Test
   void aGangTakesTheTightestRackSoThatTheLargeOneStaysWhole() {
-    racks(4, 1, 2, 3);
-    assertThat(place(gang("pair").pods(2, NODE).withinTier(1))).containsOnly("c");
-    assertThat(place(gang("quartet").pods(4, NODE).withinTier(1))).containsOnly("a");
+    racks.of(4, 1, 2, 3);
+    assertThat(racks.place(gang("pair").pods(2, NODE).withinTier(1))).containsOnly("c");
+    assertThat(racks.place(gang("quartet").pods(4, NODE).withinTier(1))).containsOnly("a");
   }
 
   @Test
   void theLowestTierWinsOverATighterDomainAboveIt() {
-    racks(1, 1, 8);
-    spine("spine", "a", "b");
-    assertThat(place(gang("train").pods(2, NODE).withinTier(2))).containsOnly("c");
+    racks.of(1, 1, 8);
+    racks.spine("spine", "a", "b");
+    assertThat(racks.place(gang("train").pods(2, NODE).withinTier(2))).containsOnly("c");
   }
 
   @Test
   void aGangTooLargeForARackTouchesAsFewRacksOfOneSpineAsItCan() {
-    racks(1, 4, 2, 3, 5);
-    spine("spine", "a", "b", "c", "d");
-    assertThat(place(gang("train").pods(6, NODE).withinTier(2))).containsOnly("b", "c");
+    racks.of(1, 4, 2, 3, 5);
+    racks.spine("spine", "a", "b", "c", "d");
+    assertThat(racks.place(gang("train").pods(6, NODE).withinTier(2))).containsOnly("b", "c");
   }
 
   @Test
   void freeGpusThatAreScatteredDoNotMakeARackFit() {
-    racks(2, 3);
+    racks.of(2, 3);
     world.stranger("one", pod("gpu=4").runningOn("a-0"));
     world.stranger("two", pod("gpu=4").runningOn("a-1"));
-    assertThat(place(gang("train").pods(1, NODE).withinTier(1))).containsOnly("b");
+    assertThat(racks.place(gang("train").pods(1, NODE).withinTier(1))).containsOnly("b");
   }
 
   @Test
   void aGangWaitsRatherThanCrossItsTierAndIsToldTheClosestMiss() {
-    racks(2, 3);
-    assertThat(place(gang("train").pods(4, NODE).withinTier(1))).isEmpty();
+    racks.of(2, 3);
+    assertThat(racks.place(gang("train").pods(4, NODE).withinTier(1))).isEmpty();
     assertThat(world.reason("train"))
         .isEqualTo(
             "no HyperNode of tier 1 or lower has room; in the closest, the gang needs 32 nvidia.com/gpu, but b has 24 free");
 
     world.rack("b", 4, NODE);
     world.runFor(0);
-    assertThat(racksOf("train")).containsOnly("b");
+    assertThat(racks.racksOf("train")).containsOnly("b");
   }
 
   @Test
   void withNoHyperNodeAHardGangWaits() {
     world.node("node", NODE);
-    assertThat(place(gang("train").pods(1, NODE).withinTier(1))).isEmpty();
+    assertThat(racks.place(gang("train").pods(1, NODE).withinTier(1))).isEmpty();
     assertThat(world.reason("train")).endsWith("tier 1 or lower, and there is none");
   }
 
   @Test
   void aTierNameActsLikeItsNumber() {
-    racks(1, 1);
-    spine("spine", "a", "b");
-    assertThat(place(gang("rack").pods(2, NODE).topology(new TopologyWish(true, null, "tier-1"))))
+    racks.of(1, 1);
+    racks.spine("spine", "a", "b");
+    assertThat(
+            racks.place(
+                gang("rack").pods(2, NODE).topology(new TopologyWish(true, null, "tier-1"))))
         .isEmpty();
-    assertThat(place(gang("typo").pods(2, NODE).topology(new TopologyWish(true, null, "teir-2"))))
+    assertThat(
+            racks.place(
+                gang("typo").pods(2, NODE).topology(new TopologyWish(true, null, "teir-2"))))
         .isEmpty();
     assertThat(world.reason("typo")).isEqualTo("no HyperNode has the tier name teir-2");
-    assertThat(place(gang("spine").pods(2, NODE).topology(new TopologyWish(true, null, "tier-2"))))
+    assertThat(
+            racks.place(
+                gang("spine").pods(2, NODE).topology(new TopologyWish(true, null, "tier-2"))))
         .containsOnly("a", "b");
   }
 
   @Test
   void aSoftGangStaysCloseIfItCanAndSpreadsIfItMust() {
-    racks(1, 2, 1);
+    racks.of(1, 2, 1);
     TopologyWish soft = new TopologyWish(false, 1, null);
-    assertThat(place(gang("first").pods(2, NODE).topology(soft))).containsOnly("b");
-    assertThat(place(gang("second").pods(2, NODE).topology(soft))).containsOnly("a", "c");
+    assertThat(racks.place(gang("first").pods(2, NODE).topology(soft))).containsOnly("b");
+    assertThat(racks.place(gang("second").pods(2, NODE).topology(soft))).containsOnly("a", "c");
   }
 
   @Test
   void aReplacementWaitsForItsOwnRack() {
-    racks(2, 4);
-    place(gang("train").pods(2, NODE).withinTier(1));
+    racks.of(2, 4);
+    racks.place(gang("train").pods(2, NODE).withinTier(1));
     String node = world.nodeOf("train-1");
     world.delete("train-1");
     world.stranger("squatter", pod(NODE).runningOn(node));
@@ -107,20 +114,20 @@ class TopologyTest {
 
   @Test
   void theMinimumGoesWhereTheExtraMembersCanFollow() {
-    racks(1, 5, 3);
-    assertThat(place(gang("elastic").pods(3, NODE).minMember(1).withinTier(1)))
+    racks.of(1, 5, 3);
+    assertThat(racks.place(gang("elastic").pods(3, NODE).minMember(1).withinTier(1)))
         .containsExactly("c", "c", "c");
-    assertThat(place(gang("greedy").pods(9, NODE).minMember(1).withinTier(1)))
+    assertThat(racks.place(gang("greedy").pods(9, NODE).minMember(1).withinTier(1)))
         .hasSize(5)
         .containsOnly("b");
   }
 
   @Test
   void aCycleIsReportedWhereItClosesAndTheRestOfTheTreeWorks() {
-    racks(1, 1);
-    spine("spine", "a", "b");
+    racks.of(1, 1);
+    racks.spine("spine", "a", "b");
     world.domain("a", 1, Set.of("a-0"), Set.of("spine"));
-    assertThat(place(gang("train").pods(2, NODE).withinTier(2))).containsOnly("a", "b");
+    assertThat(racks.place(gang("train").pods(2, NODE).withinTier(2))).containsOnly("a", "b");
     assertThat(world.store().domainReports.values())
         .containsExactly(
             new Decision.DomainReport(
@@ -131,11 +138,11 @@ class TopologyTest {
 
   @Test
   void aMemberWithTwoParentsStaysWithTheOlderUntilThatGoes() {
-    racks(2);
-    spine("spine", "a");
+    racks.of(2);
+    racks.spine("spine", "a");
     world.domain("newer", 1, Set.of("a-0"), Set.of());
-    spine("newer-spine", "a");
-    assertThat(place(gang("train").pods(2, NODE).withinTier(1))).containsExactly("a", "a");
+    racks.spine("newer-spine", "a");
+    assertThat(racks.place(gang("train").pods(2, NODE).withinTier(1))).containsExactly("a", "a");
     assertThat(faultsOf("newer")).containsExactly("node a-0 has two parents, and stays under a");
     assertThat(faultsOf("newer-spine"))
         .containsExactly("HyperNode a has two parents, and stays under spine");
@@ -148,17 +155,17 @@ class TopologyTest {
 
   @Test
   void aPlanIsMadeAgainIfTheRackIsSplitBeforeItIsBound() {
-    racks(2, 3);
+    racks.of(2, 3);
     world.submit(gang("train").pods(2, NODE).withinTier(1));
     world.decide();
     world.domain("a", 1, Set.of("a-0"), Set.of());
     world.settle();
-    assertThat(racksOf("train")).containsOnly("b");
+    assertThat(racks.racksOf("train")).containsOnly("b");
   }
 
   @Test
   void aMemberCountsTowardItsGangsSpanUntilItsEvictionIsCarriedOut() {
-    racks(2);
+    racks.of(2);
     world.start(gang("train").pods(3, NODE).minMember(1).withinTier(1));
     String surplusNode = world.nodeOf("train-1");
     world.node("spare", NODE);
@@ -172,57 +179,36 @@ class TopologyTest {
 
   @Test
   void aDriverStartsOnlyInARackThatHasItsGangsMinResourcesFree() {
-    racks(1, 2);
+    racks.of(1, 2);
     world.node("a-0", "cpu=1,gpu=8");
     world.node("b-0", "cpu=1,gpu=8");
     world.stranger("other", pod(NODE).runningOn("b-1"));
-    assertThat(place(gang("spark").pods(1, "cpu=1").minResources("gpu=16").withinTier(1)))
+    assertThat(racks.place(gang("spark").pods(1, "cpu=1").minResources("gpu=16").withinTier(1)))
         .isEmpty();
     assertThat(world.reason("spark"))
         .endsWith("the gang needs 16 nvidia.com/gpu, but a has 8 free");
 
     world.delete("other");
     world.runFor(0);
-    assertThat(racksOf("spark")).containsExactly("b");
+    assertThat(racks.racksOf("spark")).containsExactly("b");
   }
 
   @Test
   void aHyperNodeThatListsOnlyItselfDoesNotRaiseTheClustersTier() {
-    racks(1, 1);
+    racks.of(1, 1);
     world.domain("loop", 3, Set.of(), Set.of("loop"));
-    assertThat(place(gang("train").pods(2, NODE).withinTier(2))).containsOnly("a", "b");
+    assertThat(racks.place(gang("train").pods(2, NODE).withinTier(2))).containsOnly("a", "b");
   }
 
   @Test
   void ofTwoBrokenGangsTheOneWithLessChoiceIsRepairedFirst() {
-    racks(1, 2, 1);
-    spine("spine", "a", "b", "c");
+    racks.of(1, 2, 1);
+    racks.spine("spine", "a", "b", "c");
     world.submit(gang("wide").pods(1, pod(NODE).runningOn("a-0")).pods(1, NODE).withinTier(2));
     world.submit(gang("narrow").pods(1, pod(NODE).runningOn("b-0")).pods(1, NODE).withinTier(1));
     world.settle();
-    assertThat(racksOf("wide")).containsExactly("a", "c");
-    assertThat(racksOf("narrow")).containsExactly("b", "b");
-  }
-
-  /** Makes the racks a, b, c and so on, with so many nodes each. */
-  private void racks(int... sizes) {
-    for (int index = 0; index < sizes.length; index++) {
-      world.rack(Character.toString('a' + index), sizes[index], NODE);
-    }
-  }
-
-  private void spine(String name, String... racks) {
-    world.domain(name, 2, Set.of(), Set.of(racks));
-  }
-
-  private List<String> place(GangDraft gang) {
-    world.submit(gang);
-    world.settle();
-    return racksOf(gang.name());
-  }
-
-  private List<String> racksOf(String gang) {
-    return world.nodesOf(gang).stream().map(node -> node.substring(0, 1)).toList();
+    assertThat(racks.racksOf("wide")).containsExactly("a", "c");
+    assertThat(racks.racksOf("narrow")).containsExactly("b", "b");
   }
 
   private List<String> faultsOf(String domain) {

@@ -3,7 +3,6 @@ package io.merapi.translate;
 import io.merapi.api.Metadata;
 import io.merapi.api.Names;
 import io.merapi.api.Quantities;
-import io.merapi.api.scheduling.NetworkTopology;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.PodGroupSpec;
 import io.merapi.api.scheduling.PodGroupStatus;
@@ -13,6 +12,7 @@ import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.Resources;
+import io.merapi.engine.spec.SubGroupRule;
 import io.merapi.engine.spec.TaskTopology;
 import io.merapi.engine.spec.TopologyWish;
 import java.util.ArrayList;
@@ -31,6 +31,7 @@ final class GroupReading {
   private final Map<String, Long> minResources = new HashMap<>();
   private final List<String> ignored;
   private final @Nullable TopologyWish wish;
+  private final List<SubGroupRule> subGroups;
   private final GroupAnnotations annotations;
   private final TaskTopology tasks;
   private @Nullable String fault;
@@ -42,9 +43,6 @@ final class GroupReading {
     PodGroupStatus.Phase phase = group.getStatus().phase();
     storedPhase = phase == null ? GroupPhase.PENDING : GroupPhase.valueOf(phase.name());
     ignored = new ArrayList<>(Unsupported.in(group));
-    if (!spec.subGroupPolicy().isEmpty()) {
-      ignored.add("spec.subGroupPolicy is not supported, and the group is placed as one gang");
-    }
     if (spec.minTaskMember().values().stream().mapToLong(count -> Math.max(0, count)).sum()
         > spec.minMember()) {
       ignored.add("spec.minTaskMember is ignored, as it adds up to more than spec.minMember");
@@ -56,7 +54,8 @@ final class GroupReading {
         .admit(group, minResources)
         .ifPresent(name -> fault = "spec.minResources names " + name);
     tasks = TaskTopologies.of(group, ignored::add);
-    wish = spec.networkTopology() == null ? null : readWish(spec.networkTopology());
+    wish = TopologyWishes.read(spec.networkTopology(), "spec.networkTopology", ignored::add);
+    subGroups = readSubGroups();
     annotations = GroupAnnotations.of(group, ignored::add);
   }
 
@@ -90,7 +89,7 @@ final class GroupReading {
             spec.minTaskMember(),
             new Resources(minResources),
             wish,
-            List.of(),
+            subGroups,
             annotations.toTerms(mayEvictOthers),
             tasks,
             Metadata.labels(group),
@@ -120,19 +119,12 @@ final class GroupReading {
     }
   }
 
-  private TopologyWish readWish(NetworkTopology topology) {
-    boolean hard = topology.mode() == NetworkTopology.Mode.HARD;
-    Long tier = topology.highestTierAllowed();
-    String tierName = Objects.requireNonNullElse(topology.highestTierName(), "");
-    if (!hard && (tier != null || !tierName.isEmpty())) {
-      ignored.add("the highest tier of spec.networkTopology is ignored, as its mode is soft");
-    } else if (tier != null && !tierName.isEmpty()) {
-      ignored.add(
-          "spec.networkTopology.highestTierName is ignored, as highestTierAllowed is given");
+  private List<SubGroupRule> readSubGroups() {
+    try {
+      return SubGroupPolicies.read(spec.subGroupPolicy(), ignored::add);
+    } catch (IllegalArgumentException unusable) {
+      fault = unusable.getMessage();
+      return List.of();
     }
-    return new TopologyWish(
-        hard,
-        tier == null ? null : DomainFeed.clampTier(tier),
-        tierName.isEmpty() ? null : tierName);
   }
 }

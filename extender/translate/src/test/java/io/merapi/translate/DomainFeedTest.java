@@ -40,6 +40,15 @@ class DomainFeedTest {
   }
 
   @Test
+  void deadRailsAreFollowedThoughTheSpecStaysTheSame() {
+    world.put(hyperNode("rack", IN_RACK_1));
+    world.put(
+        Manifests.annotated(hyperNode("rack", IN_RACK_1), "merapi.io/dead-rails", "gpu-1, gpu-2,"));
+    assertThat(world.lastDomain().deadRails()).containsExactlyInAnyOrder("gpu-1", "gpu-2");
+    assertThat(world.put(hyperNode("rack", IN_RACK_1)).lastDomain().deadRails()).isEmpty();
+  }
+
+  @Test
   void aMemberOfTypeHyperNodeIsAChild() {
     world.put(hyperNode("spine", "{type: HyperNode, selector: {exactMatch: {name: rack}}}"));
     assertThat(world.lastDomain().children()).containsExactly("rack");

@@ -26,7 +26,7 @@ class NoticesTest {
       delimiter = '|',
       textBlock =
           """
-          subGroupPolicy: [{name: part}]                  | spec.subGroupPolicy is not supported
+          subGroupPolicy: [{networkTopology: {mode: soft, highestTierAllowed: 1}}] | of spec.subGroupPolicy[0].networkTopology is ignored
           minMember: 2, minTaskMember: {a: 2, b: 1}       | spec.minTaskMember is ignored
           priorityClassName: absent                       | PriorityClass absent does not exist
           minResources: {requests.storage: 1Ti}           | requests.storage in spec.minResources is ignored

@@ -33,6 +33,23 @@ class PodsTest {
     assertThat(world.put(pod(spec)).fittingNodes()).isEmpty();
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          labels: {volcano.sh/task-index: '12'}                        | 12
+          annotations: {batch.kubernetes.io/job-completion-index: '3'} | 3
+          labels: {volcano.sh/task-index: '-1'}                        | 0
+          labels: {volcano.sh/task-index: '99999999999'}               | 0
+          """)
+  void aPodsRankIsItsIndex(String metadata, int rank) {
+    world.put(
+        Manifests.of(
+            Pod.class, "worker", "namespace: team, " + metadata, "spec: {schedulerName: volcano}"));
+    assertThat(world.lastPod().membership().rank()).isEqualTo(rank);
+  }
+
   @Test
   void aPodWithoutAGroupBelongsToThatOfItsController() {
     String metadata = "namespace: team, ownerReferences: [{controller: true, uid: set}]";

@@ -213,7 +213,10 @@ public final class Barrier {
           ? "the room is now guaranteed to other queues"
           : "queue %s is now beyond its capability".formatted(overrun.queue().name());
     }
-    return placer.isSpreadTooWide(plan.gang) ? "the HyperNodes have changed" : null;
+    return placer.isSpreadTooWide(
+            plan.gang, plan.seats().stream().map(seat -> seat.member).toList())
+        ? "the HyperNodes have changed"
+        : null;
   }
 
   private @Nullable Overrun findOverrun(Plan plan) {

@@ -12,7 +12,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 
-/** Members that are bound together or not at all: a gang's minimum, or one extra member. */
+/**
+ * Members that are bound together or not at all: a gang's minimum, or one extra member or subgroup.
+ */
 final class Plan {
   final Gang gang;
   final boolean isMinimum;
@@ -73,6 +75,12 @@ final class Plan {
   /** Whether kube-scheduler already counts every member on its node. */
   boolean isAccepted() {
     return count(Seat.Stage.RESERVED) + count(Seat.Stage.NOMINATED) == 0;
+  }
+
+  boolean startsPartOfASubGroup() {
+    return seats.stream()
+        .map(seat -> seat.member.subGroup())
+        .anyMatch(subGroup -> subGroup != null && gang.subGroups().lackOf(subGroup) > 0);
   }
 
   boolean needsVolumes() {

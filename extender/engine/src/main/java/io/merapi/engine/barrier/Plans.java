@@ -81,6 +81,12 @@ public final class Plans {
         dropPlansOf(gang, "the gang has lost a member");
       }
     }
+    for (Plan plan :
+        gang.subGroupRules().isEmpty() ? List.<Plan>of() : List.copyOf(byGang.get(gang))) {
+      if (byGang.get(gang).contains(plan) && plan.startsPartOfASubGroup()) {
+        drop(plan, "a subgroup has lost a member");
+      }
+    }
   }
 
   public void dropAll(String reason) {

@@ -1,7 +1,6 @@
 package io.merapi.engine.clearing;
 
 import io.merapi.engine.cluster.FitRule;
-import io.merapi.engine.cluster.Node;
 import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.cluster.Spot;
 import io.merapi.engine.cluster.Trial;
@@ -10,21 +9,16 @@ import io.merapi.engine.gang.Member;
 import io.merapi.engine.gang.Quorum;
 import io.merapi.engine.placement.Batch;
 import io.merapi.engine.placement.Outcome;
+import io.merapi.engine.placement.Selections;
 import io.merapi.engine.queue.Queue;
 import io.merapi.engine.resource.Amounts;
-import io.merapi.engine.resource.Tally;
-import io.merapi.engine.spec.TopologyWish;
 import io.merapi.engine.state.State;
 import io.merapi.engine.topology.Domain;
-import io.merapi.engine.topology.Tree;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What one gang is trying to start: enough of some members, where its limits and rules allow. */
@@ -53,14 +47,15 @@ public final class Goal {
     this.wanted = wanted;
     this.mayStart = mayStart;
     this.isSurplus = gang.shortfall().isEmpty();
-    this.firstChoice = demandOfTheFirst(members, wanted);
+    this.firstChoice =
+        Batch.demandOf(Objects.requireNonNullElse(Selections.firstOf(batches, wanted), batches));
     this.isOptional =
-        isSurplus && !(gang.live() == 0 && members.size() == 1) && !gang.isPromised(firstChoice);
+        isSurplus && !(gang.live() == 0 && isOneUnit(members)) && !gang.isPromised(firstChoice);
   }
 
   /** The goal of starting all of these members of the same gang. */
   public Goal narrowedTo(List<Member> chosen) {
-    return new Goal(state, gang, chosen, new Quorum(chosen.size(), Map.of()), mayStart);
+    return new Goal(state, gang, chosen, Quorum.of(chosen.size()), mayStart);
   }
 
   /** The same goal, with no test of the gang as a whole. */
@@ -84,7 +79,10 @@ public final class Goal {
     return batches;
   }
 
-  /** Whether the members are beyond the gang's minMember, and so start one by one. */
+  /**
+   * Whether the members are beyond the gang's minMember, and so start one member or subgroup at a
+   * time.
+   */
   public boolean isSurplus() {
     return isSurplus;
   }
@@ -173,21 +171,7 @@ public final class Goal {
    * The domains that hold these spots and the running members, and are of a tier that it allows.
    */
   List<Domain> domainsAround(List<Spot> spots) {
-    Tree tree = state.topology().tree();
-    TopologyWish wish = gang.topology();
-    if (wish == null || spots.isEmpty()) {
-      return List.of(tree.whole());
-    }
-    Stream<Node> running =
-        gang.members().stream()
-            .filter(Member::mayStay)
-            .map(member -> member.pod().node())
-            .filter(node -> node != null && node.spec() != null);
-    Domain lowest =
-        Objects.requireNonNull(
-            tree.lowestAround(Stream.concat(running, spots.stream().map(Spot::node)).toList()));
-    int highestTier = Objects.requireNonNullElse(tree.highestTierFor(wish), -1);
-    return lowest.lineage().stream().filter(domain -> domain.tier() <= highestTier).toList();
+    return state.placer().domainsAround(gang, spots);
   }
 
   boolean isAllowed(Amounts demand, List<Domain> domains) {
@@ -211,17 +195,12 @@ public final class Goal {
     return fit;
   }
 
-  /** Each role's share comes first, and then the rest in order. */
-  private static Amounts demandOfTheFirst(List<Member> members, Quorum wanted) {
-    Map<String, Integer> roles = new HashMap<>(wanted.byRole());
-    int others = wanted.total() - roles.values().stream().mapToInt(count -> count).sum();
-    Tally demand = new Tally();
-    for (Member member : members) {
-      if (roles.merge(member.membership().role(), -1, Integer::sum) >= 0 || others-- > 0) {
-        demand.add(member.pod().request(), 1);
-      }
-    }
-    return demand.snapshot();
+  private static boolean isOneUnit(List<Member> members) {
+    return members.size() == 1
+        || members.stream()
+            .map(Member::subGroup)
+            .allMatch(
+                subGroup -> subGroup != null && subGroup.equals(members.getFirst().subGroup()));
   }
 
   private Amounts minResources() {

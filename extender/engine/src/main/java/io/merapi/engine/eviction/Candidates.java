@@ -5,7 +5,6 @@ import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.gang.Headcount;
 import io.merapi.engine.gang.Member;
-import io.merapi.engine.gang.Quorum;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.queue.Queue;
 import io.merapi.engine.resource.Amounts;
@@ -16,7 +15,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -29,18 +27,6 @@ import org.jspecify.annotations.Nullable;
 final class Candidates {
   /** Even a pod that has only just started costs its start-up. */
   private static final long LEAST_TIME_LOST = 60_000;
-
-  /** Members that can stand in for each other in a gang's minimum. A plan may come to nothing. */
-  private record Kind(Gang gang, String role, int priority, Amounts request, boolean isSecured) {
-    static Kind of(Member member) {
-      return new Kind(
-          member.gang(),
-          member.membership().role(),
-          member.membership().priority(),
-          member.pod().request(),
-          member.isSecured());
-    }
-  }
 
   private final State state;
   private final Rights rights;
@@ -107,64 +93,23 @@ final class Candidates {
                     .thenComparing(member -> needsNoLoan && !member.loans().isEmpty())
                     .thenComparing(Member.START_ORDER))
             .toList();
-    Map<Kind, Integer> spare = countSurplus(gang, live);
-    for (Member member : live.reversed()) {
-      Kind kind = Kind.of(member);
-      if (spare.containsKey(kind)) {
-        add(List.of(member), new Allowance(kind, spare.get(kind)), member);
-      }
-    }
+    Spares spares = new Spares(gang, live);
+    spares.forEach((unit, allowance) -> add(unit, allowance, eldestOf(unit)));
     if (!goal.isOptional()) {
-      add(live, null, Collections.min(live, Comparator.comparingLong(this::startOf)))
-          .ifPresent(whole ->
-              spare.forEach(
-                  (kind, count) -> whole.surplus = whole.surplus.plus(kind.request(), count)));
+      add(live, null, eldestOf(live)).ifPresent(whole -> whole.surplus = spares.amounts());
     }
+  }
+
+  private Member eldestOf(List<Member> members) {
+    return Collections.min(members, Comparator.comparingLong(this::startOf));
   }
 
   private static boolean hasItsMinimumWithoutLoans(Gang gang) {
-    Headcount present = new Headcount();
-    gang.members().stream()
-        .filter(member -> member.isLive() && member.loans().isEmpty())
-        .forEach(member -> present.add(member.membership().role(), 1));
-    return gang.minimum().less(present).isEmpty();
-  }
-
-  /**
-   * How many of each kind are beyond the minimum. Pods that have succeeded make none that runs
-   * spare.
-   */
-  private static Map<Kind, Integer> countSurplus(Gang gang, List<Member> live) {
-    Headcount present = new Headcount();
-    live.stream()
-        .filter(Member::isSecured)
-        .forEach(member -> present.add(member.membership().role(), 1));
-    Map<Kind, Integer> spare = new HashMap<>();
-    Amounts beyondMinResources = gang.heldBeyondMinResources();
-    Amounts surplus = Amounts.NONE;
-    for (Member member : gang.isWhole() ? live.reversed() : List.<Member>of()) {
-      if (member.isSecured() && !isSpare(member, gang.minimum(), present)) {
-        continue;
-      }
-      Amounts more = surplus.plus(member.pod().request(), 1);
-      if (!beyondMinResources.covers(more)) {
-        // Those that remain are of no lower priority, and must not go in its place.
-        break;
-      }
-      spare.merge(Kind.of(member), 1, Integer::sum);
-      surplus = more;
-    }
-    return spare;
-  }
-
-  /** Takes the member off the count, if the minimum can do without it. */
-  private static boolean isSpare(Member member, Quorum minimum, Headcount present) {
-    String role = member.membership().role();
-    boolean isSpare =
-        present.total() > minimum.total()
-            && present.of(role) > minimum.byRole().getOrDefault(role, 0);
-    present.add(role, isSpare ? -1 : 0);
-    return isSpare;
+    List<Member> owners =
+        gang.members().stream()
+            .filter(member -> member.isLive() && member.loans().isEmpty())
+            .toList();
+    return gang.minimum().less(Headcount.of(owners)).isEmpty();
   }
 
   /**

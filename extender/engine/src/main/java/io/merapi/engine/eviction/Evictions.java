@@ -137,15 +137,21 @@ public final class Evictions {
   /**
    * Releases the survivors of a broken gang, if they can all be made again. Returns whether it did.
    */
-  public boolean release(Gang gang, Alarm alarm) {
+  public boolean release(Gang gang, Collection<Member> broken, Alarm alarm) {
     List<Member> survivors =
-        gang.members().stream().filter(Member::isLive).sorted(Member.START_ORDER).toList();
+        broken.stream().filter(Member::isLive).sorted(Member.START_ORDER).toList();
     Map<Allowance, Integer> draws = protections.review(alarm).drawsOf(survivors);
     return draws != null
         && survivors.stream().allMatch(member -> member.membership().disruption().recreated())
         && order(
             gang,
-            List.of(new Victim(survivors, true, Decision.Ground.RELEASE, draws, Loss.NOTHING)),
+            List.of(
+                new Victim(
+                    survivors,
+                    survivors.size() == gang.live(),
+                    Decision.Ground.RELEASE,
+                    draws,
+                    Loss.NOTHING)),
             alarm);
   }
 
@@ -301,7 +307,9 @@ public final class Evictions {
           "for %s of queue %s, as queue %s holds more than its share"
               .formatted(winner.title(), queue, victim.queue().name());
       case RECALL -> "for %s, whose reserved room it had borrowed".formatted(winner.title());
-      case RELEASE -> "as its gang has lost members and could not be repaired in time";
+      case RELEASE ->
+          "as its %s has lost members and could not be repaired in time"
+              .formatted(victim.isWhole ? "gang" : "subgroup");
       case CARD_FAULT -> Casualties.explain(victim.members.getFirst());
     };
   }

@@ -12,7 +12,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** What could make way: a pod that is leaving anyway, a surplus member, or a whole gang. */
+/**
+ * What could make way: a pod that is leaving anyway, a surplus member or subgroup, or a whole gang.
+ */
 final class Victim implements Occupant {
   final List<Member> members;
   final boolean isWhole;

@@ -16,6 +16,8 @@ import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.GroupTerms;
 import io.merapi.engine.spec.Loan;
 import io.merapi.engine.spec.PodSpec;
+import io.merapi.engine.spec.SubGroup;
+import io.merapi.engine.spec.SubGroupRule;
 import io.merapi.engine.spec.TopologyWish;
 import java.util.Collection;
 import java.util.Collections;
@@ -28,6 +30,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A PodGroup and its pods. It exists as soon as either does. */
@@ -37,6 +40,7 @@ public final class Gang implements Tenant {
   private final NavigableSet<Member> waiting = new TreeSet<>(Member.START_ORDER);
   private final Headcount secured = new Headcount();
   private final Headcount securedOrPlanned = new Headcount();
+  private final SubGroups subGroups = new SubGroups(secured, securedOrPlanned);
   private final Map<PodSpec.Phase, Integer> boundByPhase = new EnumMap<>(PodSpec.Phase.class);
   private final Namespace namespace;
   private final Queues queues;
@@ -103,9 +107,35 @@ public final class Gang implements Tenant {
     return spec == null ? null : spec.topology();
   }
 
-  /** Whether the gang has a topology wish for this member. */
+  public List<SubGroupRule> subGroupRules() {
+    return spec == null ? List.of() : spec.subGroups();
+  }
+
+  public SubGroups subGroups() {
+    return subGroups;
+  }
+
+  /** The subgroup that such a member is in, or null. */
+  public @Nullable SubGroup subGroupOf(PodSpec pod) {
+    return subGroupRules().stream()
+        .map(rule -> rule.apply(pod.labels()))
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** Its own topology wish and those of its subgroups. */
+  public List<TopologyWish> topologyWishes() {
+    return Stream.concat(
+            Stream.ofNullable(topology()), subGroupRules().stream().map(SubGroupRule::topology))
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
+  /** Whether any topology wish covers this member. */
   public boolean wantsCloseness(Pod pod) {
-    return topology() != null;
+    SubGroup subGroup = subGroupOf(pod.spec());
+    return topology() != null || (subGroup != null && subGroup.topology() != null);
   }
 
   public Quorum minimum() {
@@ -144,9 +174,10 @@ public final class Gang implements Tenant {
     return minimum.less(secured).isEmpty();
   }
 
-  /** Whether it would still be whole without these members. */
+  /** Whether it would still be whole without these live members, and no subgroup left in part. */
   public boolean isWholeWithout(Collection<Member> lost) {
-    return isWholeAfter(lost.stream().filter(Member::isSecured).toList(), -1);
+    return isWholeAfter(lost.stream().filter(Member::isSecured).toList(), -1)
+        && subGroups.areSoundWithout(lost);
   }
 
   /** Whether it would be whole once these planned members were bound. */
@@ -155,9 +186,9 @@ public final class Gang implements Tenant {
   }
 
   private boolean isWholeAfter(List<Member> changing, int sign) {
-    changing.forEach(member -> secured.add(member.membership().role(), sign));
+    changing.forEach(member -> secured.add(member, sign));
     boolean whole = isWhole();
-    changing.forEach(member -> secured.add(member.membership().role(), -sign));
+    changing.forEach(member -> secured.add(member, -sign));
     return whole;
   }
 
@@ -320,7 +351,15 @@ public final class Gang implements Tenant {
       @Nullable Queue newQueue,
       Quorum newMinimum,
       Amounts minResources) {
+    List<SubGroupRule> oldRules = subGroupRules();
     spec = newSpec;
+    if (!oldRules.equals(subGroupRules())) {
+      for (Member member : List.copyOf(members)) {
+        remove(member);
+        member.findSubGroup();
+        add(member);
+      }
+    }
     queue = newQueue;
     minimum = newMinimum;
     books.moveUnder(newQueue == null ? null : newQueue.own());
@@ -333,6 +372,7 @@ public final class Gang implements Tenant {
 
   void add(Member member) {
     members.add(member);
+    subGroups.add(member);
     if (member.isWaiting()) {
       waiting.add(member);
     }
@@ -341,18 +381,19 @@ public final class Gang implements Tenant {
 
   void remove(Member member) {
     members.remove(member);
+    subGroups.remove(member);
     waiting.remove(member);
     count(member, -1);
   }
 
   private void count(Member member, int sign) {
     PodSpec pod = member.pod().spec();
-    String role = member.membership().role();
+
     if (member.isSecured()) {
-      secured.add(role, sign);
+      secured.add(member, sign);
     }
     if (member.isSecured() || member.isLive()) {
-      securedOrPlanned.add(role, sign);
+      securedOrPlanned.add(member, sign);
     }
     if (member.isLive()) {
       live += sign;

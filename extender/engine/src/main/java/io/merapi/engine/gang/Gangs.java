@@ -89,6 +89,7 @@ public final class Gangs {
         member.leavePlanning();
       }
     }
+    member.findSubGroup();
     gang.add(member);
     return member;
   }

@@ -4,6 +4,7 @@ import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.spec.Loan;
 import io.merapi.engine.spec.PodRef;
 import io.merapi.engine.spec.PodSpec;
+import io.merapi.engine.spec.SubGroup;
 import java.util.Comparator;
 import java.util.Objects;
 import java.util.Set;
@@ -33,6 +34,7 @@ public final class Member {
   private Progress progress = Progress.NONE;
   private final Reprieve reprieve = new Reprieve();
   private boolean doomed;
+  private @Nullable SubGroup subGroup;
   private Set<Loan> plannedLoans = Set.of();
   private @Nullable String toldReason;
 
@@ -55,6 +57,15 @@ public final class Member {
 
   public PodSpec.Membership membership() {
     return Objects.requireNonNull(pod.spec().membership());
+  }
+
+  public @Nullable SubGroup subGroup() {
+    return subGroup;
+  }
+
+  /** Call while the gang is not counting this member. */
+  void findSubGroup() {
+    subGroup = gang.subGroupOf(pod.spec());
   }
 
   public Setbacks setbacks() {

@@ -4,9 +4,19 @@ import io.merapi.engine.spec.GroupSpec;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** The members that must start together: so many in all, and among them so many of some roles. */
-public record Quorum(int total, Map<String, Integer> byRole) {
-  public static final Quorum ONE = new Quorum(1, Map.of());
+/**
+ * The members that must start together: so many in all, and among them so many of some roles and so
+ * many whole subgroups.
+ *
+ * @param total the fewest that could do. It can take more, as subgroups start whole
+ */
+public record Quorum(int total, Map<String, Integer> byRole, SubGroupQuorum subGroups) {
+  public static final Quorum ONE = of(1);
+
+  /** Any so many. */
+  public static Quorum of(int total) {
+    return new Quorum(total, Map.of(), SubGroupQuorum.NONE);
+  }
 
   static Quorum of(GroupSpec spec) {
     Map<String, Integer> byRole = new TreeMap<>(spec.minTaskMember());
@@ -14,7 +24,11 @@ public record Quorum(int total, Map<String, Integer> byRole) {
     // Volcano ignores the tasks' minimums when they add up to more than the group's.
     boolean rolesApply =
         byRole.values().stream().mapToLong(count -> count).sum() <= spec.minMember();
-    return new Quorum(Math.max(1, spec.minMember()), rolesApply ? byRole : Map.of());
+    SubGroupQuorum subGroups = SubGroupQuorum.of(spec.subGroups());
+    return new Quorum(
+        Math.max(Math.max(1, spec.minMember()), subGroups.fewestPods()),
+        rolesApply ? byRole : Map.of(),
+        subGroups);
   }
 
   /** What is still wanted once these members are counted. */
@@ -28,7 +42,11 @@ public record Quorum(int total, Map<String, Integer> byRole) {
         missingInRoles += count;
       }
     }
-    return new Quorum(Math.max(missingInRoles, total - present.total()), missing);
+    SubGroupQuorum rest = subGroups.less(present);
+    return new Quorum(
+        Math.max(Math.max(missingInRoles, rest.fewestPods()), total - present.total()),
+        missing,
+        rest);
   }
 
   public boolean isEmpty() {

@@ -128,7 +128,7 @@ final class Showing {
     for (Batch batch : Batch.group(rest)) {
       int count = allowance.takeSome(queueOf(gang), batch);
       if (count > 0) {
-        surplus.add(new Batch(batch.pods().subList(0, count), batch.role()));
+        surplus.add(batch.first(count));
       }
     }
     return surplus;
@@ -136,9 +136,11 @@ final class Showing {
 
   /** No node would help a pod that has an obstacle, such as another's gate or a missing claim. */
   private static List<Member> candidatesOf(Gang gang) {
-    return gang.waiting().stream()
-        .filter(member -> member.membership().obstacle() == null)
-        .toList();
+    return gang.subGroups()
+        .completableAmong(
+            gang.waiting().stream()
+                .filter(member -> member.membership().obstacle() == null)
+                .toList());
   }
 
   private static List<List<PodRef>> refsOf(List<Batch> batches) {

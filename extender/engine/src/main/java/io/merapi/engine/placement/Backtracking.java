@@ -52,7 +52,7 @@ final class Backtracking {
   }
 
   /** Places every pod in the trial, or none. */
-  boolean pack(List<Batch> batches, List<Node> nodes) {
+  boolean pack(List<Batch> batches, Scope scope) {
     int size = Batch.countPods(batches);
     boolean independent = batches.stream().allMatch(batch -> batch.sample().isIndependent());
     List<CardWish> wishes = batches.stream().map(batch -> batch.sample().cardWish()).toList();
@@ -74,7 +74,7 @@ final class Backtracking {
       Pod sample = batch.sample();
       search.add(
           batch,
-          order.byScore(nodes, sample).stream()
+          order.byScore(scope.nodesFor(sample), sample).stream()
               .filter(node -> FitRule.mightFit(sample, node))
               .limit(most)
               .toList());

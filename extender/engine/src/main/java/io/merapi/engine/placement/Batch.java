@@ -6,6 +6,7 @@ import io.merapi.engine.cluster.Shape;
 import io.merapi.engine.gang.Member;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.Tally;
+import io.merapi.engine.spec.SubGroup;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
@@ -15,14 +16,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Pods that are alike in all that placement can see, so that they are one question. Never empty.
  */
-public record Batch(List<Pod> pods, String role) {
+public record Batch(List<Pod> pods, String role, @Nullable SubGroup subGroup) {
   /** Equal for members that can stand in for each other. */
   public record Likeness(
-      Shape shape, Set<Census> countedIn, BitSet refusedNodes, String role, int priority) {
+      Shape shape,
+      Set<Census> countedIn,
+      BitSet refusedNodes,
+      String role,
+      int priority,
+      @Nullable SubGroup subGroup) {
     public static Likeness of(Member member) {
       Pod pod = member.pod();
       return new Likeness(
@@ -30,7 +37,19 @@ public record Batch(List<Pod> pods, String role) {
           pod.countedIn(),
           pod.refusedNodes(),
           member.membership().role(),
-          member.membership().priority());
+          member.membership().priority(),
+          member.subGroup());
+    }
+
+    /** Equal for members that are alike but for which subgroup of a rule they are in. */
+    public Likeness acrossSubGroups() {
+      return new Likeness(
+          shape,
+          countedIn,
+          refusedNodes,
+          role,
+          priority,
+          subGroup == null ? null : subGroup.kind());
     }
   }
 
@@ -40,7 +59,8 @@ public record Batch(List<Pod> pods, String role) {
     for (Member member : members) {
       batches
           .computeIfAbsent(
-              Likeness.of(member), likeness -> new Batch(new ArrayList<>(), likeness.role()))
+              Likeness.of(member),
+              likeness -> new Batch(new ArrayList<>(), likeness.role(), likeness.subGroup()))
           .pods()
           .add(member.pod());
     }
@@ -76,7 +96,22 @@ public record Batch(List<Pod> pods, String role) {
     return Objects.requireNonNull(sample().spec().membership()).priority();
   }
 
-  Batch first(int count) {
-    return new Batch(pods.subList(0, Math.min(count, size())), role);
+  public Batch first(int count) {
+    return new Batch(pods.subList(0, Math.min(count, size())), role, subGroup);
+  }
+
+  /** Equal for batches that can stand in for each other, in whichever subgroup. */
+  List<Object> kind() {
+    Pod pod = sample();
+    return List.of(
+        size(),
+        new Likeness(pod.shape(), pod.countedIn(), pod.refusedNodes(), role, priority(), subGroup)
+            .acrossSubGroups());
+  }
+
+  /** How many of the batches' pods ask for what this one does. */
+  static int countLike(Pod pod, List<Batch> batches) {
+    return countPods(
+        batches.stream().filter(batch -> batch.sample().request().equals(pod.request())).toList());
   }
 }

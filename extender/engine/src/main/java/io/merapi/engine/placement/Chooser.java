@@ -7,6 +7,8 @@ import io.merapi.engine.cluster.SetMap;
 import io.merapi.engine.cluster.Spot;
 import io.merapi.engine.cluster.Trial;
 import io.merapi.engine.gang.Gang;
+import io.merapi.engine.resource.Amounts;
+import io.merapi.engine.scoring.DomainLoads;
 import io.merapi.engine.scoring.Merit;
 import io.merapi.engine.scoring.NodeContest;
 import io.merapi.engine.scoring.Scorecard;
@@ -39,14 +41,21 @@ final class Chooser {
   private final Tree tree;
   private final Gang gang;
   private final TaskTopology tasks;
+  private final DomainLoads loads;
   private final Function<Pod, Scorecard> scorecards;
 
   Chooser(
-      Nodes nodes, Tree tree, Gang gang, TaskTopology tasks, Function<Pod, Scorecard> scorecards) {
+      Nodes nodes,
+      Tree tree,
+      Gang gang,
+      TaskTopology tasks,
+      DomainLoads loads,
+      Function<Pod, Scorecard> scorecards) {
     this.nodes = nodes;
     this.tree = tree;
     this.gang = gang;
     this.tasks = tasks;
+    this.loads = loads;
     this.scorecards = scorecards;
   }
 
@@ -66,6 +75,17 @@ final class Chooser {
     }
     return Comparator.<Domain, Merit>comparing(domain -> appeal.getOrDefault(domain, Merit.NONE))
         .reversed();
+  }
+
+  /** The fullest first, if the configuration says by which resources. */
+  Comparator<Domain> byFullness(Amounts demand) {
+    return Comparator.comparingDouble(
+        domain -> loads.hasWeights() ? -loads.fullnessOf(domain, demand) : 0);
+  }
+
+  /** Whether the nodes of one domain could suit the batches better than those of another. */
+  boolean tellsDomainsApart(List<Batch> batches) {
+    return batches.stream().anyMatch(batch -> scorecardFor(batch).hasLastingPreferences());
   }
 
   /** Moves the batches, which are all that the trial has placed since the mark, to better nodes. */
@@ -98,7 +118,7 @@ final class Chooser {
     List<Party> parties = new ArrayList<>();
     for (Batch batch : inOrder) {
       Scorecard scorecard = scorecardFor(batch);
-      if (gang.topology() == null) {
+      if (!gang.wantsCloseness(batch.sample())) {
         parties.add(new Party(batch.pods(), scorecard, null));
       } else {
         // Each pod stays in its lowest domain, so the gang is exactly as close as it was.

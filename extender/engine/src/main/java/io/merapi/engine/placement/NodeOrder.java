@@ -12,6 +12,7 @@ import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NavigableSet;
+import java.util.Set;
 
 /** The order in which nodes are offered to a batch. Nodes without the amounts are left out. */
 final class NodeOrder {
@@ -21,8 +22,6 @@ final class NodeOrder {
           .thenComparing(Scored::name);
     }
   }
-
-  private record Part(Domain domain, long room) {}
 
   private final Nodes nodes;
   private final NodeScore score;
@@ -54,41 +53,12 @@ final class NodeOrder {
         .toList();
   }
 
-  /**
-   * A domain's nodes, such that so many pods touch few of its children: the roomiest are filled
-   * until one child can hold the rest, which goes to the tightest that can.
-   */
-  List<Node> byCloseness(Domain domain, Pod pod, long wanted) {
-    List<Part> parts = new ArrayList<>();
-    for (Domain child : domain.children()) {
-      parts.add(new Part(child, Room.in(child.nodes(), pod)));
-    }
-    parts.sort(Comparator.comparingLong(part -> -part.room()));
-    List<Node> order = new ArrayList<>();
-    long left = wanted;
-    for (int index = 0; index < parts.size() && parts.get(index).room() > 0; index++) {
-      if (left > 0) {
-        parts.add(index, parts.remove(tightestFrom(parts, index, left)));
-      }
-      Part part = parts.get(index);
-      order.addAll(byCloseness(part.domain(), pod, left));
-      left -= part.room();
-    }
-    order.addAll(byScore(domain.ownNodes(), pod));
-    return order;
-  }
-
-  /**
-   * Among parts in falling order of room, the first of the tightest that hold all, or the start.
-   */
-  private static int tightestFrom(List<Part> parts, int start, long wanted) {
-    int best = start;
-    for (int index = start + 1;
-        index < parts.size() && parts.get(index).room() >= wanted;
-        index++) {
-      best = parts.get(index).room() < parts.get(best).room() ? index : best;
-    }
-    return best;
+  /** A domain's nodes, such that so many pods touch few domains under it beyond these. */
+  Iterator<Node> byCloseness(Domain domain, Set<Domain> touched, Pod pod, long wanted) {
+    return Cover.ofPods(domain, touched, pod).pickedFirst(wanted).stream()
+        .flatMap(part -> byScore(part.domain().ownNodes(), pod).stream())
+        .toList()
+        .iterator();
   }
 
   /** Lazy, where a flattened stream's iterator would copy each class whole. */

@@ -63,20 +63,20 @@ final class Packer {
       return false;
     }
     Map<Pod, Double> copies = new HashMap<>();
-    batches.forEach(
-        batch -> copies.put(batch.sample(), Room.copiesOf(List.of(batch), scope.nodes())));
+    batches.forEach(batch ->
+        copies.put(batch.sample(), Room.copiesOf(List.of(batch), scope.nodesFor(batch.sample()))));
     if (Collections.min(copies.values()) < 1) {
       return false;
     }
     List<Batch> byScarcity =
         inOrder(
             bySize, Comparator.comparingDouble(batch -> copies.getOrDefault(batch.sample(), 0.0)));
-    Offer emptiestFirst = (pod, _) -> order.byScore(scope.nodes(), pod).reversed().iterator();
+    Offer emptiestFirst = (pod, _) -> order.byScore(scope.nodesFor(pod), pod).reversed().iterator();
     return fillAll(byScarcity, offerOf(scope), Integer.MAX_VALUE)
         || fillAll(bySize, emptiestFirst, 1)
         || fillAll(byScarcity, emptiestFirst, 1)
         || fillUnderOneAffinityValue(bySize, scope)
-        || backtracking.pack(byScarcity, scope.nodes());
+        || backtracking.pack(byScarcity, scope);
   }
 
   /** Runs the first greedy pass and leaves its pods placed. Returns the pod that it stops at. */
@@ -120,14 +120,19 @@ final class Packer {
       return false;
     }
     SetMap<List<String>, Node> places = new SetMap<>();
-    for (Node node : scope.nodes()) {
+    for (Node node : scope.domain().nodes()) {
       places.add(
           keys.stream().map(key -> Objects.requireNonNullElse(node.label(key), "")).toList(), node);
     }
     for (List<String> values : places.keys()) {
       if (fillAll(
           batches,
-          (pod, _) -> order.byScore(places.get(values), pod).iterator(),
+          (pod, _) ->
+              order
+                  .byScore(
+                      places.get(values).stream().filter(node -> scope.allows(pod, node)).toList(),
+                      pod)
+                  .iterator(),
           Integer.MAX_VALUE)) {
         return true;
       }
@@ -145,13 +150,16 @@ final class Packer {
   }
 
   private @Nullable Pod fill(List<Batch> batches, Offer offer, int mostAtOneVisit) {
-    for (Batch batch : batches) {
+    for (int index = 0; index < batches.size(); index++) {
+      Batch batch = batches.get(index);
+      // Room is picked for the like pods of later batches too, such as a master's workers.
+      int later = Batch.countLike(batch.sample(), batches.subList(index + 1, batches.size()));
       Deque<Pod> left = new ArrayDeque<>(batch.pods());
       int before;
       // A node that spread refused in one round may be allowed in the next.
       do {
         before = left.size();
-        Iterator<Node> nodes = offer.nodesFor(batch.sample(), before);
+        Iterator<Node> nodes = offer.nodesFor(batch.sample(), before + later);
         while (!left.isEmpty() && nodes.hasNext()) {
           Node node = nodes.next();
           for (int taken = 0;

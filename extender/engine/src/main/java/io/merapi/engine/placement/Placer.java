@@ -1,7 +1,10 @@
 package io.merapi.engine.placement;
 
 import io.merapi.engine.cluster.Cluster;
+import io.merapi.engine.cluster.Node;
 import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.cluster.SetMap;
+import io.merapi.engine.cluster.Spot;
 import io.merapi.engine.cluster.Trial;
 import io.merapi.engine.device.CardOrder;
 import io.merapi.engine.gang.Gang;
@@ -15,12 +18,17 @@ import io.merapi.engine.scoring.NodeScore;
 import io.merapi.engine.scoring.Scorecard;
 import io.merapi.engine.scoring.Scoring;
 import io.merapi.engine.spec.Policy;
+import io.merapi.engine.spec.SubGroup;
+import io.merapi.engine.topology.Domain;
 import io.merapi.engine.topology.Topology;
+import io.merapi.engine.topology.Tree;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Finds nodes for a gang's members, within its queue's limits and its topology wish. */
@@ -55,9 +63,20 @@ public final class Placer {
    * placed in the caller's trial, on top of whatever it has already changed.
    */
   public Outcome place(Trial trial, Gang gang, Queue queue, List<Batch> batches, Quorum wanted) {
-    return new Attempt(
-            trial, gang, chooserFor(gang, gang.shortfall().isEmpty()), queue, batches, wanted)
-        .run();
+    int mark = trial.mark();
+    Chooser chooser = chooserFor(gang, gang.shortfall().isEmpty());
+    Supplier<Outcome> search =
+        () -> new Attempt(trial, gang, chooser, queue, batches, wanted).run();
+    if (search.get() instanceof Outcome.Missed missed) {
+      return missed;
+    }
+    DeadRails.avoid(
+        trial,
+        mark,
+        gang,
+        topology.tree().deadRails(),
+        () -> search.get() instanceof Outcome.Placed);
+    return new Outcome.Placed(trial.placedSince(mark));
   }
 
   /** The same with no regard to preferences, which is cheaper and packs into the fewest nodes. */
@@ -67,9 +86,13 @@ public final class Placer {
         .run();
   }
 
-  /** Moves one planned member to another node, if that spreads its gang no wider. */
+  /** Moves one planned member to another node, if that spreads its gang and subgroup no wider. */
   public boolean move(Member member) {
-    Reach reach = Reach.of(member.gang(), topology.tree()).confined();
+    Reach reach =
+        Objects.requireNonNullElseGet(
+                reachOf(member.gang(), member.subGroup()),
+                () -> Reach.of(member.gang(), topology.tree()))
+            .confined();
     List<Batch> batches = Batch.group(List.of(member));
     try (Trial trial = new Trial(cluster)) {
       trial.lift(member.pod());
@@ -85,9 +108,37 @@ public final class Placer {
     }
   }
 
-  /** Whether the gang's members span a higher tier than it allows. */
-  public boolean isSpreadTooWide(Gang gang) {
-    return Reach.of(gang, topology.tree()).isExceeded();
+  /**
+   * Whether the gang, or the subgroup of one of these members, spans a higher tier than it allows.
+   */
+  public boolean isSpreadTooWide(Gang gang, List<Member> members) {
+    return Reach.of(gang, topology.tree()).isExceeded()
+        || members.stream()
+            .map(Member::subGroup)
+            .distinct()
+            .map(subGroup -> reachOf(gang, subGroup))
+            .anyMatch(reach -> reach != null && reach.isExceeded());
+  }
+
+  /**
+   * The domains that hold these spots and the gang's running members, and are of a tier that it
+   * allows. There are none if a subgroup would span more than it allows.
+   */
+  public List<Domain> domainsAround(Gang gang, List<Spot> spots) {
+    Tree tree = topology.tree();
+    SetMap<SubGroup, Node> bySubGroup = new SetMap<>();
+    spots.forEach(spot ->
+        Optional.ofNullable(gang.subGroupOf(spot.pod().spec()))
+            .ifPresent(subGroup -> bySubGroup.add(subGroup, spot.node())));
+    for (SubGroup subGroup : bySubGroup.keys()) {
+      Reach reach = reachOf(gang, subGroup);
+      if (reach != null && reach.around(List.copyOf(bySubGroup.get(subGroup))).isEmpty()) {
+        return List.of();
+      }
+    }
+    return gang.topology() == null || spots.isEmpty()
+        ? List.of(tree.whole())
+        : Reach.of(gang, tree).around(spots.stream().map(Spot::node).toList());
   }
 
   /** Says why the batches find no room, in a sentence about a subject such as "the gang". */
@@ -97,9 +148,32 @@ public final class Placer {
       return beyondCards;
     }
     try (Trial trial = new Trial(cluster)) {
-      return new Shortage(cluster.resources(), packerFor(trial), homeless, subject)
-          .describe(Reach.of(gang, topology.tree()));
+      Packer packer = packerFor(trial);
+      Chooser chooser = chooserFor(gang, scoring::plainScorecardFor);
+      Reach reach = Reach.of(gang, topology.tree());
+      Scope roomy =
+          homeless.stream().anyMatch(SubGroupPacker::hasAWish)
+              ? reach.find(homeless, true, chooser, scope -> packer.pack(homeless, scope))
+              : null;
+      trial.undoTo(0);
+      return roomy == null
+          ? new Shortage(cluster.resources(), packer, homeless, subject).describe(reach)
+          : subGroupPackerFor(trial, gang, chooser)
+              .explain(homeless, reach.widestAround(roomy), cluster.resources());
     }
+  }
+
+  /** Null unless the subgroup has a topology wish. */
+  private @Nullable Reach reachOf(Gang gang, @Nullable SubGroup subGroup) {
+    Tree tree = topology.tree();
+    return subGroup == null || subGroup.topology() == null
+        ? null
+        : Reach.of(gang, subGroup, tree, tree.whole());
+  }
+
+  private SubGroupPacker subGroupPackerFor(Trial trial, Gang gang, Chooser chooser) {
+    return new SubGroupPacker(
+        trial, topology.tree(), gang, packerFor(trial), chooser, cluster.nodes().allocatable());
   }
 
   private Packer packerFor(Trial trial) {
@@ -115,7 +189,12 @@ public final class Placer {
 
   private Chooser chooserFor(Gang gang, Function<Pod, Scorecard> scorecards) {
     return new Chooser(
-        cluster.nodes(), topology.tree(), gang, scoring.taskOrderOf(gang), scorecards);
+        cluster.nodes(),
+        topology.tree(),
+        gang,
+        scoring.taskOrderOf(gang),
+        scoring.domainLoads(),
+        scorecards);
   }
 
   /** Among members of one priority, the gang's task order says who is in its minimum. */
@@ -131,12 +210,13 @@ public final class Placer {
   private final class Attempt {
     private final Trial trial;
     private final int start;
-    private final Packer packer;
+    private final SubGroupPacker packer;
     private final Chooser chooser;
     private final Reach reach;
     private final Queue queue;
     private final List<Batch> batches;
     private final Quorum wanted;
+    private final List<Batch> preferred;
     private final boolean hasExtras;
     private final List<Overrun> overruns = new ArrayList<>();
     private @Nullable List<Batch> homeless;
@@ -145,19 +225,19 @@ public final class Placer {
         Trial trial, Gang gang, Chooser chooser, Queue queue, List<Batch> batches, Quorum wanted) {
       this.trial = trial;
       this.start = trial.mark();
-      this.packer = packerFor(trial);
+      this.packer = subGroupPackerFor(trial, gang, chooser);
       this.chooser = chooser;
       this.reach = Reach.of(gang, topology.tree());
       this.queue = queue;
       this.batches = inStartOrder(gang, batches);
       this.wanted = wanted;
-      this.hasExtras = Batch.countPods(batches) > wanted.total();
+      this.preferred = Objects.requireNonNull(Selections.firstOf(this.batches, wanted));
+      this.hasExtras = Batch.countPods(batches) > Batch.countPods(preferred);
     }
 
     Outcome run() {
-      List<Batch> preferred = Objects.requireNonNull(Selections.firstOf(batches, wanted));
-      boolean placed =
-          placeWhereAllWouldFit(preferred) || place(preferred) || placeOtherMembersThan(preferred);
+
+      boolean placed = placeWhereAllWouldFit(preferred) || place(preferred) || placeOtherMembers();
       return placed
           ? new Outcome.Placed(trial.placedSince(start))
           : new Outcome.Missed(overruns, homeless);
@@ -174,7 +254,7 @@ public final class Placer {
       return scope != null && packWell(selection, scope);
     }
 
-    private boolean placeOtherMembersThan(List<Batch> preferred) {
+    private boolean placeOtherMembers() {
       if (!hasExtras || batches.size() == 1) {
         return false;
       }
@@ -208,6 +288,9 @@ public final class Placer {
       boolean fits = packer.pack(selection, scope);
       if (fits) {
         chooser.improve(trial, start, selection);
+        if (!topology.tree().domains().isEmpty()) {
+          Ranks.arrange(trial, start, selection, topology.tree());
+        }
       }
       return fits;
     }

@@ -30,7 +30,11 @@ public final class Selections {
   }
 
   /** Takes members in the order given: each role's share first, then the rest. Null if too few. */
-  static @Nullable List<Batch> firstOf(List<Batch> batches, Quorum wanted) {
+  public static @Nullable List<Batch> firstOf(List<Batch> batches, Quorum wanted) {
+    // Members that must all start have been picked already.
+    if (hasSubGroups(batches) && Batch.countPods(batches) > wanted.total()) {
+      return new SubGroupSelections(batches, wanted).first();
+    }
     Selections selections = new Selections(batches, wanted);
     Map<String, Integer> roles = new HashMap<>(wanted.byRole());
     int left = wanted.total();
@@ -54,6 +58,9 @@ public final class Selections {
    */
   public static Set<List<Batch>> of(
       List<Batch> batches, Quorum wanted, Comparator<Batch> smallestFirst) {
+    if (hasSubGroups(batches)) {
+      return new SubGroupSelections(batches, wanted).all(smallestFirst);
+    }
     Selections selections = new Selections(batches, wanted);
     selections.keep(firstOf(batches, wanted));
     if (batches.size() <= MOST_BATCHES) {
@@ -61,6 +68,10 @@ public final class Selections {
     }
     selections.keep(firstOf(batches.stream().sorted(smallestFirst).toList(), wanted));
     return selections.found;
+  }
+
+  private static boolean hasSubGroups(List<Batch> batches) {
+    return batches.stream().anyMatch(batch -> batch.subGroup() != null);
   }
 
   private void enumerate(int index, int left, int available) {
@@ -93,7 +104,7 @@ public final class Selections {
     for (int index = 0; index < batches.size(); index++) {
       if (counts[index] > 0) {
         chosen.add(batches.get(index).first(counts[index]));
-        headcount.add(batches.get(index).role(), counts[index]);
+        headcount.add(batches.get(index).role(), batches.get(index).subGroup(), counts[index]);
       }
     }
     return wanted.less(headcount).isEmpty() ? chosen : null;

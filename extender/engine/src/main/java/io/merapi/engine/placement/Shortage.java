@@ -35,10 +35,10 @@ final class Shortage {
     Domain anchor = reach.anchor();
     if (scope == null) {
       return anchor == null
-          ? "the gang must stay within one HyperNode of tier %d or lower, and there is none"
-              .formatted(reach.highestTier())
-          : "the gang's members already span %s, which is above its highest allowed tier %d"
-              .formatted(anchor.name(), reach.highestTier());
+          ? "%s must stay within one HyperNode of tier %d or lower, and there is none"
+              .formatted(reach.owner(), reach.highestTier())
+          : "%s's members already span %s, which is above its highest allowed tier %d"
+              .formatted(reach.owner(), anchor.name(), reach.highestTier());
     }
     String shortage = describeIn(scope, reach.minResources());
     if (scope.domain().parent() == null) {
@@ -47,11 +47,11 @@ final class Shortage {
     return anchor == null
         ? "no HyperNode of tier %d or lower has room; in the closest, %s"
             .formatted(reach.highestTier(), shortage)
-        : "the gang must stay in HyperNode %s with its other members; %s"
-            .formatted(scope.domain().name(), shortage);
+        : "%s must stay in HyperNode %s with its other members; %s"
+            .formatted(reach.owner(), scope.domain().name(), shortage);
   }
 
-  private String describeIn(Scope scope, Amounts minResources) {
+  String describeIn(Scope scope, Amounts minResources) {
     Domain domain = scope.domain();
     if (domain.nodes().isEmpty()) {
       return domain.name() + " has no nodes";

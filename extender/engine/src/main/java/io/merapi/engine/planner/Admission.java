@@ -12,7 +12,6 @@ import io.merapi.engine.resource.Tally;
 import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.spec.QueueSpec;
-import io.merapi.engine.spec.TopologyWish;
 import io.merapi.engine.state.State;
 import io.merapi.engine.topology.Topology;
 import java.util.Set;
@@ -89,17 +88,19 @@ final class Admission {
           .formatted(gang.ref().name(), gang.ref().namespace());
     }
     QueueSpec queueSpec = queue.spec();
-    TopologyWish wish = spec.topology();
+
     if (spec.fault() != null) {
       return spec.fault();
     } else if (queueSpec == null) {
       return "queue %s does not exist".formatted(queue.name());
     } else if (queue.obstacle() != null && !gang.isBroken()) {
       return queue.obstacle();
-    } else if (wish != null && topology.tree().highestTierFor(wish) == null) {
-      return "no HyperNode has the tier name %s".formatted(wish.highestTierName());
     }
-    return null;
+    return gang.topologyWishes().stream()
+        .filter(wish -> topology.tree().highestTierFor(wish) == null)
+        .findFirst()
+        .map(wish -> "no HyperNode has the tier name %s".formatted(wish.highestTierName()))
+        .orElse(null);
   }
 
   private @Nullable Wait checkLimit(Gang gang, Queue queue) {

@@ -63,7 +63,10 @@ public final class Agenda {
   }
 
   public void wakeThoseWithATopology() {
-    parked.keySet().stream().filter(gang -> gang.topology() != null).toList().forEach(this::wake);
+    parked.keySet().stream()
+        .filter(gang -> !gang.topologyWishes().isEmpty())
+        .toList()
+        .forEach(this::wake);
   }
 
   /**

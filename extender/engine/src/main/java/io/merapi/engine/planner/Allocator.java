@@ -4,7 +4,6 @@ import io.merapi.engine.clearing.Goal;
 import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.gang.Member;
-import io.merapi.engine.gang.Quorum;
 import io.merapi.engine.placement.Batch;
 import io.merapi.engine.placement.Outcome;
 import io.merapi.engine.protocol.Reason;
@@ -16,18 +15,19 @@ import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.state.State;
 import io.merapi.engine.time.Alarm;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One turn for one gang: its minimum or one surplus member is placed, or it contends for room. */
+/**
+ * One turn for one gang: its minimum, or one surplus member or subgroup, is placed, or it contends
+ * for room.
+ */
 final class Allocator {
   /** How a turn ended. */
   sealed interface Result {
@@ -40,9 +40,6 @@ final class Allocator {
 
     record Idle() implements Result {}
   }
-
-  /** Room is made for so many surplus members of a gang at a time. */
-  private static final int MOST_SURPLUS_AT_ONCE = 64;
 
   private final State state;
   private final Admission admission;
@@ -117,7 +114,13 @@ final class Allocator {
     if (wait != null) {
       return giveUp(gang, wait);
     }
-    Goal goal = new Goal(state, gang, ready, gang.shortfall(), () -> checkStart(gang) == null);
+    Goal goal =
+        new Goal(
+            state,
+            gang,
+            gang.subGroups().completableAmong(ready),
+            gang.shortfall(),
+            () -> checkStart(gang) == null);
     wait = checkStart(gang);
     Result result = wait == null ? start(goal, mayBorrow) : new Result.Waiting(wait);
     if (result instanceof Result.Waiting(Wait why)) {
@@ -135,50 +138,30 @@ final class Allocator {
   }
 
   private Result placeSurplus(Gang gang, Alarm alarm) {
-    Map<Batch.Likeness, Wait> waits = new LinkedHashMap<>();
-    // One member is tried for all that are like it, and only these may take the spots made for
+    Surplus surplus = new Surplus(state, gang);
+    Map<List<Batch.Likeness>, Wait> waits = new LinkedHashMap<>();
+    // One unit is tried for all that are like it, and only claimants may take the spots made for
     // them.
-    Iterator<Member> members = Stream.concat(claimantsOf(gang), gang.waiting().stream()).iterator();
+    Iterator<Member> members = Stream.concat(claimantsOf(gang), surplus.inOrder()).iterator();
     while (members.hasNext()) {
-      Member member = members.next();
-      Batch.Likeness likeness = Batch.Likeness.of(member);
-      if (member.hindrance(state.now()) == null && !waits.containsKey(likeness)) {
-        Result result = start(new Goal(state, gang, List.of(member), Quorum.ONE, () -> true), true);
+      List<Member> unit = surplus.unitOf(members.next());
+      if (!unit.isEmpty() && !waits.containsKey(surplus.kindOf(unit))) {
+        Result result = start(surplus.goalOf(unit), true);
         if (!(result instanceof Result.Waiting(Wait why))) {
           return result;
         }
-        waits.put(likeness, why);
+        waits.put(surplus.kindOf(unit), why);
       }
     }
     if (reconsiderRefusedNodes(gang)) {
       return placeSurplus(gang, alarm);
     }
     if (waits.isEmpty()) {
-      String hindrance =
-          Objects.requireNonNull(gang.waiting().iterator().next().hindrance(state.now()));
-      return giveUp(gang, Wait.of(Reason.Cause.HINDERED_MEMBER, hindrance));
+      return giveUp(gang, surplus.whyNot(gang.waiting().iterator().next()));
     }
-    Wait why = Misses.combine(waits);
+    Wait why = Misses.combine(waits, surplus);
     return new Result.Waiting(
-        gang.isWhole() ? contest.enter(surplusGoals(gang, waits.keySet()), why, alarm) : why);
-  }
-
-  /** For each kind of member, many at once and then ever fewer, as each eviction takes its time. */
-  private List<Goal> surplusGoals(Gang gang, Set<Batch.Likeness> kinds) {
-    List<Goal> goals = new ArrayList<>();
-    for (Batch.Likeness kind : kinds) {
-      List<Member> alike =
-          readyOf(gang)
-              .filter(member -> Batch.Likeness.of(member).equals(kind))
-              .limit(MOST_SURPLUS_AT_ONCE)
-              .toList();
-      for (int count = alike.size(); count > 0; count /= 2) {
-        goals.add(
-            new Goal(
-                state, gang, alike.subList(0, count), new Quorum(count, Map.of()), () -> true));
-      }
-    }
-    return goals;
+        gang.isWhole() ? contest.enter(surplus.goalsFor(waits.keySet()), why, alarm) : why);
   }
 
   private Result start(Goal goal, boolean mayBorrow) {

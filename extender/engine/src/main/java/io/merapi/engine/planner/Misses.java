@@ -2,6 +2,7 @@ package io.merapi.engine.planner;
 
 import io.merapi.engine.clearing.Goal;
 import io.merapi.engine.gang.Gang;
+import io.merapi.engine.gang.Member;
 import io.merapi.engine.placement.Batch;
 import io.merapi.engine.placement.Outcome;
 import io.merapi.engine.protocol.Reason;
@@ -75,7 +76,7 @@ final class Misses {
   }
 
   /** Surplus members of different shapes wait for different things, and each is told its own. */
-  static Wait combine(Map<Batch.Likeness, Wait> waits) {
+  static Wait combine(Map<List<Batch.Likeness>, Wait> waits, Surplus surplus) {
     Set<Trigger> triggers = new LinkedHashSet<>();
     waits.values().forEach(wait -> triggers.addAll(wait.triggers()));
     Map<Wait, String> messages = new HashMap<>();
@@ -86,7 +87,12 @@ final class Misses {
         first.cause(),
         triggers,
         () -> messageOf.apply(first),
-        member -> Optional.ofNullable(waits.get(Batch.Likeness.of(member))).map(messageOf));
+        member -> {
+          List<Member> unit = surplus.unitOf(member);
+          return Optional.ofNullable(
+                  unit.isEmpty() ? surplus.whyNot(member) : waits.get(surplus.kindOf(unit)))
+              .map(messageOf);
+        });
   }
 
   private String describe(Amounts demand) {
@@ -98,6 +104,9 @@ final class Misses {
   }
 
   private static String subjectOf(Goal goal) {
-    return goal.isSurplus() ? "an extra pod" : "the gang";
+    if (!goal.isSurplus()) {
+      return "the gang";
+    }
+    return goal.members().size() > 1 ? "an extra subgroup" : "an extra pod";
   }
 }

@@ -91,7 +91,9 @@ final class Pace {
 
   private Object askerOf(Goal goal) {
     Gang gang = goal.gang();
-    return state.cluster().placedPods() < PODS_TO_SHARE_SEARCHES || gang.live() > 0
+    return state.cluster().placedPods() < PODS_TO_SHARE_SEARCHES
+            || gang.live() > 0
+            || !gang.subGroupRules().isEmpty()
         ? List.of(gang, goal.batches().stream().map(Batch::sample).toList())
         : new Likeness(
             goal.queue(),

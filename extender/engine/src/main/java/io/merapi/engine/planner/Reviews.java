@@ -7,6 +7,7 @@ import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.Tally;
 import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.state.State;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -59,17 +60,19 @@ final class Reviews {
       return null;
     }
     Tally queued = new Tally();
-    int able = 0;
-    for (Member member : gang.waiting()) {
-      if (member.membership().obstacle() == null && member.pod().shape().fitsSomeEmptyNode()) {
-        queued.add(member.pod().request(), 1);
-        able++;
-      }
-    }
+    List<Member> able =
+        gang.subGroups()
+            .completableAmong(
+                gang.waiting().stream()
+                    .filter(member ->
+                        member.membership().obstacle() == null
+                            && member.pod().shape().fitsSomeEmptyNode())
+                    .toList());
+    able.forEach(member -> queued.add(member.pod().request(), 1));
     boolean awaitsAdmission = gang.phase() == GroupPhase.PENDING && gang.waiting().isEmpty();
     boolean canStart =
         gang.shortfall().isEmpty()
-            || ((awaitsAdmission || able >= gang.shortfall().total())
+            || ((awaitsAdmission || able.size() >= gang.shortfall().total())
                 && !Hopes.isHopeless(gang, Objects.requireNonNull(gang.queue()), state));
     return canStart ? queued.snapshot() : null;
   }

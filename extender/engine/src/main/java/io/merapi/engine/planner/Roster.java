@@ -6,10 +6,12 @@ import io.merapi.engine.gang.Member;
 import io.merapi.engine.gang.Quorum;
 import io.merapi.engine.protocol.Reason;
 import io.merapi.engine.spec.GroupSpec;
+import io.merapi.engine.spec.SubGroup;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Checks that a gang has the members for its minimum, and says who is missing or hindered. */
@@ -19,7 +21,7 @@ final class Roster {
   /** Null if the waiting members would do, were none of them hindered. */
   static @Nullable Wait checkPresence(Gang gang) {
     Quorum shortfall = gang.shortfall();
-    Quorum missing = shortfall.less(count(gang.waiting()));
+    Quorum missing = shortfall.less(count(gang, gang.waiting()));
     if (missing.isEmpty()) {
       return null;
     }
@@ -29,6 +31,10 @@ final class Roster {
       return Wait.of(Reason.Cause.MISSING_MEMBERS, spec.hint());
     }
     String hint = spec == null || spec.hint() == null ? "" : "; " + spec.hint();
+    String ofSubGroups = describeSubGroups(gang, missing);
+    if (ofSubGroups != null) {
+      return Wait.of(Reason.Cause.MISSING_MEMBERS, ofSubGroups + hint);
+    }
     if (gang.waiting().size() < shortfall.total() || missing.byRole().isEmpty()) {
       int minimum = gang.minimum().total();
       return Wait.of(
@@ -46,7 +52,7 @@ final class Roster {
 
   /** Null if the ready members will do. Call only once enough are present. */
   static @Nullable Wait checkReadiness(Gang gang, List<Member> ready, long now) {
-    Quorum missing = gang.shortfall().less(count(ready));
+    Quorum missing = gang.shortfall().less(count(gang, ready));
     if (missing.isEmpty()) {
       return null;
     }
@@ -54,6 +60,7 @@ final class Roster {
         gang.waiting().stream()
             .filter(member ->
                 missing.byRole().isEmpty()
+                    || member.subGroup() != null
                     || missing.byRole().containsKey(member.membership().role()))
             .map(member -> member.hindrance(now))
             .filter(Objects::nonNull)
@@ -76,9 +83,36 @@ final class Roster {
         .orElse(null);
   }
 
-  private static Headcount count(Collection<Member> members) {
-    Headcount headcount = new Headcount();
-    members.forEach(member -> headcount.add(member.membership().role(), 1));
-    return headcount;
+  /** For a subgroup that has too few pods to be whole. */
+  static String describeShortfall(Gang gang, SubGroup subGroup) {
+    long waiting = gang.subGroups().membersOf(subGroup).stream().filter(Member::isWaiting).count();
+    return "%s has %d of the %d pods that it needs"
+        .formatted(
+            subGroup.title(),
+            subGroup.size() - gang.subGroups().lackOf(subGroup) + waiting,
+            subGroup.size());
+  }
+
+  /** Null if subgroups have no part in what is missing. */
+  private static @Nullable String describeSubGroups(Gang gang, Quorum missing) {
+    Set<Member> completable = Set.copyOf(gang.subGroups().completableAmong(gang.waiting()));
+    return gang.waiting().stream()
+        .filter(member -> !completable.contains(member))
+        .findFirst()
+        .map(member -> describeShortfall(gang, Objects.requireNonNull(member.subGroup())))
+        .or(() ->
+            missing.subGroups().wanted().entrySet().stream()
+                .findFirst()
+                .map(each ->
+                    "the gang has %d of the %d whole subgroups of %s that it needs"
+                        .formatted(
+                            each.getKey().minimum() - each.getValue(),
+                            each.getKey().minimum(),
+                            each.getKey().name())))
+        .orElse(null);
+  }
+
+  private static Headcount count(Gang gang, Collection<Member> members) {
+    return Headcount.of(gang.subGroups().completableAmong(members));
   }
 }

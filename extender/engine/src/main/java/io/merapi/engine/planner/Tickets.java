@@ -9,7 +9,6 @@ import io.merapi.engine.share.Shares;
 import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.spec.QueueSpec;
-import io.merapi.engine.spec.TopologyWish;
 import io.merapi.engine.state.State;
 import io.merapi.engine.time.Timing;
 import java.util.List;
@@ -106,13 +105,14 @@ final class Tickets implements Line {
   }
 
   private long urgencyOf(Gang gang, Ticket.Stage stage) {
-    TopologyWish wish = gang.topology();
+
     return switch (stage) {
       // The lower a broken gang's highest tier, the fewer nodes can repair it.
       case REPAIR ->
-          Objects.requireNonNullElse(
-              wish == null ? null : state.topology().tree().highestTierFor(wish),
-              Integer.MAX_VALUE);
+          gang.topologyWishes().stream()
+              .map(state.topology().tree()::highestTierFor)
+              .filter(Objects::nonNull)
+              .reduce(Integer.MAX_VALUE, Math::min);
       case OVERDUE -> deadlineOf(gang);
       case BORROWING ->
           gang.waiting().stream()

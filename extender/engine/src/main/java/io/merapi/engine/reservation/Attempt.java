@@ -19,6 +19,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** One try at starting a goal beside the reservations of others, the gentlest way first. */
@@ -107,11 +108,10 @@ final class Attempt {
       return false;
     }
     trial.undoTo(0);
+    Set<Pod> pods = goal.members().stream().map(Member::pod).collect(Collectors.toSet());
     List<Spot> spots =
-        own.spots.stream()
-            .filter(spot -> !goal.isSurplus() || goal.members().getFirst().pod().equals(spot.pod()))
-            .toList();
-    if (spots.isEmpty() || !goal.canTake(trial, spots)) {
+        own.spots.stream().filter(spot -> !goal.isSurplus() || pods.contains(spot.pod())).toList();
+    if ((goal.isSurplus() && spots.size() < pods.size()) || !goal.canTake(trial, spots)) {
       return false;
     }
     place(spots);

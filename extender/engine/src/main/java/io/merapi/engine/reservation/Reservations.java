@@ -5,8 +5,9 @@ import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.cluster.Spot;
 import io.merapi.engine.eviction.Choice;
 import io.merapi.engine.gang.Gang;
-import io.merapi.engine.gang.Headcount;
 import io.merapi.engine.gang.Member;
+import io.merapi.engine.placement.Batch;
+import io.merapi.engine.placement.Selections;
 import io.merapi.engine.state.State;
 import java.util.Collection;
 import java.util.HashMap;
@@ -202,9 +203,13 @@ public final class Reservations {
     if (gang.spec() == null || goal.isSurplus()) {
       return gang.spec() != null && gang.shortfall().isEmpty();
     }
-    Headcount headcount = new Headcount();
-    spots.forEach(
-        spot -> headcount.add(Objects.requireNonNull(spot.pod().spec().membership()).role(), 1));
-    return spots.size() == gang.shortfall().total() && gang.shortfall().less(headcount).isEmpty();
+    List<Member> members =
+        spots.stream()
+            .map(spot -> Objects.requireNonNull(state.gangs().memberOf(spot.pod())))
+            .toList();
+    List<Batch> needed =
+        Selections.firstOf(
+            Batch.group(gang.subGroups().completableAmong(members)), gang.shortfall());
+    return needed != null && Batch.countPods(needed) == spots.size();
   }
 }

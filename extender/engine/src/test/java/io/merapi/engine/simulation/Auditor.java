@@ -14,6 +14,7 @@ import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.world.BruteForce;
 import io.merapi.engine.world.Observer;
+import io.merapi.engine.world.Partitions;
 import io.merapi.engine.world.Rules;
 import io.merapi.engine.world.Scene;
 import io.merapi.engine.world.Store;
@@ -297,7 +298,10 @@ final class Auditor implements Observer {
   private void noteBrokenGangs() {
     Scene scene = world.outlook().bound(world.now());
     for (GroupSpec group : scene.store().groups.values()) {
-      if (scene.isBroken(group)) {
+      List<PodSpec> standing = scene.standing(group);
+      if (scene.isBroken(group)
+          || scene.running(group).stream()
+              .anyMatch(pod -> !Partitions.isWhole(group, pod, standing))) {
         brokenSince.putIfAbsent(group.uid(), scene.now());
       } else {
         brokenSince.remove(group.uid());

@@ -184,7 +184,13 @@ final class Chaos {
     Map<Integer, Set<String>> racks =
         nodes.stream().collect(Collectors.groupingBy(_ -> dice.between(0, 3), Collectors.toSet()));
     for (int rack = 0; rack < 3; rack++) {
-      world.domain("rack-" + rack, 1, racks.getOrDefault(rack, Set.of()), Set.of());
+      Set<String> members = racks.getOrDefault(rack, Set.of());
+      world.domain(
+          "rack-" + rack,
+          1,
+          members,
+          Set.of(),
+          members.stream().filter(dice.someNames(4)).collect(Collectors.toSet()));
     }
     world.domain("spine", 2, Set.of(), Set.of("rack-0", "rack-1"));
   }

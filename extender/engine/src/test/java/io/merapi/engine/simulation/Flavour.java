@@ -2,6 +2,7 @@ package io.merapi.engine.simulation;
 
 /** What one run has beside gangs, queues and nodes that come, change and go. */
 enum Flavour {
+  /** HyperNodes that are cabled anew, with dead rails, and gangs with wishes and subgroups. */
   TOPOLOGY,
   INTER_POD_RULES,
   MIN_RESOURCES,

@@ -183,6 +183,7 @@ final class Idleness {
       candidates.add(running);
     }
     if (other.minTaskMember().isEmpty()
+        && other.subGroups().isEmpty()
         && other.minResources().amounts().isEmpty()
         && (!isOwn || other.priority() <= claimant.priority())) {
       running.stream()

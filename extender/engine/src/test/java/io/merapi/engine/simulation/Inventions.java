@@ -118,10 +118,17 @@ final class Inventions {
     GangDraft gang = GangDraft.gang(name);
     dice.sometimes(4, () -> gang.in("other"));
     boolean isControlled = !dice.oneIn(4);
-    for (int role = dice.oneOf(0, 0, 1, 2); role >= 0; role--) {
-      int count = dice.between(1, role == 0 ? 3 : 2);
+    int roles = dice.oneOf(0, 0, 1, 2);
+    int width = dice.has(Flavour.TOPOLOGY) && dice.oneIn(2) ? partition(gang, roles == 0) : 0;
+    int partitioned = 0;
+    for (int role = roles; role >= 0; role--) {
+      int count = width > 0 && roles == 0 ? dice.between(2, 6) : dice.between(1, role == 0 ? 3 : 2);
       PodDraft pod = pod().role("role" + role).priority(dice.between(0, 1));
-      gang.pods(count, isControlled ? pod.controlled() : pod);
+      boolean isPartitioned = width > 0 && !dice.oneIn(5);
+      for (int index = 0; index < count; index++) {
+        pod.labelled(isPartitioned ? "part=" + partitioned++ / width : "");
+        gang.pods(1, isControlled ? pod.controlled() : pod);
+      }
       if (dice.oneIn(4)) {
         gang.minTaskMember("role" + role, dice.between(1, count));
       }
@@ -140,6 +147,20 @@ final class Inventions {
       }
     }
     return vary(gang);
+  }
+
+  /**
+   * Adds a rule for subgroups. Returns how many pods each has, which for like pods may be one
+   * extra.
+   */
+  private int partition(GangDraft gang, boolean areAlike) {
+    int size = dice.oneOf(1, 2, 2, 2, 3);
+    gang.subGroups(
+        "part",
+        size,
+        dice.oneOf(0, 0, 1, 2),
+        dice.oneIn(5) ? null : new TopologyWish(!dice.oneIn(4), dice.oneOf(1, 1, 2), null));
+    return areAlike && dice.oneIn(5) ? size + 1 : size;
   }
 
   /** Draws again what a user may change in a PodGroup. */

@@ -8,6 +8,7 @@ import io.merapi.engine.spec.PodRef;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.world.BruteForce;
+import io.merapi.engine.world.Partitions;
 import io.merapi.engine.world.Rules;
 import io.merapi.engine.world.Scene;
 import io.merapi.engine.world.Store;
@@ -90,8 +91,17 @@ final class Order {
 
   void checkRelease() {
     assertThat(victimsByGang).as("the gangs that %s releases", order).containsOnlyKeys(name());
-    assertThat(remaining.isBroken(claimant) && remaining.waitsForItsMinimum(claimant))
-        .as("the gang that %s releases is broken, and has its replacements", order)
+    List<PodSpec> standing = remaining.standing(claimant);
+    boolean isOfASubGroup =
+        victims.stream()
+            .allMatch(pod ->
+                !Partitions.isWhole(claimant, pod, standing)
+                    && Partitions.isWhole(
+                        claimant, pod, Rules.join(standing, remaining.waiting(claimant))));
+    assertThat(
+            isOfASubGroup
+                || (remaining.isBroken(claimant) && remaining.waitsForItsMinimum(claimant)))
+        .as("the gang or subgroup that %s releases is broken, and has its replacements", order)
         .isTrue();
     assertThat(victims)
         .as("the pods that %s releases, which a controller must make again", order)
@@ -165,8 +175,11 @@ final class Order {
       return;
     }
     assertThat(keepsItsMinimum(after, group)).as("%s leaves %s whole", order, group.ref()).isTrue();
+    assertThat(after.running(group))
+        .as("the peers that %s leaves of its victims' subgroups", order)
+        .noneMatch(pod -> taken.stream().anyMatch(Partitions.peersOf(group, pod, taken)::contains));
     int highest = taken.stream().mapToInt(pod -> pod.membership().priority()).max().orElseThrow();
-    if (group.minTaskMember().isEmpty()) {
+    if (group.minTaskMember().isEmpty() && group.subGroups().isEmpty()) {
       assertThat(after.running(group))
           .filteredOn(pod -> pod.membership().priority() >= highest)
           .as("the members of highest priority that %s leaves", order)
@@ -270,9 +283,15 @@ final class Order {
     return after.isWhole(group) && after.running(group).size() >= Math.max(1, group.minMember());
   }
 
-  /** Surplus members go one by one, and the others together. */
+  /** Surplus members go one by one or by subgroups, and the others together. */
   private List<List<PodSpec>> unitsOf(List<PodSpec> gang) {
-    return isSurplus(gang.getFirst()) ? gang.stream().map(List::of).toList() : List.of(gang);
+    GroupSpec group = scene.groupOf(gang.getFirst());
+    return isSurplus(gang.getFirst())
+        ? gang.stream()
+            .map(pod -> group == null ? List.of(pod) : Partitions.peersOf(group, pod, gang))
+            .distinct()
+            .toList()
+        : List.of(gang);
   }
 
   private String name() {

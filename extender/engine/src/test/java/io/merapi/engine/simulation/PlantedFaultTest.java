@@ -35,8 +35,8 @@ class PlantedFaultTest {
           a node group's limit is ignored # queue/NodeGroupRules.java \
             # needed > limit.amount() - # needed > 99_000 + limit.amount() - \
             # in node group # NODE_GROUPS
-          a victim gang is split # eviction/Candidates.java \
-            # present.total() > minimum.total() # present.total() >= minimum.total() \
+          a victim gang is split # eviction/Spares.java \
+            # present.total() >= minimum.total() # present.total() + 1 >= minimum.total() \
             # leaves .* whole|members of highest priority # NO_RESERVATIONS
           a pod's protection is ignored # eviction/Protections.java \
             # || !disruption.preemptable() # || false \
@@ -44,9 +44,9 @@ class PlantedFaultTest {
           equal priority is enough to preempt # eviction/Rights.java \
             # claimant.priority() > holder.priority() # claimant.priority() >= holder.priority() \
             # has that right # NO_RESERVATIONS
-          needless victims are not reprieved # clearing/Clearing.java \
-            # result = clearing.squeeze(clearing.reprieve(result)); \
-            # result = new Result<>(occupants, result.spots()); \
+          every candidate is evicted # eviction/VictimSearch.java \
+            # new Choice(goal, found.occupants(), \
+            # new Choice(goal, candidates, \
             # a placement that spares # NO_RESERVATIONS
           a claim's room is not kept # reservation/Precedence.java \
             # if (reservation.isClaim()) { return Right.NONE; \
@@ -55,6 +55,9 @@ class PlantedFaultTest {
           backfill ignores the estimate # reservation/Precedence.java \
             # Timing.after(state.now(), estimate) <= start.notBefore() # true \
             # while the large gang waits #
+          a surplus subgroup is evicted in part # eviction/Spares.java \
+            # Objects.requireNonNullElse(member.subGroup(), member) # member \
+            # the peers that # TOPOLOGY
           a freed node wakes nobody # planner/Trigger.java \
             # node.roomFor(shape.request()) > 0 # false \
             # was not woken|was missed # NO_RESERVATIONS

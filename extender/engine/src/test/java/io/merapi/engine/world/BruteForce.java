@@ -54,7 +54,10 @@ public final class BruteForce {
     return this;
   }
 
-  /** Pods that make up the minimum, or one surplus member of a whole gang. Empty if none can. */
+  /**
+   * Pods that make up the minimum, or one surplus member or subgroup of a whole gang. Empty if none
+   * can.
+   */
   public List<PodSpec> find() {
     List<PodSpec> waiting = scene.waiting(group);
     waiting.forEach(pod -> kinds.put(pod.ref().uid(), firstLike(pod, waiting).ref().uid()));
@@ -63,7 +66,9 @@ public final class BruteForce {
 
   private List<PodSpec> extend(List<PodSpec> left, List<PodSpec> chosen) {
     List<PodSpec> members = Rules.join(standing, chosen);
-    if (!chosen.isEmpty() && Rules.areEnough(group, members)) {
+    if (!chosen.isEmpty()
+        && Rules.areEnough(group, members)
+        && chosen.stream().allMatch(pod -> Partitions.isWhole(group, pod, members))) {
       return Guarantees.breach(scene, group.queue(), chosen) == null && condition.test(chosen)
           ? chosen
           : List.of();
@@ -92,7 +97,7 @@ public final class BruteForce {
       if (usable.test(node)
           && rules.fits(pod, node, others)
           && (obstacles.isEmpty() || rules.hasRoom(pod, node, Rules.join(others, obstacles)))
-          && rules.areCloseEnough(group, Rules.join(standing, more))
+          && rules.areCloseEnough(group, standing, more)
           && tried.add(fingerprint(more, rest))
           && Limits.breach(scene, group.queue(), more) == null) {
         List<PodSpec> found = extend(rest, more);

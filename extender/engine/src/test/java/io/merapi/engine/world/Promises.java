@@ -43,7 +43,12 @@ final class Promises {
     }
     List<PodSpec> members = Rules.join(scene.standing(group), bound);
     assertThat(Rules.areEnough(group, members)).as("%s is whole", group).isTrue();
-    assertThat(rules.areCloseEnough(group, members)).as("%s is close enough", group).isTrue();
+    assertThat(bound)
+        .as("the pods whose subgroups must be whole")
+        .allMatch(pod -> Partitions.isWhole(group, pod, members));
+    assertThat(rules.areCloseEnough(group, scene.standing(group), bound))
+        .as("%s is close enough", group)
+        .isTrue();
   }
 
   static void checkEveryWaitHasAReason(Store store) {

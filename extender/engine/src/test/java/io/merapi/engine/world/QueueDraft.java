@@ -128,7 +128,7 @@ public final class QueueDraft {
     return name;
   }
 
-  QueueSpec build(long createdAt) {
+  public QueueSpec build(long createdAt) {
     return new QueueSpec(
         name,
         createdAt,

@@ -6,6 +6,7 @@ import io.merapi.engine.spec.NodeSpec;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.PodTerm;
 import io.merapi.engine.spec.Resources;
+import io.merapi.engine.spec.SubGroupRule;
 import io.merapi.engine.spec.TopologyWish;
 import java.util.Collection;
 import java.util.Collections;
@@ -66,6 +67,7 @@ public final class Rules {
     boolean rolesApply =
         group.minTaskMember().values().stream().mapToInt(count -> count).sum() <= group.minMember();
     return members.size() >= Math.max(1, group.minMember())
+        && Partitions.areEnough(group, members)
         && (!rolesApply
             || group.minTaskMember().entrySet().stream()
                 .allMatch(role ->
@@ -75,9 +77,20 @@ public final class Rules {
                         >= role.getValue()));
   }
 
+  /** Whether the gang, and each subgroup that the added pods are in, stays within its tier. */
+  boolean areCloseEnough(GroupSpec group, List<PodSpec> standing, List<PodSpec> added) {
+    List<PodSpec> members = join(standing, added);
+    return areWithin(group.topology(), members)
+        && added.stream()
+            .allMatch(pod -> {
+              SubGroupRule rule = Partitions.ruleOf(group, pod);
+              return rule == null
+                  || areWithin(rule.topology(), Partitions.peersOf(group, pod, members));
+            });
+  }
+
   /** Whether some HyperNode of an allowed tier has all these members. It expects a sound tree. */
-  boolean areCloseEnough(GroupSpec group, List<PodSpec> members) {
-    TopologyWish wish = group.topology();
+  private boolean areWithin(@Nullable TopologyWish wish, List<PodSpec> members) {
     if (wish == null || !wish.hard() || wish.highestTier() == null) {
       return true;
     }

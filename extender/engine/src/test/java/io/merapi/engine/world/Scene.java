@@ -59,9 +59,12 @@ public record Scene(Store store, Map<String, String> formerQueues, List<PodSpec>
 
   /** The members that could be given a node. */
   public List<PodSpec> waiting(GroupSpec group) {
-    return membersOf(group).stream()
-        .filter(pod -> pod.needsNode() && pod.membership().obstacle() == null)
-        .toList();
+    return Partitions.completable(
+        group,
+        standing(group),
+        membersOf(group).stream()
+            .filter(pod -> pod.needsNode() && pod.membership().obstacle() == null)
+            .toList());
   }
 
   /** Whether the API server shows the pod without a node, wherever this scene has it. */

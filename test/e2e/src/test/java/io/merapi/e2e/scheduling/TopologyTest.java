@@ -1,5 +1,7 @@
 package io.merapi.e2e.scheduling;
 
+import java.util.stream.IntStream;
+import io.merapi.api.Names;
 import static io.merapi.e2e.fixture.Cluster.eventually;
 import static io.merapi.e2e.fixture.Workloads.WHOLE_NODE;
 import static io.merapi.e2e.fixture.Workloads.pod;
@@ -84,6 +86,25 @@ class TopologyTest {
     cluster.awaitGroupPhase("train", Phase.UNKNOWN);
     cluster.deletePods("squatter");
     assertThat(cluster.awaitRunning("train", 2)).containsOnly("two-0", "two-1");
+  }
+
+  @Test
+  void eachPartitionHasARackInsideTheJobsSpine() {
+    cluster.submit(Gang.named("train").partitions(2, 3, WHOLE_NODE, 1).withinTier(2));
+
+    assertThat(cluster.awaitRunning("train", 6)).map(Rules::domainOf).containsOnly("three", "five");
+    assertThat(IntStream.range(0, 3).mapToObj(rank -> Rules.domainOf(cluster.pod("train-" + rank).getSpec().getNodeName())).distinct()).hasSize(1);
+  }
+
+  @Test
+  void aTierNameHoldsLikeItsNumberAndDeadRailsComeLast() {
+    HyperNode three = cluster.client().resources(HyperNode.class).withName("three").get();
+    MergePatch.of(three).set("three-1", "metadata", "annotations", Names.DEAD_RAILS).apply(cluster.client());
+
+    cluster.submit(Gang.named("wide").pods(6, WHOLE_NODE).withinTier("rack"));
+    cluster.awaitWaiting("wide", "no HyperNode of tier 1");
+
+    assertThat(racksOf("train", 3, 1)).containsOnly("four");
   }
 
   @Test
