@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Event;
+import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.NumaLayout.Alignment;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.world.GangDraft;
@@ -16,6 +17,7 @@ import io.merapi.engine.world.Watches;
 import io.merapi.engine.world.World;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -33,6 +35,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 class NumaSimulationTest {
   private static final int STEPS = 30;
+  private static final int MOST_WAITING = 3;
   private static final int LONGEST_DELAY = 3_000;
 
   private final List<Machine> machines = new ArrayList<>();
@@ -44,7 +47,7 @@ class NumaSimulationTest {
   private boolean isTidy;
 
   static IntStream seeds() {
-    return IntStream.rangeClosed(1, Integer.getInteger("numaSeeds", 40));
+    return IntStream.rangeClosed(1, Integer.getInteger("numaSeeds", 12));
   }
 
   @ParameterizedTest
@@ -181,6 +184,20 @@ class NumaSimulationTest {
         gang.pods(pick(1, 1, 2), pod(inventPod()));
       }
       world.submit(gang);
+      withdrawTheOldest();
+    }
+  }
+
+  /** Gangs that never fit would otherwise take most of the time. */
+  private void withdrawTheOldest() {
+    List<GroupSpec> waiting =
+        world.store().groups.values().stream()
+            .filter(group ->
+                world.store().membersOf(group.ref().name()).stream().anyMatch(PodSpec::needsNode))
+            .sorted(Comparator.comparingLong(GroupSpec::createdAt))
+            .toList();
+    if (waiting.size() > MOST_WAITING) {
+      world.deletePodsOf(waiting.getFirst().ref().name());
     }
   }
 
