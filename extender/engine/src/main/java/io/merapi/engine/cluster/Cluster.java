@@ -11,6 +11,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -93,7 +94,8 @@ public final class Cluster {
   public void heedNuma(boolean heeds) {
     if (heeds != heedsNuma) {
       heedsNuma = heeds;
-      nodes.all().forEach(this::applyNumaReport);
+      // As a change of each node, since it also decides where a pod's own policy lets it go.
+      List.copyOf(nodes.all()).forEach(node -> describeNode(node.name(), node.spec()));
     }
   }
 
@@ -201,8 +203,8 @@ public final class Cluster {
   }
 
   private void applyNumaReport(Node node) {
-    NumaReport report = heedsNuma && node.spec() != null ? numaReports.get(node.name()) : null;
-    if (nodes.describeNuma(node, report)) {
+    NumaReport report = node.spec() == null ? null : numaReports.get(node.name());
+    if (nodes.describeNuma(node, report, heedsNuma)) {
       changes().noteChange(node);
     } else if (node.numa().hasPolicy()) {
       changes().freedNodes().add(node);

@@ -11,7 +11,6 @@ import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Objects;
@@ -24,7 +23,7 @@ public final class Nodes {
   private final Set<Node> present = new LinkedHashSet<>();
   private final Set<Node> outOfService = new LinkedHashSet<>();
   private final Set<Node> withSickCards = new LinkedHashSet<>();
-  private final Set<Node> withTopologyPolicy = new HashSet<>();
+  private final Set<Node> withTopologyPolicy = new LinkedHashSet<>();
   private final Kubelets kubelets = new Kubelets();
   private final BitSet takenSlots = new BitSet();
   private final NodeClasses classes = new NodeClasses();
@@ -48,9 +47,9 @@ public final class Nodes {
     return Collections.unmodifiableSet(withSickCards);
   }
 
-  /** Whether any node's kubelet aligns its pods with NUMA nodes. */
-  public boolean haveATopologyPolicy() {
-    return !withTopologyPolicy.isEmpty();
+  /** The nodes whose kubelets align their pods with NUMA nodes. */
+  public Collection<Node> withTopologyPolicy() {
+    return Collections.unmodifiableSet(withTopologyPolicy);
   }
 
   public @Nullable Node find(String name) {
@@ -122,9 +121,9 @@ public final class Nodes {
   }
 
   /** Returns whether its layout has changed. */
-  boolean describeNuma(Node node, @Nullable NumaReport report) {
+  boolean describeNuma(Node node, @Nullable NumaReport report, boolean heeded) {
     NumaLayout before = node.numa().layout();
-    node.numa().describe(report, kubelets);
+    node.numa().describe(report, heeded, kubelets);
     if (node.numa().hasPolicy()) {
       withTopologyPolicy.add(node);
     } else {

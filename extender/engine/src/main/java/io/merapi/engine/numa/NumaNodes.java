@@ -24,6 +24,7 @@ public final class NumaNodes {
   }
 
   private final Supplier<List<PodSpec>> pods;
+  private boolean isHeeded;
   private @Nullable Tenancy tenancy;
   private @Nullable Situation situation;
 
@@ -42,8 +43,10 @@ public final class NumaNodes {
     return layout != null && layout.alignment() != NumaLayout.Alignment.NONE;
   }
 
-  public void describe(@Nullable NumaReport report, Kubelets kubelets) {
-    if (report == null) {
+  /** Where they are not heeded, every pod is admitted, whichever policy it asks for. */
+  public void describe(@Nullable NumaReport report, boolean heeded, Kubelets kubelets) {
+    isHeeded = heeded;
+    if (report == null || !heeded) {
       tenancy = null;
     } else if (tenancy != null && report.layout().equals(layout())) {
       tenancy.follow(report);
@@ -74,22 +77,21 @@ public final class NumaNodes {
 
   /** Whether one more such pod, and all in flight, are admitted whatever the order of events. */
   public boolean admit(NumaWish wish) {
-    return tenancy == null || admit(tenancy, wish, 1, this::situationOf);
+    return admit(wish, 1, this::situationOf);
   }
 
   /** Whether it would be admitted if the node had no pods. */
   public boolean admitWhenEmpty(NumaWish wish) {
-    return tenancy == null
-        || admit(tenancy, wish, 1, known -> Situation.of(known.kubelet().pools().usable()));
+    return admit(wish, 1, known -> Situation.of(known.kubelet().pools().usable()));
   }
 
   /** How many more such pods are admitted, up to the given number. */
   public int roomFor(NumaWish wish, int most) {
-    if (tenancy == null || most == 0 || admit(tenancy, wish, most, this::situationOf)) {
+    if (most == 0 || admit(wish, most, this::situationOf)) {
       return most;
     }
     int room = 0;
-    while (admit(tenancy, wish, room + 1, this::situationOf)) {
+    while (admit(wish, room + 1, this::situationOf)) {
       room++;
     }
     return room;
@@ -97,12 +99,20 @@ public final class NumaNodes {
 
   /** Why a pod is not {@linkplain #admit admitted}, as words that can follow "3 nodes with". */
   public String objection(NumaWish wish) {
+    String mismatch = NumaObjections.toSettings(layout(), wish);
+    if (mismatch != null) {
+      return mismatch;
+    }
     Tenancy known = Objects.requireNonNull(tenancy);
-    Kubelet kubelet = known.kubelet();
-    return splitsACore(kubelet.layout(), wish)
-        ? "full-pcpus-only, under which a container's cpu must be a multiple of %d"
-            .formatted(kubelet.layout().cores().threads())
-        : NumaObjections.describe(kubelet, situationOf(known), kubelet.demandOf(wish));
+    return NumaObjections.describe(
+        known.kubelet(), situationOf(known), known.kubelet().demandOf(wish));
+  }
+
+  /** Whether the pod is likely to be admitted once the pods in flight have been reported. */
+  public boolean mayAdmitLater(NumaWish wish) {
+    return tenancy != null
+        && forecast(wish, _ -> true) != 0
+        && !situationOf(tenancy).arrivals().isEmpty();
   }
 
   /** 1 if the pod would be aligned on one NUMA node, 1/2 on two, and 0 if not at all. */
@@ -134,24 +144,17 @@ public final class NumaNodes {
             : List.of(tenancy.kubelet()));
   }
 
-  private static boolean admit(
-      Tenancy known, NumaWish wish, int copies, Function<Tenancy, Situation> situation) {
-    Kubelet kubelet = known.kubelet();
-    if (splitsACore(kubelet.layout(), wish)) {
+  private boolean admit(NumaWish wish, int copies, Function<Tenancy, Situation> situation) {
+    if (isHeeded && NumaObjections.toSettings(layout(), wish) != null) {
       return false;
     }
-    if (wish.isEmpty() || !kubelet.layout().alignment().refuses()) {
+    if (tenancy == null || wish.isEmpty() || !tenancy.kubelet().layout().alignment().refuses()) {
       return true;
     }
+    Kubelet kubelet = tenancy.kubelet();
     Demand demand = kubelet.demandOf(wish);
     return demand.isEmpty()
-        || kubelet.judge(situation.apply(known).joinedBy(demand, copies)) == Orders.Finding.SAFE;
-  }
-
-  private static boolean splitsACore(NumaLayout layout, NumaWish wish) {
-    return layout.cores().onlyWhole()
-        && wish.containers().stream()
-            .anyMatch(container -> container.cpus() % layout.cores().threads() != 0);
+        || kubelet.judge(situation.apply(tenancy).joinedBy(demand, copies)) == Orders.Finding.SAFE;
   }
 
   /** The NUMA nodes from which the pod would get the counted resources. None if it is unaligned. */

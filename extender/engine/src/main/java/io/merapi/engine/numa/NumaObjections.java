@@ -2,19 +2,47 @@ package io.merapi.engine.numa;
 
 import io.merapi.engine.numa.Demand.Step;
 import io.merapi.engine.spec.NumaLayout;
+import io.merapi.engine.spec.NumaWish;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Words that can follow "3 nodes with", for why a kubelet might refuse a pod. */
 final class NumaObjections {
   private NumaObjections() {}
 
+  /** What is wrong whatever the node has free, or null. */
+  static @Nullable String toSettings(@Nullable NumaLayout layout, NumaWish wish) {
+    String policy = wish.policy();
+    String mismatch = policy == null ? null : mismatchOf(policy, layout);
+    if (mismatch != null) {
+      return mismatch + ", where the pod asks for topology policy " + policy;
+    }
+    if (layout != null && layout.cores().onlyWhole()) {
+      int threads = layout.cores().threads();
+      if (wish.containers().stream().anyMatch(container -> container.cpus() % threads != 0)) {
+        return "full-pcpus-only, under which a container's cpu must be a multiple of " + threads;
+      }
+    }
+    return null;
+  }
+
   static String describe(Kubelet kubelet, Situation situation, Demand demand) {
     return "topology policy %s, %s"
         .formatted(kubelet.layout().alignment().policy(), causeOf(kubelet, situation, demand));
+  }
+
+  private static @Nullable String mismatchOf(String policy, @Nullable NumaLayout layout) {
+    if (layout == null) {
+      return "no Numatopology";
+    }
+    if (!layout.alignment().policy().equals(policy)) {
+      return "topology policy " + layout.alignment().policy();
+    }
+    return layout.hasExclusiveCpus() ? null : "a CPU manager that is not static";
   }
 
   private static String causeOf(Kubelet kubelet, Situation situation, Demand demand) {

@@ -44,6 +44,7 @@ final class Contest {
   private final Reserver reserver;
   private final Upkeep upkeep;
   private final Pace pace;
+  private final Patience patience;
   private final Map<Gang, Integer> takings = new HashMap<>();
 
   Contest(State state, Rights rights, Desk desk) {
@@ -55,6 +56,7 @@ final class Contest {
     this.reserver = desk.reserver();
     this.upkeep = desk.upkeep();
     this.pace = new Pace(state);
+    this.patience = new Patience(state);
   }
 
   void beginRound() {
@@ -127,6 +129,9 @@ final class Contest {
         .allMatch(member -> alarm.hasCome(member.setbacks().mayEvictAt()))) {
       return wait.followedBy(
           "; it evicts nothing for now, as it has failed to start in the room that was made for it");
+    }
+    if (!isClaimant(gang) && hasProspects(goal) && patience.awaitsAReport(goal, alarm)) {
+      return wait.alsoAfter(new Trigger.AnyRoom());
     }
     Claims.Result result = mayTake(gang) ? claim(goal, alarm) : Claims.Result.IMPOSSIBLE;
     if (result == Claims.Result.MADE) {

@@ -8,14 +8,13 @@ import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.ResourceIndex;
 import io.merapi.engine.spec.Extension;
 import io.merapi.engine.spec.GroupSpec;
-import io.merapi.engine.spec.NumaLayout;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.Policy;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The fit rules of third parties' policies, {@code proportional}, and a pod's topology policy. */
+/** The fit rules of third parties' policies, and {@code proportional}. */
 public final class Filters implements NodeFilter {
   /** What must stay free for each idle unit of a device. */
   private record Proportion(int device, Amounts each) {}
@@ -23,12 +22,10 @@ public final class Filters implements NodeFilter {
   private final ResourceIndex resources;
   private final List<Extension> extensions;
   private final List<Proportion> proportions;
-  private final boolean heedsNuma;
 
   public Filters(ResourceIndex resources, Policy policy) {
     this.resources = resources;
     extensions = policy.extensions();
-    heedsNuma = policy.has(Policy.Feature.NUMA);
     proportions =
         policy.nodeChoice().proportions().entrySet().stream()
             .sorted(Map.Entry.comparingByKey())
@@ -49,13 +46,6 @@ public final class Filters implements NodeFilter {
 
   @Override
   public @Nullable String objection(Pod pod, Node node) {
-    String policy = pod.numaWish().policy();
-    if (heedsNuma && policy != null) {
-      String mismatch = mismatchOf(policy, node.numa().layout());
-      if (mismatch != null) {
-        return "%s, where the pod asks for topology policy %s".formatted(mismatch, policy);
-      }
-    }
     Extension.Task task = extensions.isEmpty() ? null : taskOf(pod);
     if (task == null) {
       return null;
@@ -90,15 +80,5 @@ public final class Filters implements NodeFilter {
   @Override
   public boolean isEasedBy(Pod pod) {
     return proportions.stream().anyMatch(proportion -> pod.request().get(proportion.device()) > 0);
-  }
-
-  private static @Nullable String mismatchOf(String policy, @Nullable NumaLayout layout) {
-    if (layout == null) {
-      return "no Numatopology";
-    }
-    if (!layout.alignment().policy().equals(policy)) {
-      return "topology policy " + layout.alignment().policy();
-    }
-    return layout.hasExclusiveCpus() ? null : "a CPU manager that is not static";
   }
 }

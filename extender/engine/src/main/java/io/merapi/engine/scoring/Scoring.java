@@ -242,7 +242,9 @@ public final class Scoring {
   }
 
   private boolean weighsAlignmentOf(Pod pod) {
-    return isOn(Score.NUMA) && !pod.numaWish().isEmpty() && cluster.nodes().haveATopologyPolicy();
+    return isOn(Score.NUMA)
+        && !pod.numaWish().isEmpty()
+        && !cluster.nodes().withTopologyPolicy().isEmpty();
   }
 
   private void addExtensions(List<Criterion> criteria, Pod pod) {

@@ -9,8 +9,10 @@ import io.merapi.engine.spec.NodeChoice;
 import io.merapi.engine.spec.NumaLayout;
 import io.merapi.engine.spec.NumaLayout.Alignment;
 import io.merapi.engine.spec.NumaReport;
+import io.merapi.engine.spec.NumaWish;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.world.CardDraft;
+import io.merapi.engine.world.PodDraft;
 import io.merapi.engine.world.PolicyDraft;
 import io.merapi.engine.world.World;
 import java.util.Collections;
@@ -161,6 +163,23 @@ class NumaTest {
     assertThat(machine.numaNodesOf("high-0")).containsExactly(1);
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aGangWaitsAWhileForAReportBeforeItEvicts(boolean isReported) {
+    Machine machine =
+        machine("a", Alignment.SINGLE_NUMA_NODE, false, List.of("cpu=8,gpu=1", "cpu=8"));
+    world.start(gang("low").pods(1, pod("cpu=6,gpu=1")));
+    world.start(gang("high").priority(1).pods(1, pod("cpu=6")));
+    world.runFor(5_000);
+    if (isReported) {
+      machine.catchUp();
+    }
+    world.settle();
+
+    assertThat(world.nodesOf("high")).containsExactly("a");
+    assertThat(world.evictor().evicted()).hasSize(isReported ? 0 : 1);
+  }
+
   @Test
   void aReservationKeepsItsNumaNode() {
     Machine machine = single("a", "cpu=8");
@@ -239,6 +258,23 @@ class NumaTest {
     world.runFor(0);
 
     assertThat(world.nodesOf("large")).containsExactly("a");
+  }
+
+  @Test
+  void aPodsOwnPolicyHoldsOnlyWithThePlugin() {
+    world.node("plain", "cpu=8");
+    machine("other", Alignment.BEST_EFFORT, false, "cpu=4");
+    world.start(
+        gang("job").pods(1, PodDraft.pod("cpu=1").aligning(new NumaWish(List.of(), "restricted"))));
+    assertThat(reason("job"))
+        .contains(
+            "1 node with no Numatopology, where the pod asks for topology policy restricted",
+            "1 node with topology policy best-effort, where");
+
+    world.configure(PolicyDraft.shipped().without(Policy.Feature.NUMA));
+    world.runFor(0);
+
+    assertThat(world.nodesOf("job")).hasSize(1);
   }
 
   @Test

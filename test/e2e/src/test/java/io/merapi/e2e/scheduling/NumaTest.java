@@ -1,0 +1,66 @@
+package io.merapi.e2e.scheduling;
+
+import static io.merapi.sandbox.cluster.ClusterObjects.node;
+import io.merapi.e2e.fixture.Cluster;
+import io.merapi.e2e.fixture.Gang;
+import io.merapi.e2e.fixture.OnSandbox;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import io.merapi.api.numa.NumaDetails;
+import io.merapi.api.numa.Numatopology;
+import io.merapi.api.numa.NumatopologySpec;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+@OnSandbox
+class NumaTest {
+  private static final String NODE = "dual";
+
+  @Test
+  void aGangWaitsUntilAReportShowsRoomOnOneNumaNode(Cluster cluster) {
+    cluster.create(node(NODE, "cpu=16,memory=16Gi"));
+    Numatopology topology = cluster.create(topology("4-11"));
+    // The annotation keeps the pods off the node until its Numatopology has been seen.
+    cluster.submit(
+        Gang.named("train")
+            .pods(
+                2,
+                "cpu=6,memory=1Gi",
+                pod ->
+                    pod.editMetadata()
+                        .addToAnnotations("volcano.sh/numa-topology-policy", "single-numa-node")
+                        .endMetadata()));
+    cluster.awaitWaiting("train", "single-numa-node, and no NUMA node with 6 cpu free");
+
+    topology.setSpec(topology("0-15").getSpec());
+    cluster.client().resource(topology).update();
+
+    assertThat(cluster.awaitRunning("train", 2)).containsOnly(NODE);
+
+    topology.getMetadata().setAnnotations(Map.of(NumaDetails.ANNOTATION, "{"));
+    cluster.client().resource(topology).unlock().update();
+
+    cluster.awaitEvent(NODE, "FieldIgnored", NumaDetails.ANNOTATION + " cannot be read");
+  }
+
+  private static Numatopology topology(String freeCpus) {
+    Numatopology topology = new Numatopology();
+    topology.getMetadata().setName(NODE);
+    topology.setSpec(
+        new NumatopologySpec(
+            Map.of(
+                NumatopologySpec.CPU_MANAGER_POLICY, "static",
+                NumatopologySpec.TOPOLOGY_MANAGER_POLICY, "single-numa-node"),
+            Map.of(),
+            Map.of(NumatopologySpec.CPU, new NumatopologySpec.Pool(freeCpus, 16)),
+            IntStream.range(0, 16)
+                .boxed()
+                .collect(
+                    Collectors.toMap(
+                        String::valueOf, cpu -> new NumatopologySpec.CpuPlace(cpu / 8, cpu / 8, cpu))),
+            List.of()));
+    return topology;
+  }
+}
