@@ -14,6 +14,10 @@
   <artifactId>merapi-topology-discovery</artifactId>
   <description>The daemon that turns the network into HyperNodes</description>
 
+  <properties>
+    <argLine>${cheap.jvm} --enable-native-access=ALL-UNNAMED</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.merapi</groupId>

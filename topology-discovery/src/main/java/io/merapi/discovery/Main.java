@@ -43,7 +43,7 @@ public final class Main extends Program {
     }
     String[] name = configMap.split("/", -1);
     var programs = new HostPrograms(options.hostRoot());
-    new Controller(options.connect(), name[0], name[1], programs, ibnetdiscover)
+    new Controller(options.start(), name[0], name[1], programs, ibnetdiscover)
         .run(options.monitoringAddress());
     return 1;
   }

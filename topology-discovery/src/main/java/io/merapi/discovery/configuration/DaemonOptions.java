@@ -1,5 +1,6 @@
 package io.merapi.discovery.configuration;
 
+import io.merapi.kube.Heap;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.kube.Clients;
 import io.merapi.kube.StartupException;
@@ -30,7 +31,9 @@ public final class DaemonOptions {
       description = "Serves /metrics, /healthz and /readyz. Default: ${DEFAULT-VALUE}.")
   private Address monitoringAddress = new Address("0.0.0.0", 9396);
 
-  public KubernetesClient connect() {
+  /** A daemon's first step. A command that ends by itself has no need to keep its heap small. */
+  public KubernetesClient start() {
+    Heap.keepSmall();
     return Clients.connect(kubeconfig);
   }
 

@@ -1,5 +1,7 @@
 package io.merapi.discovery.controller;
 
+import java.util.stream.Stream;
+import io.merapi.discovery.graph.Warnings;
 import io.merapi.api.Metadata;
 import io.merapi.api.Names;
 import io.merapi.api.topology.HyperNode;
@@ -86,14 +88,14 @@ final class Planner {
   }
 
   private List<Fabric> fabrics() {
-    List<Fabric> fabrics = new ArrayList<>();
-    readings.forEach((source, reading) ->
-        fabrics.add(
-            held.contains(source)
-                ? published.recall(source)
-                : Objects.requireNonNull(reading.fabric())));
-    retired.stream().filter(held::contains).map(published::recall).forEach(fabrics::add);
-    return fabrics;
+    return Stream.concat(readings.keySet().stream(), retired.stream().filter(held::contains))
+        .map(this::fabricOf)
+        .toList();
+  }
+
+  private Fabric fabricOf(Source source) {
+    Fabric read = readings.getOrDefault(source, Reading.NONE).fabric();
+    return read == null || held.contains(source) ? published.recall(source) : read;
   }
 
   private boolean holdsAnother(Tree result) {
@@ -114,7 +116,7 @@ final class Planner {
       retired.stream().filter(Source::isCabled).forEach(predecessors::add);
     }
     if (result.domains().isEmpty()) {
-      return Optional.of("none of its hosts is a node of the cluster");
+      return Warnings.about("none of its hosts is a node of the cluster", fabricOf(source).hosts());
     }
     List<HyperNode> own =
         managed.stream()

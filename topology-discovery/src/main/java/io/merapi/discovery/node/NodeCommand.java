@@ -1,5 +1,7 @@
 package io.merapi.discovery.node;
 
+import picocli.CommandLine.Spec;
+import picocli.CommandLine.Model.CommandSpec;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.discovery.configuration.DaemonOptions;
@@ -84,12 +86,14 @@ public final class NodeCommand implements Callable<Integer> {
 
   @Mixin private final DaemonOptions options = new DaemonOptions();
 
+  @Spec private @Nullable CommandSpec spec;
+
   /** It runs until a signal ends it, which may be at any time. */
   @Override
   public Integer call() throws InterruptedException {
     validate();
     Map<Probe, Duration> probes = probes();
-    KubernetesClient client = options.connect();
+    KubernetesClient client = options.start();
     var watches = new Watches(client);
     Watch<Node> nodes = watches.named(Node.class, nodeName);
     watches.start();
@@ -109,6 +113,9 @@ public final class NodeCommand implements Callable<Integer> {
   }
 
   private void validate() {
+    if (spec != null && !spec.parent().commandLine().getParseResult().matchedOptions().isEmpty()) {
+      throw new StartupException("the flags of the per-node mode go after the word node");
+    }
     if (!lldp && !nvLink) {
       throw new StartupException("give --lldp, --nvlink or both");
     }
