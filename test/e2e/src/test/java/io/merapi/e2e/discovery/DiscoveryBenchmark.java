@@ -37,8 +37,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Prints the figures of {@code docs/discovery.md}. Only {@code make benchmark} runs it. The
- * variable DISCOVERY_DUMP may name a dump of ibnetdiscover, which is then measured too.
+ * Prints discovery's figures in {@code docs/benchmarks.md}. Only {@code make benchmark} runs it.
+ * The variable DISCOVERY_DUMP may name another dump of ibnetdiscover.
  */
 @OnSandbox
 class DiscoveryBenchmark {
@@ -46,7 +46,8 @@ class DiscoveryBenchmark {
   private static final int RAILS = 8;
   private static final int GROUP = 32;
   private static final int SPINES = 32;
-  private static final int READINGS = 5;
+  private static final int READINGS = 3;
+  private static final String USUAL_DUMP = "../shared/data/ibnetdiscover/selene-compute.txt";
   private static final String LIST = "networkTopologyDiscovery:\n";
 
   private final Cluster cluster;
@@ -59,9 +60,8 @@ class DiscoveryBenchmark {
 
   @Test
   void aDump() throws IOException {
-    String file = System.getenv("DISCOVERY_DUMP");
-    assumeTrue(file != null, "DISCOVERY_DUMP is not set");
-    Path dump = Command.ROOT.resolve(file);
+    Path dump = Command.ROOT.resolve(System.getenv().getOrDefault("DISCOVERY_DUMP", USUAL_DUMP));
+    assumeTrue(Files.exists(dump), "there is no " + dump);
     Pattern host = Pattern.compile("(?m)^Ca\\s.*# \"([-\\w]+) (mlx|HCA)");
     cluster.create(
         host.matcher(Files.readString(dump))
@@ -135,7 +135,10 @@ class DiscoveryBenchmark {
   /** Each change to the ConfigMap makes it build the tree again. */
   private void measure(Installation installation, String source, String what) throws IOException {
     Process controller = installation.startController();
-    eventually(() -> assertThat(installation.log("controller")).contains("created"));
+    Cluster.await()
+        .atMost(Duration.ofMinutes(5))
+        .until(() -> !controller.isAlive() || installation.log("controller").contains("created"));
+    assertThat(controller.isAlive()).as(installation.log("controller")).isTrue();
     Set<String> times = new HashSet<>();
     Cluster.await()
         .atMost(Duration.ofMinutes(5))
