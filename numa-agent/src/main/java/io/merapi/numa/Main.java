@@ -1,5 +1,6 @@
 package io.merapi.numa;
 
+import io.merapi.kube.Heap;
 import io.merapi.kube.Program;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -20,6 +21,7 @@ public final class Main extends Program {
   @Override
   public Integer call() {
     options.validate();
+    Heap.keepSmall();
     new Daemon(options).run();
     return 1;
   }

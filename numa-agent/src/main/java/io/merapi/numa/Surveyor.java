@@ -68,8 +68,8 @@ final class Surveyor {
     Set<LivePod> before = Set.copyOf(pods.get());
     Answer answer = ask(warnings);
     KubeletSettings inForce = settings(answer != null);
-    // Our own pod is always there, so an empty list is that of a kubelet that is starting.
-    boolean listed = answer != null && !answer.pods().isEmpty();
+    // A kubelet that is starting lists no pods, whatever runs.
+    boolean listed = answer != null && (!answer.pods().isEmpty() || before.isEmpty());
     Checkpoints checkpoints = checkpoints(listed, warnings);
     // A pod that was admitted meanwhile may be in the answer with only a part of what it holds.
     List<LivePod> live =

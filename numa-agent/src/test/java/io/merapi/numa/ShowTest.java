@@ -143,6 +143,7 @@ class ShowTest {
       textBlock =
           """
           var/lib/kubelet/config.yaml | kind: Config | its kind is not KubeletConfiguration
+          var/lib/kubelet/config.yaml | {kind: KubeletConfiguration, cpuManagerPolicy: Static} | not one of none, static
           var/lib/kubelet/config.yaml | {kind: KubeletConfiguration, reservedSystemCPUs: 3-1} | reservedSystemCPUs: the range
           var/lib/kubelet/config.yaml | {kind: KubeletConfiguration, kubeReserved: {cpu: lots}} | lots
           var/lib/kubelet/cpu_manager_state | {"policyName":"static","defaultCpuSet":"0- | it is not JSON
@@ -212,7 +213,7 @@ class ShowTest {
                 DATA.resolve("sysfs/" + archive).toString(),
                 "-C",
                 root.toString(),
-                "--exclude-from=src/test/resources/unread.txt", 
+                "--exclude-from=src/test/resources/unread.txt",
                 "--strip-components=" + (archive.startsWith("hwloc") ? 1 : 0))
             .start();
     assertThat(tar.waitFor()).isZero();

@@ -181,6 +181,17 @@ class SurveyorTest {
   }
 
   @Test
+  void theLastPodsDevicesAreFreedThoughTheCheckpointKeepsThem() {
+    admit("web");
+    savedDevice("web", "main", "b");
+    assertThat(survey().details().pods()).hasSize(1);
+
+    live.clear();
+    listed.clear();
+    assertThat(survey().details().pods()).isEmpty();
+  }
+
+  @Test
   void aCheckpointThatCannotBeReadLeavesTheList() {
     admit("web");
     list("web", 1L);

@@ -3,6 +3,7 @@ package io.merapi.numa.kubelet;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.Nulls;
 import io.merapi.api.numa.IdSet;
+import io.merapi.api.numa.NumatopologySpec;
 import io.merapi.api.schema.Absent;
 import io.merapi.gpu.host.Documents;
 import io.merapi.kubelet.Resources;
@@ -69,6 +70,9 @@ public final class Checkpoints {
     CpuState state = bind(text, CpuState.class);
     if (state.policyName() == null || state.defaultCpuSet() == null) {
       throw new IllegalArgumentException("it has no policyName or no defaultCpuSet");
+    }
+    if (!Set.of(NumatopologySpec.NONE, KubeletSettings.STATIC).contains(state.policyName())) {
+      throw new IllegalArgumentException("its policyName is neither none nor static");
     }
     cpuPolicy = state.policyName();
     sharedCpus = IdSet.parse(state.defaultCpuSet());

@@ -150,15 +150,31 @@ public final class SettingsReader {
       reserved.put(NumatopologySpec.CPU, reservedCpus.size() * 1000L);
     }
     return new KubeletSettings(
-        text(document, "cpuManagerPolicy", NumatopologySpec.NONE),
-        text(document, "topologyManagerPolicy", NumatopologySpec.NONE),
+        choice(document, "cpuManagerPolicy", NumatopologySpec.NONE, KubeletSettings.STATIC),
+        choice(
+            document,
+            "topologyManagerPolicy",
+            NumatopologySpec.NONE,
+            "best-effort",
+            "restricted",
+            "single-numa-node"),
         new Managers(
-            text(document, "topologyManagerScope", Managers.DEFAULTS.topologyScope()),
+            choice(document, "topologyManagerScope", Managers.DEFAULTS.topologyScope(), "pod"),
             options(document, "topologyManagerPolicyOptions"),
             options(document, "cpuManagerPolicyOptions"),
-            text(document, "memoryManagerPolicy", Managers.DEFAULTS.memoryPolicy())),
+            choice(document, "memoryManagerPolicy", Managers.DEFAULTS.memoryPolicy(), "Static")),
         reservedCpus,
         reserved);
+  }
+
+  /** One of the values that a kubelet starts with. The first is the default. */
+  private static String choice(JsonNode document, String field, String... values) {
+    String value = text(document, field, values[0]);
+    if (!List.of(values).contains(value)) {
+      throw new IllegalArgumentException(
+          "%s is '%s', which is not one of %s".formatted(field, value, String.join(", ", values)));
+    }
+    return value;
   }
 
   /** The kubelet takes several spellings of true. Readers need know only one. */
