@@ -1,8 +1,8 @@
 package io.merapi.discovery.configuration;
 
-import io.merapi.kube.Heap;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.kube.Clients;
+import io.merapi.kube.Heap;
 import io.merapi.kube.StartupException;
 import io.merapi.kube.http.Address;
 import java.nio.file.Files;

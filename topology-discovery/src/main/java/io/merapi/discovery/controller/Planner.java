@@ -1,12 +1,11 @@
 package io.merapi.discovery.controller;
 
-import java.util.stream.Stream;
-import io.merapi.discovery.graph.Warnings;
 import io.merapi.api.Metadata;
 import io.merapi.api.Names;
 import io.merapi.api.topology.HyperNode;
 import io.merapi.discovery.graph.Fabric;
 import io.merapi.discovery.graph.Source;
+import io.merapi.discovery.graph.Warnings;
 import io.merapi.discovery.tree.Discovery;
 import io.merapi.discovery.tree.Domain;
 import io.merapi.discovery.tree.HyperNodes;
@@ -20,10 +19,10 @@ import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Decides what the HyperNodes should be. A source that has nothing to be believed is <em>held</em>:
