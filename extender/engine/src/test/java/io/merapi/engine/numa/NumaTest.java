@@ -97,6 +97,21 @@ class NumaTest {
   }
 
   @Test
+  void aPodInFlightMayBeWhereOneThatHasEndedPushedIt() {
+    Machine machine =
+        machine("a", Alignment.SINGLE_NUMA_NODE, false, List.of("cpu=8", "cpu=8,gpu=1"));
+    world.start(gang("old").pods(1, pod("cpu=6")));
+    machine.catchUp();
+    world.start(gang("new").pods(1, pod("cpu=6")));
+    machine.admit("new-0", new Random(0));
+    world.finish("old");
+    world.start(gang("third").pods(1, pod("cpu=6,gpu=1")));
+
+    assertThat(machine.numaNodesOf("new-0")).containsExactly(1);
+    assertThat(world.nodesOf("third")).isEmpty();
+  }
+
+  @Test
   void aReportThatNamesNobodyCountsNoPodTwice() {
     Machine machine = single("a", "cpu=8");
     world.start(gang("old").pods(1, pod("cpu=6")));
