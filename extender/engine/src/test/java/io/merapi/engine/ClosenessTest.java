@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.merapi.engine.spec.DomainPacking;
 import io.merapi.engine.spec.NodeChoice;
+import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.QueueSpec;
 import io.merapi.engine.spec.ResourceStrategy;
 import io.merapi.engine.spec.TopologyWish;
@@ -194,6 +195,52 @@ class ClosenessTest {
 
     assertThat(world.nodesOf("wide")).containsExactly("a-1", "a-2");
     assertThat(world.nodesOf("narrow")).containsOnly("a-0");
+  }
+
+  @Test
+  void aPodThatHasEndedDoesNotMakeAGangSpanNodes() {
+    racks.of(2);
+    deadRails("a", 2, "a-0");
+    world.submit(gang("narrow").pods(3, "gpu=4").minMember(2));
+    world.end("narrow-2", PodSpec.Phase.FAILED);
+    world.settle();
+    assertThat(world.nodesOf("narrow")).containsExactly("a-0", "a-0");
+  }
+
+  @Test
+  void aSmallPodBreaksNoWholeNodeToFillAFullerRack() {
+    racks.of(8, 8);
+    IntStream.range(0, 7)
+        .forEach(index -> world.stranger("busy-" + index, pod(NODE).runningOn("a-" + index)));
+    world.stranger("small", pod("gpu=1").runningOn("b-0"));
+    racks.place(gang("loose").pods(1, "gpu=1"));
+    assertThat(world.nodesOf("loose")).containsExactly("b-0");
+  }
+
+  @Test
+  void workersBeginBesideAMasterWhoseNameComesAfterTheirs() {
+    racks.of(2, 2);
+    GangDraft gang =
+        gang("train").pods(3, pod(NODE).role("worker")).pods(1, pod(NODE).role("master"));
+    List<String> placed = racks.place(gang.topology(SOFT));
+    assertThat(placed.getFirst()).isEqualTo(placed.getLast());
+  }
+
+  @Test
+  void jobsThatEachCountTheirRanksFromZeroAreNotInterleaved() {
+    racks.of(2, 2);
+    GangDraft gang = gang("set");
+    IntStream.of(0, 1, 0, 1).forEach(rank -> gang.pods(1, pod(NODE).rank(rank)));
+    assertThat(racks.place(gang)).containsExactly("a", "a", "b", "b");
+  }
+
+  @Test
+  void aMemberThatIsRefusedItsNodeMovesToOneWithAllItsRails() {
+    racks.of(4);
+    deadRails("a", 4, "a-0");
+    world.scheduler().acceptOnly((_, node) -> !node.equals("a-2"));
+    racks.place(gang("train").pods(2, NODE).withinTier(1));
+    assertThat(world.nodesOf("train")).containsExactly("a-1", "a-3");
   }
 
   private void deadRails(String rack, int size, String... nodes) {

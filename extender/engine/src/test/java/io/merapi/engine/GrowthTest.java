@@ -360,6 +360,27 @@ class GrowthTest {
     return pods.mapToLong(pod -> pod.shape().request().amounts().get(Shorthand.GPU)).sum();
   }
 
+  @Test
+  void likePodsOfManySubgroupsAreShownAsOneKind() {
+    world.submit(
+        gang("train").subGroups("part", 2, 0, null).partitions("part", 3, 2, pod("gpu=8")));
+    world.settle();
+    assertThat(world.store().demands.get("train").minimum()).hasSize(1);
+    assertThat(shown()).hasSize(6);
+  }
+
+  @Test
+  void noPartOfASubgroupIsShownWhereTheQueueDoesNotAllowAllOfIt() {
+    world.queue("default", 1, "gpu=40");
+    world.submit(
+        gang("serve")
+            .minMember(2)
+            .subGroups("part", 2, 0, null)
+            .partitions("part", 3, 2, pod("gpu=8")));
+    world.settle();
+    assertThat(shown()).containsExactly("serve-0", "serve-1", "serve-2", "serve-3");
+  }
+
   private List<String> shown() {
     return world.store().demands.values().stream()
         .flatMap(demand -> Stream.concat(demand.minimum().stream(), demand.surplus().stream()))

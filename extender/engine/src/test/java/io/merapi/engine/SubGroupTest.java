@@ -9,7 +9,11 @@ import io.merapi.engine.world.GangDraft;
 import io.merapi.engine.world.Racks;
 import io.merapi.engine.world.World;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SubGroupTest {
   private static final String NODE = "gpu=8";
@@ -203,6 +207,95 @@ class SubGroupTest {
 
     List<String> placed = racks.racksOf("train");
     assertThat(placed.get(0)).isEqualTo(placed.get(2)).isNotEqualTo(placed.get(1));
+  }
+
+  @Test
+  void anExtraMemberOfANeededSubgroupIsEvictedAloneAndItsJobRunsOn() {
+    racks.of(3);
+    racks.place(
+        gang("train")
+            .minMember(2)
+            .subGroups("part", 2, 0, null)
+            .partitions("part", 1, 3, pod(NODE)));
+    racks.place(gang("urgent").pods(1, NODE).priority(1));
+    assertThat(world.nodesOf("urgent")).hasSize(1);
+    assertThat(world.nodesOf("train")).hasSize(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {2, 4})
+  void aSubgroupGoesWhereItsExtraMembersCanFollow(int minMember) {
+    racks.of(2, 2, 3, 3);
+    GangDraft gang =
+        gang("train").subGroups("part", 2, 0, ONE_RACK).partitions("part", 2, 3, pod(NODE));
+    assertThat(racks.place(gang.minMember(minMember)))
+        .containsExactly("c", "c", "c", "d", "d", "d");
+  }
+
+  @Test
+  void aSurplusSubgroupThatARestartCaughtHalfBoundIsFinishedBeforeItsRivalStarts() {
+    racks.of(2, 2);
+    world.submit(halfBound());
+    world.submit(gang("rival").pods(1, NODE).neverPreempting());
+    world.restart();
+    world.settle();
+    assertThat(racks.racksOf("serve")).containsExactly("a", "a", "b", "b");
+  }
+
+  @Test
+  void aRepairThatFindsNoRoomTakesNoOtherSubgroupAheadInLine() {
+    racks.of(2, 1, 2);
+    world.submit(halfBound().pods(2, pod(NODE).labelled("part=2")));
+    racks.place(gang("rival").pods(2, NODE).neverPreempting());
+    assertThat(racks.racksOf("rival")).containsExactly("c", "c");
+  }
+
+  @Test
+  void ranksRunOnAcrossSubgroupsThatHaveNoWish() {
+    racks.of(4);
+    GangDraft gang = gang("train").subGroups("part", 2, 0, null);
+    IntStream.of(2, 3, 0, 1)
+        .forEach(rank -> gang.pods(1, pod(NODE).labelled("part=" + rank / 2).rank(rank)));
+    racks.place(gang);
+    assertThat(world.nodesOf("train")).containsExactly("a-2", "a-3", "a-0", "a-1");
+  }
+
+  @Test
+  void theLargestFiguresOnlyMakeAGangWait() {
+    racks.of(2);
+    int most = Integer.MAX_VALUE;
+    racks.place(
+        gang("huge")
+            .subGroups("part", most, most, ONE_RACK)
+            .subGroups("other", most, most, null)
+            .partitions("part", 1, 2, pod(NODE)));
+    assertThat(world.reason("huge"))
+        .isEqualTo("subgroup part/0 has 2 of the 2147483647 pods that it needs");
+    assertThat(racks.place(gang("next").pods(2, NODE))).hasSize(2);
+  }
+
+  @Test
+  void eachOfSeveralPoliciesGetsItsLeastNumberOfSubgroups() {
+    racks.of(2, 2, 1);
+    GangDraft gang =
+        gang("serve")
+            .minMember(1)
+            .subGroups("prefill", 2, 1, ONE_RACK)
+            .subGroups("decode", 2, 1, ONE_RACK)
+            .partitions("prefill", 2, 2, pod(NODE))
+            .partitions("decode", 2, 2, pod(NODE));
+    racks.place(gang);
+    assertThat(IntStream.range(0, 8).filter(index -> world.nodeOf("serve-" + index) != null))
+        .containsExactly(0, 1, 4, 5);
+  }
+
+  /** Its second subgroup is surplus, and has one pod on b-0. */
+  private static GangDraft halfBound() {
+    GangDraft gang = gang("serve").minMember(2).subGroups("part", 2, 0, ONE_RACK);
+    Stream.of("a-0", "a-1")
+        .forEach(node -> gang.pods(1, pod(NODE).labelled("part=0").runningOn(node)));
+    return gang.pods(1, pod(NODE).labelled("part=1").runningOn("b-0"))
+        .pods(1, pod(NODE).labelled("part=1"));
   }
 
   private static GangDraft job(String name, int partitions, int size) {

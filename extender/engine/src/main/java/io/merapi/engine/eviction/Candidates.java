@@ -109,7 +109,7 @@ final class Candidates {
         gang.members().stream()
             .filter(member -> member.isLive() && member.loans().isEmpty())
             .toList();
-    return gang.minimum().less(Headcount.of(owners)).isEmpty();
+    return gang.minimum().isMetBy(Headcount.of(owners));
   }
 
   /**

@@ -10,6 +10,7 @@ import io.merapi.engine.gang.Gang;
 import io.merapi.engine.gang.Member;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.spec.EvictionPolicy;
+import io.merapi.engine.spec.SubGroup;
 import io.merapi.engine.state.State;
 import io.merapi.engine.time.Alarm;
 import java.util.ArrayList;
@@ -196,7 +197,7 @@ public final class Evictions {
 
   /**
    * A claim that counted on these victims' going must choose its own afresh. So must one that takes
-   * the rest of their gang.
+   * the rest of their gang or subgroup.
    */
   private void cancel(Decision.Evict order, BiPredicate<Gang, Pod> isClaimedFor) {
     if (!unsent.remove(order)) {
@@ -207,16 +208,22 @@ public final class Evictions {
     for (Decision.Evict other : List.copyOf(unsent)) {
       Gang winner = state.gangs().obtain(other.gang());
       if (spared.stream()
-          .anyMatch(member ->
-              isClaimedFor.test(winner, member.pod()) || wouldSplit(other, member.gang()))) {
+          .anyMatch(
+              member -> isClaimedFor.test(winner, member.pod()) || wouldSplit(other, member))) {
         cancel(other, isClaimedFor);
       }
     }
   }
 
-  private static boolean wouldSplit(Decision.Evict order, Gang gang) {
-    return !gang.isWhole()
-        && order.victims().stream().anyMatch(victim -> victim.group().equals(gang.ref()));
+  private boolean wouldSplit(Decision.Evict order, Member spared) {
+    Gang gang = spared.gang();
+    SubGroup subGroup = spared.subGroup();
+    boolean lacksPeers = subGroup != null && !gang.subGroups().isWhole(subGroup);
+    return (lacksPeers || !gang.isWhole())
+        && order.victims().stream()
+            .filter(victim -> victim.group().equals(gang.ref()))
+            .anyMatch(
+                victim -> !gang.isWhole() || Objects.equals(subGroup, memberOf(victim).subGroup()));
   }
 
   /** Call at the end of a round. */

@@ -6,8 +6,10 @@ import io.merapi.engine.gang.Member;
 import io.merapi.engine.gang.Quorum;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.spec.SubGroup;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,8 +20,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a gang runs beyond its minimum: single members, and subgroups, which go only whole. Pods
- * that have succeeded make none that runs spare.
+ * What a gang runs beyond its minimum: single members, whole subgroups, and the extra members of
+ * the subgroups that must stay. Pods that have succeeded make none that runs spare.
  */
 final class Spares {
   /** Members that can stand in for each other in a gang's minimum. A plan may come to nothing. */
@@ -36,31 +38,51 @@ final class Spares {
     }
   }
 
-  private record Kind(Gang gang, Map<Part, Long> parts) {}
+  /**
+   * Units that can stand in for each other.
+   *
+   * @param owner a subgroup with extra members, which is like no other: it goes whole or loses
+   *     those
+   */
+  private record Kind(Gang gang, @Nullable SubGroup owner, Map<Part, Long> parts) {}
 
   private final Gang gang;
-  private final List<List<Member>> units;
+  private final Headcount running;
+  private final List<List<Member>> units = new ArrayList<>();
   private final Map<Kind, Integer> counts = new HashMap<>();
   private Amounts amounts = Amounts.NONE;
 
   /** Takes the live members, those first that should stay longest. */
   Spares(Gang gang, List<Member> live) {
     this.gang = gang;
-    this.units = gang.isWhole() ? unitsOf(live).reversed() : List.of();
+    this.running = Headcount.of(live);
+    Deque<List<Member>> left =
+        new ArrayDeque<>(gang.isWhole() ? unitsOf(live).reversed() : List.of());
     Headcount present = Headcount.of(live.stream().filter(Member::isSecured).toList());
     Amounts beyondMinResources = gang.heldBeyondMinResources();
-    for (List<Member> unit : units) {
-      if (!takeOff(unit, present)) {
+    while (!left.isEmpty()) {
+      List<Member> unit = left.remove();
+      Amounts more = amounts.plus(Victim.amountsOf(unit), 1);
+      count(unit, present, -1);
+      boolean isBeyondMinimum = canDoWithout(unit, present);
+      if (isBeyondMinimum && beyondMinResources.covers(more)) {
+        counts.merge(kindOf(unit), 1, Integer::sum);
+        amounts = more;
+        units.add(unit);
         continue;
       }
-      Amounts more = amounts.plus(Victim.amountsOf(unit), 1);
-      if (!beyondMinResources.covers(more)) {
+      count(unit, present, 1);
+      if (ownerOf(unit) != null && !isExtra(unit)) {
+        unit.forEach(member -> left.addFirst(List.of(member)));
+        continue;
+      }
+      units.add(unit);
+      if (isBeyondMinimum) {
         // Those that remain are of no lower priority, and must not go in its place.
         break;
       }
-      counts.merge(kindOf(unit), 1, Integer::sum);
-      amounts = more;
     }
+    units.addAll(left);
   }
 
   Amounts amounts() {
@@ -93,34 +115,45 @@ final class Spares {
     return subGroup != null && gang.subGroups().lackOf(subGroup) > 0;
   }
 
-  /** Takes the unit off the count, if the minimum can do without it. */
-  private boolean takeOff(List<Member> unit, Headcount present) {
-    List<Member> secured = unit.stream().filter(Member::isSecured).toList();
-    SubGroup subGroup = unit.getFirst().subGroup();
-    boolean wasWhole = subGroup != null && gang.subGroups().isWhole(subGroup);
-    Quorum minimum = gang.minimum();
-    secured.forEach(member -> present.add(member, -1));
-    boolean isSpare =
-        secured.stream()
-                .map(member -> member.membership().role())
-                .allMatch(role ->
-                    present.total() >= minimum.total()
-                        && present.of(role) >= minimum.byRole().getOrDefault(role, 0))
-            && (!wasWhole || hasEnoughLike(Objects.requireNonNull(subGroup), present));
-    if (!isSpare) {
-      secured.forEach(member -> present.add(member, 1));
-    }
-    return isSpare;
+  private static void count(List<Member> unit, Headcount present, int sign) {
+    unit.stream().filter(Member::isSecured).forEach(member -> present.add(member, sign));
   }
 
-  private boolean hasEnoughLike(SubGroup subGroup, Headcount present) {
-    return gang.subGroupRules().stream()
-        .filter(rule -> rule.name().equals(subGroup.rule()))
-        .allMatch(rule -> present.wholeSubGroupsOf(rule.name()) >= rule.minimum());
+  private boolean canDoWithout(List<Member> unit, Headcount rest) {
+    Quorum minimum = gang.minimum();
+    SubGroup subGroup = unit.getFirst().subGroup();
+    return unit.stream()
+            .filter(Member::isSecured)
+            .map(member -> member.membership().role())
+            .allMatch(role ->
+                rest.total() >= minimum.total()
+                    && rest.of(role) >= minimum.byRole().getOrDefault(role, 0))
+        && (subGroup == null
+            || (isExtra(unit)
+                ? rest.of(subGroup) >= subGroup.size()
+                : canDoWithout(subGroup, rest)));
+  }
+
+  private boolean canDoWithout(SubGroup subGroup, Headcount rest) {
+    return !gang.subGroups().isWhole(subGroup)
+        || gang.subGroupRules().stream()
+            .filter(rule -> rule.name().equals(subGroup.rule()))
+            .allMatch(rule -> rest.wholeSubGroupsOf(rule.name()) >= rule.minimum());
+  }
+
+  private boolean isExtra(List<Member> unit) {
+    return unit.size() == 1 && ownerOf(unit) != null;
+  }
+
+  private @Nullable SubGroup ownerOf(List<Member> unit) {
+    SubGroup subGroup = unit.getFirst().subGroup();
+    return subGroup != null && running.of(subGroup) > subGroup.size() ? subGroup : null;
   }
 
   private Kind kindOf(List<Member> unit) {
     return new Kind(
-        gang, unit.stream().collect(Collectors.groupingBy(Part::of, Collectors.counting())));
+        gang,
+        ownerOf(unit),
+        unit.stream().collect(Collectors.groupingBy(Part::of, Collectors.counting())));
   }
 }

@@ -166,12 +166,12 @@ public final class Gang implements Tenant {
 
   /** What the minimum still lacks, counting planned members as present. */
   public Quorum shortfall() {
-    return minimum.less(securedOrPlanned);
+    return minimum.isMetBy(securedOrPlanned) ? Quorum.of(0) : minimum.less(securedOrPlanned);
   }
 
   /** Whether the minimum is met whatever becomes of the plans. */
   public boolean isWhole() {
-    return minimum.less(secured).isEmpty();
+    return minimum.isMetBy(secured);
   }
 
   /** Whether it would still be whole without these live members, and no subgroup left in part. */
@@ -212,7 +212,7 @@ public final class Gang implements Tenant {
 
   /** Whether it holds room but lacks members, which is the worst state to leave a gang in. */
   public boolean isBroken() {
-    return live > 0 && !shortfall().isEmpty();
+    return live > 0 && !minimum.isMetBy(securedOrPlanned);
   }
 
   public long membersChangedAt() {

@@ -4,13 +4,25 @@ import io.merapi.engine.spec.SubGroup;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A number of members: in all, for each role and for each subgroup. */
 public final class Headcount {
   private final Map<String, Integer> byRole = new HashMap<>();
   private final Map<SubGroup, Integer> bySubGroup = new HashMap<>();
+  private final Map<String, Integer> wholeByRule = new HashMap<>();
+  private final ToIntFunction<SubGroup> needs;
   private int total;
+
+  public Headcount() {
+    this(SubGroup::size);
+  }
+
+  /** One in which a subgroup is made whole by so many members, as it has others elsewhere. */
+  public Headcount(ToIntFunction<SubGroup> needs) {
+    this.needs = needs;
+  }
 
   public static Headcount of(Collection<Member> members) {
     Headcount headcount = new Headcount();
@@ -26,7 +38,12 @@ public final class Headcount {
     total += change;
     byRole.merge(role, change, Headcount::sum);
     if (subGroup != null) {
+      int need = needs.applyAsInt(subGroup);
+      int before = of(subGroup);
       bySubGroup.merge(subGroup, change, Headcount::sum);
+      if (need > 0 && (before >= need) != (before + change >= need)) {
+        wholeByRule.merge(subGroup.rule(), Integer.signum(change), Headcount::sum);
+      }
     }
   }
 
@@ -42,12 +59,9 @@ public final class Headcount {
     return bySubGroup.getOrDefault(subGroup, 0);
   }
 
-  /** How many subgroups of this rule have all their pods. */
+  /** How many subgroups of this rule these members make whole. */
   public int wholeSubGroupsOf(String rule) {
-    return (int)
-        bySubGroup.keySet().stream()
-            .filter(each -> each.rule().equals(rule) && of(each) >= each.size())
-            .count();
+    return wholeByRule.getOrDefault(rule, 0);
   }
 
   Map<SubGroup, Integer> bySubGroup() {

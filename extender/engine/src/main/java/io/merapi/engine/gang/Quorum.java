@@ -49,6 +49,17 @@ public record Quorum(int total, Map<String, Integer> byRole, SubGroupQuorum subG
         rest);
   }
 
+  /**
+   * Whether nothing is wanted beyond these members, at a cost that does not grow with them. They
+   * must be counted by what their subgroups {@link SubGroupQuorum#lackOf lack} here.
+   */
+  public boolean isMetBy(Headcount present) {
+    return present.total() >= total
+        && byRole.entrySet().stream().allMatch(role -> present.of(role.getKey()) >= role.getValue())
+        && subGroups.wanted().entrySet().stream()
+            .allMatch(rule -> present.wholeSubGroupsOf(rule.getKey().name()) >= rule.getValue());
+  }
+
   public boolean isEmpty() {
     return total == 0;
   }

@@ -7,8 +7,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
-import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** One gang's members, by subgroup. */
 public final class SubGroups {
@@ -21,9 +21,9 @@ public final class SubGroups {
     this.securedOrPlanned = securedOrPlanned;
   }
 
-  /** Those that have any member. */
-  public Set<SubGroup> all() {
-    return Collections.unmodifiableSet(members.keySet());
+  /** Those that have started, lack members, and have the pods to replace them. */
+  public Stream<SubGroup> awaitingRepair() {
+    return members.keySet().stream().filter(this::awaitsRepair);
   }
 
   /** In the order in which they should start. */
@@ -40,14 +40,6 @@ public final class SubGroups {
   /** Whether it is whole whatever becomes of the plans. */
   public boolean isWhole(SubGroup subGroup) {
     return secured.of(subGroup) >= subGroup.size();
-  }
-
-  /** Whether it has started, lacks members, and has the pods to replace them. */
-  public boolean awaitsRepair(SubGroup subGroup) {
-    Collection<Member> own = membersOf(subGroup);
-    return !isWhole(subGroup)
-        && own.stream().anyMatch(member -> member.isSecured() && member.isLive())
-        && own.stream().filter(Member::isWaiting).count() >= lackOf(subGroup);
   }
 
   /** Leaves out the members whose subgroups would not be whole even with them all. */
@@ -71,6 +63,13 @@ public final class SubGroups {
         .allMatch(each ->
             securedOrPlanned.of(each) - losses.of(each) >= each.size()
                 || membersOf(each).stream().filter(Member::isLive).count() == losses.of(each));
+  }
+
+  private boolean awaitsRepair(SubGroup subGroup) {
+    Collection<Member> own = membersOf(subGroup);
+    return !isWhole(subGroup)
+        && own.stream().anyMatch(member -> member.isSecured() && member.isLive())
+        && own.stream().filter(Member::isWaiting).count() >= lackOf(subGroup);
   }
 
   void add(Member member) {

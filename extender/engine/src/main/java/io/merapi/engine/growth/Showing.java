@@ -13,6 +13,7 @@ import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.PodRef;
 import io.merapi.engine.spec.Policy;
+import io.merapi.engine.spec.SubGroup;
 import io.merapi.engine.state.State;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -20,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -124,14 +126,41 @@ final class Showing {
         minimum.stream().flatMap(batch -> batch.pods().stream()).collect(Collectors.toSet());
     List<Member> rest =
         candidatesOf(gang).stream().filter(member -> !taken.contains(member.pod())).toList();
+    Set<SubGroup> begun =
+        minimum.stream().map(Batch::subGroup).filter(Objects::nonNull).collect(Collectors.toSet());
+    Map<Optional<SubGroup>, List<Member>> bySubGroup =
+        rest.stream()
+            .collect(
+                Collectors.groupingBy(
+                    member -> Optional.ofNullable(member.subGroup()),
+                    LinkedHashMap::new,
+                    Collectors.toList()));
     List<Batch> surplus = new ArrayList<>();
-    for (Batch batch : Batch.group(rest)) {
+    bySubGroup.forEach((subGroup, members) ->
+        surplus.addAll(
+            takeSome(
+                gang,
+                members,
+                subGroup
+                    .filter(each -> !begun.contains(each))
+                    .map(gang.subGroups()::lackOf)
+                    .orElse(0))));
+    return surplus;
+  }
+
+  /** As many as the limits allow, or none if that is fewer than must start together. */
+  private List<Batch> takeSome(Gang gang, List<Member> members, int together) {
+    List<Batch> taken = new ArrayList<>(Batch.group(members.subList(0, together)));
+    if (!allowance.takeAll(queueOf(gang), taken)) {
+      return List.of();
+    }
+    for (Batch batch : Batch.group(members.subList(together, members.size()))) {
       int count = allowance.takeSome(queueOf(gang), batch);
       if (count > 0) {
-        surplus.add(batch.first(count));
+        taken.add(batch.first(count));
       }
     }
-    return surplus;
+    return taken;
   }
 
   /** No node would help a pod that has an obstacle, such as another's gate or a missing claim. */
@@ -144,7 +173,7 @@ final class Showing {
   }
 
   private static List<List<PodRef>> refsOf(List<Batch> batches) {
-    return batches.stream()
+    return Batch.joinAll(batches).stream()
         .map(batch -> batch.pods().stream().map(pod -> pod.spec().ref()).toList())
         .toList();
   }

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,6 +68,32 @@ public record Batch(List<Pod> pods, String role, @Nullable SubGroup subGroup) {
     return List.copyOf(batches.values());
   }
 
+  /** Makes one batch of those that differ only in their subgroups, keeping the order of pods. */
+  public static List<Batch> joinAll(List<Batch> batches) {
+    return join(batches, _ -> true);
+  }
+
+  /** The same, but for subgroups that each need a domain. */
+  static List<Batch> joinThoseWithNoWish(List<Batch> batches) {
+    return join(batches, batch -> !batch.hasAWish());
+  }
+
+  private static List<Batch> join(List<Batch> batches, Predicate<Batch> mayJoin) {
+    if (batches.stream().allMatch(batch -> batch.subGroup == null)) {
+      return batches;
+    }
+    Map<Likeness, Batch> joined = new LinkedHashMap<>();
+    for (Batch batch : batches) {
+      joined
+          .computeIfAbsent(
+              batch.likenessIn(mayJoin.test(batch) ? null : batch.subGroup),
+              likeness -> new Batch(new ArrayList<>(), likeness.role(), likeness.subGroup()))
+          .pods()
+          .addAll(batch.pods);
+    }
+    return List.copyOf(joined.values());
+  }
+
   public static Amounts demandOf(List<Batch> batches) {
     Amounts demand = Amounts.NONE;
     for (Batch batch : batches) {
@@ -102,11 +129,17 @@ public record Batch(List<Pod> pods, String role, @Nullable SubGroup subGroup) {
 
   /** Equal for batches that can stand in for each other, in whichever subgroup. */
   List<Object> kind() {
+    return List.of(size(), likenessIn(subGroup).acrossSubGroups());
+  }
+
+  /** Whether its subgroup has a topology wish. */
+  boolean hasAWish() {
+    return subGroup != null && subGroup.topology() != null;
+  }
+
+  Likeness likenessIn(@Nullable SubGroup other) {
     Pod pod = sample();
-    return List.of(
-        size(),
-        new Likeness(pod.shape(), pod.countedIn(), pod.refusedNodes(), role, priority(), subGroup)
-            .acrossSubGroups());
+    return new Likeness(pod.shape(), pod.countedIn(), pod.refusedNodes(), role, priority(), other);
   }
 
   /** How many of the batches' pods ask for what this one does. */

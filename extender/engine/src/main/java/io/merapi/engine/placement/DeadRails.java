@@ -46,11 +46,17 @@ final class DeadRails {
 
   /**
    * Pods that need not start together, such as a service's, are not taken to talk to each other.
+   * Members that have yet to be placed count as one more node.
    */
   private static boolean spansNodes(Gang gang) {
     boolean talks = gang.minimum().total() > 1 || !gang.topologyWishes().isEmpty();
     return talks
-        && gang.members().stream().map(member -> member.pod().node()).distinct().count() > 1;
+        && gang.members().stream()
+                .filter(member -> member.isLive() || member.isWaiting())
+                .map(member -> member.pod().node())
+                .distinct()
+                .count()
+            > 1;
   }
 
   private static boolean whileClosing(Set<Node> nodes, BooleanSupplier search) {

@@ -24,9 +24,12 @@ import io.merapi.engine.topology.Topology;
 import io.merapi.engine.topology.Tree;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -99,10 +102,19 @@ public final class Placer {
       int mark = trial.mark();
       Packer packer = packerFor(trial);
       Chooser chooser = chooserFor(member.gang(), member.gang().isWhole());
-      if (reach.find(batches, false, chooser, scope -> packer.pack(batches, scope)) == null) {
+      BooleanSupplier search =
+          () -> {
+            boolean fits =
+                reach.find(batches, false, chooser, scope -> packer.pack(batches, scope)) != null;
+            if (fits) {
+              chooser.improve(trial, mark, batches);
+            }
+            return fits;
+          };
+      if (!search.getAsBoolean()) {
         return false;
       }
-      chooser.improve(trial, mark, batches);
+      DeadRails.avoid(trial, mark, member.gang(), topology.tree().deadRails(), search);
       trial.commit();
       return true;
     }
@@ -143,7 +155,8 @@ public final class Placer {
 
   /** Says why the batches find no room, in a sentence about a subject such as "the gang". */
   public String explain(Gang gang, List<Batch> homeless, String subject) {
-    String beyondCards = CardShortage.describe(homeless, cluster.nodes().all());
+    List<Batch> joined = Batch.joinAll(homeless);
+    String beyondCards = CardShortage.describe(joined, cluster.nodes().all());
     if (beyondCards != null) {
       return beyondCards;
     }
@@ -152,12 +165,12 @@ public final class Placer {
       Chooser chooser = chooserFor(gang, scoring::plainScorecardFor);
       Reach reach = Reach.of(gang, topology.tree());
       Scope roomy =
-          homeless.stream().anyMatch(SubGroupPacker::hasAWish)
-              ? reach.find(homeless, true, chooser, scope -> packer.pack(homeless, scope))
+          homeless.stream().anyMatch(Batch::hasAWish)
+              ? reach.find(joined, true, chooser, scope -> packer.pack(joined, scope))
               : null;
       trial.undoTo(0);
       return roomy == null
-          ? new Shortage(cluster.resources(), packer, homeless, subject).describe(reach)
+          ? new Shortage(cluster.resources(), packer, joined, subject).describe(reach)
           : subGroupPackerFor(trial, gang, chooser)
               .explain(homeless, reach.widestAround(roomy), cluster.resources());
     }
@@ -231,7 +244,9 @@ public final class Placer {
       this.queue = queue;
       this.batches = inStartOrder(gang, batches);
       this.wanted = wanted;
-      this.preferred = Objects.requireNonNull(Selections.firstOf(this.batches, wanted));
+      this.preferred =
+          Batch.joinThoseWithNoWish(
+              Objects.requireNonNull(Selections.firstOf(this.batches, wanted)));
       this.hasExtras = Batch.countPods(batches) > Batch.countPods(preferred);
     }
 
@@ -248,8 +263,8 @@ public final class Placer {
       if (!hasExtras || !reach.wantsCloseness() || findOverrun(batches) != null) {
         return false;
       }
-      Scope scope =
-          reach.find(batches, false, chooser, candidate -> packer.pack(batches, candidate));
+      List<Batch> all = Batch.joinThoseWithNoWish(batches);
+      Scope scope = reach.find(all, false, chooser, candidate -> packer.pack(all, candidate));
       trial.undoTo(start);
       return scope != null && packWell(selection, scope);
     }
@@ -258,16 +273,20 @@ public final class Placer {
       if (!hasExtras || batches.size() == 1) {
         return false;
       }
+      Map<Batch.Likeness, Long> rooms = new HashMap<>();
       List<Batch> placeable = new ArrayList<>();
       for (Batch batch : batches) {
-        long room = Room.in(cluster.nodes().all(), batch.sample());
+        long room =
+            rooms.computeIfAbsent(
+                batch.likenessIn(null), _ -> Room.in(cluster.nodes().all(), batch.sample()));
         if (room > 0) {
           placeable.add(batch.first((int) Math.min(room, batch.size())));
         }
       }
       for (List<Batch> selection :
           Selections.of(placeable, wanted, Batch.bySize(cluster.nodes().allocatable()))) {
-        if (!selection.equals(preferred) && place(selection)) {
+        List<Batch> joined = Batch.joinThoseWithNoWish(selection);
+        if (!joined.equals(preferred) && place(joined)) {
           return true;
         }
       }

@@ -31,9 +31,7 @@ final class Ranks {
         Comparator.comparing(pod -> Objects.requireNonNull(pod.node()), along(batches, tree));
     Map<Pod, Pod> successors = new HashMap<>();
     for (Batch batch : batches) {
-      // A batch is in the order of its names, which the stable sort leaves to break ties.
-      Iterator<Pod> byRank =
-          batch.pods().stream().sorted(Comparator.comparingInt(Ranks::rankOf)).iterator();
+      Iterator<Pod> byRank = inOrder(batch.pods()).iterator();
       batch.pods().stream().sorted(byPlace).forEach(pod -> successors.put(pod, byRank.next()));
     }
     if (successors.entrySet().stream().anyMatch(each -> !each.getKey().equals(each.getValue()))) {
@@ -46,13 +44,13 @@ final class Ranks {
   }
 
   /**
-   * An order that leaves no domain and comes back to it. It starts where the first batch is, so
+   * An order that leaves no domain and comes back to it. It starts where the smallest batch is, so
    * that a master is beside the first of its workers.
    */
   private static Comparator<Node> along(List<Batch> batches, Tree tree) {
     Map<Domain, Integer> turns = new HashMap<>();
     Map<Node, int[]> paths = new HashMap<>();
-    for (Batch batch : batches) {
+    for (Batch batch : batches.stream().sorted(Comparator.comparingInt(Batch::size)).toList()) {
       batch.pods().stream()
           .map(pod -> Objects.requireNonNull(pod.node()))
           .sorted(Comparator.comparing(Node::name, BY_NUMBER))
@@ -67,6 +65,13 @@ final class Ranks {
     return Comparator.<Node, int[]>comparing(
             node -> Objects.requireNonNull(paths.get(node)), Arrays::compare)
         .thenComparing(Node::name, BY_NUMBER);
+  }
+
+  /** Ranks that repeat are those of several jobs or subgroups, which their names keep together. */
+  private static List<Pod> inOrder(List<Pod> byName) {
+    return byName.stream().map(Ranks::rankOf).distinct().count() < byName.size()
+        ? byName
+        : byName.stream().sorted(Comparator.comparingInt(Ranks::rankOf)).toList();
   }
 
   private static int rankOf(Pod pod) {

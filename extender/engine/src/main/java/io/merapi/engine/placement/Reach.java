@@ -165,7 +165,8 @@ final class Reach {
   @Nullable Scope find(
       List<Batch> batches, boolean roomToGrow, Chooser chooser, Predicate<Scope> test) {
     for (List<Domain> tier : tiers()) {
-      for (Domain domain : tier.size() == 1 ? tier : rank(tier, batches, roomToGrow, chooser)) {
+      for (Domain domain :
+          tier.size() == 1 ? tier : rank(tier, Batch.joinAll(batches), roomToGrow, chooser)) {
         Scope scope = scopeOf(domain);
         if (scope.hasTotalsFor(minResources) && test.test(scope)) {
           return scope;

@@ -1,8 +1,10 @@
 package io.merapi.engine.placement;
 
 import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.cluster.Spot;
 import io.merapi.engine.cluster.Trial;
 import io.merapi.engine.gang.Gang;
+import io.merapi.engine.gang.Member;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.ResourceIndex;
 import io.merapi.engine.resource.Tally;
@@ -21,6 +23,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,21 +68,18 @@ final class SubGroupPacker {
 
   /** Places every pod in the trial, or none. */
   boolean pack(List<Batch> batches, Scope scope) {
-    if (batches.stream().noneMatch(SubGroupPacker::hasAWish)) {
+    if (batches.stream().noneMatch(Batch::hasAWish)) {
       return packer.pack(batches, scope);
     }
     if (!scope.hasTotalsFor(Batch.demandOf(batches))) {
       return false;
     }
-    int mark = trial.mark();
     List<Unit> units = unitsOf(batches, scope);
-    if (placeUntilStuck(units, scope) == null && packer.pack(restOf(batches), scope)) {
-      return true;
-    }
-    trial.undoTo(mark);
-    return !isSettledByGreed(batches, units)
-        && units.size() <= MOST_UNITS_TO_DEAL
-        && new Deal(batches, units, scope).from(0, 0);
+    return packWhereExtrasWouldFit(batches, units, scope)
+        || packByGreed(batches, units, scope)
+        || (!isSettledByGreed(batches, units)
+            && units.size() <= MOST_UNITS_TO_DEAL
+            && new Deal(batches, units, scope).from(0, 0));
   }
 
   /** Says why the batches do not fit a scope that would hold them but for their subgroups. */
@@ -87,6 +87,11 @@ final class SubGroupPacker {
     List<Unit> units = unitsOf(batches, scope);
     Unit stuck = placeUntilStuck(units, scope);
     String where = scope.domain().parent() == null ? "" : " in " + scope.domain().name();
+    // The search took the domains in the order of the gang's preferences, and this one does not.
+    if (stuck == null && restOf(batches).isEmpty()) {
+      return "no way was found to give each of %d subgroups a domain%s"
+          .formatted(units.size(), where);
+    }
     if (stuck == null) {
       return "with the subgroups placed%s, %s"
           .formatted(
@@ -109,18 +114,52 @@ final class SubGroupPacker {
         : "%d of %d subgroups fit%s, and then %s".formatted(placed, units.size(), where, shortage);
   }
 
-  static boolean hasAWish(Batch batch) {
-    return batch.subGroup() != null && batch.subGroup().topology() != null;
+  private boolean packByGreed(List<Batch> batches, List<Unit> units, Scope scope) {
+    int mark = trial.mark();
+    boolean fits = placeUntilStuck(units, scope) == null && packer.pack(restOf(batches), scope);
+    if (!fits) {
+      trial.undoTo(mark);
+    }
+    return fits;
+  }
+
+  /** The first pods of a subgroup anchor it, so they go where its extra members can follow. */
+  private boolean packWhereExtrasWouldFit(List<Batch> batches, List<Unit> units, Scope scope) {
+    Set<Pod> wanted =
+        batches.stream().flatMap(batch -> batch.pods().stream()).collect(Collectors.toSet());
+    List<Unit> full = units.stream().map(unit -> withExtras(unit, wanted)).toList();
+    int mark = trial.mark();
+    if (full.equals(units) || !packByGreed(batches, full, scope)) {
+      return false;
+    }
+    List<Spot> spots = Spot.of(trial.placedSince(mark));
+    trial.undoTo(mark);
+    spots.stream().filter(spot -> wanted.contains(spot.pod())).forEach(trial::place);
+    return true;
+  }
+
+  /** Those that affinity or spread counts are left out, as others might not fit without them. */
+  private Unit withExtras(Unit unit, Set<Pod> wanted) {
+    if (unit.reach().anchor() != null) {
+      return unit;
+    }
+    List<Member> extras =
+        gang.subGroups().membersOf(unit.subGroup()).stream()
+            .filter(member -> member.isWaiting() && !wanted.contains(member.pod()))
+            .filter(member -> member.pod().node() == null && member.pod().countedIn().isEmpty())
+            .toList();
+    List<Batch> all = Stream.concat(unit.batches().stream(), Batch.group(extras).stream()).toList();
+    return extras.isEmpty() ? unit : new Unit(unit.subGroup(), Batch.joinAll(all), unit.reach());
   }
 
   private static List<Batch> restOf(List<Batch> batches) {
-    return batches.stream().filter(batch -> !hasAWish(batch)).toList();
+    return batches.stream().filter(batch -> !batch.hasAWish()).toList();
   }
 
   private List<Unit> unitsOf(List<Batch> batches, Scope scope) {
     Map<SubGroup, List<Batch>> bySubGroup =
         batches.stream()
-            .filter(SubGroupPacker::hasAWish)
+            .filter(Batch::hasAWish)
             .collect(
                 Collectors.groupingBy(
                     batch -> Objects.requireNonNull(batch.subGroup()),

@@ -120,16 +120,16 @@ final class SubGroupSelections {
         order.stream()
             .filter(unit -> unit.follows() == null || completed.contains(unit.follows()))
             .toList();
-    Headcount present = new Headcount();
+    Headcount present = new Headcount(this::lackOf);
     usable.forEach(unit -> count(present, unit, 1));
-    if (!wanted.less(present).isEmpty()) {
+    if (!wanted.isMetBy(present)) {
       return null;
     }
     List<Unit> kept = new ArrayList<>();
     for (Unit unit : usable.reversed()) {
       count(present, unit, -1);
       SubGroup subGroup = unit.completes();
-      if ((subGroup != null && present.of(subGroup) > 0) || !wanted.less(present).isEmpty()) {
+      if ((subGroup != null && present.of(subGroup) > 0) || !wanted.isMetBy(present)) {
         count(present, unit, 1);
         kept.add(unit);
       }

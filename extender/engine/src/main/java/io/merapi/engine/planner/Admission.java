@@ -88,7 +88,6 @@ final class Admission {
           .formatted(gang.ref().name(), gang.ref().namespace());
     }
     QueueSpec queueSpec = queue.spec();
-
     if (spec.fault() != null) {
       return spec.fault();
     } else if (queueSpec == null) {

@@ -36,6 +36,9 @@ final class Allocator {
     /** It could start in reserved room, for which it must wait for those that need none. */
     record WouldBorrow() implements Result {}
 
+    /** No broken subgroup could be repaired, and all else must wait for the gang's usual turn. */
+    record Unrepaired() implements Result {}
+
     record Waiting(Wait why) implements Result {}
 
     record Idle() implements Result {}
@@ -59,7 +62,7 @@ final class Allocator {
     this.misses = new Misses(state);
   }
 
-  Result takeTurn(Gang gang, boolean mayBorrow, Alarm alarm) {
+  Result takeTurn(Gang gang, Ticket.Stage stage, Alarm alarm) {
     if (gang.live() > 0 && gang.phase() == GroupPhase.PENDING) {
       gang.setPhase(GroupPhase.INQUEUE);
     }
@@ -82,8 +85,11 @@ final class Allocator {
     if (wait != null) {
       return giveUp(gang, wait);
     }
+    if (stage == Ticket.Stage.SUBGROUP_REPAIR) {
+      return repairSubGroup(gang);
+    }
     if (!gang.shortfall().isEmpty()) {
-      return placeMinimum(gang, mayBorrow, alarm);
+      return placeMinimum(gang, stage == Ticket.Stage.BORROWING, alarm);
     }
     Result result = placeSurplus(gang, alarm);
     // While the minimum is on its way, what the surplus members lack is not why the gang waits.
@@ -137,20 +143,31 @@ final class Allocator {
         : admission.checkStart(gang, Objects.requireNonNull(gang.queue()));
   }
 
+  private Result repairSubGroup(Gang gang) {
+    Surplus surplus = new Surplus(state, gang);
+    for (List<Member> unit : gang.isWhole() ? surplus.repairs() : List.<List<Member>>of()) {
+      if (start(surplus.goalOf(unit), true) instanceof Result.Planned planned) {
+        return planned;
+      }
+    }
+    return new Result.Unrepaired();
+  }
+
   private Result placeSurplus(Gang gang, Alarm alarm) {
     Surplus surplus = new Surplus(state, gang);
     Map<List<Batch.Likeness>, Wait> waits = new LinkedHashMap<>();
     // One unit is tried for all that are like it, and only claimants may take the spots made for
     // them.
-    Iterator<Member> members = Stream.concat(claimantsOf(gang), surplus.inOrder()).iterator();
-    while (members.hasNext()) {
-      List<Member> unit = surplus.unitOf(members.next());
-      if (!unit.isEmpty() && !waits.containsKey(surplus.kindOf(unit))) {
+    Iterator<List<Member>> units = surplus.inOrder(claimantsOf(gang));
+    while (units.hasNext()) {
+      List<Member> unit = units.next();
+      List<Batch.Likeness> kind = surplus.kindOf(unit);
+      if (!waits.containsKey(kind)) {
         Result result = start(surplus.goalOf(unit), true);
         if (!(result instanceof Result.Waiting(Wait why))) {
           return result;
         }
-        waits.put(surplus.kindOf(unit), why);
+        waits.put(kind, why);
       }
     }
     if (reconsiderRefusedNodes(gang)) {

@@ -174,8 +174,13 @@ public final class Planner {
     return all;
   }
 
-  private static void lineUp(Turns turns, Set<Gang> gangs) {
-    gangs.forEach(gang -> turns.add(gang, false));
+  private void lineUp(Turns turns, Set<Gang> gangs) {
+    for (Gang gang : gangs) {
+      Ticket.Stage stage = tickets.stageOf(gang);
+      boolean repairsFirst =
+          repairs.hasBrokenSubGroup(gang) && stage.compareTo(Ticket.Stage.SUBGROUP_REPAIR) > 0;
+      turns.add(gang, repairsFirst ? Ticket.Stage.SUBGROUP_REPAIR : stage);
+    }
   }
 
   private void review(Gang gang) {
@@ -195,11 +200,11 @@ public final class Planner {
     }
     Alarm alarm = new Alarm(state.now());
     GroupPhase phase = gang.phase();
-    boolean mayBorrow = turn.stage() == Ticket.Stage.BORROWING;
-    switch (allocator.takeTurn(gang, mayBorrow, alarm)) {
+    switch (allocator.takeTurn(gang, turn.stage(), alarm)) {
       case Allocator.Result.Planned(List<Pod> pods, boolean isMinimum) ->
           open(gang, pods, isMinimum);
-      case Allocator.Result.WouldBorrow() -> turns.add(gang, true);
+      case Allocator.Result.WouldBorrow() -> turns.add(gang, Ticket.Stage.BORROWING);
+      case Allocator.Result.Unrepaired() -> turns.add(gang, tickets.stageOf(gang));
       case Allocator.Result.Waiting(Wait why) ->
           park(gang, repairs.releaseIfDue(gang, why, alarm), alarm);
       case Allocator.Result.Idle() -> {

@@ -47,10 +47,17 @@ final class Repairs {
     }
     Map<SubGroup, Long> before = subGroupsBrokenSince.getOrDefault(gang, Map.of());
     Map<SubGroup, Long> broken = new LinkedHashMap<>();
-    gang.subGroups().all().stream()
-        .filter(subGroup -> gang.subGroups().awaitsRepair(subGroup) && gang.isWhole())
-        .forEach(subGroup -> broken.put(subGroup, before.getOrDefault(subGroup, state.now())));
+    if (gang.isWhole()) {
+      gang.subGroups()
+          .awaitingRepair()
+          .forEach(subGroup -> broken.put(subGroup, before.getOrDefault(subGroup, state.now())));
+    }
     subGroupsBrokenSince.compute(gang, (_, _) -> broken.isEmpty() ? null : broken);
+  }
+
+  /** Whether the gang is whole but has a broken subgroup, as of its last review. */
+  boolean hasBrokenSubGroup(Gang gang) {
+    return subGroupsBrokenSince.containsKey(gang);
   }
 
   /** A member on an unreachable node never ends, and keeps the quota that its replacement needs. */

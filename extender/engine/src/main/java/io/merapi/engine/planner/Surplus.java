@@ -4,7 +4,6 @@ import io.merapi.engine.clearing.Goal;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.gang.Member;
 import io.merapi.engine.gang.Quorum;
-import io.merapi.engine.gang.SubGroups;
 import io.merapi.engine.placement.Batch;
 import io.merapi.engine.protocol.Reason;
 import io.merapi.engine.spec.SubGroup;
@@ -12,10 +11,13 @@ import io.merapi.engine.state.State;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Sorts a whole gang's waiting members into those that start together: one pod, or a subgroup. */
@@ -26,22 +28,28 @@ final class Surplus {
   private final State state;
   private final Gang gang;
   private final Map<SubGroup, List<Member>> cores = new HashMap<>();
+  private final Map<Member, List<Batch.Likeness>> kindsOfCores = new HashMap<>();
+  private final Map<SubGroup, Boolean> tied = new HashMap<>();
 
   Surplus(State state, Gang gang) {
     this.state = state;
     this.gang = gang;
   }
 
-  /** The waiting members, those first whose subgroups have lost pods. */
-  Stream<Member> inOrder() {
-    SubGroups subGroups = gang.subGroups();
-    List<Member> repairs =
-        subGroups.all().stream()
-            .filter(subGroups::awaitsRepair)
-            .flatMap(each -> subGroups.membersOf(each).stream())
-            .filter(Member::isWaiting)
-            .toList();
-    return Stream.concat(repairs.stream(), gang.waiting().stream());
+  /** What each broken subgroup lacks. */
+  List<List<Member>> repairs() {
+    return gang.subGroups()
+        .awaitingRepair()
+        .map(this::coreOf)
+        .filter(core -> !core.isEmpty())
+        .toList();
+  }
+
+  /** The units of these members, then the repairs, and then the rest. Some may come twice. */
+  Iterator<List<Member>> inOrder(Stream<Member> first) {
+    return Stream.concat(
+            Stream.concat(unitsOf(first), repairs().stream()), unitsOf(gang.waiting().stream()))
+        .iterator();
   }
 
   /** Who must start for this member to, or nobody if it cannot for now. */
@@ -52,20 +60,14 @@ final class Surplus {
     }
     return subGroup == null || gang.subGroups().isWhole(subGroup)
         ? List.of(member)
-        : cores.computeIfAbsent(subGroup, this::coreOf);
+        : coreOf(subGroup);
   }
 
-  /**
-   * Equal for units that would fare alike. One that has running members is tied to their domain.
-   */
+  /** Equal for units that would fare alike. */
   List<Batch.Likeness> kindOf(List<Member> unit) {
-    SubGroup subGroup = unit.getFirst().subGroup();
-    boolean isTied =
-        subGroup != null && gang.subGroups().membersOf(subGroup).stream().anyMatch(Member::mayStay);
-    return unit.stream()
-        .map(Batch.Likeness::of)
-        .map(each -> isTied ? each : each.acrossSubGroups())
-        .toList();
+    return unit.size() == 1
+        ? findKindOf(unit)
+        : kindsOfCores.computeIfAbsent(unit.getFirst(), _ -> findKindOf(unit));
   }
 
   /** Why a member has no unit. */
@@ -86,15 +88,12 @@ final class Surplus {
 
   /** For each kind, many units at once and then ever fewer, as each eviction takes its time. */
   List<Goal> goalsFor(Set<List<Batch.Likeness>> kinds) {
+    Map<List<Batch.Likeness>, List<List<Member>>> byKind =
+        unitsOf(gang.waiting().stream()).collect(Collectors.groupingBy(this::kindOf));
     List<Goal> goals = new ArrayList<>();
     for (List<Batch.Likeness> kind : kinds) {
       List<List<Member>> alike =
-          gang.waiting().stream()
-              .map(this::unitOf)
-              .filter(unit -> !unit.isEmpty() && kindOf(unit).equals(kind))
-              .distinct()
-              .limit(MOST_AT_ONCE)
-              .toList();
+          byKind.getOrDefault(kind, List.of()).stream().limit(MOST_AT_ONCE).toList();
       for (int count = alike.size(); count > 0; count /= 2) {
         goals.add(goalOf(alike.subList(0, count).stream().flatMap(List::stream).toList()));
       }
@@ -110,11 +109,40 @@ final class Surplus {
             : "the rest of %s is starting".formatted(subGroup.title()));
   }
 
+  /** Each once. */
+  private Stream<List<Member>> unitsOf(Stream<Member> members) {
+    Set<Member> leaders = new HashSet<>();
+    return members
+        .map(this::unitOf)
+        .filter(unit -> !unit.isEmpty() && leaders.add(unit.getFirst()));
+  }
+
+  private List<Batch.Likeness> findKindOf(List<Member> unit) {
+    SubGroup subGroup = unit.getFirst().subGroup();
+    boolean isTied = subGroup != null && tied.computeIfAbsent(subGroup, this::isTiedToADomain);
+    return unit.stream()
+        .map(Batch.Likeness::of)
+        .map(each -> isTied ? each : each.acrossSubGroups())
+        .toList();
+  }
+
+  private boolean isTiedToADomain(SubGroup subGroup) {
+    return subGroup.topology() != null
+        && gang.subGroups().membersOf(subGroup).stream().anyMatch(Member::mayStay);
+  }
+
   private List<Member> coreOf(SubGroup subGroup) {
-    int lack = gang.subGroups().lackOf(subGroup);
-    List<Member> core =
-        gang.subGroups().membersOf(subGroup).stream().filter(this::isReady).limit(lack).toList();
-    return core.size() < lack ? List.of() : core;
+    return cores.computeIfAbsent(
+        subGroup,
+        _ -> {
+          int lack = gang.subGroups().lackOf(subGroup);
+          List<Member> core =
+              gang.subGroups().membersOf(subGroup).stream()
+                  .filter(this::isReady)
+                  .limit(lack)
+                  .toList();
+          return core.size() < lack ? List.of() : core;
+        });
   }
 
   private boolean isReady(Member member) {

@@ -27,6 +27,8 @@ record Ticket(
   enum Stage {
     CLAIM,
     REPAIR,
+    /** Only for the replacements of a subgroup that its gang can do without. */
+    SUBGROUP_REPAIR,
     /** It has just lost a reservation by accident, and must have it back before the room goes. */
     LAPSED,
     OVERDUE,

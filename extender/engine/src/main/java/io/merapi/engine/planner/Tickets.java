@@ -27,7 +27,9 @@ final class Tickets implements Line {
 
   @Override
   public boolean isAhead(Gang gang, Gang other) {
-    return Ticket.ORDER.compare(weigh(ownOf(gang, false)), weigh(ownOf(other, false))) < 0;
+    return Ticket.ORDER.compare(
+            weigh(ownOf(gang, stageOf(gang))), weigh(ownOf(other, stageOf(other))))
+        < 0;
   }
 
   @Override
@@ -48,9 +50,8 @@ final class Tickets implements Line {
   }
 
   /** What depends on the gang alone, and so stays as it is while the gang is in line. */
-  Ticket ownOf(Gang gang, boolean isBorrowing) {
+  Ticket ownOf(Gang gang, Ticket.Stage stage) {
     GroupSpec spec = gang.spec();
-    Ticket.Stage stage = isBorrowing ? Ticket.Stage.BORROWING : stageOf(gang);
     return new Ticket(
         gang,
         stage,
@@ -89,7 +90,7 @@ final class Tickets implements Line {
     return isFair(gang, Policy.Feature.NAMESPACE_FAIRNESS) ? gang.namespace() : null;
   }
 
-  private Ticket.Stage stageOf(Gang gang) {
+  Ticket.Stage stageOf(Gang gang) {
     if (reservations.isClaimant(gang)) {
       return Ticket.Stage.CLAIM;
     } else if (gang.isBroken()) {
@@ -105,10 +106,9 @@ final class Tickets implements Line {
   }
 
   private long urgencyOf(Gang gang, Ticket.Stage stage) {
-
     return switch (stage) {
       // The lower a broken gang's highest tier, the fewer nodes can repair it.
-      case REPAIR ->
+      case REPAIR, SUBGROUP_REPAIR ->
           gang.topologyWishes().stream()
               .map(state.topology().tree()::highestTierFor)
               .filter(Objects::nonNull)

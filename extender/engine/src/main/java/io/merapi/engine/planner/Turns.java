@@ -44,9 +44,9 @@ final class Turns {
     this.tickets = tickets;
   }
 
-  void add(Gang gang, boolean isBorrowing) {
+  void add(Gang gang, Ticket.Stage stage) {
     if (inLine.add(gang)) {
-      Ticket ticket = tickets.ownOf(gang, isBorrowing);
+      Ticket ticket = tickets.ownOf(gang, stage);
       Lane lane =
           lanes.computeIfAbsent(
               new Key(tickets.queueOf(gang), tickets.namespaceThatCounts(gang)),

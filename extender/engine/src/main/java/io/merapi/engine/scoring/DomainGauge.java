@@ -37,10 +37,18 @@ final class DomainGauge implements Gauge {
   private final Tree tree;
   private final DomainLoads loads;
   private final Amounts request;
+  private final boolean keepsNodesWhole;
   private final Map<Domain, Dial> dials = new HashMap<>();
   private final double totalWeight;
 
-  DomainGauge(Tree tree, DomainLoads loads, Amounts request) {
+  /**
+   * Makes the gauge.
+   *
+   * @param keepsNodesWhole whether a whole node counts as a whole HyperNode does. Otherwise a
+   *     fuller rack could outweigh the packing of small pods
+   */
+  DomainGauge(Tree tree, DomainLoads loads, Amounts request, boolean keepsNodesWhole) {
+    this.keepsNodesWhole = keepsNodesWhole;
     this.tree = tree;
     this.loads = loads;
     this.request = request;
@@ -51,15 +59,16 @@ final class DomainGauge implements Gauge {
   public DoubleSupplier attachTo(Node node) {
     List<Dial> above = dialsAbove(node);
     int tiers = tree.byTier().size();
+    int wholeNodes = keepsNodesWhole && loads.isWhole(node) ? 1 : 0;
     return () -> {
       // As in Volcano, a tier at which the node has no HyperNode counts as full.
       double emptiness = 0;
-      int broken = 0;
+      int broken = wholeNodes;
       for (Dial dial : above) {
         emptiness += dial.weight * (1 - dial.fullness) / totalWeight;
         broken += dial.isWhole && dial.weight > 0 ? 1 : 0;
       }
-      return 1 - (broken + emptiness) / (tiers + 1);
+      return 1 - (broken + emptiness) / (tiers + 2);
     };
   }
 

@@ -1,10 +1,12 @@
 package io.merapi.engine.scoring;
 
+import io.merapi.engine.cluster.Node;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.ResourceIndex;
 import io.merapi.engine.spec.DomainPacking;
 import io.merapi.engine.spec.Resources;
 import io.merapi.engine.topology.Domain;
+import java.util.function.IntToLongFunction;
 
 /** How much of a HyperNode is in use. */
 public record DomainLoads(ResourceIndex resources, DomainPacking packing) {
@@ -27,16 +29,23 @@ public record DomainLoads(ResourceIndex resources, DomainPacking packing) {
     return totalWeight == 0 ? 0 : fullness / totalWeight;
   }
 
-  /** Daemons take some CPU of every node, so where there are devices, only those count. */
   boolean isWhole(Domain domain) {
+    return isWhole(domain.size(), domain.free()::get);
+  }
+
+  boolean isWhole(Node node) {
+    return isWhole(node.allocatable(), node::free);
+  }
+
+  /** Daemons take some CPU of every node, so where there are devices, only those count. */
+  private boolean isWhole(Amounts size, IntToLongFunction free) {
     boolean hasDevices = false;
     boolean usesDevices = false;
     boolean usesAnything = false;
-    for (int resource = 0; resource < domain.size().size(); resource++) {
-      long size = domain.size().get(resource);
-      if (size > 0 && weightOf(resource) > 0) {
+    for (int resource = 0; resource < size.size(); resource++) {
+      if (size.get(resource) > 0 && weightOf(resource) > 0) {
         boolean isDevice = Resources.isExtended(resources.nameOf(resource));
-        boolean isUsed = domain.free().get(resource) < size;
+        boolean isUsed = free.applyAsLong(resource) < size.get(resource);
         hasDevices |= isDevice;
         usesDevices |= isDevice && isUsed;
         usesAnything |= isUsed;

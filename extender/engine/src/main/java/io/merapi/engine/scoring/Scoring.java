@@ -114,7 +114,12 @@ public final class Scoring {
               Basis.DOMAINS,
               choice.weightOf(Score.DOMAINS),
               Scale.AS_READ,
-              _ -> new DomainGauge(topology.tree(), domainLoads, pod.request())));
+              _ ->
+                  new DomainGauge(
+                      topology.tree(),
+                      domainLoads,
+                      pod.request(),
+                      byLoad.containsKey(Score.BINPACK))));
     }
     addDrawbacks(criteria, preferences, isSurplus);
     addNodeWishes(criteria, preferences);

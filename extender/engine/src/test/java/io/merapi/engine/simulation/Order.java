@@ -176,8 +176,9 @@ final class Order {
     }
     assertThat(keepsItsMinimum(after, group)).as("%s leaves %s whole", order, group.ref()).isTrue();
     assertThat(after.running(group))
-        .as("the peers that %s leaves of its victims' subgroups", order)
-        .noneMatch(pod -> taken.stream().anyMatch(Partitions.peersOf(group, pod, taken)::contains));
+        .filteredOn(pod -> taken.stream().anyMatch(Partitions.peersOf(group, pod, taken)::contains))
+        .as("the peers that %s leaves of its victims' subgroups are whole", order)
+        .allMatch(pod -> Partitions.isWhole(group, pod, after.running(group)));
     int highest = taken.stream().mapToInt(pod -> pod.membership().priority()).max().orElseThrow();
     if (group.minTaskMember().isEmpty() && group.subGroups().isEmpty()) {
       assertThat(after.running(group))
@@ -288,10 +289,18 @@ final class Order {
     GroupSpec group = scene.groupOf(gang.getFirst());
     return isSurplus(gang.getFirst())
         ? gang.stream()
-            .map(pod -> group == null ? List.of(pod) : Partitions.peersOf(group, pod, gang))
+            .map(pod ->
+                group == null || leavesPeers(group, pod)
+                    ? List.of(pod)
+                    : Partitions.peersOf(group, pod, gang))
             .distinct()
             .toList()
         : List.of(gang);
+  }
+
+  private boolean leavesPeers(GroupSpec group, PodSpec pod) {
+    return !Partitions.peersOf(group, pod, remaining.without(victims::contains).running(group))
+        .isEmpty();
   }
 
   private String name() {

@@ -36,7 +36,7 @@ class PlantedFaultTest {
             # needed > limit.amount() - # needed > 99_000 + limit.amount() - \
             # in node group # NODE_GROUPS
           a victim gang is split # eviction/Spares.java \
-            # present.total() >= minimum.total() # present.total() + 1 >= minimum.total() \
+            # rest.total() >= minimum.total() # rest.total() + 1 >= minimum.total() \
             # leaves .* whole|members of highest priority # NO_RESERVATIONS
           a pod's protection is ignored # eviction/Protections.java \
             # || !disruption.preemptable() # || false \
