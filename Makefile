@@ -12,7 +12,7 @@ images: ## Build the container images into target/images/
 test: build ## Run every test, the end-to-end ones too
 	@scripts/test
 
-benchmark: ## Measure the vGPU daemon and the limiter; it needs root
+benchmark: ## Measure placement, the daemons and the limiter; it needs root
 	@scripts/benchmark
 
 soak: ## Simulate the engine for longer; SEEDS=FROM..TO chooses the runs

@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** How close together jobs land on a real tree of 847 hosts. See docs/benchmarks.md. */
 class PlacementBenchmark {
   private static final Path TREE = Path.of("../../../shared/data/traces/lingjun-topology.csv");
-  private static final int JOBS = Integer.getInteger("jobs", 12_000);
+  private static final int JOBS = Integer.getInteger("jobs", 6_000);
   private static final long HOUR = 3_600_000;
   private static final long MEAN_LENGTH = 4 * HOUR;
 

@@ -1,18 +1,19 @@
 package io.merapi.e2e.scheduling;
 
 import static io.merapi.sandbox.cluster.ClusterObjects.node;
-import io.merapi.e2e.fixture.Cluster;
-import io.merapi.e2e.fixture.Gang;
-import io.merapi.e2e.fixture.OnSandbox;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.merapi.api.numa.NumaDetails;
 import io.merapi.api.numa.Numatopology;
 import io.merapi.api.numa.NumatopologySpec;
+import io.merapi.e2e.fixture.Cluster;
+import io.merapi.e2e.fixture.Gang;
+import io.merapi.e2e.fixture.OnSandbox;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 @OnSandbox
 class NumaTest {
@@ -59,7 +60,8 @@ class NumaTest {
                 .boxed()
                 .collect(
                     Collectors.toMap(
-                        String::valueOf, cpu -> new NumatopologySpec.CpuPlace(cpu / 8, cpu / 8, cpu))),
+                        String::valueOf,
+                        cpu -> new NumatopologySpec.CpuPlace(cpu / 8, cpu / 8, cpu))),
             List.of()));
     return topology;
   }

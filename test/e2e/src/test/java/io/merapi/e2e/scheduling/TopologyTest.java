@@ -1,7 +1,5 @@
 package io.merapi.e2e.scheduling;
 
-import java.util.stream.IntStream;
-import io.merapi.api.Names;
 import static io.merapi.e2e.fixture.Cluster.eventually;
 import static io.merapi.e2e.fixture.Workloads.WHOLE_NODE;
 import static io.merapi.e2e.fixture.Workloads.pod;
@@ -11,6 +9,7 @@ import static io.merapi.sandbox.cluster.ClusterObjects.rack;
 import static io.merapi.sandbox.cluster.ClusterObjects.spine;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.merapi.api.Names;
 import io.merapi.api.scheduling.PodGroupStatus.Phase;
 import io.merapi.api.topology.HyperNode;
 import io.merapi.api.topology.HyperNodeCondition;
@@ -23,6 +22,7 @@ import io.merapi.e2e.fixture.Rules;
 import io.merapi.kube.MergePatch;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 @OnSandbox
@@ -93,13 +93,20 @@ class TopologyTest {
     cluster.submit(Gang.named("train").partitions(2, 3, WHOLE_NODE, 1).withinTier(2));
 
     assertThat(cluster.awaitRunning("train", 6)).map(Rules::domainOf).containsOnly("three", "five");
-    assertThat(IntStream.range(0, 3).mapToObj(rank -> Rules.domainOf(cluster.pod("train-" + rank).getSpec().getNodeName())).distinct()).hasSize(1);
+    assertThat(
+            IntStream.range(0, 3)
+                .mapToObj(
+                    rank -> Rules.domainOf(cluster.pod("train-" + rank).getSpec().getNodeName()))
+                .distinct())
+        .hasSize(1);
   }
 
   @Test
   void aTierNameHoldsLikeItsNumberAndDeadRailsComeLast() {
     HyperNode three = cluster.client().resources(HyperNode.class).withName("three").get();
-    MergePatch.of(three).set("three-1", "metadata", "annotations", Names.DEAD_RAILS).apply(cluster.client());
+    MergePatch.of(three)
+        .set("three-1", "metadata", "annotations", Names.DEAD_RAILS)
+        .apply(cluster.client());
 
     cluster.submit(Gang.named("wide").pods(6, WHOLE_NODE).withinTier("rack"));
     cluster.awaitWaiting("wide", "no HyperNode of tier 1");
