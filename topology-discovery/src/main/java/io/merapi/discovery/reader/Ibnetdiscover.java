@@ -28,9 +28,11 @@ public final class Ibnetdiscover {
       Pattern.compile("(?:Switch|Ca|Rt)\\s*\\d+\\s*" + DEVICE + "\\s*(?:#\\s*\"(.*)\".*)?");
   private static final Pattern CABLE =
       Pattern.compile(PORT + "\\s*" + DEVICE + PORT + "\\s*(#.*)?");
-  private static final Pattern HEADER_START = Pattern.compile("(?:Switch|Ca|Rt)\\s*\\d+\\s*\"");
+  private static final String DEVICE_START = "\"([SHR]-|[SHR]?$)";
+  private static final Pattern HEADER_START =
+      Pattern.compile("(?:Switch|Ca|Rt)\\s*\\d+\\s*" + DEVICE_START);
   private static final Pattern CABLE_START =
-      Pattern.compile("\\[\\d{1,3}][\\s(\\[]*(\"|ext|\\p{XDigit}+\\))");
+      Pattern.compile("\\[\\d{1,3}][\\s(\\[]*(" + DEVICE_START + "|ext|\\p{XDigit}+\\))");
   private static final Pattern PREAMBLE =
       Pattern.compile("(vendid|devid|sysimgguid|(switch|ca|rt)guid)=");
 

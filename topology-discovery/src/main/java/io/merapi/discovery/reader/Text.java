@@ -13,7 +13,7 @@ import org.apache.commons.io.input.BOMInputStream;
 /** Text as terminals and editors save it. */
 final class Text {
   private static final Pattern TERMINAL_CODES =
-      Pattern.compile("\\e\\[[0-9;?]*[A-Za-z]|\\e][^\\a\\e]*\\a");
+      Pattern.compile("^.*\\x08|\\e\\[[0-9;?]*[A-Za-z]|\\e][^\\a\\e]*\\a");
 
   private Text() {}
 
@@ -30,10 +30,15 @@ final class Text {
             Charset.forName(Objects.requireNonNullElse(marked.getBOMCharsetName(), "UTF-8"))));
   }
 
-  /** A line without colours, and without the space around it. */
+  /**
+   * A line without colours, without the prompt that a pager has rubbed out, and without the space
+   * around it.
+   */
   static String plain(String line) {
     String colourless =
-        line.indexOf('\033') < 0 ? line : TERMINAL_CODES.matcher(line).replaceAll("");
+        line.indexOf('\033') < 0 && line.indexOf('\b') < 0
+            ? line
+            : TERMINAL_CODES.matcher(line).replaceAll("");
     return colourless.replace('\u00a0', ' ').strip();
   }
 }

@@ -16,6 +16,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.core.JsonParser;
@@ -52,10 +53,14 @@ public final class UfmPorts {
 
   private record HostCable(String host, End leaf) {}
 
+  /** Two devices by name, as the first one's row has them. */
+  private record Names(String own, String peer) {}
+
   /** Most rows repeat what others have said, so one copy of each end is kept. */
   private final Map<End, End> ends = new HashMap<>();
 
   private final Map<End, Set<End>> peersOfSwitches = new HashMap<>();
+  private final Set<Names> downFromSwitches = new HashSet<>();
   private final List<HostCable> hostCables = new ArrayList<>();
   private final Set<String> hostPorts = new HashSet<>();
   private final Set<String> unnamedAdapters = new HashSet<>();
@@ -149,6 +154,8 @@ public final class UfmPorts {
       Set<End> peers = peersOfSwitches.computeIfAbsent(shared(own), _ -> new HashSet<>());
       if (!row.isDown() && !isBlank(peer)) {
         peers.add(shared(peer));
+      } else if (!own.name().isEmpty() && !peer.name().isEmpty()) {
+        downFromSwitches.add(new Names(own.name(), peer.name()));
       }
     }
   }
@@ -185,8 +192,13 @@ public final class UfmPorts {
   /** What all pages so far have said. */
   public Fabric fabric() {
     Fabric.Builder fabric = new Fabric.Builder(Source.UFM);
+    List<HostCable> cables = cablesToSwitches(fabric);
+    Set<Names> down = downOnly();
     Set<End> switches = new HashSet<>(peersOfSwitches.keySet());
-    hostCables.forEach(cable -> switches.add(cable.leaf()));
+    cables.forEach(cable -> switches.add(cable.leaf()));
+    if (peersOfSwitches.isEmpty() && switches.size() > 1) {
+      fabric.warn("no row is of a switch's port, so nothing is known above the leaves");
+    }
     Map<String, String> guidsByName = new HashMap<>();
     switches.stream()
         .filter(end -> !end.guid().isEmpty() && !end.name().isEmpty())
@@ -205,9 +217,16 @@ public final class UfmPorts {
     switches.stream()
         .sorted(Comparator.comparing(End::name))
         .forEach(end -> fabric.addSwitch(id.apply(end), Descriptions.switchName(end.name())));
-    hostCables.forEach(cable -> fabric.link(cable.host(), id.apply(cable.leaf())));
+    for (HostCable cable : cables) {
+      if (down.contains(new Names(cable.leaf().name(), cable.host()))) {
+        fabric.downPort(cable.host());
+      } else {
+        fabric.link(cable.host(), id.apply(cable.leaf()));
+      }
+    }
     peersOfSwitches.forEach((own, peers) ->
         peers.stream()
+            .filter(peer -> !down.contains(new Names(peer.name(), own.name())))
             .map(id)
             .filter(switchIds::contains)
             .forEach(peer -> fabric.trunk(id.apply(own), peer)));
@@ -218,5 +237,24 @@ public final class UfmPorts {
           "rows that do not say what the port is, whose it is or where it leads: " + unusableRows);
     }
     return fabric.build();
+  }
+
+  private List<HostCable> cablesToSwitches(Fabric.Builder fabric) {
+    Set<String> hosts = new HashSet<>();
+    hostCables.forEach(cable -> hosts.add(cable.host()));
+    peersOfSwitches.keySet().forEach(end -> hosts.remove(end.name()));
+    Predicate<HostCable> isBackToBack = cable -> hosts.contains(cable.leaf().name());
+    fabric.warn(
+        "cables from a host to a host are left out",
+        hostCables.stream().filter(isBackToBack).map(HostCable::host).toList());
+    return hostCables.stream().filter(isBackToBack.negate()).toList();
+  }
+
+  /** Where a switch has ports to a device and all are down, whatever that device's rows say. */
+  private Set<Names> downOnly() {
+    Set<Names> down = new HashSet<>(downFromSwitches);
+    peersOfSwitches.forEach(
+        (own, peers) -> peers.forEach(peer -> down.remove(new Names(own.name(), peer.name()))));
+    return down;
   }
 }

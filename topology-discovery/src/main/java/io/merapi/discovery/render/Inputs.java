@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
 import tools.jackson.databind.JsonNode;
 
 /** Reads the files of each source. A failure names its file. */
@@ -73,10 +74,24 @@ final class Inputs {
     return fabrics.getFirst();
   }
 
-  private static Fabric ufm(List<Path> pages) {
+  private static Fabric ufm(List<Path> files) {
     UfmPorts ports = new UfmPorts();
-    readEach(pages, (_, bytes) -> ports.read(bytes));
-    return ports.fabric();
+    List<UfmPorts.Page> pages = new ArrayList<>();
+    readEach(files, (_, bytes) -> pages.add(ports.read(bytes)));
+    int rows = pages.stream().mapToInt(UfmPorts.Page::rows).sum();
+    long total = pages.getFirst().total().orElse(0);
+    if (rows < total) {
+      throw new StartupException(
+          "%s: only %d of UFM's %d ports are here: give each page"
+              .formatted(files.getFirst(), rows, total));
+    }
+    Fabric fabric = ports.fabric();
+    // UFM always sees a switch, so this is no fabric but a reply that has gone wrong.
+    if (fabric.switches().isEmpty()) {
+      throw new StartupException(
+          "%s: none of its %d rows tells of a switch".formatted(files.getFirst(), rows));
+    }
+    return fabric;
   }
 
   /** A dump is of the device that its file is named after. */
@@ -153,7 +168,7 @@ final class Inputs {
     for (Path file : paths.stream().flatMap(Inputs::filesIn).toList()) {
       try (InputStream bytes =
           file.equals(STANDARD_INPUT) ? System.in : Files.newInputStream(file)) {
-        reading.read(file, bytes);
+        reading.read(file, file.toString().endsWith(".gz") ? new GZIPInputStream(bytes) : bytes);
       } catch (NoSuchFileException missing) {
         throw new StartupException(file + ": no such file");
       } catch (IOException failure) {

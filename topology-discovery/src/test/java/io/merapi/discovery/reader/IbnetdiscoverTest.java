@@ -56,6 +56,8 @@ class IbnetdiscoverTest {
             dump.replace("Switch", "\033[1;31mSwitch\033[0m"),
             dump.replace("H-0000000000000", "H-"),
             dump.replace("gpu-1 mlx5_0", "gpu-1 19\" rack"),
+            dump.replace("\n[2]", "\n--More--\b\b\b\b\b\b\b\b[2]"),
+            "Switch 2 \"core\" is being replaced\n[1] \"Rules\" are in the wiki\n" + dump,
             dump.strip());
     for (String variant : variants) {
       assertThat(read(variant)).as(variant).isEqualTo(read(dump));

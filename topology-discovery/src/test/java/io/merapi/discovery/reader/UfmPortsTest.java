@@ -107,4 +107,33 @@ class UfmPortsTest {
         .isInstanceOf(BadInputException.class)
         .hasMessageContaining(cause);
   }
+
+  @Test
+  void aCableIsDownIfOnlyTheSwitchAtOneEndSaysSo() throws IOException {
+    read(
+        List.of(
+                row("Computer", "1", "gpu-1", "Active", LEAF, "leaf"),
+                row("Computer", "2", "gpu-2", "Active", LEAF, "leaf"),
+                row("Switch", LEAF, "leaf", "Down", "1", "gpu-1"),
+                row("Switch", LEAF, "leaf", "Down", "3", "gpu-2"),
+                row("Switch", LEAF, "leaf", "Active", "2", "gpu-2"),
+                row("Switch", LEAF, "leaf", "Down", SPINE, "spine"),
+                row("Switch", SPINE, "spine", "Active", LEAF, "leaf"))
+            .toString());
+
+    assertThat(ports.fabric().links()).containsExactly(new Fabric.Link("gpu-2", LEAF));
+    assertThat(ports.fabric().trunks()).isEmpty();
+  }
+
+  @Test
+  void aHostIsNoOtherHostsSwitch() throws IOException {
+    read(
+        List.of(
+                row("Computer", "1", "gpu-1", "Active", "2", "gpu-2"),
+                row("Computer", "2", "gpu-2", "Active", "1", "gpu-1"))
+            .toString());
+
+    assertThat(ports.fabric().switches()).isEmpty();
+    assertThat(ports.fabric().warnings()).singleElement().asString().endsWith("gpu-1, gpu-2");
+  }
 }

@@ -10,6 +10,7 @@ import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -184,5 +185,30 @@ class RenderTest {
 
     assertThat(render(1, "--source", source, "--file", file, "-o", "json")).isEmpty();
     assertThat(errors.toString()).hasLineCount(1).contains(file + ": ");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "[]",
+        "[null, {\"description\": null}]",
+        """
+        {"total_resources": 2, "data": [{"description": "Computer", "system_name": "a", "peer_node_name": "b"}]}
+        """
+      })
+  void aReplyOfUfmThatLacksPortsIsAnError(String reply) throws IOException {
+    assertThat(render(1, "--source", "ufm", "--file", file("ports.json", reply))).isEmpty();
+    assertThat(errors.toString()).hasLineCount(1).contains("ports.json: ");
+  }
+
+  @Test
+  void aDumpMayBeCompressedAsForTheDaemon() throws IOException {
+    Path compressed = scratch.resolve("dump.gz");
+    try (var bytes = new GZIPOutputStream(Files.newOutputStream(compressed))) {
+      Files.copy(Path.of(DUMP), bytes);
+    }
+
+    assertThat(render(0, "--source", "ibnetdiscover", "--file", compressed.toString()))
+        .isEqualTo(render(0, "--source", "ibnetdiscover", "--file", DUMP));
   }
 }
