@@ -156,6 +156,7 @@ public final class Controller {
             .map(each -> kept(each.getKey(), each.getValue()))
             .toList());
     announcer.warn("DiscoveryWarning", plan.warnings());
+    announcer.warn("TiersRenumbered", plan.renumberings());
   }
 
   private static String kept(Source source, String cause) {

@@ -16,11 +16,13 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -61,7 +63,7 @@ final class Planner {
         held.add(source);
       }
     });
-    while (!held.containsAll(readings.keySet())) {
+    while (!held.containsAll(readings.keySet()) && !awaitsFirstAnswer()) {
       // What a retired source has left goes only when the others have made a whole tree.
       if (!held.isEmpty() || !configurationIsSound) {
         held.addAll(retired);
@@ -72,7 +74,15 @@ final class Planner {
         return planFor(result);
       }
     }
-    return new Plan(List.of(), refusals, List.of(), null);
+    return new Plan(List.of(), refusals, List.of(), List.of(), null);
+  }
+
+  /** A tree made without a source that has yet to answer would be renumbered moments later. */
+  private boolean awaitsFirstAnswer() {
+    return readings.keySet().stream()
+        .anyMatch(source ->
+            Reading.NONE.equals(readings.get(source))
+                && published.domains().stream().noneMatch(domain -> domain.source() == source));
   }
 
   /** Volcano's own, and so those of {@code render}, become ours when their source is enabled. */
@@ -125,10 +135,51 @@ final class Planner {
       return Optional.empty();
     }
     return ShrinkGuard.check(
-            source, ShrinkGuard.domains(published, predecessors::contains, nodes::contains), result)
+            source,
+            ShrinkGuard.domains(published, predecessors::contains, nodes::contains),
+            ShrinkGuard.domains(result, standIns(source)::contains, _ -> true))
         .map(how ->
             "%s. If that is true, run: kubectl annotate hypernode %s %s=true"
                 .formatted(how, own.getFirst().getMetadata().getName(), Names.ACCEPT_SHRINK));
+  }
+
+  /**
+   * The sources that may rightly have a source's nodes. A later source of cables is none: it gets
+   * the nodes only because this one has lost them. But all may share what a retired one has left.
+   */
+  private Set<Source> standIns(Source source) {
+    Set<Source> standIns = EnumSet.of(source);
+    if (source.isCabled()) {
+      boolean succeeds = retired.stream().anyMatch(Source::isCabled);
+      readings.keySet().stream()
+          .takeWhile(other -> succeeds || other != source)
+          .filter(Source::isCabled)
+          .forEach(standIns::add);
+    }
+    return standIns;
+  }
+
+  /** A tier is known by its name, or where the CRD drops that, by the names of its domains. */
+  private List<String> renumberings(Tree result) {
+    Map<String, Set<Integer>> tiers = new HashMap<>();
+    for (Domain domain : result.domains()) {
+      for (String name : List.of(domain.name(), domain.tierName())) {
+        tiers.computeIfAbsent(name, _ -> new TreeSet<>()).add(domain.tier());
+      }
+    }
+    Set<String> moves = new TreeSet<>();
+    for (Domain old : published.domains()) {
+      String name = old.tierName().isEmpty() ? old.name() : old.tierName();
+      Set<Integer> now = tiers.getOrDefault(name, Set.of(old.tier()));
+      if (!now.contains(old.tier())) {
+        moves.add("%s from %d to %d".formatted(name, old.tier(), Collections.min(now)));
+      }
+    }
+    return Warnings.about(
+            "highestTierAllowed changes its meaning, also for running jobs, since tiers get other numbers",
+            moves)
+        .stream()
+        .toList();
   }
 
   private Plan planFor(Discovery result) {
@@ -137,12 +188,13 @@ final class Planner {
           "The tree is left as it is, since a change would move the domains of "
               + held.stream().map(Source::id).collect(Collectors.joining(" and "))
               + ", of which there is no good result";
-      return new Plan(List.of(), refusals, List.of(warning), null);
+      return new Plan(List.of(), refusals, List.of(warning), List.of(), null);
     }
     return new Plan(
         Write.between(managed, HyperNodes.of(result.tree())),
         refusals,
         result.warnings(),
+        renumberings(result.tree()),
         result.counts());
   }
 

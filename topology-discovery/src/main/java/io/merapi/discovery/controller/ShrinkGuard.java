@@ -24,11 +24,9 @@ final class ShrinkGuard {
    * How it has shrunk, if sharply.
    *
    * @param before the nodes under each domain that the source has so far
+   * @param after those under each domain that it has now, or another source has in its stead
    */
-  static Optional<String> check(Source source, List<Set<String>> before, Tree result) {
-    // One source of cables may place a node in another's stead.
-    List<Set<String>> after =
-        domains(result, source.isCabled() ? Source::isCabled : source::equals, _ -> true);
+  static Optional<String> check(Source source, List<Set<String>> before, List<Set<String>> after) {
     Set<String> lost = union(before);
     int placed = lost.size();
     lost.removeAll(union(after));
@@ -36,8 +34,10 @@ final class ShrinkGuard {
       return Warnings.about("of its %d nodes it no longer places these".formatted(placed), lost);
     }
     // A sweep that has missed the upper switches keeps every host, but in pieces.
-    boolean swept = source == Source.UFM || source == Source.IBNETDISCOVER;
-    if (swept && isSharp(widest(before) - widest(after), widest(before))) {
+    boolean hadUpperTiers = before.stream().mapToInt(Set::size).sum() > placed;
+    if (source.isCabled()
+        && hadUpperTiers
+        && isSharp(widest(before) - widest(after), widest(before))) {
       return Optional.of(
           "its widest domain has %d nodes, and had %d".formatted(widest(after), widest(before)));
     }

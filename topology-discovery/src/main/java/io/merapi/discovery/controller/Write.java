@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.api.Metadata;
 import io.merapi.api.Names;
 import io.merapi.api.topology.HyperNode;
+import io.merapi.api.topology.HyperNodeSpec;
 import io.merapi.kube.MergePatch;
 import io.merapi.kube.Watch;
 import java.util.ArrayList;
@@ -82,7 +83,10 @@ record Write(Step step, @Nullable HyperNode before, @Nullable HyperNode after) {
 
   /** Labels and annotations that others have added are left alone. */
   private static boolean isAsWanted(HyperNode current, HyperNode wanted) {
-    return current.getSpec().equals(wanted.getSpec())
+    HyperNodeSpec spec = wanted.getSpec();
+    // Volcano's CRD before 1.14 drops the tier's name, however often it is written.
+    var withoutTierName = new HyperNodeSpec(spec.tier(), null, spec.members());
+    return (current.getSpec().equals(spec) || current.getSpec().equals(withoutTierName))
         && Metadata.labels(current).entrySet().containsAll(Metadata.labels(wanted).entrySet())
         && Metadata.annotation(current, Names.DEAD_RAILS)
             .equals(Metadata.annotation(wanted, Names.DEAD_RAILS));

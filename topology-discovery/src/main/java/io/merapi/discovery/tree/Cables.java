@@ -23,6 +23,7 @@ final class Cables {
   private final Map<String, Set<String>> hostsOfSwitches = new TreeMap<>();
   private final Map<String, Set<String>> peers = new HashMap<>();
   private final Set<String> hostsWithDownPorts = new HashSet<>();
+  private final Set<String> spokenFor = new HashSet<>();
 
   void add(Fabric fabric, UnaryOperator<String> rename) {
     fabric
@@ -31,10 +32,9 @@ final class Cables {
           switchNames.putIfAbsent(id, name);
           sources.putIfAbsent(id, fabric.source());
         });
-    Set<String> known = Set.copyOf(switchesOfHosts.keySet());
     for (Fabric.Link link : fabric.links()) {
       String host = rename.apply(link.host());
-      if (!known.contains(host)) {
+      if (!spokenFor.contains(host)) {
         switchesOfHosts.computeIfAbsent(host, _ -> new ArrayList<>()).add(link.switchId());
         hostsOfSwitches.computeIfAbsent(link.switchId(), _ -> new HashSet<>()).add(host);
       }
@@ -44,6 +44,10 @@ final class Cables {
       peers.computeIfAbsent(trunk.second(), _ -> new HashSet<>()).add(trunk.first());
     }
     fabric.hostsWithDownPorts().stream().map(rename).forEach(hostsWithDownPorts::add);
+    // Also of a source that is only recalled, or a later one would take its hosts meanwhile.
+    if (fabric.source().isCabled()) {
+      fabric.hosts().stream().map(rename).forEach(spokenFor::add);
+    }
   }
 
   Set<String> hosts() {

@@ -8,8 +8,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
 /** One tier as one kind of source has it: the area of each host that it knows. */
 record Layer(Map<String, Area> areas) {
@@ -51,9 +53,10 @@ record Layer(Map<String, Area> areas) {
 
   /**
    * Makes one stack of two, each of which keeps its order. The finer layer goes below, or if they
-   * are as fine, that of the first stack. Layers that have no host in common share a tier.
+   * are as fine, the one that was below in the previous tree, or else that of the first stack.
+   * Layers that have no host in common share a tier.
    */
-  static List<Layer> interleave(List<Layer> first, List<Layer> second) {
+  static List<Layer> interleave(List<Layer> first, List<Layer> second, Tree previous) {
     Deque<Layer> ones = new ArrayDeque<>(first);
     Deque<Layer> others = new ArrayDeque<>(second);
     List<Layer> stack = new ArrayList<>();
@@ -65,12 +68,28 @@ record Layer(Map<String, Area> areas) {
         both.putAll(others.pop().areas());
         stack.add(new Layer(both));
       } else {
-        stack.add(oneAreas >= otherAreas ? ones.pop() : others.pop());
+        boolean otherIsLower =
+            oneAreas == otherAreas
+                ? others.getFirst().wasBelow(ones.getFirst(), previous)
+                : otherAreas > oneAreas;
+        stack.add(otherIsLower ? others.pop() : ones.pop());
       }
     }
     stack.addAll(ones);
     stack.addAll(others);
     return stack;
+  }
+
+  private boolean wasBelow(Layer other, Tree previous) {
+    return tierIn(previous).orElse(Integer.MAX_VALUE) < other.tierIn(previous).orElse(0);
+  }
+
+  private OptionalInt tierIn(Tree tree) {
+    Set<String> tierNames = areas.values().stream().map(Area::tierName).collect(Collectors.toSet());
+    return tree.domains().stream()
+        .filter(domain -> tierNames.contains(domain.tierName()))
+        .mapToInt(Domain::tier)
+        .min();
   }
 
   private long areasAmongHostsOf(Layer other) {

@@ -66,7 +66,7 @@ public final class TreeBuilder {
     cables.add(fabric, matcher::name);
     List<Layer> declared = Layer.of(fabric, matcher::name);
     switch (fabric.source()) {
-      case LABEL -> labels = Layer.interleave(labels, declared);
+      case LABEL -> labels = Layer.interleave(labels, declared, surroundings.previous());
       // It keeps tier 1 while it is empty, or the first domain would renumber all the others.
       case NVLINK ->
           nvLink =
@@ -81,7 +81,7 @@ public final class TreeBuilder {
     Rails rails = new Rails(cables, groups, surroundings.previous().deadRails());
     List<Layer> layers = new ArrayList<>(nvLink);
     List<Layer> switches = Layer.overlay(SwitchTiers.of(cables, groups, upper), recalled);
-    layers.addAll(Layer.interleave(switches, labels));
+    layers.addAll(Layer.interleave(switches, labels, surroundings.previous()));
     List<Draft> drafts = Nesting.of(layers);
     Tree tree = tree(drafts, deadRails(rails));
 

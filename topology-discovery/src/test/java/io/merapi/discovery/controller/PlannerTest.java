@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.merapi.api.Metadata;
 import io.merapi.api.Names;
 import io.merapi.api.topology.HyperNode;
+import io.merapi.api.topology.HyperNodeSpec;
 import io.merapi.discovery.graph.Fabric;
 import io.merapi.discovery.graph.Source;
 import io.merapi.discovery.tree.Domain;
@@ -234,5 +235,89 @@ class PlannerTest {
 
     assertThat(plan(false).writes()).isEmpty();
     assertThat(publish()).contains("delete spine-s");
+  }
+
+  @Test
+  void aLaterSourceDoesNotHideAnEarlierOnesLoss() {
+    var ethernet = new Fabric.Builder(Source.ROCE);
+    nodes.forEach(node -> ethernet.link(node, "office"));
+    says(ethernet.build());
+    publish();
+
+    says(cables(Source.UFM, 2));
+
+    assertThat(publish()).isEmpty();
+    assertThat(plan(true).refusals()).containsOnlyKeys(Source.UFM);
+  }
+
+  @Test
+  void ethernetThatLosesItsSwitchesDumpsIsRefused() {
+    readings.clear();
+    says(cables(Source.ROCE, 12));
+    publish();
+
+    says(leaves(Source.ROCE, 12).build());
+
+    assertThat(publish()).isEmpty();
+  }
+
+  @Test
+  void aCrdThatDropsTierNamesCausesNoWrites() {
+    publish();
+
+    for (HyperNode each : published.values()) {
+      each.setSpec(new HyperNodeSpec(each.getSpec().tier(), null, each.getSpec().members()));
+    }
+
+    assertThat(plan(true).writes()).isEmpty();
+  }
+
+  @Test
+  void theFirstTreeWaitsForEachSourcesFirstAnswer() {
+    readings.put(Source.UFM, Reading.NONE);
+    says(labelled(nodes, _ -> "hall"));
+    assertThat(publish()).isEmpty();
+
+    says(new Fabric.Builder(Source.UFM).build());
+
+    assertThat(publish()).containsExactly("create hall");
+  }
+
+  @Test
+  void tiersKeepTheirOrderWhenNodesLeaveAndMakeThemAlike() {
+    says(labelled(nodes, host -> "rack-" + Integer.parseInt(host.substring(1)) / 2));
+    publish();
+
+    nodes.retainAll(Set.of("n0", "n1", "n4", "n5"));
+    says(labelled(nodes, host -> "rack-" + Integer.parseInt(host.substring(1)) / 2));
+    publish();
+
+    assertThat(Objects.requireNonNull(published.get("rack-0")).getSpec().tier()).isEqualTo(1);
+  }
+
+  @Test
+  void aLaterSourceTakesNoNodesFromOneThatIsDown() {
+    var ethernet = new Fabric.Builder(Source.ROCE);
+    List.of("n0", "n4").forEach(node -> ethernet.link(node, "office"));
+    says(ethernet.build());
+    publish();
+
+    readings.put(Source.UFM, Reading.NONE);
+
+    assertThat(publish()).isEmpty();
+  }
+
+  @Test
+  void tiersThatGetOtherNumbersAreAnnounced() {
+    publish();
+
+    says(new Fabric.Builder(Source.NVLINK).build());
+
+    assertThat(plan(true).renumberings())
+        .singleElement()
+        .asString()
+        .endsWith("leaf from 1 to 2, spine from 2 to 3");
+    publish();
+    assertThat(plan(true).renumberings()).isEmpty();
   }
 }
