@@ -109,7 +109,7 @@ final class SubGroupPacker {
                     .flatMap(batch -> batch.pods().stream())
                     .allMatch(pod -> pod.node() != null))
             .count();
-    return units.size() == 1 && where.isEmpty()
+    return placed == 0
         ? shortage
         : "%d of %d subgroups fit%s, and then %s".formatted(placed, units.size(), where, shortage);
   }
