@@ -101,6 +101,7 @@ final class Amendments {
         answer.scores().isEmpty()
             ? shape.preferences()
             : shape.preferences().withPoints(new Points(answer.scores())),
-        shape.cards(), shape.numa());
+        shape.cards(),
+        shape.numa());
   }
 }
