@@ -15,10 +15,12 @@ import io.merapi.kube.Watches;
 import io.merapi.server.consultation.Consultant;
 import io.merapi.translate.Translator;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -56,13 +58,13 @@ final class ClusterFeed {
       kinds.remove(ResourceClaim.class);
       translator.doWithoutResourceClaims();
     }
-    if (!isServed(client, Numatopology.class)) {
-      // Helm installs no new CRD when it upgrades a release.
-      LOG.warn("NUMA nodes are not heeded until the CRD of Numatopology is installed");
+    Optional<String> obstacle = obstacleToNumatopologies(client);
+    if (obstacle.isPresent()) {
+      LOG.warn("NUMA nodes are not heeded until {}", obstacle.get());
       kinds.remove(Numatopology.class);
       Thread.ofVirtual()
-          .name("numatopology-crd")
-          .start(() -> followOnceServed(client, watches, loop));
+          .name("numatopologies")
+          .start(() -> followOnceListable(client, watches, loop));
     }
     kinds.forEach(kind -> follow(kind, watches, loop));
   }
@@ -86,26 +88,39 @@ final class ClusterFeed {
         .listen((before, after) -> loop.submit(engine -> translate(before, after, engine)));
   }
 
-  private void followOnceServed(KubernetesClient client, Watches watches, EngineLoop loop) {
+  private void followOnceListable(KubernetesClient client, Watches watches, EngineLoop loop) {
     try {
-      while (!mayList(client)) {
+      do {
         Thread.sleep(BETWEEN_LOOKS);
-      }
+      } while (refusalToList(client).isPresent());
       follow(Numatopology.class, watches, loop);
       watches.start();
-      LOG.info("The CRD of Numatopology has been installed");
+      LOG.info("NUMA nodes are heeded from now on");
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
     }
   }
 
-  private static boolean mayList(KubernetesClient client) {
+  /** Helm installs no new CRD when it upgrades a release, and a new image may meet an old role. */
+  private static Optional<String> obstacleToNumatopologies(KubernetesClient client) {
+    return refusalToList(client)
+        .map(refusal ->
+            switch (refusal.getCode()) {
+              case HttpURLConnection.HTTP_NOT_FOUND -> "the CRD of Numatopology is installed";
+              case HttpURLConnection.HTTP_FORBIDDEN ->
+                  "the extender's role may list and watch numatopologies";
+              // The watch outlasts any other failure.
+              default -> null;
+            });
+  }
+
+  private static Optional<KubernetesClientException> refusalToList(KubernetesClient client) {
     try {
       var _ =
           client.resources(Numatopology.class).list(new ListOptionsBuilder().withLimit(1L).build());
-      return true;
-    } catch (KubernetesClientException _) {
-      return false;
+      return Optional.empty();
+    } catch (KubernetesClientException refusal) {
+      return Optional.of(refusal);
     }
   }
 

@@ -8,9 +8,11 @@ import io.merapi.api.schema.Absent;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.Resources;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class NumaFeed {
   private final Notices notices;
   private final Consumer<Event> events;
+  private final Set<String> names = new HashSet<>();
   private final Map<String, Numatopology> lastReadable = new HashMap<>();
   private final Map<String, Map<String, Integer>> unhealthy = new HashMap<>();
 
@@ -26,8 +29,14 @@ final class NumaFeed {
     this.events = events;
   }
 
+  /** Whether the cluster has no Numatopology, not even a broken one. */
+  boolean isEmpty() {
+    return names.isEmpty();
+  }
+
   /** An old report is safe to go by, as every pod that it does not count is allowed for. */
   void put(Numatopology topology) {
+    names.add(topology.getMetadata().getName());
     try {
       notices.update(topology, describe(topology).unmodelled());
       lastReadable.put(topology.getMetadata().getName(), topology);
@@ -37,6 +46,7 @@ final class NumaFeed {
   }
 
   void remove(String name) {
+    names.remove(name);
     lastReadable.remove(name);
     events.accept(new Event.RemoveNuma(name));
   }

@@ -9,6 +9,7 @@ import io.merapi.api.numa.NumatopologySpec.CpuPlace;
 import io.merapi.engine.spec.NumaLayout;
 import io.merapi.engine.spec.NumaLayout.Alignment;
 import io.merapi.engine.spec.NumaReport;
+import io.merapi.engine.spec.NumaReport.Naming;
 import io.merapi.engine.spec.Resources;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -27,6 +28,10 @@ import org.jspecify.annotations.Nullable;
  * Describes a Numatopology to the engine, whether Merapi's agent or Volcano's exporter wrote it.
  */
 final class NumaReading {
+  // More than any machine has. They bound what one object can cost.
+  private static final int MOST_POOLS = 256;
+  private static final int MOST_PODS = 2_000;
+
   private static final NumaDetails NO_DETAILS =
       new NumaDetails(
           NumaDetails.Managers.DEFAULTS,
@@ -61,11 +66,9 @@ final class NumaReading {
     if (alignment != Alignment.NONE) {
       new TreeMap<>(details.devices()).forEach(pools::addDevices);
     }
-    if (pools.numaNodes().size() > NumaLayout.MOST_NUMA_NODES) {
-      throw new IllegalArgumentException(
-          "%d NUMA nodes have CPUs or devices, and at most %d can be modelled"
-              .formatted(pools.numaNodes().size(), NumaLayout.MOST_NUMA_NODES));
-    }
+    requireAtMost(
+        NumaLayout.MOST_NUMA_NODES, pools.numaNodes().size(), "NUMA nodes have CPUs or devices");
+    requireAtMost(MOST_POOLS, pools.size(), "groups of devices or CPUs are listed");
   }
 
   /** Takes the number of unhealthy devices of each resource, as the Node shows it. */
@@ -80,36 +83,38 @@ final class NumaReading {
             straysAmong(unhealthy));
     if (alignment == Alignment.NONE) {
       // Such a node's reports are all equal, and so cost the engine nothing.
-      return new NumaReport(layout, List.of(), List.of(), true, Map.of());
+      return new NumaReport(layout, List.of(), List.of(), Naming.EXACTLY, Map.of());
     }
     List<NumaReport.Holding> holdings = new ArrayList<>();
     IdSet unowned = IdSet.of(cpus.keySet().stream().mapToInt(cpu -> cpu)).minus(freeCpus());
-    for (NumaDetails.Holder holder : holders()) {
+    List<NumaDetails.Holder> holders = holders();
+    requireAtMost(MOST_PODS, holders.size(), "pods are listed");
+    for (NumaDetails.Holder holder : holders) {
       holdings.add(
           new NumaReport.Holding(holder.uid(), pools.count(holder.cpus(), holder.devices())));
       unowned = unowned.minus(holder.cpus());
     }
+    Naming byAnother = holdings.isEmpty() ? Naming.NOT_AT_ALL : Naming.LOOSELY;
     return new NumaReport(
         layout,
         holdings,
         pools.count(unowned, Map.of()),
-        hasDetails || !holdings.isEmpty(),
+        hasDetails ? Naming.EXACTLY : byAnother,
         cards());
   }
 
   /** The kubelet's settings that bear on admission and that the prediction leaves out. */
   List<String> unmodelled() {
-    if (!alignment.refuses()) {
-      return List.of();
-    }
     List<String> left = new ArrayList<>();
     if (details.managers().memoryPolicy().equalsIgnoreCase("Static")) {
       left.add("the static memory manager");
     }
-    if (isOn(details.managers().cpuOptions(), "align-by-socket")) {
-      left.add("the CPU manager's option align-by-socket");
+    if (alignment.refuses()) {
+      if (isOn(details.managers().cpuOptions(), "align-by-socket")) {
+        left.add("the CPU manager's option align-by-socket");
+      }
+      details.omittedResources().forEach(resource -> left.add("the devices of " + resource));
     }
-    details.omittedResources().forEach(resource -> left.add("the devices of " + resource));
     return left.isEmpty()
         ? List.of()
         : List.of(
@@ -140,7 +145,7 @@ final class NumaReading {
       return List.of();
     }
     List<Integer> ids = details.nodes().stream().map(NumaDetails.NumaNode::id).toList();
-    List<Integer> used = pools.numaNodes();
+    List<Integer> used = pools.numaNodes().stream().boxed().toList();
     if (!ids.containsAll(used)
         || details.nodes().stream().anyMatch(node -> node.distances().size() != ids.size())) {
       throw new IllegalArgumentException(
@@ -232,6 +237,13 @@ final class NumaReading {
         .findFirst()
         .orElseThrow(
             () -> new IllegalArgumentException("\"%s\" is no topology policy".formatted(policy)));
+  }
+
+  private static void requireAtMost(int most, int count, String things) {
+    if (count > most) {
+      throw new IllegalArgumentException(
+          "%d %s, and at most %d can be modelled".formatted(count, things, most));
+    }
   }
 
   private static int numberOf(String cpu) {

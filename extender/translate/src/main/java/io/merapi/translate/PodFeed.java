@@ -1,6 +1,7 @@
 package io.merapi.translate;
 
 import io.fabric8.kubernetes.api.model.Pod;
+import io.merapi.api.Metadata;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.PodSpec;
 import java.util.HashMap;
@@ -20,6 +21,7 @@ final class PodFeed {
   private final Map<Storage.ClaimRef, Map<String, Pod>> byClaim = new HashMap<>();
   private final Map<String, Pod> namespaceSelecting = new LinkedHashMap<>();
   private final Map<String, Pod> sizedByTheirCards = new LinkedHashMap<>();
+  private final Map<String, Pod> askingForNumaPolicy = new LinkedHashMap<>();
 
   PodFeed(Pods pods, Notices notices, Consumer<Event> events) {
     this.pods = pods;
@@ -42,6 +44,9 @@ final class PodFeed {
     }
     if (PodTerms.selectsNamespacesByLabel(pod)) {
       namespaceSelecting.put(uid, pod);
+    }
+    if (unbound && Metadata.annotation(pod, PodNuma.POLICY).isPresent()) {
+      askingForNumaPolicy.put(uid, pod);
     }
     // The pods of a gang are alike, so one event serves for a thousand.
     notices.update(pod, Pods.groupOf(pod), pods.ignoredIn(pod));
@@ -69,6 +74,10 @@ final class PodFeed {
     List.copyOf(sizedByTheirCards.values()).forEach(this::describe);
   }
 
+  void numatopologiesCameOrWent() {
+    List.copyOf(askingForNumaPolicy.values()).forEach(this::put);
+  }
+
   /** Of both kinds. Two that share a name only have their pods described once more. */
   private static List<Storage.ClaimRef> claimsOf(Pod pod) {
     return Stream.concat(Storage.claimsOf(pod).stream(), DeviceClaims.namedBy(pod).stream())
@@ -88,6 +97,7 @@ final class PodFeed {
     String uid = pod.getMetadata().getUid();
     namespaceSelecting.remove(uid);
     sizedByTheirCards.remove(uid);
+    askingForNumaPolicy.remove(uid);
     for (Storage.ClaimRef claim : claimsOf(pod)) {
       byClaim.computeIfPresent(
           claim, (_, users) -> users.remove(uid) != null && users.isEmpty() ? null : users);

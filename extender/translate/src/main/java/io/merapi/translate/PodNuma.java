@@ -26,9 +26,17 @@ final class PodNuma {
   /** More than any machine has, and small enough to be added up. */
   private static final int MOST_UNITS = 1 << 20;
 
-  private PodNuma() {}
+  // Presumed until the first lists are whole, so that no pod is told otherwise by mistake.
+  private boolean hasNumatopologies = true;
 
-  static NumaWish of(Pod pod, Consumer<String> ignored) {
+  /** Takes whether the cluster has any. Returns whether that is news. */
+  boolean noteNumatopologies(boolean exist) {
+    boolean isNews = exist != hasNumatopologies;
+    hasNumatopologies = exist;
+    return isNews;
+  }
+
+  NumaWish of(Pod pod, Consumer<String> ignored) {
     // A static pod has been admitted before it appears, and under another uid.
     if (Metadata.annotation(pod, MIRROR).isPresent()) {
       return NumaWish.NONE;
@@ -75,14 +83,17 @@ final class PodNuma {
     return Map.copyOf(amounts);
   }
 
-  private static @Nullable String policyOf(
-      Pod pod, boolean isGuaranteed, Consumer<String> ignored) {
+  private @Nullable String policyOf(Pod pod, boolean isGuaranteed, Consumer<String> ignored) {
     String policy = Metadata.annotation(pod, POLICY).orElse("");
     if (policy.isEmpty() || policy.equals(NumaLayout.Alignment.NONE.policy())) {
       return null;
     }
     if (!isGuaranteed) {
       ignored.accept(POLICY + " is ignored: the pod is not of the Guaranteed class");
+      return null;
+    }
+    if (!hasNumatopologies) {
+      ignored.accept(POLICY + " has no effect: no node has a Numatopology");
       return null;
     }
     return policy;

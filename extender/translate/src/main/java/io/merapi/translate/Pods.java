@@ -39,6 +39,7 @@ public final class Pods {
   private final PodTerms terms;
   private final ResourceNames resourceNames;
   private final PodCards cards;
+  private final PodNuma numa;
 
   Pods(
       Set<String> schedulerNames,
@@ -46,13 +47,15 @@ public final class Pods {
       DeviceClaims deviceClaims,
       PodTerms terms,
       ResourceNames resourceNames,
-      PodCards cards) {
+      PodCards cards,
+      PodNuma numa) {
     this.schedulerNames = schedulerNames;
     this.storage = storage;
     this.deviceClaims = deviceClaims;
     this.terms = terms;
     this.resourceNames = resourceNames;
     this.cards = cards;
+    this.numa = numa;
   }
 
   public static PodRef refOf(Pod pod) {
@@ -108,7 +111,7 @@ public final class Pods {
         shapeOf(pod, new Resources(request), demands)
             .preferring(PodPreferences.of(pod, terms))
             .asking(sharing.wish())
-            .aligning(PodNuma.of(pod, _ -> {})),
+            .aligning(numa.of(pod, _ -> {})),
         nodeOf(pod),
         phaseOf(pod),
         pod.getMetadata().getDeletionTimestamp() != null,
@@ -194,7 +197,7 @@ public final class Pods {
                 .formatted(LOOKALIKE_GROUP_NAME, Names.GROUP_NAME))
         .ifPresent(ignored::add);
     var _ = PodStrategy.of(pod, ignored::add);
-    var _ = PodNuma.of(pod, ignored::add);
+    var _ = numa.of(pod, ignored::add);
     return ignored;
   }
 

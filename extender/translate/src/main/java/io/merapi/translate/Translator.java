@@ -51,6 +51,7 @@ public final class Translator {
   private final PodTerms terms = new PodTerms();
   private final ResourceNames resourceNames = new ResourceNames();
   private final CardSizes cardSizes = new CardSizes();
+  private final PodNuma podNuma = new PodNuma();
   private final VgpuResources vgpu;
   private final Consumer<Event> events;
   private final Notices notices;
@@ -76,7 +77,8 @@ public final class Translator {
                 deviceClaims,
                 terms,
                 resourceNames,
-                new PodCards(vgpu, cardSizes)),
+                new PodCards(vgpu, cardSizes),
+                podNuma),
             notices,
             events);
     groups = new GroupFeed(resourceNames, vgpu, notices, events);
@@ -152,6 +154,9 @@ public final class Translator {
     groups.flush();
     if (cardSizes.takeChange()) {
       pods.cardSizesChanged();
+    }
+    if (podNuma.noteNumatopologies(!numa.isEmpty())) {
+      pods.numatopologiesCameOrWent();
     }
   }
 

@@ -11,13 +11,16 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.merapi.api.numa.NumaDetails;
 import io.merapi.api.numa.Numatopology;
+import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.NumaLayout.Pool;
 import io.merapi.engine.spec.NumaReport;
 import io.merapi.engine.spec.NumaReport.Holding;
 import io.merapi.engine.spec.NumaWish;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -190,6 +193,51 @@ class NumaFeedTest {
 
     assertThat(world.fittingNodes()).isEqualTo(nodes);
     assertThat(world.notices).isEmpty();
+  }
+
+  @Test
+  void aPodsPolicyIsIgnoredWhileNoNodeHasANumatopology() {
+    World world = new World(node("a", ""), annotated(guaranteed(2), PodNuma.POLICY, SINGLE));
+    assertThat(world.fittingNodes()).isEqualTo("a");
+    assertThat(world.messages()).singleElement().asString().contains(PodNuma.POLICY, "no effect");
+
+    Numatopology topology = idle("restricted", "{}");
+    assertThat(world.put(topology).fittingNodes()).isEmpty();
+    assertThat(world.remove(topology).fittingNodes()).isEqualTo("a");
+  }
+
+  @Test
+  void aPodThatIsListedBeforeTheNumatopologiesAtTheStartIsToldNothing() {
+    List<Notice> notices = new ArrayList<>();
+    Translator translator =
+        new Translator(Set.of("volcano"), VgpuResources.DEFAULT, _ -> {}, notices::add);
+    translator.put(annotated(guaranteed(2), PodNuma.POLICY, SINGLE));
+    translator.put(idle(SINGLE, "{}"));
+    translator.flush();
+
+    assertThat(notices).isEmpty();
+  }
+
+  @Test
+  void theStaticMemoryManagerIsNamedUnderAnyPolicy() {
+    World world = new World(idle("best-effort", "{\"managers\": {\"memoryPolicy\": \"Static\"}}"));
+
+    assertThat(world.messages()).singleElement().asString().contains("memory manager");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          {"devices": {"a/b": [%s{}]}} | {"numa": "0-65535"}, | at most 16
+          {"devices": {"a/b": [%s{}]}} | {"numa": "0"},       | groups of devices
+          {"pods": [%s{}]}             | {"cpus": "0-65535"}, | pods are listed
+          """)
+  void anObjectThatNoMachineHasIsRefusedBeforeItCosts(String details, String item, String words) {
+    World world = new World(idle(SINGLE, details.formatted(item.repeat(3_000))));
+
+    assertThat(world.messages()).singleElement().asString().contains("is ignored", words);
   }
 
   @Test

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One pod's way through the kubelet. Its choice of NUMA nodes is known. How it divides a container
  * among several is left to the device plugins and to which cores are whole, so every way is
- * followed.
+ * followed, or only the first once the effort is spent.
  */
 final class Admission {
   /** How far a pod has come: what is still free, and what its init containers have to lend. */
@@ -50,6 +50,9 @@ final class Admission {
         if (needsOutcomes || index < steps.size() - 1) {
           sets.forEach(set -> next.addAll(allocate(step, set, stage)));
         }
+        if (effort.wasTooSmall()) {
+          break;
+        }
       }
       stages = next;
     }
@@ -70,13 +73,16 @@ final class Admission {
     List<Integer> chosen = new ArrayList<>();
     Amounts within = stage.free().plus(stage.lent(), 1);
     for (int set : step.sets()) {
+      boolean isThorough = effort.spend();
       if (!holdsAllThatIsLent(step, set, stage.lent())) {
         continue;
       }
-      noteScarcity(step, set, stage.free());
+      if (isThorough) {
+        noteScarcity(step, set, stage.free());
+      }
       if (pools.have(within, step.amounts(), set)) {
         chosen.add(set);
-        if (!arrival.isAdrift()) {
+        if (!arrival.isAdrift() || !isThorough) {
           break;
         }
       }
@@ -115,8 +121,9 @@ final class Admission {
     int amount = step.amountOf(resource);
     long mostReused = Math.min(amount, pools.count(stage.lent(), resource, set));
     boolean mustReuse = !resource.equals(Resources.CPU) || arrival.demand().reusesCpus();
+    long most = step.mostOf(resource) - (mustReuse ? mostReused : 0);
     for (long taken = amount - mostReused;
-        taken <= step.mostOf(resource) - (mustReuse ? mostReused : 0);
+        taken <= most && (reached.isEmpty() || effort.spend());
         taken++) {
       for (Amounts fresh : divide(taken, sources, stage.free())) {
         Amounts free = stage.free().plus(fresh, -1);
@@ -130,7 +137,7 @@ final class Admission {
     }
   }
 
-  /** The ways to take so many units from these pools. Once the effort is spent, only the first. */
+  /** The ways to take so many units from these pools. */
   private List<Amounts> divide(long units, List<Integer> sources, Amounts supply) {
     if (units == 0 || sources.isEmpty()) {
       return units == 0 ? List.of(Amounts.NONE) : List.of();

@@ -4,6 +4,7 @@ import io.merapi.engine.numa.Demand.Step;
 import io.merapi.engine.resource.Amounts;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -27,7 +28,7 @@ final class Headroom {
   }
 
   static boolean suffices(Pools pools, Situation situation) {
-    List<Like> steps = new ArrayList<>();
+    Map<Step, Integer> counts = new LinkedHashMap<>();
     for (Map.Entry<Situation.Arrival, Integer> like : situation.arrivals().entrySet()) {
       Demand demand = like.getKey().demand();
       if (pools.overlap()
@@ -35,8 +36,10 @@ final class Headroom {
           || !demand.steps().stream().allMatch(Step::isNarrow)) {
         return false;
       }
-      demand.steps().forEach(step -> steps.add(new Like(step, like.getValue())));
+      demand.steps().forEach(step -> counts.merge(step, like.getValue(), Integer::sum));
     }
+    List<Like> steps = new ArrayList<>();
+    counts.forEach((step, count) -> steps.add(new Like(step, count)));
     Headroom headroom = new Headroom(pools, situation.free(), steps);
     return IntStream.range(0, steps.size()).allMatch(headroom::cannotBeShutOut);
   }

@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** The rules of the kubelets of one layout, and the answers that have been worked out from them. */
 final class Kubelet {
@@ -21,6 +22,8 @@ final class Kubelet {
 
   private final NumaLayout layout;
   private final Pools pools;
+  private final Map<String, long[]> mostByWidth = new HashMap<>();
+  private final Map<Integer, List<Integer>> setsByWidth = new HashMap<>();
   private final Map<NumaWish, Demand> demands = new HashMap<>();
   private final Map<Situation, Orders.Finding> findings = new HashMap<>();
 
@@ -50,12 +53,11 @@ final class Kubelet {
   /** The fewest NUMA nodes that could have this much, were nothing taken, reserved or unhealthy. */
   int widthOf(String resource, int amount) {
     int located = amount - layout.strays().getOrDefault(resource, 0);
-    return pools
-        .sets()
-        .filter(set -> pools.count(pools.sizes(), resource, set) >= located)
-        .map(Integer::bitCount)
-        .min()
-        .orElse(Integer.bitCount(pools.everywhere()));
+    long[] most = mostByWidth.computeIfAbsent(resource, pools::mostByWidth);
+    return IntStream.range(1, most.length)
+        .filter(width -> most[width] >= located)
+        .findFirst()
+        .orElse(most.length - 1);
   }
 
   private Demand workOut(NumaWish wish) {
@@ -118,10 +120,18 @@ final class Kubelet {
     if (layout.alignment() == NumaLayout.Alignment.SINGLE_NUMA_NODE) {
       widths.add(1);
     }
+    if (widths.size() > 1) {
+      return List.of();
+    }
+    return setsByWidth.computeIfAbsent(widths.iterator().next(), this::rankSets).stream()
+        .filter(set -> pools.have(pools.usable(), amounts, set))
+        .toList();
+  }
+
+  private List<Integer> rankSets(int width) {
     return pools
         .sets()
-        .filter(set -> widths.size() == 1 && widths.contains(Integer.bitCount(set)))
-        .filter(set -> pools.have(pools.usable(), amounts, set))
+        .filter(set -> Integer.bitCount(set) == width)
         .boxed()
         .sorted(Comparator.comparingLong(this::distanceWithin).thenComparingInt(set -> set))
         .toList();

@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Words that can follow "3 nodes with", for why a kubelet might refuse a pod. */
 final class NumaObjections {
+  private static final int MOST_LISTED = 4;
+
   private NumaObjections() {}
 
   /** What is wrong whatever the node has free, or null. */
@@ -62,7 +64,11 @@ final class NumaObjections {
       return describeLack(demand, refused);
     }
     String needs =
-        demand.steps().stream().map(NumaObjections::list).collect(Collectors.joining(", then "));
+        demand.steps().size() > MOST_LISTED
+            ? demand.steps().size() + " containers"
+            : demand.steps().stream()
+                .map(NumaObjections::list)
+                .collect(Collectors.joining(", then "));
     if (kubelet.judge(situation.joinedBy(demand, 1)) == Orders.Finding.TOO_MANY_ORDERS) {
       return "and too many ways of admission to be sure of NUMA nodes for " + needs;
     }

@@ -59,6 +59,17 @@ final class Pools {
     return IntStream.rangeClosed(1, everywhere).filter(set -> (set & ~everywhere) == 0);
   }
 
+  /** The most of a resource that any 0, 1, 2 and so on NUMA nodes have between them. */
+  long[] mostByWidth(String resource) {
+    long[] most = new long[Integer.bitCount(everywhere) + 1];
+    sets()
+        .forEach(set -> {
+          int width = Integer.bitCount(set);
+          most[width] = Math.max(most[width], count(sizes, resource, set));
+        });
+    return most;
+  }
+
   List<Integer> of(String resource) {
     return byResource.getOrDefault(resource, List.of());
   }

@@ -37,6 +37,10 @@ final class Tenancy {
     this.kubelet = kubelet;
     this.report = report;
     this.presumption = presumptionFor(report);
+    if (report.naming() == NumaReport.Naming.EXACTLY) {
+      // A first report may be of any age, and its agent gone. Its pods may have ended unseen.
+      listedOwners().forEach(uid -> owners.put(uid, uid));
+    }
   }
 
   Kubelet kubelet() {
@@ -77,7 +81,10 @@ final class Tenancy {
           .forEach(owner -> owners.putIfAbsent(owner, ref.uid()));
     }
     Set<String> before = counted;
-    counted = report.namesOwners() ? Set.copyOf(owners.values()) : presumption.among(residents);
+    counted =
+        report.naming() == NumaReport.Naming.NOT_AT_ALL
+            ? presumption.among(residents)
+            : Set.copyOf(owners.values());
     return !before.containsAll(counted);
   }
 

@@ -9,15 +9,23 @@ import org.jspecify.annotations.Nullable;
  * layout's pools, in their order.
  *
  * @param unowned the units that are taken, by nobody that the report names
- * @param namesOwners false if it would not have named a pod that holds something
  * @param cards the set of NUMA nodes of each GPU, by its UUID
  */
 public record NumaReport(
     NumaLayout layout,
     List<Holding> holdings,
     List<Integer> unowned,
-    boolean namesOwners,
+    Naming naming,
     Map<String, Integer> cards) {
+
+  /** How a report names the pods that hold something. */
+  public enum Naming {
+    NOT_AT_ALL,
+    /** By name, or by a uid that only the kubelet may know. */
+    LOOSELY,
+    /** By a uid that the API server has had, if by any. */
+    EXACTLY
+  }
 
   /**
    * All that one pod holds.

@@ -7,6 +7,7 @@ import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.NumaLayout;
 import io.merapi.engine.spec.NumaLayout.Alignment;
 import io.merapi.engine.spec.NumaReport;
+import io.merapi.engine.spec.NumaReport.Naming;
 import io.merapi.engine.spec.NumaWish;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.Resources;
@@ -128,7 +129,8 @@ final class Machine implements Observer {
   Event snapshot() {
     List<NumaReport.Holding> holdings = new ArrayList<>();
     held.forEach((uid, units) -> holdings.add(new NumaReport.Holding(uid, count(units))));
-    return new Event.PutNuma(name, new NumaReport(layout, holdings, List.of(), true, cards));
+    return new Event.PutNuma(
+        name, new NumaReport(layout, holdings, List.of(), Naming.EXACTLY, cards));
   }
 
   /** The same as an exporter would have it that names no pods. */
@@ -136,7 +138,8 @@ final class Machine implements Observer {
     Set<Unit> units = takenBy(held.values());
     units.removeAll(reserved);
     world.apply(
-        new Event.PutNuma(name, new NumaReport(layout, List.of(), count(units), false, cards)));
+        new Event.PutNuma(
+            name, new NumaReport(layout, List.of(), count(units), Naming.NOT_AT_ALL, cards)));
   }
 
   List<Integer> numaNodesOf(String uid) {

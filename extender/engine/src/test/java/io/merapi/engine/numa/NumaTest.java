@@ -9,9 +9,11 @@ import io.merapi.engine.spec.NodeChoice;
 import io.merapi.engine.spec.NumaLayout;
 import io.merapi.engine.spec.NumaLayout.Alignment;
 import io.merapi.engine.spec.NumaReport;
+import io.merapi.engine.spec.NumaReport.Naming;
 import io.merapi.engine.spec.NumaWish;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.world.CardDraft;
+import io.merapi.engine.world.GangDraft;
 import io.merapi.engine.world.PodDraft;
 import io.merapi.engine.world.PolicyDraft;
 import io.merapi.engine.world.World;
@@ -20,6 +22,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -47,6 +51,38 @@ class NumaTest {
 
     assertThat(machine.arrived()).hasSize(8);
     machine.catchUp();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          RESTRICTED       | false | 1 | gpu=8,hca=8
+          RESTRICTED       | false | 1 | init cpu=120,gpu=8; cpu=120,gpu=8,hca=8
+          RESTRICTED       | true  | 1 | init cpu=2; cpu=2; cpu=200,gpu=8,hca=8
+          RESTRICTED       | false | 1 | cpu=2; cpu=200,gpu=8,hca=8; cpu=1
+          SINGLE_NUMA_NODE | true  | 2 | init cpu=1; cpu=96,gpu=4,hca=4
+          SINGLE_NUMA_NODE | false | 4 | cpu=48,gpu=2,hca=2; cpu=2
+          SINGLE_NUMA_NODE | false | 8 | cpu=24,gpu=1,hca=1
+          SINGLE_NUMA_NODE | false | 8 | cpu=24,gpu=1,hca=1; cpu=2
+          SINGLE_NUMA_NODE | true  | 8 | init cpu=1; cpu=1; cpu=24,gpu=1,hca=1
+          """)
+  void ordinaryWorkersFillAMachineOfTwoSockets(
+      Alignment alignment, boolean podScope, int workers, String containers) {
+    Machine machine = machine("a", alignment, podScope, "cpu=112,gpu=4,hca=4");
+    world.start(gang("train").pods(workers, pod(containers)));
+
+    assertThat(machine.arrived()).as(() -> reason("train")).hasSize(workers);
+  }
+
+  /** Each init container gets a CPU of NUMA node 0, and the kubelet keeps its pod there. */
+  @Test
+  void anInitContainerWithAWholeCpuLeavesTheSecondSocketIdle() {
+    single("a", "cpu=112,gpu=4");
+    world.start(gang("train").pods(8, pod("init cpu=1; cpu=24,gpu=1")));
+
+    assertThat(reason("train")).contains("room for 4 of the 8 pods");
   }
 
   @Test
@@ -136,16 +172,31 @@ class NumaTest {
                 layout,
                 List.of(new NumaReport.Holding(null, List.of(4, 4))),
                 List.of(),
-                true,
+                Naming.EXACTLY,
                 Map.of())));
     world.start(gang("large").pods(1, pod("cpu=6")));
     assertThat(world.nodesOf("large")).isEmpty();
 
     world.apply(
-        new Event.PutNuma("a", new NumaReport(layout, List.of(), List.of(), true, Map.of())));
+        new Event.PutNuma(
+            "a", new NumaReport(layout, List.of(), List.of(), Naming.EXACTLY, Map.of())));
     world.runFor(0);
 
     assertThat(world.nodesOf("large")).containsExactly("a");
+  }
+
+  @Test
+  void aReportThatHasOutlivedItsPodsHoldsNothingAfterARestart() {
+    Machine machine = single("a", "cpu=8");
+    world.start(gang("gone").pods(1, pod("cpu=6")));
+    world.start(gang("stays").pods(1, pod("cpu=6")));
+    machine.catchUp();
+    world.finish("gone");
+    world.restart();
+    world.start(gang("next").pods(1, pod("cpu=6")));
+    world.start(gang("last").pods(1, pod("cpu=4")));
+
+    assertThat(machine.arrived()).containsExactly("next-0");
   }
 
   @Test
@@ -229,6 +280,38 @@ class NumaTest {
 
     assertThat(reason("odd")).contains(alignment.policy(), words);
     assertThat(world.report("odd").booking()).isNull();
+  }
+
+  @Test
+  void theSearchIsBoundedOnSixteenNumaNodes() {
+    machine("a", Alignment.RESTRICTED, false, Collections.nCopies(16, "cpu=8"));
+    world.start(gang("odd").pods(1, pod("cpu=57; cpu=58")));
+
+    assertThat(reason("odd")).contains("too many ways of admission");
+  }
+
+  @Test
+  void soItIsForHundredsOfContainers() {
+    machine("a", Alignment.SINGLE_NUMA_NODE, false, Collections.nCopies(4, "cpu=128"));
+    String containers =
+        IntStream.range(0, 300)
+            .mapToObj(index -> index % 8 == 7 ? "cpu=1" : "init cpu=" + (1 + index % 31))
+            .collect(Collectors.joining("; "));
+    world.start(gang("odd").pods(2, pod(containers)));
+
+    assertThat(reason("odd")).contains("300 containers");
+  }
+
+  @Test
+  void andForHundredsThatRunTogether() {
+    machine("a", Alignment.SINGLE_NUMA_NODE, false, Collections.nCopies(8, "cpu=64"));
+    GangDraft gang = gang("odd");
+    for (int cpus = 20; cpus < 28; cpus++) {
+      gang = gang.pods(1, pod("cpu=1; ".repeat(38) + "cpu=" + cpus));
+    }
+    world.start(gang);
+
+    assertThat(reason("odd")).contains("single-numa-node");
   }
 
   @Test

@@ -22,8 +22,13 @@ class NumaTest {
   @Test
   void aGangWaitsUntilAReportShowsRoomOnOneNumaNode(Cluster cluster) {
     cluster.create(node(NODE, "cpu=16,memory=16Gi"));
-    Numatopology topology = cluster.create(topology("4-11"));
-    // The annotation keeps the pods off the node until its Numatopology has been seen.
+    Numatopology broken = topology("4-11");
+    broken.getMetadata().setAnnotations(Map.of(NumaDetails.ANNOTATION, "{"));
+    cluster.create(broken);
+    cluster.awaitEvent(NODE, "FieldIgnored", NumaDetails.ANNOTATION + " cannot be read");
+
+    report(cluster, "4-11");
+    // The annotation keeps the pods off the node until that report has been seen.
     cluster.submit(
         Gang.named("train")
             .pods(
@@ -35,15 +40,13 @@ class NumaTest {
                         .endMetadata()));
     cluster.awaitWaiting("train", "single-numa-node, and no NUMA node with 6 cpu free");
 
-    topology.setSpec(topology("0-15").getSpec());
-    cluster.client().resource(topology).update();
+    report(cluster, "0-15");
 
     assertThat(cluster.awaitRunning("train", 2)).containsOnly(NODE);
+  }
 
-    topology.getMetadata().setAnnotations(Map.of(NumaDetails.ANNOTATION, "{"));
-    cluster.client().resource(topology).unlock().update();
-
-    cluster.awaitEvent(NODE, "FieldIgnored", NumaDetails.ANNOTATION + " cannot be read");
+  private static void report(Cluster cluster, String freeCpus) {
+    cluster.client().resource(topology(freeCpus)).update();
   }
 
   private static Numatopology topology(String freeCpus) {
