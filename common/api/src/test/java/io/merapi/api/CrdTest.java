@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.merapi.api.batch.Job;
 import io.merapi.api.bus.Command;
 import io.merapi.api.numa.Numatopology;
 import io.merapi.api.scheduling.PodGroup;
@@ -17,7 +18,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.FieldSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -26,9 +27,17 @@ class CrdTest {
   private static final Path VOLCANO = Path.of("../../../shared/data/volcano-crds");
   private static final String UPDATE = "crds.update";
 
+  static final List<Class<? extends HasMetadata>> KINDS =
+      List.of(
+          PodGroup.class,
+          Queue.class,
+          HyperNode.class,
+          Command.class,
+          Numatopology.class,
+          Job.class);
+
   @ParameterizedTest
-  @ValueSource(
-      classes = {PodGroup.class, Queue.class, HyperNode.class, Command.class, Numatopology.class})
+  @FieldSource("KINDS")
   void committedCrdIsWhatTheClassesGenerate(
       Class<? extends HasMetadata> type, @TempDir Path scratch) throws IOException {
     Path file = COMMITTED.resolve(GeneratedCrds.fileName(type));
@@ -40,8 +49,7 @@ class CrdTest {
   }
 
   @ParameterizedTest
-  @ValueSource(
-      classes = {PodGroup.class, Queue.class, HyperNode.class, Command.class, Numatopology.class})
+  @FieldSource("KINDS")
   void crdSaysWhatVolcanosSays(Class<? extends HasMetadata> type) throws IOException {
     assumeTrue(Files.isDirectory(VOLCANO), "Volcano's CRDs are not at " + VOLCANO);
     String file = GeneratedCrds.fileName(type);
@@ -50,13 +58,17 @@ class CrdTest {
         .containsExactlyInAnyOrderElementsOf(facts(VOLCANO.resolve(file)));
   }
 
-  /** Every leaf of the CRD as "path=value", apart from prose. */
+  /**
+   * Every leaf of the CRD as "path=value", apart from prose and the Kubernetes types that ours
+   * leave open.
+   */
   private static List<String> facts(Path file) throws IOException {
     ObjectNode crd = GeneratedCrds.read(file);
     crd.withObject("/metadata").remove("annotations");
     return leaves("", crd)
         .filter(fact -> !fact.matches("(?s).*(/description|validations/\\d+/message)=.*"))
         .filter(fact -> !fact.endsWith("/priority=0.0"))
+        .filter(fact -> !fact.matches("(?s).*/(template|volumeClaim)/(?!type=).*"))
         .toList();
   }
 

@@ -16,6 +16,21 @@ import tools.jackson.databind.annotation.JsonDeserialize;
 @JacksonAnnotationsInside
 @JsonDeserialize(using = Int32.Reader.class)
 public @interface Int32 {
+  /** The same for an {@link Integer} that may be absent. */
+  @Retention(RetentionPolicy.RUNTIME)
+  @Target({ElementType.FIELD, ElementType.METHOD, ElementType.PARAMETER})
+  @JacksonAnnotationsInside
+  @JsonDeserialize(using = NullableReader.class)
+  @interface OrAbsent {}
+
+  /** Reads the nearest {@code int}. */
+  final class NullableReader extends ValueDeserializer<Integer> {
+    @Override
+    public Integer deserialize(JsonParser parser, DeserializationContext context) {
+      return (int) parser.getValueAsDouble();
+    }
+  }
+
   /** Reads the nearest {@code int}, and an absent value as zero. */
   final class Reader extends ValueDeserializer<Integer> {
     @Override

@@ -1,0 +1,29 @@
+package io.merapi.api.batch;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What a policy or a Command can do to a job. */
+public enum JobAction {
+  ABORT_JOB,
+  RESTART_JOB,
+  RESTART_TASK,
+  RESTART_POD,
+  RESTART_PARTITION,
+  TERMINATE_JOB,
+  COMPLETE_JOB,
+  RESUME_JOB;
+
+  public static Optional<JobAction> parse(@Nullable String text) {
+    return Stream.of(values()).filter(action -> action.toString().equals(text)).findFirst();
+  }
+
+  /** As it is written in a manifest. */
+  @JsonValue
+  @Override
+  public String toString() {
+    return Spelling.upperCamelCase(this);
+  }
+}
