@@ -54,6 +54,10 @@ kubeScheduler:
       cpu: 500m
       memory: 512Mi
 
+workloads:
+  # Run Volcano's Jobs, CronJobs and JobFlows. Turn it off where Volcano's own controllers do.
+  enabled: true
+
 webhook:
   # Where the API server calls the extender, as https://HOST:PORT. Empty: through the Service.
   url: ""

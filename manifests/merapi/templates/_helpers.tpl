@@ -15,3 +15,34 @@ readOnlyRootFilesystem: true
 capabilities:
   drop: [ALL]
 {{- end }}
+
+{{/* "true" or "false". An upgrade with --reuse-values may lack the value. */}}
+{{- define "merapi.workloads" -}}
+{{ dig "enabled" true (default dict .Values.workloads) }}
+{{- end }}
+
+{{/* A ClusterRole for the extender. Takes the chart's context, a suffix for the name, and the rules as YAML. */}}
+{{- define "merapi.extenderRole" -}}
+{{- $chart := index . 0 }}
+{{- $name := printf "%s-extender-%s" $chart.Release.Name (index . 1) -}}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $name }}
+  labels: {{- include "merapi.labels" $chart | nindent 4 }}
+rules: {{- index . 2 | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ $name }}
+  labels: {{- include "merapi.labels" $chart | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: {{ $name }}
+subjects:
+  - kind: ServiceAccount
+    name: {{ $chart.Release.Name }}-extender
+    namespace: {{ $chart.Release.Namespace }}
+{{- end }}

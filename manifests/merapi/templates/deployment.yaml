@@ -44,6 +44,7 @@ spec:
             {{- if .Values.vgpu.enabled }}
             - --device-configmap={{ .Values.vgpu.deviceConfigMap }}
             {{- end }}
+            - --workloads={{ include "merapi.workloads" . }}
             - --extender-address=127.0.0.1:{{ .Values.extender.port }}
             - --webhook-tls-cert=/etc/merapi/webhook/tls.crt
             - --webhook-tls-key=/etc/merapi/webhook/tls.key

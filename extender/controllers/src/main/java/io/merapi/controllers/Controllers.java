@@ -2,14 +2,19 @@ package io.merapi.controllers;
 
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.merapi.controllers.base.Controller;
+import io.merapi.controllers.base.Facilities;
+import io.merapi.controllers.plugin.JobPlugins;
 import io.merapi.controllers.podgroup.AutomaticPodGroups;
 import io.merapi.controllers.podgroup.GroupNameAnnotator;
 import io.merapi.controllers.queue.BuiltInQueues;
 import io.merapi.controllers.queue.QueueController;
 import io.merapi.kube.EventRecorder;
 import io.merapi.kube.Watches;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All the controllers. Construct this before {@link Watches#start}, and {@link #start} it after,
@@ -21,8 +26,15 @@ public final class Controllers implements AutoCloseable {
   private final AutomaticPodGroups podGroups;
   private final GroupNameAnnotator annotator;
 
+  private final List<Controller> workloads;
+
+  /** With null for {@code jobPlugins}, Jobs, CronJobs and JobFlows are left alone. */
   public Controllers(
-      KubernetesClient client, Watches watches, EventRecorder events, Set<String> schedulerNames) {
+      Facilities facilities, Set<String> schedulerNames, @Nullable JobPlugins jobPlugins) {
+    KubernetesClient client = facilities.client();
+    Watches watches = facilities.watches();
+    EventRecorder events = facilities.events();
+    workloads = jobPlugins == null ? List.of() : WorkloadControllers.of(facilities, jobPlugins);
     Predicate<Pod> ours = pod -> schedulerNames.contains(pod.getSpec().getSchedulerName());
     queues = new BuiltInQueues(client, watches);
     queueController = new QueueController(client, watches, events);
@@ -39,6 +51,7 @@ public final class Controllers implements AutoCloseable {
     queueController.start();
     podGroups.start();
     annotator.start();
+    workloads.forEach(Controller::start);
   }
 
   @Override
@@ -47,5 +60,6 @@ public final class Controllers implements AutoCloseable {
     queueController.close();
     podGroups.close();
     annotator.close();
+    workloads.forEach(Controller::close);
   }
 }

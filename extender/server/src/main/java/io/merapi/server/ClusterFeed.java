@@ -1,22 +1,19 @@
 package io.merapi.server;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.merapi.api.numa.Numatopology;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.Engine;
 import io.merapi.engine.protocol.Event;
+import io.merapi.kube.Availability;
 import io.merapi.kube.EventRecorder;
 import io.merapi.kube.Watch;
 import io.merapi.kube.Watches;
 import io.merapi.server.consultation.Consultant;
 import io.merapi.translate.Translator;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.net.HttpURLConnection;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -29,7 +26,6 @@ import org.slf4j.LoggerFactory;
 /** Passes what the watches see through the translator to the engine, on the engine's thread. */
 final class ClusterFeed {
   private static final Logger LOG = LoggerFactory.getLogger(ClusterFeed.class);
-  private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(15);
 
   private final List<Event> translated = new ArrayList<>();
   private final Translator translator;
@@ -58,13 +54,18 @@ final class ClusterFeed {
       kinds.remove(ResourceClaim.class);
       translator.doWithoutResourceClaims();
     }
-    Optional<String> obstacle = obstacleToNumatopologies(client);
+    Optional<String> obstacle = Availability.obstacle(client, Numatopology.class);
     if (obstacle.isPresent()) {
       LOG.warn("NUMA nodes are not heeded until {}", obstacle.get());
       kinds.remove(Numatopology.class);
-      Thread.ofVirtual()
-          .name("numatopologies")
-          .start(() -> followOnceListable(client, watches, loop));
+      Availability.onceListable(
+          client,
+          List.of(Numatopology.class),
+          () -> {
+            follow(Numatopology.class, watches, loop);
+            watches.start();
+            LOG.info("NUMA nodes are heeded from now on");
+          });
     }
     kinds.forEach(kind -> follow(kind, watches, loop));
   }
@@ -86,42 +87,6 @@ final class ClusterFeed {
     watches
         .of(kind)
         .listen((before, after) -> loop.submit(engine -> translate(before, after, engine)));
-  }
-
-  private void followOnceListable(KubernetesClient client, Watches watches, EngineLoop loop) {
-    try {
-      do {
-        Thread.sleep(BETWEEN_LOOKS);
-      } while (refusalToList(client).isPresent());
-      follow(Numatopology.class, watches, loop);
-      watches.start();
-      LOG.info("NUMA nodes are heeded from now on");
-    } catch (InterruptedException _) {
-      Thread.currentThread().interrupt();
-    }
-  }
-
-  /** Helm installs no new CRD when it upgrades a release, and a new image may meet an old role. */
-  private static Optional<String> obstacleToNumatopologies(KubernetesClient client) {
-    return refusalToList(client)
-        .map(refusal ->
-            switch (refusal.getCode()) {
-              case HttpURLConnection.HTTP_NOT_FOUND -> "the CRD of Numatopology is installed";
-              case HttpURLConnection.HTTP_FORBIDDEN ->
-                  "the extender's role may list and watch numatopologies";
-              // The watch outlasts any other failure.
-              default -> null;
-            });
-  }
-
-  private static Optional<KubernetesClientException> refusalToList(KubernetesClient client) {
-    try {
-      var _ =
-          client.resources(Numatopology.class).list(new ListOptionsBuilder().withLimit(1L).build());
-      return Optional.empty();
-    } catch (KubernetesClientException refusal) {
-      return Optional.of(refusal);
-    }
   }
 
   private void translate(@Nullable HasMetadata before, @Nullable HasMetadata after, Engine engine) {

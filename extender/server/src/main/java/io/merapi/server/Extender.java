@@ -5,6 +5,9 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.controllers.Controllers;
 import io.merapi.controllers.admission.PodWebhook;
+import io.merapi.controllers.base.Facilities;
+import io.merapi.controllers.plugin.InstalledPlugins;
+import io.merapi.controllers.plugin.JobPlugins;
 import io.merapi.engine.Engine;
 import io.merapi.engine.time.Timing;
 import io.merapi.kube.Clients;
@@ -39,6 +42,8 @@ final class Extender {
     Tls webhookTls = options.webhookTls();
     KubernetesClient client = Clients.connect(options.kubeconfig);
     VgpuResources vgpu = VgpuResourceNames.read(client, options.deviceConfigMap);
+    JobPlugins jobPlugins =
+        options.workloads ? InstalledPlugins.load(client, options.jobPluginPaths) : null;
     if (webhookTls != null) {
       WebServer.start(
           options.webhookAddress, webhookTls, PodWebhook.routes(options.schedulerNames, vgpu));
@@ -63,7 +68,11 @@ final class Extender {
     Evictor evictor =
         new Evictor(
             client, watches, events, metrics.registry(), configuration::policy, loop::apply);
-    Controllers controllers = new Controllers(client, watches, events, options.schedulerNames);
+    Controllers controllers =
+        new Controllers(
+            new Facilities(client, watches, events, metrics.registry(), InstantSource.system()),
+            options.schedulerNames,
+            jobPlugins);
     Dispatcher dispatcher =
         new Dispatcher(
             client,

@@ -60,6 +60,20 @@ final class Options {
   List<Path> policyPaths = new ArrayList<>();
 
   @Option(
+      names = "--workloads",
+      arity = "1",
+      paramLabel = "true|false",
+      description =
+          "Run Volcano's Jobs, CronJobs and JobFlows. Turn it off where Volcano's controllers do. Default: true.")
+  boolean workloads = true;
+
+  @Option(
+      names = "--job-plugin-path",
+      paramLabel = "PATH",
+      description = "A jar with third-party job plugins, or a folder of such jars. Repeatable.")
+  List<Path> jobPluginPaths = new ArrayList<>();
+
+  @Option(
       names = "--bind-timeout",
       paramLabel = "DURATION",
       description = "The base time for a gang's pods to reach bind. Default: 30s.")

@@ -1,0 +1,16 @@
+package io.merapi.controllers;
+
+import io.merapi.controllers.base.Controller;
+import io.merapi.controllers.base.Facilities;
+import io.merapi.controllers.job.JobController;
+import io.merapi.controllers.plugin.JobPlugins;
+import java.util.List;
+
+/** The controllers of Volcano's workloads, which can be left to Volcano's own. */
+final class WorkloadControllers {
+  private WorkloadControllers() {}
+
+  static List<Controller> of(Facilities facilities, JobPlugins plugins) {
+    return List.of(JobController.of(facilities, plugins));
+  }
+}
