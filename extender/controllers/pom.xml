@@ -19,5 +19,9 @@
       <groupId>io.merapi</groupId>
       <artifactId>merapi-kube</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.merapi</groupId>
+      <artifactId>merapi-policy</artifactId>
+    </dependency>
   </dependencies>
 </project>
