@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.merapi.api.batch.CronJob;
 import io.merapi.api.batch.Job;
 import io.merapi.api.bus.Command;
+import io.merapi.api.flow.JobFlow;
+import io.merapi.api.flow.JobTemplate;
 import io.merapi.api.numa.Numatopology;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.Queue;
@@ -34,7 +37,10 @@ class CrdTest {
           HyperNode.class,
           Command.class,
           Numatopology.class,
-          Job.class);
+          Job.class,
+          CronJob.class,
+          JobFlow.class,
+          JobTemplate.class);
 
   @ParameterizedTest
   @FieldSource("KINDS")

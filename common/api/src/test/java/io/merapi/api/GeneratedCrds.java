@@ -85,11 +85,21 @@ final class GeneratedCrds {
       schema.put("pattern", QUANTITY_PATTERN);
     }
     switch (name) {
-      case "lastTransitionTime" -> schema.put("format", "date-time");
-      case "tier", "highestTierAllowed", "capacity", "core", "numa", "socket" ->
+      case "lastTransitionTime",
+          "lastScheduleTime",
+          "lastSuccessfulTime",
+          "createTime",
+          "startTimestamp",
+          "endTimestamp" ->
+          schema.put("format", "date-time");
+      case "tier", "highestTierAllowed", "capacity", "core", "numa", "socket", "port" ->
           schema.remove("format");
       case "labelSelector", "labelMatch", "target" -> schema.put("x-kubernetes-map-type", "atomic");
       case "matchLabelKeys", "values" -> schema.put("x-kubernetes-list-type", "atomic");
+      case "active" -> {
+        schema.put("x-kubernetes-list-type", "atomic");
+        schema.withObject("/items").put("x-kubernetes-map-type", "atomic");
+      }
       case "matchExpressions" -> {
         schema.put("x-kubernetes-list-type", "atomic");
         schema.withObject("/items").putArray("required").add("key").add("operator");
