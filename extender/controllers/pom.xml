@@ -23,5 +23,11 @@
       <groupId>io.merapi</groupId>
       <artifactId>merapi-policy</artifactId>
     </dependency>
+    <!-- A second opinion on schedules, where its dialect and Volcano's agree. -->
+    <dependency>
+      <groupId>com.cronutils</groupId>
+      <artifactId>cron-utils</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>
