@@ -1,5 +1,7 @@
 package io.merapi.controllers;
 
+import io.merapi.controllers.job.Strays;
+
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.controllers.base.Controller;
@@ -34,7 +36,7 @@ public final class Controllers implements AutoCloseable {
     KubernetesClient client = facilities.client();
     Watches watches = facilities.watches();
     EventRecorder events = facilities.events();
-    workloads = jobPlugins == null ? List.of() : WorkloadControllers.of(facilities, jobPlugins);
+    workloads = jobPlugins == null ? List.of(Strays.ofAllJobs(facilities)) : WorkloadControllers.of(facilities, jobPlugins);
     Predicate<Pod> ours = pod -> schedulerNames.contains(pod.getSpec().getSchedulerName());
     queues = new BuiltInQueues(client, watches);
     queueController = new QueueController(client, watches, events);

@@ -25,6 +25,9 @@ public final class JobNames {
   /** The finalizer that keeps a job's pod until the job has taken note of its end. */
   public static final String TRACKING = "merapi.io/job-tracking";
 
+  /** On a job's pod: when Merapi ordered its eviction, which spends none of the job's retries. */
+  public static final String EVICTION_ORDERED = "merapi.io/eviction-ordered";
+
   private JobNames() {}
 
   public static String pod(String job, String task, int index) {

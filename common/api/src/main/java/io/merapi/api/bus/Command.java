@@ -1,5 +1,8 @@
 package io.merapi.api.bus;
 
+import java.util.Comparator;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.kubernetes.api.model.Namespaced;
@@ -17,6 +20,16 @@ public final class Command extends CustomResource<Void, Void> implements Namespa
   public static final String OPEN_QUEUE = "OpenQueue";
   public static final String CLOSE_QUEUE = "CloseQueue";
   public static final String SYNC_QUEUE = "SyncQueue";
+
+  /** Timestamps are in whole seconds. Within one, resource versions tell, which are numbers. */
+  public static final Comparator<Command> OLDEST_FIRST =
+      Comparator.comparing(
+          Command::getMetadata,
+          Comparator.comparing(ObjectMeta::getCreationTimestamp)
+              .thenComparingInt(metadata -> metadata.getResourceVersion().length())
+              .thenComparing(ObjectMeta::getResourceVersion));
+
+
 
   @JsonPropertyDescription("What to do, such as OpenQueue or CloseQueue.")
   private @Nullable String action;

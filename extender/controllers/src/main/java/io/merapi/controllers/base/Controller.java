@@ -1,5 +1,7 @@
 package io.merapi.controllers.base;
 
+import io.merapi.kube.WorkQueue;
+
 /**
  * Its constructor asks for the watches that it needs, and {@link #start} is called once they are
  * full.
@@ -9,4 +11,19 @@ public interface Controller extends AutoCloseable {
 
   @Override
   void close();
+
+/** One that is no more than a work queue. */
+static Controller of(WorkQueue<?> work, int workers) {
+  return new Controller() {
+    @Override
+    public void start() {
+      work.start(workers);
+    }
+
+    @Override
+    public void close() {
+      work.close();
+    }
+  };
+}
 }

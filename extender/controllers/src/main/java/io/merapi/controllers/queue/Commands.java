@@ -10,18 +10,10 @@ import java.util.List;
 
 /** Which Commands are for queues, and the order in which they were given. */
 final class Commands {
-  /** Timestamps are in whole seconds. Within one, resource versions tell, which are numbers. */
-  private static final Comparator<Command> OLDEST_FIRST =
-      Comparator.comparing(
-          Command::getMetadata,
-          Comparator.comparing(ObjectMeta::getCreationTimestamp)
-              .thenComparingInt(metadata -> metadata.getResourceVersion().length())
-              .thenComparing(ObjectMeta::getResourceVersion));
-
   private Commands() {}
 
   static List<Command> toServe(Collection<Command> commands) {
-    return commands.stream().filter(Commands::awaitsService).sorted(OLDEST_FIRST).toList();
+    return commands.stream().filter(Commands::awaitsService).sorted(Command.OLDEST_FIRST).toList();
   }
 
   /** One that a finalizer keeps after its deletion has been served, or was taken back. */

@@ -1,5 +1,9 @@
 package io.merapi.server.eviction;
 
+import java.time.Instant;
+import io.merapi.api.batch.JobNames;
+import io.merapi.kube.MergePatch;
+
 import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Status;
@@ -78,7 +82,20 @@ final class LiveEvictionApi implements EvictionApi {
 
   @Override
   public Optional<Refusal> evict(PodRef pod) {
-    return post(pod, "");
+    return findLive(pod).flatMap(this::mark).or(() -> post(pod, ""));
+  }
+
+  /** Tells a Job's controller, even one that starts later, whose eviction this is. */
+  private Optional<Refusal> mark(Pod pod) {
+    try {
+      if (pod.hasFinalizer(JobNames.TRACKING)) {
+        MergePatch.of(pod).set(Instant.now().toString(), "metadata", "annotations", JobNames.EVICTION_ORDERED).apply(client);
+      }
+      return Optional.empty();
+    } catch (KubernetesClientException failure) {
+      // A webhook that forbids the mark must not thereby protect the pod.
+      return Optional.of(refusalOf(Pods.refOf(pod), failure)).filter(refusal -> refusal.kind() == Refusal.Kind.PASSING && !Failures.isGone(failure));
+    }
   }
 
   private Optional<Refusal> post(PodRef pod, String query) {

@@ -1,5 +1,9 @@
 package io.merapi.sandbox.simulator;
 
+import java.util.Comparator;
+import io.merapi.api.batch.JobNames;
+import java.util.stream.Stream;
+
 import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -79,7 +83,7 @@ final class PodRunner {
       } else if (fresh) {
         write(pod, PodStatuses.running(pod, Instant.now()));
       } else if (runs) {
-        ending(pod).ifPresent(ending -> endInTime(pod, started.orElseThrow(), ending));
+        Stream.concat(ending(pod).stream(), deadline(pod).stream()).min(Comparator.comparing(Ending::after)).ifPresent(ending -> endInTime(pod, started.orElseThrow(), ending));
       }
     } catch (KubernetesClientException failure) {
       if (!Failures.isGone(failure)) {
@@ -98,6 +102,10 @@ final class PodRunner {
     }
   }
 
+  private static Optional<Ending> deadline(Pod pod) {
+    return Optional.ofNullable(pod.getSpec().getActiveDeadlineSeconds()).map(seconds -> new Ending(Duration.ofSeconds(seconds), KILLED_BY_SIGTERM));
+  }
+
   private Optional<Ending> ending(Pod pod) {
     try {
       return Ending.of(pod);
@@ -111,7 +119,7 @@ final class PodRunner {
   }
 
   private void remove(Pod pod, boolean live) {
-    if (live && pod.hasFinalizer(JOB_FINALIZER)) {
+    if (live && (pod.hasFinalizer(JOB_FINALIZER) || pod.hasFinalizer(JobNames.TRACKING))) {
       // A Job may hold on to its pod until the pod has ended.
       write(pod, PodStatuses.ended(pod, KILLED_BY_SIGTERM, Instant.now()));
     } else if (!Long.valueOf(0).equals(pod.getMetadata().getDeletionGracePeriodSeconds())) {

@@ -63,7 +63,7 @@ final class PodStatuses {
       initContainers.add(status);
     }
     return new PodStatusBuilder(pod.getStatus())
-        .withPhase(phase)
+        .withPhase(phase).withObservedGeneration(pod.getMetadata().getGeneration())
         .withStartTime(start.toString())
         .withInitContainerStatuses(initContainers)
         .withContainerStatuses(

@@ -1,0 +1,47 @@
+package io.merapi.controllers.job;
+
+import java.util.concurrent.ConcurrentHashMap;
+import io.micrometer.core.instrument.DistributionSummary;
+import java.time.Duration;
+import java.time.Instant;
+import io.merapi.api.batch.Job;
+import io.merapi.api.batch.JobPhase;
+import java.util.Locale;
+import java.util.Map;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.Optional;
+
+/** Volcano's metrics of jobs. */
+final class JobMetrics {
+  private final MeterRegistry registry;
+  private final DistributionSummary podCreation;
+  private final Map<JobKey, Meter> outcomes = new ConcurrentHashMap<>();
+
+  JobMetrics(MeterRegistry registry) {
+    this.registry = registry;
+    podCreation = DistributionSummary.builder("volcano_controller_job_to_pod_creation_latency_milliseconds")
+        .description("The time from a job's creation to that of each pod of its first attempt")
+        .serviceLevelObjectives(50, 100, 250, 500, 1000, 2500, 5000, 10_000, 30_000, 60_000)
+        .register(registry);
+  }
+
+  void countPod(Job job, Instant now) {
+    if (job.getStatus().retryCount() == 0 && job.getStatus().version() == 0) {
+      Times.parse(job.getMetadata().getCreationTimestamp()).ifPresent(created -> podCreation.record((double) Duration.between(created, now).toMillis()));
+    }
+  }
+
+  /** A series lasts as long as its job. As a counter it would be given the ending _total. */
+  void show(Job job) {
+    JobPhase phase = job.getStatus().phase();
+    if (phase == JobPhase.COMPLETED || phase == JobPhase.FAILED) {
+      outcomes.computeIfAbsent(JobKey.of(job), key ->
+          Gauge.builder("volcano_job_%s_phase_count".formatted(phase.name().toLowerCase(Locale.ROOT)), () -> 1)
+              .tag("job_name", key.toString()).tag("queue_name", job.getSpec().queue()).register(registry));
+    }
+  }
+
+  void forget(Job job) {
+    Optional.ofNullable(outcomes.remove(JobKey.of(job))).ifPresent(registry::remove);
+  }
+}

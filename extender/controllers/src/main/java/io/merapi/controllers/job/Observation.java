@@ -1,0 +1,48 @@
+package io.merapi.controllers.job;
+
+import io.merapi.api.bus.Command;
+import io.merapi.api.Fault;
+import java.time.Instant;
+import io.merapi.api.batch.Job;
+import io.merapi.api.batch.JobSpec;
+import io.merapi.api.batch.JobStatus;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.merapi.api.scheduling.PodGroup;
+import java.util.Set;
+
+/**
+ * All that one step of a job's life depends on.
+ *
+ * @param job with its defaults applied
+ * @param faults nothing is made for a job that has any
+ * @param needs what one pod of each task asks for, highest priority first; empty if there are faults
+ * @param expected slots whose pods have been created, but not yet seen
+ * @param missingClaims the names of those of its claims that do not exist
+ * @param command the oldest that waits
+ * @param setback why the last attempt to make something failed
+ */
+record Observation(
+    Job job,
+    List<Fault> faults,
+    List<TaskNeeds> needs,
+    List<Member> members,
+    Slots expected,
+    @Nullable PodGroup group,
+    Set<String> missingClaims,
+    @Nullable Command command,
+    @Nullable Note setback,
+    Instant now) {
+  JobSpec spec() {
+    return job.getSpec();
+  }
+
+  JobStatus status() {
+    return job.getStatus();
+  }
+
+  /** A group that a user made under the job's name is used as it is, and never changed. */
+  boolean ownsGroup() {
+    return group != null && Job.ownerOf(group).isPresent();
+  }
+}

@@ -1,0 +1,38 @@
+package io.merapi.controllers.job;
+
+import java.time.temporal.ChronoUnit;
+import java.time.Duration;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+
+/** Times as Kubernetes writes them, in whole seconds. */
+final class Times {
+  private Times() {}
+
+  static Optional<Instant> parse(@Nullable String text) {
+    try {
+      return Optional.ofNullable(text).map(Instant::parse);
+    } catch (DateTimeParseException _) {
+      return Optional.empty();
+    }
+  }
+
+  static String format(Instant time) {
+    return time.truncatedTo(ChronoUnit.SECONDS).toString();
+  }
+
+  /** As Go does, such as {@code 1h0m5s}. */
+  static String format(Duration duration) {
+    if (duration.toHours() > 0) {
+      return "%dh%dm%ds".formatted(duration.toHours(), duration.toMinutesPart(), duration.toSecondsPart());
+    }
+    return duration.toMinutes() > 0
+        ? "%dm%ds".formatted(duration.toMinutes(), duration.toSecondsPart())
+        : Math.max(0, duration.toSeconds()) + "s";
+  }
+
+  static Instant roundUp(Instant time) {
+    return time.minusNanos(1).truncatedTo(ChronoUnit.SECONDS).plusSeconds(1);
+  }
+}
