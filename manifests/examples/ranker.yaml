@@ -1,4 +1,4 @@
-# Three 8-GPU workers that must share a rack (tier 1).
+# Three 8-GPU workers that must share a rack (tier 1), as Kubernetes' own Job with a PodGroup.
 apiVersion: scheduling.volcano.sh/v1beta1
 kind: PodGroup
 metadata:

@@ -38,7 +38,7 @@ final class JobGroup {
   /** Not created, for the sake of {@code dependsOn}. */
   private final Slots held;
 
-  /** Failed for good, beside pods that are still to be placed. */
+  /** Failed, and not being replaced. */
   private final Slots lost;
 
   private JobGroup(Observation observed, Roster roster) {
@@ -46,8 +46,7 @@ final class JobGroup {
     spec = observed.spec();
     done = roster.succeeded().minus(Roster.slotsOf(observed.members().stream().filter(member -> !member.terminating())));
     held = roster.vacant().within(spec.tasks().stream().filter(task -> !roster.mayStart(task)).map(Slots::of).reduce(Slots.NONE, Slots::plus));
-    boolean placing = !roster.vacant().minus(held).isEmpty() || !observed.expected().isEmpty() || !roster.standingIn(Member.Phase.PENDING).isEmpty();
-    lost = placing ? roster.standingIn(Member.Phase.FAILED) : Slots.NONE;
+    lost = roster.standingIn(Member.Phase.FAILED);
   }
 
   static PodGroup wanted(Observation observed, Roster roster) {
@@ -66,6 +65,7 @@ final class JobGroup {
 
   private static Map<String, String> overlay(Map<String, String> below, Map<String, String> above) {
     Map<String, String> result = new HashMap<>(below);
+    result.remove(Names.WAITING_HINT);
     result.putAll(above);
     return result;
   }
@@ -77,6 +77,8 @@ final class JobGroup {
     if (spec.runningEstimate() != null) {
       annotations.put(Names.RUNNING_ESTIMATE, spec.runningEstimate());
     }
+    Optional.ofNullable(observed.setback()).filter(setback -> setback.reason().equals(Note.FAILED_CREATE))
+        .ifPresent(refusal -> annotations.put(Names.WAITING_HINT, refusal.message()));
     PodGroup group = new PodGroup();
     group.setMetadata(new ObjectMetaBuilder().withNamespace(job.getMetadata().getNamespace()).withName(JobNames.podGroup(job))
         .withLabels(Metadata.labels(job)).withAnnotations(annotations).withOwnerReferences(job.asOwner()).build());
@@ -120,8 +122,9 @@ final class JobGroup {
     for (boolean beyondMinimum : List.of(false, true)) {
       for (TaskNeeds needs : observed.needs()) {
         TaskSpec task = needs.task();
-        int minimum = Math.max(0, task.minimum() - done.countIn(task));
-        long count = Math.min(left, beyondMinimum ? task.replicas() - done.countIn(task) - minimum : minimum);
+        int possible = supplyOf(task) + held.countIn(task);
+int minimum = Math.clamp(task.minimum() - done.countIn(task), 0, possible);
+        long count = Math.min(left, beyondMinimum ? possible - minimum : minimum);
         if (count > 0) {
           needs.amounts().forEach((name, amount) -> total.merge(name, saturated(amount, count), JobGroup::sum));
           left -= count;

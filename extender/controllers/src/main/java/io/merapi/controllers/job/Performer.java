@@ -79,7 +79,7 @@ final class Performer {
       case Effect.CreateClaim _, Effect.NameClaims _ -> Claims.ERROR;
       case Effect.CreateGroup _, Effect.UpdateGroup _ -> "PodGroupError";
       case Effect.Provide _ -> "PluginError";
-      default -> "FailedCreate";
+      default -> Note.FAILED_CREATE;
     };
   }
 

@@ -1,5 +1,7 @@
 package io.merapi.sandbox.cluster;
 
+import io.merapi.api.batch.Job;
+
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
@@ -49,7 +51,7 @@ public final class GangTable {
       for (PodGroupCondition condition : group.getStatus().conditions()) {
         if (PodGroupCondition.UNSCHEDULABLE.equals(condition.type())
             && "True".equals(condition.status())) {
-          reasons.append("\n%s waits: %s\n".formatted(key, condition.message()));
+          reasons.append("\n%s waits: %s\n".formatted(nameOf(group), condition.message()));
         }
       }
     }
@@ -61,7 +63,7 @@ public final class GangTable {
         pods.stream().map(pod -> pod.getSpec().getNodeName()).filter(Objects::nonNull).toList();
     var phase = group.getStatus().phase();
     return List.of(
-        Watch.key(group),
+        nameOf(group),
         group.getSpec().queue(),
         limit(group.getSpec().networkTopology()),
         phase == null
@@ -70,6 +72,11 @@ public final class GangTable {
         nodes.size() + "/" + pods.size(),
         list(nodes.stream().filter(racks::containsKey).map(racks::get)),
         list(nodes.stream()));
+  }
+
+  /** A Job's group goes by the Job's shorter name. */
+  private static String nameOf(PodGroup group) {
+    return Job.ownerOf(group).map(job -> Watch.key(group.getMetadata().getNamespace(), job.getName())).orElse(Watch.key(group));
   }
 
   private static String groupKey(Pod pod) {
