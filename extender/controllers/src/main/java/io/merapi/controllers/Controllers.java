@@ -1,11 +1,10 @@
 package io.merapi.controllers;
 
-import io.merapi.controllers.job.Strays;
-
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.controllers.base.Controller;
 import io.merapi.controllers.base.Facilities;
+import io.merapi.controllers.job.Strays;
 import io.merapi.controllers.plugin.JobPlugins;
 import io.merapi.controllers.podgroup.AutomaticPodGroups;
 import io.merapi.controllers.podgroup.GroupNameAnnotator;
@@ -36,7 +35,10 @@ public final class Controllers implements AutoCloseable {
     KubernetesClient client = facilities.client();
     Watches watches = facilities.watches();
     EventRecorder events = facilities.events();
-    workloads = jobPlugins == null ? List.of(Strays.ofAllJobs(facilities)) : WorkloadControllers.of(facilities, jobPlugins);
+    workloads =
+        jobPlugins == null
+            ? List.of(Strays.ofAllJobs(facilities))
+            : WorkloadControllers.of(facilities, jobPlugins);
     Predicate<Pod> ours = pod -> schedulerNames.contains(pod.getSpec().getSchedulerName());
     queues = new BuiltInQueues(client, watches);
     queueController = new QueueController(client, watches, events);

@@ -1,15 +1,14 @@
 package io.merapi.api.bus;
 
-import java.util.Comparator;
-import io.fabric8.kubernetes.api.model.ObjectMeta;
-
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.kubernetes.api.model.Namespaced;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Version;
 import io.merapi.api.schema.Model;
+import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
 /** A request to act on another object, deleted by whoever serves it. It has no spec or status. */
@@ -28,8 +27,6 @@ public final class Command extends CustomResource<Void, Void> implements Namespa
           Comparator.comparing(ObjectMeta::getCreationTimestamp)
               .thenComparingInt(metadata -> metadata.getResourceVersion().length())
               .thenComparing(ObjectMeta::getResourceVersion));
-
-
 
   @JsonPropertyDescription("What to do, such as OpenQueue or CloseQueue.")
   private @Nullable String action;

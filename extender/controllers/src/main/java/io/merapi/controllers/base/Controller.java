@@ -12,18 +12,18 @@ public interface Controller extends AutoCloseable {
   @Override
   void close();
 
-/** One that is no more than a work queue. */
-static Controller of(WorkQueue<?> work, int workers) {
-  return new Controller() {
-    @Override
-    public void start() {
-      work.start(workers);
-    }
+  /** One that is no more than a work queue. */
+  static Controller of(WorkQueue<?> work, int workers) {
+    return new Controller() {
+      @Override
+      public void start() {
+        work.start(workers);
+      }
 
-    @Override
-    public void close() {
-      work.close();
-    }
-  };
-}
+      @Override
+      public void close() {
+        work.close();
+      }
+    };
+  }
 }

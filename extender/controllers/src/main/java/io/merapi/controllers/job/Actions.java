@@ -1,17 +1,18 @@
 package io.merapi.controllers.job;
 
-import java.util.function.BiFunction;
-import java.util.stream.Collectors;
-import io.merapi.api.bus.Command;
-import io.merapi.api.numa.IdSet;
+import static java.util.Objects.requireNonNullElse;
+
 import io.merapi.api.batch.JobAction;
 import io.merapi.api.batch.JobEvent;
 import io.merapi.api.batch.JobPhase;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import java.util.stream.Stream;
 import io.merapi.api.batch.TaskSpec;
-import static java.util.Objects.requireNonNullElse;
+import io.merapi.api.bus.Command;
+import io.merapi.api.numa.IdSet;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What each action of a policy or a Command does to a job's status. */
 final class Actions {
@@ -29,8 +30,15 @@ final class Actions {
 
   void obey(Command command) {
     draft.noteServed(command);
-    String subject = "Command %s (%s)".formatted(command.getMetadata().getName(), requireNonNullElse(command.getAction(), "no action"));
-    String cause = Stream.of(subject, command.getReason(), command.getMessage()).filter(text -> text != null && !text.isBlank()).collect(Collectors.joining(": "));
+    String subject =
+        "Command %s (%s)"
+            .formatted(
+                command.getMetadata().getName(),
+                requireNonNullElse(command.getAction(), "no action"));
+    String cause =
+        Stream.of(subject, command.getReason(), command.getMessage())
+            .filter(text -> text != null && !text.isBlank())
+            .collect(Collectors.joining(": "));
     JobAction action = JobAction.parse(command.getAction()).orElse(null);
     String refusal = "SyncJob".equals(command.getAction()) ? null : refusalOf(action);
     if (refusal != null) {
@@ -39,14 +47,22 @@ final class Actions {
     }
     draft.tell(Note.normal(JobEvent.COMMAND_ISSUED.toString(), cause));
     if (action != null) {
-      perform(action, draft.roster().all(), false, Note.normal(JobEvent.COMMAND_ISSUED.toString(), cause));
+      perform(
+          action,
+          draft.roster().all(),
+          false,
+          Note.normal(JobEvent.COMMAND_ISSUED.toString(), cause));
     }
   }
 
   /** An earlier action of the same step may have left it nothing to do. */
   void fire(Trigger trigger) {
     if (draft.isActive() && !draft.isOutOfRetries() && !restarted.containsAll(trigger.slots())) {
-      perform(trigger.action(), trigger.slots(), trigger.free(), Note.normal(trigger.event().toString(), trigger.cause(observed.job())));
+      perform(
+          trigger.action(),
+          trigger.slots(),
+          trigger.free(),
+          Note.normal(trigger.event().toString(), trigger.cause(observed.job())));
     }
   }
 
@@ -61,7 +77,9 @@ final class Actions {
   }
 
   private void perform(JobAction action, Slots slots, boolean free, Note why) {
-    draft.tell(Note.normal(EXECUTE, "Start to execute action %s, for %s".formatted(action, why.message())));
+    draft.tell(
+        Note.normal(
+            EXECUTE, "Start to execute action %s, for %s".formatted(action, why.message())));
     Roster roster = draft.roster();
     switch (action) {
       case ABORT_JOB -> draft.enter(JobPhase.ABORTING, why);
@@ -98,19 +116,28 @@ final class Actions {
   }
 
   private Slots partitionsOf(Slots slots) {
-    return widen(slots, (task, indexes) -> {
-      if (task.partitionPolicy() == null) {
-        return Slots.of(task);
-      }
-      int size = Math.max(1, task.partitionPolicy().partitionSize());
-      Set<Integer> hit = indexes.stream().mapToObj(index -> index / size).collect(Collectors.toSet());
-      return Slots.of(Slots.of(task).stream().filter(slot -> hit.contains(slot.index() / size)));
-    });
+    return widen(
+        slots,
+        (task, indexes) -> {
+          if (task.partitionPolicy() == null) {
+            return Slots.of(task);
+          }
+          int size = Math.max(1, task.partitionPolicy().partitionSize());
+          Set<Integer> hit =
+              indexes.stream().mapToObj(index -> index / size).collect(Collectors.toSet());
+          return Slots.of(
+              Slots.of(task).stream().filter(slot -> hit.contains(slot.index() / size)));
+        });
   }
 
   private Slots widen(Slots slots, BiFunction<TaskSpec, IdSet, Slots> widening) {
     return slots.byTask().entrySet().stream()
-        .flatMap(entry -> observed.spec().task(entry.getKey()).map(task -> widening.apply(task, entry.getValue())).stream())
+        .flatMap(entry ->
+            observed
+                .spec()
+                .task(entry.getKey())
+                .map(task -> widening.apply(task, entry.getValue()))
+                .stream())
         .reduce(Slots.NONE, Slots::plus);
   }
 }

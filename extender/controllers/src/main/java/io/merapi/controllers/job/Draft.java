@@ -1,17 +1,18 @@
 package io.merapi.controllers.job;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
+import io.merapi.api.batch.JobPhase;
+import io.merapi.api.batch.JobStatus;
 import io.merapi.api.bus.Command;
 import java.time.Duration;
 import java.time.Instant;
-import io.merapi.api.batch.JobPhase;
-import io.merapi.api.batch.JobStatus;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /** The next status of a job, while one step works it out. It starts by taking note of the pods. */
 final class Draft {
@@ -42,8 +43,13 @@ final class Draft {
     timers = ledger.timers();
     lastCommand = ledger.lastCommand();
     retiredGroup = ledger.retiredGroup().equals(groupUid()) ? ledger.retiredGroup() : "";
-    doomed = ledger.doomed().within(Roster.slotsOf(observed.members().stream()).plus(observed.expected()));
-    Slots successes = Roster.slotsOf(observed.members().stream().filter(member -> member.phase() == Member.Phase.SUCCEEDED));
+    doomed =
+        ledger
+            .doomed()
+            .within(Roster.slotsOf(observed.members().stream()).plus(observed.expected()));
+    Slots successes =
+        Roster.slotsOf(
+            observed.members().stream().filter(member -> member.phase() == Member.Phase.SUCCEEDED));
     succeeded = ledger.succeeded().plus(successes.minus(doomed));
     if (observed.faults().isEmpty()) {
       succeeded = succeeded.within(Slots.of(observed.spec()));
@@ -145,29 +151,49 @@ final class Draft {
     boolean entered = phase != before.state().phase();
     String since = entered ? Times.format(observed.now()) : before.state().lastTransitionTime();
     Counts counts = Counts.isFinal(before) ? Counts.of(before) : Counts.of(observed, roster);
-    Map<String, String> entries = Counts.isFinal(before) ? ledgerOfFinished() : ledger().writtenInto(before.controlledResources());
+    Map<String, String> entries =
+        Counts.isFinal(before)
+            ? ledgerOfFinished()
+            : ledger().writtenInto(before.controlledResources());
     return new JobStatus(
         new JobStatus.State(phase, reason, message, since),
         phase.finished() && !entered ? before.minAvailable() : observed.spec().minAvailable(),
-        counts.pending(), counts.running(), counts.succeeded(), counts.failed(), counts.terminating(), counts.unknown(), counts.byTask(),
-        version, retryCount,
-        entered && (phase.finished() || phase == JobPhase.RESTARTING) ? age() : before.runningDuration(),
+        counts.pending(),
+        counts.running(),
+        counts.succeeded(),
+        counts.failed(),
+        counts.terminating(),
+        counts.unknown(),
+        counts.byTask(),
+        version,
+        retryCount,
+        entered && (phase.finished() || phase == JobPhase.RESTARTING)
+            ? age()
+            : before.runningDuration(),
         Claims.recordedIn(entries, observed),
-        entered ? conditionsWith(new JobStatus.Condition(phase.toString(), since)) : before.conditions());
+        entered
+            ? conditionsWith(new JobStatus.Condition(phase.toString(), since))
+            : before.conditions());
   }
 
   /** A job that Volcano finished has no ledger, and is not worth a write to give it one. */
   private Map<String, String> ledgerOfFinished() {
     Ledger old = Ledger.of(observed.status());
-    return new Ledger(old.succeeded(), doomed, timers, retiredGroup, lastCommand).writtenInto(observed.status().controlledResources());
+    return new Ledger(old.succeeded(), doomed, timers, retiredGroup, lastCommand)
+        .writtenInto(observed.status().controlledResources());
   }
 
   private List<JobStatus.Condition> conditionsWith(JobStatus.Condition latest) {
-    return Stream.concat(observed.status().conditions().stream().filter(condition -> !latest.status().equals(condition.status())), Stream.of(latest)).toList();
+    return Stream.concat(
+            observed.status().conditions().stream()
+                .filter(condition -> !latest.status().equals(condition.status())),
+            Stream.of(latest))
+        .toList();
   }
 
   private String age() {
-    Instant created = Times.parse(observed.job().getMetadata().getCreationTimestamp()).orElse(observed.now());
+    Instant created =
+        Times.parse(observed.job().getMetadata().getCreationTimestamp()).orElse(observed.now());
     return Times.format(Duration.between(created, observed.now()));
   }
 

@@ -1,11 +1,11 @@
 package io.merapi.controllers.job;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.merapi.api.batch.JobVolume;
+import io.merapi.api.scheduling.PodGroup;
 import java.util.List;
 import java.util.Map;
-import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
-import io.merapi.api.scheduling.PodGroup;
 
 /** A change to an object other than the job's status. Each can be repeated without harm. */
 sealed interface Effect {

@@ -1,18 +1,19 @@
 package io.merapi.controllers.job;
 
-import java.util.ArrayList;
-import java.time.Instant;
+import static java.util.Objects.requireNonNull;
+
 import io.merapi.api.batch.JobPhase;
 import io.merapi.api.batch.JobStatus;
+import io.merapi.api.batch.TaskSpec;
+import io.merapi.api.scheduling.PodGroup;
+import io.merapi.api.scheduling.PodGroupStatus;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.merapi.api.scheduling.PodGroup;
-import io.merapi.api.scheduling.PodGroupStatus;
 import java.util.stream.Stream;
-import io.merapi.api.batch.TaskSpec;
-import static java.util.Objects.requireNonNull;
 
 /** What it takes to make the cluster agree with a job's new status. */
 final class Effects {
@@ -40,24 +41,32 @@ final class Effects {
     }
     // A pod that outlives its group would be told that it has none.
     boolean stopped = !pods.containsValue(Effect.Care.DELETE) && observed.expected().isEmpty();
-    if (stopped && observed.ownsGroup() && (!draft.isActive() || !ledger.retiredGroup().isEmpty())) {
+    if (stopped
+        && observed.ownsGroup()
+        && (!draft.isActive() || !ledger.retiredGroup().isEmpty())) {
       effects.add(new Effect.Delete(requireNonNull(observed.group())));
     }
-    if (stopped && !draft.isActive() && status.controlledResources().keySet().stream().anyMatch(Ledger::isOfPlugins)) {
+    if (stopped
+        && !draft.isActive()
+        && status.controlledResources().keySet().stream().anyMatch(Ledger::isOfPlugins)) {
       effects.add(new Effect.Withdraw());
     }
-    expiry().ifPresent(time -> {
-      if (time.isAfter(observed.now())) {
-        draft.wakeAt(time);
-      } else {
-        effects.add(new Effect.Delete(observed.job()));
-      }
-    });
+    expiry()
+        .ifPresent(time -> {
+          if (time.isAfter(observed.now())) {
+            draft.wakeAt(time);
+          } else {
+            effects.add(new Effect.Delete(observed.job()));
+          }
+        });
     return effects;
   }
 
   List<Effect> building() {
-    if (!draft.isActive() || draft.phase() == JobPhase.RESTARTING || !observed.faults().isEmpty() || !Claims.awaited(observed).isEmpty()) {
+    if (!draft.isActive()
+        || draft.phase() == JobPhase.RESTARTING
+        || !observed.faults().isEmpty()
+        || !Claims.awaited(observed).isEmpty()) {
       return List.of();
     }
     List<Effect> claims = Claims.effects(observed);
@@ -66,13 +75,17 @@ final class Effects {
     }
     PodGroup group = observed.group();
     PodGroup wanted = JobGroup.wanted(observed, roster);
-    boolean usable = group != null && ledger.retiredGroup().isEmpty() && !group.isMarkedForDeletion();
-    List<Slot> slots = usable && mayCreatePods(requireNonNull(group), wanted) ? slotsToFill() : List.of();
+    boolean usable =
+        group != null && ledger.retiredGroup().isEmpty() && !group.isMarkedForDeletion();
+    List<Slot> slots =
+        usable && mayCreatePods(requireNonNull(group), wanted) ? slotsToFill() : List.of();
 
     List<Effect> effects = new ArrayList<>();
     String generation = String.valueOf(observed.job().getMetadata().getGeneration());
     // Also before each new pod, which could not start if someone had deleted the objects.
-    if (!observed.spec().plugins().isEmpty() && (!slots.isEmpty() || !generation.equals(status.controlledResources().get(Ledger.PROVIDED)))) {
+    if (!observed.spec().plugins().isEmpty()
+        && (!slots.isEmpty()
+            || !generation.equals(status.controlledResources().get(Ledger.PROVIDED)))) {
       effects.add(new Effect.Provide());
     }
     if (group == null) {
@@ -86,10 +99,14 @@ final class Effects {
     return effects;
   }
 
-  /** The scheduler must know of a raised minimum before it sees the pods, or it could place a part of them. */
+  /**
+   * The scheduler must know of a raised minimum before it sees the pods, or it could place a part
+   * of them.
+   */
   private boolean mayCreatePods(PodGroup group, PodGroup wanted) {
     PodGroupStatus.Phase phase = group.getStatus().phase();
-    return phase != null && phase != PodGroupStatus.Phase.PENDING
+    return phase != null
+        && phase != PodGroupStatus.Phase.PENDING
         && (!observed.ownsGroup() || group.getSpec().minMember() >= wanted.getSpec().minMember());
   }
 
@@ -115,10 +132,15 @@ final class Effects {
     if (!member.terminating() && !draft.isActive() && !member.phase().ended()) {
       // A container that restarts in place has the logs that tell why the job failed.
       boolean evidence = draft.phase() == JobPhase.FAILED && member.restarts() > 0;
-      return evidence ? Optional.of(Effect.Care.EXPIRE).filter(_ -> !member.expiring()) : Optional.of(Effect.Care.DELETE);
+      return evidence
+          ? Optional.of(Effect.Care.EXPIRE).filter(_ -> !member.expiring())
+          : Optional.of(Effect.Care.DELETE);
     }
-    boolean watched = draft.isActive() && !member.terminating() && member.phase() != Member.Phase.SUCCEEDED;
-    return watched == member.tracked() ? Optional.empty() : Optional.of(watched ? Effect.Care.TRACK : Effect.Care.RELEASE);
+    boolean watched =
+        draft.isActive() && !member.terminating() && member.phase() != Member.Phase.SUCCEEDED;
+    return watched == member.tracked()
+        ? Optional.empty()
+        : Optional.of(watched ? Effect.Care.TRACK : Effect.Care.RELEASE);
   }
 
   private Optional<Instant> expiry() {

@@ -1,18 +1,19 @@
 package io.merapi.controllers.job;
 
+import static java.util.Objects.requireNonNull;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.merapi.api.batch.Job;
 import io.merapi.api.bus.Command;
-import java.util.function.Consumer;
 import io.merapi.controllers.base.Controller;
 import io.merapi.controllers.base.Facilities;
-import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.merapi.kube.Watch;
+import io.merapi.kube.WorkQueue;
 import java.util.HashMap;
-import io.merapi.api.batch.Job;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.merapi.kube.Watch;
-import io.merapi.kube.WorkQueue;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Consumer;
 
 /** The Commands that wait for each job. It deletes those whose job does not exist. */
 final class JobCommands {
@@ -30,10 +31,16 @@ final class JobCommands {
   /** Starts to listen. */
   Controller follow() {
     WorkQueue<String> work = new WorkQueue<>("job-commands", this::review);
-    facilities.watches().of(Command.class).listen((before, after) -> {
-      Optional.ofNullable(before).flatMap(this::remove).ifPresent(work::add);
-      Optional.ofNullable(after).filter(command -> !command.isMarkedForDeletion()).flatMap(this::add).ifPresent(work::add);
-    });
+    facilities
+        .watches()
+        .of(Command.class)
+        .listen((before, after) -> {
+          Optional.ofNullable(before).flatMap(this::remove).ifPresent(work::add);
+          Optional.ofNullable(after)
+              .filter(command -> !command.isMarkedForDeletion())
+              .flatMap(this::add)
+              .ifPresent(work::add);
+        });
     jobs.listen((before, after) -> {
       if (after == null && !waitingFor(Watch.key(requireNonNull(before))).isEmpty()) {
         work.add(Watch.key(before));
@@ -42,11 +49,17 @@ final class JobCommands {
     return Controller.of(work, 2);
   }
 
-  /** The one that was served last stays the next until it is seen to be gone, so none is served twice. */
+  /**
+   * The one that was served last stays the next until it is seen to be gone, so none is served
+   * twice.
+   */
   Optional<Command> next(Job job) {
-    List<Command> waiting = waitingFor(Watch.key(job)).stream().filter(command -> isFor(command, job)).toList();
+    List<Command> waiting =
+        waitingFor(Watch.key(job)).stream().filter(command -> isFor(command, job)).toList();
     String last = waiting.isEmpty() ? "" : Ledger.of(job.getStatus()).lastCommand();
-    return waiting.stream().filter(command -> last.equals(command.getMetadata().getUid())).findFirst()
+    return waiting.stream()
+        .filter(command -> last.equals(command.getMetadata().getUid()))
+        .findFirst()
         .or(() -> waiting.stream().min(Command.OLDEST_FIRST));
   }
 
@@ -63,10 +76,24 @@ final class JobCommands {
   /** Asks the API server, since the job may be newer than the cache. */
   private void dropIfOrphaned(Command command) {
     String name = requireNonNull(command.getTarget()).name();
-    Job job = facilities.client().resources(Job.class).inNamespace(command.getMetadata().getNamespace()).withName(name).get();
-    if ((job == null || !isFor(command, job)) && !facilities.client().resource(command).lockResourceVersion().delete().isEmpty()) {
-      facilities.events().warning(command, Actions.COMMAND_REFUSED,
-          job == null ? "there is no job " + name : "it is for another job named %s, as the UID in its target tells".formatted(name));
+    Job job =
+        facilities
+            .client()
+            .resources(Job.class)
+            .inNamespace(command.getMetadata().getNamespace())
+            .withName(name)
+            .get();
+    if ((job == null || !isFor(command, job))
+        && !facilities.client().resource(command).lockResourceVersion().delete().isEmpty()) {
+      facilities
+          .events()
+          .warning(
+              command,
+              Actions.COMMAND_REFUSED,
+              job == null
+                  ? "there is no job " + name
+                  : "it is for another job named %s, as the UID in its target tells"
+                      .formatted(name));
     }
   }
 
@@ -76,22 +103,31 @@ final class JobCommands {
 
   private synchronized Optional<String> add(Command command) {
     Optional<String> job = jobOf(command);
-    job.ifPresent(key -> byJob.computeIfAbsent(key, _ -> new HashMap<>()).put(command.getMetadata().getUid(), command));
+    job.ifPresent(key ->
+        byJob
+            .computeIfAbsent(key, _ -> new HashMap<>())
+            .put(command.getMetadata().getUid(), command));
     return job;
   }
 
   private synchronized Optional<String> remove(Command command) {
     Optional<String> job = jobOf(command);
-    job.ifPresent(key -> byJob.computeIfPresent(key, (_, commands) -> {
-      commands.remove(command.getMetadata().getUid());
-      return commands.isEmpty() ? null : commands;
-    }));
+    job.ifPresent(key ->
+        byJob.computeIfPresent(
+            key,
+            (_, commands) -> {
+              commands.remove(command.getMetadata().getUid());
+              return commands.isEmpty() ? null : commands;
+            }));
     return job;
   }
 
   private static Optional<String> jobOf(Command command) {
     return Optional.ofNullable(command.getTarget())
-        .filter(target -> target.kind().equals(HasMetadata.getKind(Job.class)) && target.apiVersion().equals(HasMetadata.getApiVersion(Job.class)) && !target.name().isBlank())
+        .filter(target ->
+            target.kind().equals(HasMetadata.getKind(Job.class))
+                && target.apiVersion().equals(HasMetadata.getApiVersion(Job.class))
+                && !target.name().isBlank())
         .map(target -> Watch.key(command.getMetadata().getNamespace(), target.name()));
   }
 

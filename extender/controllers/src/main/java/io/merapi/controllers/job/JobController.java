@@ -1,26 +1,27 @@
 package io.merapi.controllers.job;
 
-import io.merapi.api.bus.Command;
-import java.util.concurrent.ConcurrentHashMap;
-import io.merapi.controllers.base.Controller;
-import io.merapi.controllers.base.Deferred;
-import java.time.Duration;
-import io.merapi.controllers.base.Facilities;
-import io.merapi.kube.Failures;
-import java.time.Instant;
-import java.time.InstantSource;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.merapi.api.batch.Job;
 import io.merapi.api.batch.JobNames;
+import io.merapi.api.bus.Command;
+import io.merapi.controllers.base.Controller;
+import io.merapi.controllers.base.Deferred;
+import io.merapi.controllers.base.Facilities;
 import io.merapi.controllers.plugin.JobPlugins;
-import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.merapi.kube.Failures;
+import io.merapi.kube.Watch;
+import io.merapi.kube.WorkQueue;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import io.fabric8.kubernetes.api.model.Pod;
-import io.merapi.kube.Watch;
-import io.merapi.kube.WorkQueue;
-import static java.util.Objects.requireNonNullElse;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Runs Jobs: it observes one, asks its {@link Lifecycle} for a step, and has that performed. */
 public final class JobController implements Controller {
@@ -47,11 +48,15 @@ public final class JobController implements Controller {
     Watch<Pod> podWatch = facilities.watches().of(Pod.class);
     JobMetrics metrics = new JobMetrics(facilities.metrics());
     JobCommands commands = new JobCommands(facilities, work::add);
-    commandFeed = Deferred.of(facilities, "Commands for Jobs", List.of(Command.class), commands::follow);
+    commandFeed =
+        Deferred.of(facilities, "Commands for Jobs", List.of(Command.class), commands::follow);
     observer = new Observer(facilities, plugins, pods, commands, work::add);
-    performer = new Performer(facilities, plugins, new PodWriter(facilities.client(), podWatch, pods), metrics);
+    performer =
+        new Performer(
+            facilities, plugins, new PodWriter(facilities.client(), podWatch, pods), metrics);
     strays = new Strays(facilities, this::isStray);
-    podWatch.listen((before, after) -> pods.update(before, after).forEach(job -> work.addAfter(job, GATHERING)));
+    podWatch.listen((before, after) ->
+        pods.update(before, after).forEach(job -> work.addAfter(job, GATHERING)));
     jobs.listen((before, after) -> {
       if (after == null) {
         metrics.forget(requireNonNull(before));
@@ -68,7 +73,8 @@ public final class JobController implements Controller {
   }
 
   public static Controller of(Facilities facilities, JobPlugins plugins) {
-    return Deferred.of(facilities, "Jobs", List.of(Job.class), () -> new JobController(facilities, plugins));
+    return Deferred.of(
+        facilities, "Jobs", List.of(Job.class), () -> new JobController(facilities, plugins));
   }
 
   @Override
@@ -102,7 +108,8 @@ public final class JobController implements Controller {
     Observation observed = observer.observe(memory);
     Step step = Lifecycle.step(observed);
     step.wake().ifPresent(time -> wakeAt(key, time));
-    if (!observed.expected().isEmpty() || step.building().stream().anyMatch(Effect.CreatePods.class::isInstance)) {
+    if (!observed.expected().isEmpty()
+        || step.building().stream().anyMatch(Effect.CreatePods.class::isInstance)) {
       work.addAfter(key, PodIndex.PATIENCE);
     }
     try {
@@ -122,19 +129,33 @@ public final class JobController implements Controller {
   }
 
   private void wakeAt(JobKey key, Instant time) {
-    // Far-off times are approached in stages, as a timer counts nanoseconds and the clock can be set.
-    work.addAfter(key, Duration.ofMillis(Math.clamp(Duration.between(clock.instant(), time).toMillis() + 1, 1, Duration.ofHours(1).toMillis())));
+    // Far-off times are approached in stages, as a timer counts nanoseconds and the clock can be
+    // set.
+    work.addAfter(
+        key,
+        Duration.ofMillis(
+            Math.clamp(
+                Duration.between(clock.instant(), time).toMillis() + 1,
+                1,
+                Duration.ofHours(1).toMillis())));
   }
 
   private void forget(JobKey key) {
     memories.remove(key);
     observer.forget(key);
     pods.stopExpecting(key);
-    pods.snapshot(key).members().stream().filter(Member::tracked).map(Member::slot)
-        .forEach(slot -> strays.review(Watch.key(key.namespace(), JobNames.pod(key.name(), slot.task(), slot.index()))));
+    pods.snapshot(key).members().stream()
+        .filter(Member::tracked)
+        .map(Member::slot)
+        .forEach(slot ->
+            strays.review(
+                Watch.key(key.namespace(), JobNames.pod(key.name(), slot.task(), slot.index()))));
   }
 
   private boolean isStray(Pod pod) {
-    return JobKey.ownerOf(pod).filter(job -> Slot.of(job.name(), pod.getMetadata().getName()).isPresent()).flatMap(job -> job.findIn(jobs)).isEmpty();
+    return JobKey.ownerOf(pod)
+        .filter(job -> Slot.of(job.name(), pod.getMetadata().getName()).isPresent())
+        .flatMap(job -> job.findIn(jobs))
+        .isEmpty();
   }
 }

@@ -1,20 +1,24 @@
 package io.merapi.controllers.job;
 
-import java.util.Collections;
-import java.time.Duration;
-import io.merapi.api.Fault;
-import java.util.function.Function;
-import java.time.Instant;
-import io.merapi.api.batch.Job;
-import io.merapi.api.batch.JobSpec;
-import java.util.List;
-import java.util.Map;
-import io.merapi.api.Metadata;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import static java.util.Objects.requireNonNull;
 
-/** What is worth keeping of a job between steps, though none of it must survive. One thread uses it at a time. */
+import io.merapi.api.Fault;
+import io.merapi.api.Metadata;
+import io.merapi.api.batch.Job;
+import io.merapi.api.batch.JobSpec;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is worth keeping of a job between steps, though none of it must survive. One thread uses it
+ * at a time.
+ */
 final class JobMemory {
   private static final Duration FIRST_PAUSE = Duration.ofMillis(500);
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
@@ -26,17 +30,25 @@ final class JobMemory {
   private Instant nextAttempt = Instant.MIN;
 
   /** All that follows from one version of the spec and the annotations. */
-  record Reading(@Nullable Long generation, Map<String, String> annotations, JobSpec spec, List<Fault> faults, List<TaskNeeds> needs) {}
+  record Reading(
+      @Nullable Long generation,
+      Map<String, String> annotations,
+      JobSpec spec,
+      List<Fault> faults,
+      List<TaskNeeds> needs) {}
 
   JobMemory(Job job) {
     newest = job;
   }
 
-  /** The watch can lag behind our own writes. Resource versions of one object are rising numbers. */
+  /**
+   * The watch can lag behind our own writes. Resource versions of one object are rising numbers.
+   */
   Job see(Job job) {
     String known = newest.getMetadata().getResourceVersion();
     String seen = job.getMetadata().getResourceVersion();
-    if (seen.length() > known.length() || (seen.length() == known.length() && seen.compareTo(known) > 0)) {
+    if (seen.length() > known.length()
+        || (seen.length() == known.length() && seen.compareTo(known) > 0)) {
       newest = job;
     }
     return newest;
@@ -48,7 +60,9 @@ final class JobMemory {
   }
 
   Reading read(Function<Job, Reading> reader) {
-    if (reading == null || !Objects.equals(reading.generation(), newest.getMetadata().getGeneration()) || !reading.annotations().equals(Metadata.annotations(newest))) {
+    if (reading == null
+        || !Objects.equals(reading.generation(), newest.getMetadata().getGeneration())
+        || !reading.annotations().equals(Metadata.annotations(newest))) {
       reading = reader.apply(newest);
       nextAttempt = Instant.MIN;
     }
@@ -75,7 +89,9 @@ final class JobMemory {
 
   void noteSetback(Note cause, Instant now) {
     setback = cause;
-    pause = Collections.min(List.of(pause.isZero() ? FIRST_PAUSE : pause.multipliedBy(2), LONGEST_PAUSE));
+    pause =
+        Collections.min(
+            List.of(pause.isZero() ? FIRST_PAUSE : pause.multipliedBy(2), LONGEST_PAUSE));
     nextAttempt = now.plus(pause);
   }
 

@@ -1,15 +1,17 @@
 package io.merapi.controllers.job;
 
-import java.util.concurrent.ConcurrentHashMap;
-import io.micrometer.core.instrument.DistributionSummary;
-import java.time.Duration;
-import java.time.Instant;
 import io.merapi.api.batch.Job;
 import io.merapi.api.batch.JobPhase;
+import io.micrometer.core.instrument.DistributionSummary;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Locale;
 import java.util.Map;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Volcano's metrics of jobs. */
 final class JobMetrics {
@@ -19,15 +21,18 @@ final class JobMetrics {
 
   JobMetrics(MeterRegistry registry) {
     this.registry = registry;
-    podCreation = DistributionSummary.builder("volcano_controller_job_to_pod_creation_latency_milliseconds")
-        .description("The time from a job's creation to that of each pod of its first attempt")
-        .serviceLevelObjectives(50, 100, 250, 500, 1000, 2500, 5000, 10_000, 30_000, 60_000)
-        .register(registry);
+    podCreation =
+        DistributionSummary.builder("volcano_controller_job_to_pod_creation_latency_milliseconds")
+            .description("The time from a job's creation to that of each pod of its first attempt")
+            .serviceLevelObjectives(50, 100, 250, 500, 1000, 2500, 5000, 10_000, 30_000, 60_000)
+            .register(registry);
   }
 
   void countPod(Job job, Instant now) {
     if (job.getStatus().retryCount() == 0 && job.getStatus().version() == 0) {
-      Times.parse(job.getMetadata().getCreationTimestamp()).ifPresent(created -> podCreation.record((double) Duration.between(created, now).toMillis()));
+      Times.parse(job.getMetadata().getCreationTimestamp())
+          .ifPresent(
+              created -> podCreation.record((double) Duration.between(created, now).toMillis()));
     }
   }
 
@@ -35,9 +40,15 @@ final class JobMetrics {
   void show(Job job) {
     JobPhase phase = job.getStatus().phase();
     if (phase == JobPhase.COMPLETED || phase == JobPhase.FAILED) {
-      outcomes.computeIfAbsent(JobKey.of(job), key ->
-          Gauge.builder("volcano_job_%s_phase_count".formatted(phase.name().toLowerCase(Locale.ROOT)), () -> 1)
-              .tag("job_name", key.toString()).tag("queue_name", job.getSpec().queue()).register(registry));
+      outcomes.computeIfAbsent(
+          JobKey.of(job),
+          key ->
+              Gauge.builder(
+                      "volcano_job_%s_phase_count".formatted(phase.name().toLowerCase(Locale.ROOT)),
+                      () -> 1)
+                  .tag("job_name", key.toString())
+                  .tag("queue_name", job.getSpec().queue())
+                  .register(registry));
     }
   }
 

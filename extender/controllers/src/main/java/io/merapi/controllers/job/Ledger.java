@@ -1,23 +1,24 @@
 package io.merapi.controllers.job;
 
-import java.util.stream.Collectors;
-import java.util.function.Function;
 import io.merapi.api.batch.JobStatus;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /**
- * What the controller must remember of a job. It lies in {@code status.controlledResources}, so that
- * one write both decides a thing and records it.
+ * What the controller must remember of a job. It lies in {@code status.controlledResources}, so
+ * that one write both decides a thing and records it.
  *
  * @param doomed slots whose present pods are to be deleted, for a restart
  * @param timers actions that wait for their time-outs
  * @param retiredGroup the UID of a PodGroup that is to be deleted, or empty
  * @param lastCommand the UID of the Command that was served last, or empty
  */
-record Ledger(Slots succeeded, Slots doomed, List<Trigger> timers, String retiredGroup, String lastCommand) {
+record Ledger(
+    Slots succeeded, Slots doomed, List<Trigger> timers, String retiredGroup, String lastCommand) {
   /** The generation of the job for which the plugins' objects were last made. */
   static final String PROVIDED = "merapi.io/provided";
 
@@ -33,7 +34,11 @@ record Ledger(Slots succeeded, Slots doomed, List<Trigger> timers, String retire
     return new Ledger(
         read(entries.getOrDefault(SUCCEEDED, ""), Slots::parse).orElse(Slots.NONE),
         read(entries.getOrDefault(DOOMED, ""), Slots::parse).orElse(Slots.NONE),
-        entries.getOrDefault(TIMERS, "").lines().flatMap(line -> read(line, Trigger::parse).stream()).toList(),
+        entries
+            .getOrDefault(TIMERS, "")
+            .lines()
+            .flatMap(line -> read(line, Trigger::parse).stream())
+            .toList(),
         entries.getOrDefault(RETIRED_GROUP, ""),
         entries.getOrDefault(LAST_COMMAND, ""));
   }

@@ -1,22 +1,25 @@
 package io.merapi.controllers.job;
 
-import java.util.stream.Collectors;
-import io.merapi.api.bus.Command;
-import java.time.Duration;
+import static java.util.Objects.requireNonNullElse;
+
 import io.merapi.api.Fault;
-import java.time.Instant;
+import io.merapi.api.Metadata;
 import io.merapi.api.batch.JobNames;
 import io.merapi.api.batch.JobPhase;
 import io.merapi.api.batch.JobSpec;
 import io.merapi.api.batch.JobStatus;
-import java.util.List;
-import io.merapi.api.Metadata;
-import java.util.Optional;
+import io.merapi.api.bus.Command;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.PodGroupCondition;
-import static java.util.Objects.requireNonNullElse;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
 
-/** A job's life, as a pure function. One step enters at most one phase, so that each can be seen. */
+/**
+ * A job's life, as a pure function. One step enters at most one phase, so that each can be seen.
+ */
 final class Lifecycle {
   /** A new job waits this long for its gang before it says so, since most never need to. */
   private static final Duration BRIEF_WAIT = Duration.ofSeconds(2);
@@ -94,8 +97,11 @@ final class Lifecycle {
 
   private void endRestart() {
     if (draft.isOutOfRetries()) {
-      fail(Note.warning("RetriesExhausted",
-          "maxRetry is %d, and the last retry was for %s".formatted(spec.maxRetry(), draft.message().orElse("a restart"))));
+      fail(
+          Note.warning(
+              "RetriesExhausted",
+              "maxRetry is %d, and the last retry was for %s"
+                  .formatted(spec.maxRetry(), draft.message().orElse("a restart"))));
     } else if (spec.replicas() - draft.roster().blocked().size() >= spec.minAvailable()) {
       draft.enter(JobPhase.PENDING);
     }
@@ -120,29 +126,52 @@ final class Lifecycle {
   private Optional<Note> shortfall() {
     Slots succeeded = draft.roster().succeeded();
     int needed = Math.max(spec.minAvailable(), requireNonNullElse(spec.minSuccess(), 0));
-    Optional<String> ofTask = spec.tasks().stream()
-        .filter(task -> spec.minAvailable() >= spec.sumOfTaskMinimums() && succeeded.countIn(task) < task.minimum())
-        .map(task -> "%d pods of task %s succeeded, and it needs %d".formatted(succeeded.countIn(task), task.name(), task.minimum()))
-        .findFirst();
+    Optional<String> ofTask =
+        spec.tasks().stream()
+            .filter(task ->
+                spec.minAvailable() >= spec.sumOfTaskMinimums()
+                    && succeeded.countIn(task) < task.minimum())
+            .map(task ->
+                "%d pods of task %s succeeded, and it needs %d"
+                    .formatted(succeeded.countIn(task), task.name(), task.minimum()))
+            .findFirst();
     return ofTask
-        .or(() -> succeeded.size() < needed ? Optional.of("%d pods succeeded, and the job needs %d".formatted(succeeded.size(), needed)) : Optional.empty())
+        .or(() ->
+            succeeded.size() < needed
+                ? Optional.of(
+                    "%d pods succeeded, and the job needs %d".formatted(succeeded.size(), needed))
+                : Optional.empty())
         .map(message -> Note.warning("TooFewSuccesses", message));
   }
 
   /** Why a job that has not ended can come to no good. */
   private Optional<Note> hopelessness() {
     Roster roster = draft.roster();
-    Optional<Note> crashLoop = Metadata.annotation(observed.job(), JobNames.MAX_CONTAINER_RESTARTS)
-        .filter(text -> text.matches("0*[1-9]\\d{0,8}")).map(Integer::valueOf)
-        .flatMap(limit -> roster.standing().stream().filter(member -> member.restarts() >= limit).findFirst())
-        .map(member -> Note.warning("TooManyRestarts", "the containers of pod %s have restarted %d times, which %s does not allow"
-            .formatted(member.slot().podName(observed.job()), member.restarts(), JobNames.MAX_CONTAINER_RESTARTS)));
+    Optional<Note> crashLoop =
+        Metadata.annotation(observed.job(), JobNames.MAX_CONTAINER_RESTARTS)
+            .filter(text -> text.matches("0*[1-9]\\d{0,8}"))
+            .map(Integer::valueOf)
+            .flatMap(limit ->
+                roster.standing().stream().filter(member -> member.restarts() >= limit).findFirst())
+            .map(member ->
+                Note.warning(
+                    "TooManyRestarts",
+                    "the containers of pod %s have restarted %d times, which %s does not allow"
+                        .formatted(
+                            member.slot().podName(observed.job()),
+                            member.restarts(),
+                            JobNames.MAX_CONTAINER_RESTARTS)));
     Slots vacant = roster.vacant();
-    return crashLoop.or(() -> spec.tasks().stream()
-        .filter(task -> observed.faults().isEmpty() && draft.ledger().timers().isEmpty())
-        .filter(task -> vacant.countIn(task) > 0 && !roster.mayEverStart(task))
-        .map(task -> Note.warning("DependencyFailed", "task %s can never start, as too many of the pods that it depends on have failed".formatted(task.name())))
-        .findFirst());
+    return crashLoop.or(() ->
+        spec.tasks().stream()
+            .filter(task -> observed.faults().isEmpty() && draft.ledger().timers().isEmpty())
+            .filter(task -> vacant.countIn(task) > 0 && !roster.mayEverStart(task))
+            .map(task ->
+                Note.warning(
+                    "DependencyFailed",
+                    "task %s can never start, as too many of the pods that it depends on have failed"
+                        .formatted(task.name())))
+            .findFirst());
   }
 
   private void explainWait() {
@@ -155,25 +184,44 @@ final class Lifecycle {
 
   private Optional<Note> obstacle() {
     if (!observed.faults().isEmpty()) {
-      return Optional.of(Note.warning("InvalidSpec", observed.faults().stream().map(Fault::toString).collect(Collectors.joining("; "))));
+      return Optional.of(
+          Note.warning(
+              "InvalidSpec",
+              observed.faults().stream().map(Fault::toString).collect(Collectors.joining("; "))));
     }
-    return Claims.awaited(observed).stream().findFirst()
-        .map(name -> Note.warning(Claims.ERROR, "PersistentVolumeClaim %s does not exist".formatted(name)))
+    return Claims.awaited(observed).stream()
+        .findFirst()
+        .map(name ->
+            Note.warning(Claims.ERROR, "PersistentVolumeClaim %s does not exist".formatted(name)))
         .or(() -> Optional.ofNullable(observed.setback()))
         .or(this::unplaced);
   }
 
   private Optional<Note> unplaced() {
     PodGroup group = observed.group();
-    if (group == null || draft.phase() != JobPhase.PENDING || observed.status().state().phase() != JobPhase.PENDING) {
+    if (group == null
+        || draft.phase() != JobPhase.PENDING
+        || observed.status().state().phase() != JobPhase.PENDING) {
       return Optional.empty();
     }
-    Optional<Note> note = group.getStatus().conditions().stream()
-        .filter(condition -> PodGroupCondition.UNSCHEDULABLE.equals(condition.type()) && "True".equals(condition.status()))
-        .map(condition -> Note.warning("PodGroupPending", "PodGroup %s:%s unschedulable, reason: %s"
-            .formatted(group.getMetadata().getNamespace(), group.getMetadata().getName(), condition.message())))
-        .findFirst();
-    Instant worthTelling = Times.parse(observed.status().state().lastTransitionTime()).orElse(Instant.EPOCH).plus(BRIEF_WAIT);
+    Optional<Note> note =
+        group.getStatus().conditions().stream()
+            .filter(condition ->
+                PodGroupCondition.UNSCHEDULABLE.equals(condition.type())
+                    && "True".equals(condition.status()))
+            .map(condition ->
+                Note.warning(
+                    "PodGroupPending",
+                    "PodGroup %s:%s unschedulable, reason: %s"
+                        .formatted(
+                            group.getMetadata().getNamespace(),
+                            group.getMetadata().getName(),
+                            condition.message())))
+            .findFirst();
+    Instant worthTelling =
+        Times.parse(observed.status().state().lastTransitionTime())
+            .orElse(Instant.EPOCH)
+            .plus(BRIEF_WAIT);
     if (note.isPresent() && worthTelling.isAfter(observed.now())) {
       draft.wakeAt(worthTelling);
       return Optional.empty();

@@ -1,22 +1,23 @@
 package io.merapi.controllers.job;
 
-import java.util.Comparator;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
+
 import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStateTerminated;
 import io.fabric8.kubernetes.api.model.ContainerStatus;
-import java.time.Duration;
-import java.time.Instant;
-import io.merapi.api.batch.JobNames;
-import java.util.List;
-import io.merapi.api.Metadata;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodStatus;
+import io.merapi.api.Metadata;
+import io.merapi.api.batch.JobNames;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNullElseGet;
-import static java.util.Objects.requireNonNullElse;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that a job needs to know of one of its pods.
@@ -28,15 +29,29 @@ import static java.util.Objects.requireNonNullElse;
  * @param changed when it was deleted or ended, or else created
  */
 record Member(
-    String uid, Slot slot, int version, Phase phase, boolean ready, int exitCode, int restarts,
-    boolean tracked, boolean terminating, boolean evictedByUs, boolean expiring, Instant changed) {
+    String uid,
+    Slot slot,
+    int version,
+    Phase phase,
+    boolean ready,
+    int exitCode,
+    int restarts,
+    boolean tracked,
+    boolean terminating,
+    boolean evictedByUs,
+    boolean expiring,
+    Instant changed) {
   static final long EXPIRED_DEADLINE_SECONDS = 1;
 
   /** A mark that is older than this is left from an eviction that did not happen. */
   private static final Duration MARK_LIFETIME = Duration.ofMinutes(1);
 
   enum Phase {
-    PENDING("Pending"), RUNNING("Running"), SUCCEEDED("Succeeded"), FAILED("Failed"), UNKNOWN("Unknown");
+    PENDING("Pending"),
+    RUNNING("Running"),
+    SUCCEEDED("Succeeded"),
+    FAILED("Failed"),
+    UNKNOWN("Unknown");
 
     private final String text;
 
@@ -45,7 +60,10 @@ record Member(
     }
 
     static Phase parse(@Nullable String text) {
-      return Stream.of(values()).filter(phase -> phase.text.equals(text)).findFirst().orElse(PENDING);
+      return Stream.of(values())
+          .filter(phase -> phase.text.equals(text))
+          .findFirst()
+          .orElse(PENDING);
     }
 
     boolean ended() {
@@ -60,32 +78,59 @@ record Member(
 
   static Member of(Pod pod, Slot slot) {
     PodStatus status = requireNonNullElseGet(pod.getStatus(), PodStatus::new);
-    List<ContainerStatus> containers = Stream.concat(status.getContainerStatuses().stream(), status.getInitContainerStatuses().stream()).toList();
-    List<ContainerStateTerminated> ends = containers.stream().map(ContainerStatus::getState).filter(Objects::nonNull)
-        .map(ContainerState::getTerminated).filter(Objects::nonNull).toList();
-    Optional<Instant> ended = ends.stream().flatMap(end -> Times.parse(end.getFinishedAt()).stream()).max(Comparator.naturalOrder());
+    List<ContainerStatus> containers =
+        Stream.concat(
+                status.getContainerStatuses().stream(), status.getInitContainerStatuses().stream())
+            .toList();
+    List<ContainerStateTerminated> ends =
+        containers.stream()
+            .map(ContainerStatus::getState)
+            .filter(Objects::nonNull)
+            .map(ContainerState::getTerminated)
+            .filter(Objects::nonNull)
+            .toList();
+    Optional<Instant> ended =
+        ends.stream()
+            .flatMap(end -> Times.parse(end.getFinishedAt()).stream())
+            .max(Comparator.naturalOrder());
     Optional<Instant> deleted = deletionOf(pod);
     Phase reported = Phase.parse(status.getPhase());
-    Phase phase = reported.ended() && deleted.isPresent() && !endedBeforeDeletion(pod, ended, deleted.get()) ? Phase.RUNNING : reported;
+    Phase phase =
+        reported.ended() && deleted.isPresent() && !endedBeforeDeletion(pod, ended, deleted.get())
+            ? Phase.RUNNING
+            : reported;
     return new Member(
         pod.getMetadata().getUid(),
         slot,
-        Metadata.annotation(pod, JobNames.JOB_VERSION).filter(text -> text.matches("\\d{1,9}")).map(Integer::valueOf).orElse(Integer.MAX_VALUE),
+        Metadata.annotation(pod, JobNames.JOB_VERSION)
+            .filter(text -> text.matches("\\d{1,9}"))
+            .map(Integer::valueOf)
+            .orElse(Integer.MAX_VALUE),
         phase,
-        phase == Phase.RUNNING && status.getContainerStatuses().stream().allMatch(container -> Boolean.TRUE.equals(container.getReady())),
+        phase == Phase.RUNNING
+            && status.getContainerStatuses().stream()
+                .allMatch(container -> Boolean.TRUE.equals(container.getReady())),
         phase == Phase.FAILED ? exitCode(ends) : 0,
-        containers.stream().mapToInt(container -> requireNonNullElse(container.getRestartCount(), 0)).sum(),
+        containers.stream()
+            .mapToInt(container -> requireNonNullElse(container.getRestartCount(), 0))
+            .sum(),
         pod.hasFinalizer(JobNames.TRACKING),
         deleted.isPresent(),
         deleted.filter(time -> isEvictedByUs(pod, time)).isPresent(),
         Objects.equals(pod.getSpec().getActiveDeadlineSeconds(), EXPIRED_DEADLINE_SECONDS),
-        ended.filter(_ -> phase.ended()).or(() -> deleted).or(() -> Times.parse(pod.getMetadata().getCreationTimestamp())).orElse(Instant.EPOCH));
+        ended
+            .filter(_ -> phase.ended())
+            .or(() -> deleted)
+            .or(() -> Times.parse(pod.getMetadata().getCreationTimestamp()))
+            .orElse(Instant.EPOCH));
   }
 
   /** The timestamp itself is the end of the grace period. */
   private static Optional<Instant> deletionOf(Pod pod) {
     return Times.parse(pod.getMetadata().getDeletionTimestamp())
-        .map(deadline -> deadline.minusSeconds(requireNonNullElse(pod.getMetadata().getDeletionGracePeriodSeconds(), 0L)));
+        .map(deadline ->
+            deadline.minusSeconds(
+                requireNonNullElse(pod.getMetadata().getDeletionGracePeriodSeconds(), 0L)));
   }
 
   /**
@@ -98,17 +143,27 @@ record Member(
     }
     Long observed = pod.getStatus().getObservedGeneration();
     Long generation = pod.getMetadata().getGeneration();
-    return observed == null || generation == null ? ended.filter(deleted::isAfter).isPresent() : observed < generation;
+    return (observed == null || generation == null)
+        ? ended.filter(deleted::isAfter).isPresent()
+        : observed < generation;
   }
 
   /** The first container's, or where that did not fail, that of one that did. */
   private static int exitCode(List<ContainerStateTerminated> ends) {
-    return ends.stream().map(ContainerStateTerminated::getExitCode).filter(code -> code != null && code != 0).findFirst().orElse(0);
+    return ends.stream()
+        .map(ContainerStateTerminated::getExitCode)
+        .filter(code -> code != null && code != 0)
+        .findFirst()
+        .orElse(0);
   }
 
   private static boolean isEvictedByUs(Pod pod, Instant deleted) {
-    return Metadata.annotation(pod, JobNames.EVICTION_ORDERED).flatMap(Times::parse)
-            .filter(ordered -> Duration.between(ordered, deleted).abs().compareTo(MARK_LIFETIME) < 0).isPresent()
-        && pod.getStatus().getConditions().stream().anyMatch(condition -> "EvictionByEvictionAPI".equals(condition.getReason()));
+    return Metadata.annotation(pod, JobNames.EVICTION_ORDERED)
+            .flatMap(Times::parse)
+            .filter(
+                ordered -> Duration.between(ordered, deleted).abs().compareTo(MARK_LIFETIME) < 0)
+            .isPresent()
+        && pod.getStatus().getConditions().stream()
+            .anyMatch(condition -> "EvictionByEvictionAPI".equals(condition.getReason()));
   }
 }

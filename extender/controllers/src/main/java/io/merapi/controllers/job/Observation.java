@@ -1,22 +1,23 @@
 package io.merapi.controllers.job;
 
-import io.merapi.api.bus.Command;
 import io.merapi.api.Fault;
-import java.time.Instant;
 import io.merapi.api.batch.Job;
 import io.merapi.api.batch.JobSpec;
 import io.merapi.api.batch.JobStatus;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import io.merapi.api.bus.Command;
 import io.merapi.api.scheduling.PodGroup;
+import java.time.Instant;
+import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that one step of a job's life depends on.
  *
  * @param job with its defaults applied
  * @param faults nothing is made for a job that has any
- * @param needs what one pod of each task asks for, highest priority first; empty if there are faults
+ * @param needs what one pod of each task asks for, highest priority first; empty if there are
+ *     faults
  * @param expected slots whose pods have been created, but not yet seen
  * @param missingClaims the names of those of its claims that do not exist
  * @param command the oldest that waits

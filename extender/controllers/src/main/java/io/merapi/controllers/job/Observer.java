@@ -1,26 +1,29 @@
 package io.merapi.controllers.job;
 
-import java.util.stream.Collectors;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import io.merapi.controllers.base.Facilities;
-import io.merapi.kube.Failures;
+import static java.util.Objects.requireNonNullElse;
+
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
 import io.merapi.api.Fault;
+import io.merapi.api.Metadata;
 import io.merapi.api.batch.Job;
 import io.merapi.api.batch.JobNames;
-import io.merapi.controllers.plugin.JobPlugins;
-import java.util.List;
-import java.util.Map;
-import io.merapi.api.Metadata;
-import java.util.Optional;
-import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.merapi.api.scheduling.PodGroup;
-import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
-import java.util.Set;
-import java.util.stream.Stream;
+import io.merapi.controllers.admission.JobDefaults;
+import io.merapi.controllers.admission.JobRules;
+import io.merapi.controllers.base.Facilities;
+import io.merapi.controllers.plugin.JobPlugins;
+import io.merapi.kube.Failures;
 import io.merapi.kube.Watch;
 import io.merapi.kube.Watches;
-import static java.util.Objects.requireNonNullElse;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Gathers a job's {@link Observation} from the caches, and tells when one may have changed. */
 final class Observer {
@@ -33,7 +36,12 @@ final class Observer {
   private final Watch<PriorityClass> priorities;
   private final Map<String, Set<JobKey>> awaitingClaim = new ConcurrentHashMap<>();
 
-  Observer(Facilities facilities, JobPlugins plugins, PodIndex pods, JobCommands commands, Consumer<JobKey> wake) {
+  Observer(
+      Facilities facilities,
+      JobPlugins plugins,
+      PodIndex pods,
+      JobCommands commands,
+      Consumer<JobKey> wake) {
     this.facilities = facilities;
     this.plugins = plugins;
     this.pods = pods;
@@ -49,7 +57,8 @@ final class Observer {
     });
     claims.listen((_, claim) -> {
       if (claim != null) {
-        Optional.ofNullable(awaitingClaim.remove(Watch.key(claim))).ifPresent(waiting -> waiting.forEach(wake));
+        Optional.ofNullable(awaitingClaim.remove(Watch.key(claim)))
+            .ifPresent(waiting -> waiting.forEach(wake));
       }
     });
   }
@@ -58,10 +67,17 @@ final class Observer {
     JobMemory.Reading reading = memory.read(this::read);
     Job job = memory.defaulted();
     PodIndex.Snapshot snapshot = pods.snapshot(JobKey.of(job));
-    return new Observation(job, reading.faults(), reading.needs(), snapshot.members(), snapshot.expected(),
+    return new Observation(
+        job,
+        reading.faults(),
+        reading.needs(),
+        snapshot.members(),
+        snapshot.expected(),
         groupOf(job).orElse(null),
         Claims.names(job).stream().filter(name -> isMissing(job, name)).collect(Collectors.toSet()),
-        commands.next(job).orElse(null), memory.setback(), facilities.clock().instant());
+        commands.next(job).orElse(null),
+        memory.setback(),
+        facilities.clock().instant());
   }
 
   void forget(JobKey job) {
@@ -75,24 +91,37 @@ final class Observer {
     List<TaskNeeds> needs = List.of();
     try {
       if (faults.isEmpty()) {
-        needs = TaskNeeds.of(job.getSpec(), name -> priorities.get(name).map(PriorityClass::getValue).orElse(0));
+        needs =
+            TaskNeeds.of(
+                job.getSpec(), name -> priorities.get(name).map(PriorityClass::getValue).orElse(0));
       }
     } catch (IllegalArgumentException unreadable) {
       faults = List.of(new Fault("spec.tasks", Failures.describe(unreadable)));
     }
-    return new JobMemory.Reading(stored.getMetadata().getGeneration(), Metadata.annotations(stored), job.getSpec(), faults, needs);
+    return new JobMemory.Reading(
+        stored.getMetadata().getGeneration(),
+        Metadata.annotations(stored),
+        job.getSpec(),
+        faults,
+        needs);
   }
 
   private Optional<PodGroup> groupOf(Job job) {
-    return groups.get(job.getMetadata().getNamespace(), JobNames.podGroup(job))
+    return groups
+        .get(job.getMetadata().getNamespace(), JobNames.podGroup(job))
         .or(() -> groups.get(Watch.key(job)))
-        .filter(group -> Metadata.controller(group).isEmpty() || JobKey.ownerOf(group).equals(Optional.of(JobKey.of(job))));
+        .filter(group ->
+            Metadata.controller(group).isEmpty()
+                || JobKey.ownerOf(group).equals(Optional.of(JobKey.of(job))));
   }
 
   /** Signs up before it looks, so that a claim that comes just then is not missed. */
   private boolean isMissing(Job job, String name) {
     String claim = Watch.key(job.getMetadata().getNamespace(), name);
-    awaitingClaim.merge(claim, Set.of(JobKey.of(job)), (some, more) -> Stream.concat(some.stream(), more.stream()).collect(Collectors.toSet()));
+    awaitingClaim.merge(
+        claim,
+        Set.of(JobKey.of(job)),
+        (some, more) -> Stream.concat(some.stream(), more.stream()).collect(Collectors.toSet()));
     if (claims.get(claim).isEmpty()) {
       return true;
     }
@@ -101,9 +130,12 @@ final class Observer {
   }
 
   private void stopAwaiting(String claim, JobKey job) {
-    awaitingClaim.computeIfPresent(claim, (_, jobs) -> {
-      Set<JobKey> rest = jobs.stream().filter(other -> !other.equals(job)).collect(Collectors.toSet());
-      return rest.isEmpty() ? null : rest;
-    });
+    awaitingClaim.computeIfPresent(
+        claim,
+        (_, jobs) -> {
+          Set<JobKey> rest =
+              jobs.stream().filter(other -> !other.equals(job)).collect(Collectors.toSet());
+          return rest.isEmpty() ? null : rest;
+        });
   }
 }

@@ -1,20 +1,20 @@
 package io.merapi.controllers.job;
 
-import java.util.ArrayList;
-import io.merapi.controllers.base.Facilities;
-import io.merapi.kube.Failures;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import java.util.HashMap;
-import io.merapi.api.batch.Job;
-import io.merapi.controllers.plugin.JobPlugins;
-import io.merapi.api.batch.JobStatus;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.merapi.api.batch.Job;
+import io.merapi.api.batch.JobStatus;
+import io.merapi.api.scheduling.PodGroup;
+import io.merapi.controllers.base.Facilities;
+import io.merapi.controllers.plugin.JobPlugins;
+import io.merapi.kube.Failures;
+import io.merapi.kube.MergePatch;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.merapi.kube.MergePatch;
-import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
-import io.merapi.api.scheduling.PodGroup;
 
 /** Carries out steps against the API server. */
 final class Performer {
@@ -64,10 +64,13 @@ final class Performer {
       try {
         apply(effect, memory);
       } catch (RuntimeException failure) {
-        if (Failures.isConflict(failure) && !Failures.describe(failure).contains("already exists")) {
+        if (Failures.isConflict(failure)
+            && !Failures.describe(failure).contains("already exists")) {
           throw failure;
         }
-        memory.noteSetback(Note.warning(reasonOf(effect), Failures.describe(failure)), facilities.clock().instant());
+        memory.noteSetback(
+            Note.warning(reasonOf(effect), Failures.describe(failure)),
+            facilities.clock().instant());
         return;
       }
     }
@@ -88,11 +91,21 @@ final class Performer {
     switch (effect) {
       case Effect.Tend(var cares) -> pods.tend(job, cares);
       case Effect.CreatePods(var slots, String group) ->
-          pods.create(JobKey.of(job), slots, new PodFactory(job, group, plugins.outfitter(job)), () -> metrics.countPod(job, facilities.clock().instant()));
+          pods.create(
+              JobKey.of(job),
+              slots,
+              new PodFactory(job, group, plugins.outfitter(job)),
+              () -> metrics.countPod(job, facilities.clock().instant()));
       case Effect.CreateGroup(PodGroup group) -> createIfAbsent(group);
-      case Effect.UpdateGroup(PodGroup group, PodGroup wanted) -> JobGroup.patch(group, wanted).apply(client);
+      case Effect.UpdateGroup(PodGroup group, PodGroup wanted) ->
+          JobGroup.patch(group, wanted).apply(client);
       case Effect.CreateClaim(PersistentVolumeClaim claim) -> createIfAbsent(claim);
-      case Effect.NameClaims(var volumes) -> memory.see(MergePatch.of(memory.job()).set(volumes, "spec", "volumes").ifUnchanged().apply(client));
+      case Effect.NameClaims(var volumes) ->
+          memory.see(
+              MergePatch.of(memory.job())
+                  .set(volumes, "spec", "volumes")
+                  .ifUnchanged()
+                  .apply(client));
       case Effect.Provide() -> {
         Map<String, String> entries = new HashMap<>(plugins.provide(job));
         entries.put(Ledger.PROVIDED, String.valueOf(job.getMetadata().getGeneration()));
@@ -117,7 +130,8 @@ final class Performer {
     Map<String, String> after = new HashMap<>(before);
     after.keySet().removeIf(Ledger::isOfPlugins);
     after.putAll(entries);
-    commit(memory, MergePatch.of(memory.job()).change(before, after, "status", "controlledResources"));
+    commit(
+        memory, MergePatch.of(memory.job()).change(before, after, "status", "controlledResources"));
   }
 
   private void commit(JobMemory memory, MergePatch<Job> patch) {

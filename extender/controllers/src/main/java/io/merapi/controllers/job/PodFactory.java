@@ -1,29 +1,38 @@
 package io.merapi.controllers.job;
 
-import io.merapi.api.schema.Absent;
-import java.util.ArrayList;
-import java.util.HashMap;
-import io.merapi.api.batch.Job;
-import io.merapi.api.batch.JobNames;
-import io.merapi.controllers.plugin.JobPlugins;
-import java.util.List;
-import java.util.Map;
-import io.merapi.api.Metadata;
-import io.merapi.api.Names;
-import org.jspecify.annotations.Nullable;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
-import java.util.Optional;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
+import io.fabric8.kubernetes.api.model.VolumeBuilder;
+import io.fabric8.kubernetes.api.model.VolumeMount;
+import io.fabric8.kubernetes.api.model.VolumeMountBuilder;
+import io.merapi.api.Metadata;
+import io.merapi.api.Names;
+import io.merapi.api.batch.Job;
+import io.merapi.api.batch.JobNames;
 import io.merapi.api.batch.TaskSpec;
+import io.merapi.api.schema.Absent;
+import io.merapi.controllers.plugin.JobPlugins;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Makes a job's pods from its templates. */
 final class PodFactory {
-  private static final List<String> INHERITED_LABELS = List.of(Names.PREEMPTABLE, Names.COOLDOWN_TIME);
+  private static final List<String> INHERITED_LABELS =
+      List.of(Names.PREEMPTABLE, Names.COOLDOWN_TIME);
   private static final List<String> INHERITED_ANNOTATIONS =
-      List.of(Names.PREEMPTABLE, Names.COOLDOWN_TIME, Names.REVOCABLE_ZONE, Names.MIN_AVAILABLE, Names.MAX_UNAVAILABLE);
+      List.of(
+          Names.PREEMPTABLE,
+          Names.COOLDOWN_TIME,
+          Names.REVOCABLE_ZONE,
+          Names.MIN_AVAILABLE,
+          Names.MAX_UNAVAILABLE);
 
   private final Job job;
   private final String group;
@@ -40,10 +49,15 @@ final class PodFactory {
     TaskSpec task = job.getSpec().task(slot.task()).orElseThrow();
     PodTemplateSpec template = task.podTemplate();
     Pod pod = new Pod();
-    pod.setMetadata(new ObjectMetaBuilder()
-        .withNamespace(job.getMetadata().getNamespace()).withName(slot.podName(job))
-        .withOwnerReferences(job.asOwner()).withFinalizers(JobNames.TRACKING)
-        .withLabels(labels(template.getMetadata(), task, slot)).withAnnotations(annotations(template.getMetadata(), task, slot)).build());
+    pod.setMetadata(
+        new ObjectMetaBuilder()
+            .withNamespace(job.getMetadata().getNamespace())
+            .withName(slot.podName(job))
+            .withOwnerReferences(job.asOwner())
+            .withFinalizers(JobNames.TRACKING)
+            .withLabels(labels(template.getMetadata(), task, slot))
+            .withAnnotations(annotations(template.getMetadata(), task, slot))
+            .build());
     PodSpec spec = template.getSpec();
     pod.setSpec(spec);
     if (isUnset(spec.getSchedulerName())) {
@@ -58,16 +72,20 @@ final class PodFactory {
   }
 
   private Map<String, String> labels(ObjectMeta template, TaskSpec task, Slot slot) {
-    Map<String, String> labels = common(template.getLabels(), Metadata.labels(job), INHERITED_LABELS, slot);
+    Map<String, String> labels =
+        common(template.getLabels(), Metadata.labels(job), INHERITED_LABELS, slot);
     labels.put(JobNames.JOB_NAMESPACE, job.getMetadata().getNamespace());
     if (task.partitionPolicy() != null) {
-      labels.put(JobNames.PARTITION_ID, String.valueOf(slot.index() / task.partitionPolicy().partitionSize()));
+      labels.put(
+          JobNames.PARTITION_ID,
+          String.valueOf(slot.index() / task.partitionPolicy().partitionSize()));
     }
     return labels;
   }
 
   private Map<String, String> annotations(ObjectMeta template, TaskSpec task, Slot slot) {
-    Map<String, String> annotations = common(template.getAnnotations(), Metadata.annotations(job), INHERITED_ANNOTATIONS, slot);
+    Map<String, String> annotations =
+        common(template.getAnnotations(), Metadata.annotations(job), INHERITED_ANNOTATIONS, slot);
     if (Metadata.annotations(job).containsKey(Names.MIN_AVAILABLE)) {
       annotations.remove(Names.MAX_UNAVAILABLE);
     }
@@ -81,9 +99,14 @@ final class PodFactory {
     return annotations;
   }
 
-  private Map<String, String> common(@Nullable Map<String, String> ofTemplate, Map<String, String> ofJob, List<String> inherited, Slot slot) {
+  private Map<String, String> common(
+      @Nullable Map<String, String> ofTemplate,
+      Map<String, String> ofJob,
+      List<String> inherited,
+      Slot slot) {
     Map<String, String> entries = new HashMap<>(Absent.asEmpty(ofTemplate));
-    inherited.forEach(key -> Optional.ofNullable(ofJob.get(key)).ifPresent(value -> entries.put(key, value)));
+    inherited.forEach(
+        key -> Optional.ofNullable(ofJob.get(key)).ifPresent(value -> entries.put(key, value)));
     entries.put(JobNames.JOB_NAME, job.getMetadata().getName());
     entries.put(JobNames.QUEUE_NAME, job.getSpec().queue());
     entries.put(Names.TASK_SPEC, slot.task());
@@ -98,10 +121,22 @@ final class PodFactory {
       int first = claims.indexOf(claims.get(index));
       String name = "job-volume-" + first;
       if (first == index) {
-        spec.setVolumes(with(spec.getVolumes(), new VolumeBuilder().withName(name).withNewPersistentVolumeClaim(claims.get(index), null).build()));
+        spec.setVolumes(
+            with(
+                spec.getVolumes(),
+                new VolumeBuilder()
+                    .withName(name)
+                    .withNewPersistentVolumeClaim(claims.get(index), null)
+                    .build()));
       }
-      VolumeMount mount = new VolumeMountBuilder().withName(name).withMountPath(job.getSpec().volumes().get(index).mountPath()).build();
-      spec.getContainers().forEach(container -> container.setVolumeMounts(with(container.getVolumeMounts(), mount)));
+      VolumeMount mount =
+          new VolumeMountBuilder()
+              .withName(name)
+              .withMountPath(job.getSpec().volumes().get(index).mountPath())
+              .build();
+      spec.getContainers()
+          .forEach(
+              container -> container.setVolumeMounts(with(container.getVolumeMounts(), mount)));
     }
   }
 

@@ -1,17 +1,18 @@
 package io.merapi.controllers.job;
 
+import static java.util.Objects.requireNonNull;
+
+import io.fabric8.kubernetes.api.model.Pod;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.fabric8.kubernetes.api.model.Pod;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /** Each job's pods as the watch shows them, and those that have been created but not yet shown. */
 final class PodIndex {
@@ -29,7 +30,9 @@ final class PodIndex {
   }
 
   static Optional<Member> memberOf(Pod pod) {
-    return JobKey.ownerOf(pod).flatMap(job -> Slot.of(job.name(), pod.getMetadata().getName())).map(slot -> Member.of(pod, slot));
+    return JobKey.ownerOf(pod)
+        .flatMap(job -> Slot.of(job.name(), pod.getMetadata().getName()))
+        .map(slot -> Member.of(pod, slot));
   }
 
   /** Returns the jobs to which the change matters. */
@@ -37,16 +40,22 @@ final class PodIndex {
     Optional<JobKey> oldJob = Optional.ofNullable(before).flatMap(JobKey::ownerOf);
     Optional<JobKey> newJob = Optional.ofNullable(after).flatMap(JobKey::ownerOf);
     Set<JobKey> changed = new HashSet<>();
-    oldJob.filter(_ -> !oldJob.equals(newJob)).ifPresent(job -> {
-      Slot.of(job.name(), requireNonNull(before).getMetadata().getName()).ifPresent(slot -> remove(members, job, slot));
-      changed.add(job);
-    });
-    newJob.ifPresent(job -> memberOf(requireNonNull(after)).ifPresent(member -> {
-      remove(expected, job, member.slot());
-      if (!member.equals(members.computeIfAbsent(job, _ -> new HashMap<>()).put(member.slot(), member))) {
-        changed.add(job);
-      }
-    }));
+    oldJob
+        .filter(_ -> !oldJob.equals(newJob))
+        .ifPresent(job -> {
+          Slot.of(job.name(), requireNonNull(before).getMetadata().getName())
+              .ifPresent(slot -> remove(members, job, slot));
+          changed.add(job);
+        });
+    newJob.ifPresent(job ->
+        memberOf(requireNonNull(after))
+            .ifPresent(member -> {
+              remove(expected, job, member.slot());
+              if (!member.equals(
+                  members.computeIfAbsent(job, _ -> new HashMap<>()).put(member.slot(), member))) {
+                changed.add(job);
+              }
+            }));
     return changed;
   }
 
@@ -54,7 +63,9 @@ final class PodIndex {
     Instant now = clock.instant();
     Map<Slot, Instant> deadlines = expected.getOrDefault(job, new HashMap<>());
     deadlines.values().removeIf(deadline -> !deadline.isAfter(now));
-    return new Snapshot(List.copyOf(members.getOrDefault(job, Map.of()).values()), Slots.of(deadlines.keySet().stream()));
+    return new Snapshot(
+        List.copyOf(members.getOrDefault(job, Map.of()).values()),
+        Slots.of(deadlines.keySet().stream()));
   }
 
   /** Call this before creating a pod. False if the slot has one after all. */
@@ -75,9 +86,11 @@ final class PodIndex {
   }
 
   private static <V> void remove(Map<JobKey, Map<Slot, V>> byJob, JobKey job, Slot slot) {
-    byJob.computeIfPresent(job, (_, slots) -> {
-      slots.remove(slot);
-      return slots.isEmpty() ? null : slots;
-    });
+    byJob.computeIfPresent(
+        job,
+        (_, slots) -> {
+          slots.remove(slot);
+          return slots.isEmpty() ? null : slots;
+        });
   }
 }

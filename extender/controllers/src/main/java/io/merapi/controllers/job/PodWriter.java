@@ -1,19 +1,19 @@
 package io.merapi.controllers.job;
 
-import java.util.function.Consumer;
-import io.merapi.kube.Failures;
-import java.util.stream.Gatherers;
-import io.merapi.api.batch.Job;
-import io.merapi.api.batch.JobNames;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.merapi.api.batch.Job;
+import io.merapi.api.batch.JobNames;
+import io.merapi.kube.Failures;
+import io.merapi.kube.MergePatch;
+import io.merapi.kube.Watch;
 import java.util.List;
 import java.util.Map;
-import io.merapi.kube.MergePatch;
 import java.util.Optional;
-import io.fabric8.kubernetes.api.model.Pod;
+import java.util.function.Consumer;
+import java.util.stream.Gatherers;
 import java.util.stream.Stream;
-import io.merapi.kube.Watch;
 
 /** Creates, releases and deletes the pods of jobs. */
 final class PodWriter {
@@ -33,23 +33,32 @@ final class PodWriter {
   }
 
   static Pod release(KubernetesClient client, Pod pod) {
-    return setFinalizers(client, pod, pod.getFinalizers().stream().filter(name -> !name.equals(JobNames.TRACKING)).toList());
+    return setFinalizers(
+        client,
+        pod,
+        pod.getFinalizers().stream().filter(name -> !name.equals(JobNames.TRACKING)).toList());
   }
 
-  /** Starts with one pod and doubles, so that a job whose pods are refused costs one request a try. */
+  /**
+   * Starts with one pod and doubles, so that a job whose pods are refused costs one request a try.
+   */
   void create(JobKey job, List<Slot> slots, PodFactory factory, Runnable afterEach) {
     int count = Math.min(slots.size(), MOST_IN_A_STEP);
     for (int from = 0, size = 1; from < count; from += size, size *= 2) {
-      inParallel(slots.subList(from, Math.min(count, from + size)), slot -> create(job, slot, factory.podFor(slot), afterEach));
+      inParallel(
+          slots.subList(from, Math.min(count, from + size)),
+          slot -> create(job, slot, factory.podFor(slot), afterEach));
     }
   }
 
   void tend(Job job, Map<Member, Effect.Care> cares) {
-    inParallel(cares.entrySet().stream().limit(MOST_IN_A_STEP).toList(), entry ->
-        pods.get(job.getMetadata().getNamespace(), entry.getKey().slot().podName(job))
-            // One that has changed since, by succeeding for one, gets another step.
-            .filter(pod -> PodIndex.memberOf(pod).equals(Optional.of(entry.getKey())))
-            .ifPresent(pod -> tend(pod, entry.getValue())));
+    inParallel(
+        cares.entrySet().stream().limit(MOST_IN_A_STEP).toList(),
+        entry ->
+            pods.get(job.getMetadata().getNamespace(), entry.getKey().slot().podName(job))
+                // One that has changed since, by succeeding for one, gets another step.
+                .filter(pod -> PodIndex.memberOf(pod).equals(Optional.of(entry.getKey())))
+                .ifPresent(pod -> tend(pod, entry.getValue())));
   }
 
   private void create(JobKey job, Slot slot, Pod pod, Runnable afterwards) {
@@ -74,7 +83,9 @@ final class PodWriter {
 
   private boolean isOfJob(Pod pod, JobKey job) {
     try {
-      return Optional.ofNullable(client.resource(pod).get()).flatMap(JobKey::ownerOf).equals(Optional.of(job));
+      return Optional.ofNullable(client.resource(pod).get())
+          .flatMap(JobKey::ownerOf)
+          .equals(Optional.of(job));
     } catch (KubernetesClientException _) {
       return false;
     }
@@ -83,7 +94,11 @@ final class PodWriter {
   private void tend(Pod pod, Effect.Care care) {
     try {
       switch (care) {
-        case TRACK -> setFinalizers(client, pod, Stream.concat(pod.getFinalizers().stream(), Stream.of(JobNames.TRACKING)).toList());
+        case TRACK ->
+            setFinalizers(
+                client,
+                pod,
+                Stream.concat(pod.getFinalizers().stream(), Stream.of(JobNames.TRACKING)).toList());
         case RELEASE -> release(client, pod);
         case DELETE -> delete(pod);
         case EXPIRE -> expire(pod);
@@ -97,12 +112,17 @@ final class PodWriter {
 
   /** Released first, so that our own deletion can never be taken for an eviction. */
   private void delete(Pod pod) {
-    client.resource(pod.hasFinalizer(JobNames.TRACKING) ? release(client, pod) : pod).lockResourceVersion().delete();
+    client
+        .resource(pod.hasFinalizer(JobNames.TRACKING) ? release(client, pod) : pod)
+        .lockResourceVersion()
+        .delete();
   }
 
   private void expire(Pod pod) {
     try {
-      MergePatch.of(pod).set(Member.EXPIRED_DEADLINE_SECONDS, "spec", "activeDeadlineSeconds").apply(client);
+      MergePatch.of(pod)
+          .set(Member.EXPIRED_DEADLINE_SECONDS, "spec", "activeDeadlineSeconds")
+          .apply(client);
     } catch (KubernetesClientException failure) {
       if (Failures.code(failure) / 100 != 4) {
         throw failure;
@@ -118,9 +138,13 @@ final class PodWriter {
 
   /** Tries all, then throws the first failure. */
   private static <T> void inParallel(List<T> items, Consumer<T> write) {
-    List<RuntimeException> failures = items.stream()
-        .gather(Gatherers.mapConcurrent(PARALLEL_REQUESTS, item -> attempt(() -> write.accept(item))))
-        .flatMap(Optional::stream).toList();
+    List<RuntimeException> failures =
+        items.stream()
+            .gather(
+                Gatherers.mapConcurrent(
+                    PARALLEL_REQUESTS, item -> attempt(() -> write.accept(item))))
+            .flatMap(Optional::stream)
+            .toList();
     if (!failures.isEmpty()) {
       throw failures.getFirst();
     }

@@ -1,10 +1,11 @@
 package io.merapi.controllers.job;
 
+import static java.util.Objects.requireNonNull;
+
 import io.merapi.api.batch.JobSpec;
+import io.merapi.api.batch.TaskSpec;
 import java.util.List;
 import java.util.stream.Stream;
-import io.merapi.api.batch.TaskSpec;
-import static java.util.Objects.requireNonNull;
 
 /** Who is in each of a job's slots, given what the job remembers. */
 final class Roster {
@@ -23,7 +24,8 @@ final class Roster {
     members = observed.members();
     all = Slots.of(spec);
     occupied = slotsOf(members.stream()).plus(observed.expected());
-    standing = members.stream().filter(member -> isCurrent(member) && !member.terminating()).toList();
+    standing =
+        members.stream().filter(member -> isCurrent(member) && !member.terminating()).toList();
   }
 
   static Slots slotsOf(Stream<Member> members) {
@@ -64,7 +66,9 @@ final class Roster {
 
   /** The job has a use for its slot, and does not mean to replace it. */
   boolean isCurrent(Member member) {
-    return all.contains(member.slot()) && !doomed.contains(member.slot()) && !succeeded.contains(member.slot());
+    return all.contains(member.slot())
+        && !doomed.contains(member.slot())
+        && !succeeded.contains(member.slot());
   }
 
   boolean isLeaving(Member member) {
@@ -73,18 +77,23 @@ final class Roster {
 
   /** Whether the tasks that this one depends on are ready now. */
   boolean mayStart(TaskSpec task) {
-    return task.dependsOn() == null || dependenciesHold(task, slotsOf(standing.stream().filter(Member::ready)).plus(succeeded));
+    return task.dependsOn() == null
+        || dependenciesHold(task, slotsOf(standing.stream().filter(Member::ready)).plus(succeeded));
   }
 
   /** Whether they still can be, if no failed pod is replaced. */
   boolean mayEverStart(TaskSpec task) {
-    return task.dependsOn() == null || dependenciesHold(task, all.minus(standingIn(Member.Phase.FAILED)));
+    return task.dependsOn() == null
+        || dependenciesHold(task, all.minus(standingIn(Member.Phase.FAILED)));
   }
 
   private boolean dependenciesHold(TaskSpec task, Slots good) {
     TaskSpec.DependsOn dependsOn = requireNonNull(task.dependsOn());
-    List<Boolean> verdicts = dependsOn.name().stream().flatMap(name -> spec.task(name).stream())
-        .map(other -> good.countIn(other) >= other.minimum()).toList();
+    List<Boolean> verdicts =
+        dependsOn.name().stream()
+            .flatMap(name -> spec.task(name).stream())
+            .map(other -> good.countIn(other) >= other.minimum())
+            .toList();
     return !verdicts.contains(false) || (dependsOn.anySuffices() && verdicts.contains(true));
   }
 }

@@ -2,8 +2,8 @@ package io.merapi.controllers.job;
 
 import io.merapi.api.batch.Job;
 import io.merapi.api.batch.JobNames;
-import java.util.regex.Matcher;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The place of one pod in a job. Its pods come and go under one name. */
@@ -19,7 +19,8 @@ record Slot(String task, int index) {
     }
     Matcher parts = NAME.matcher(pod.substring(job.length() + 1));
     return parts.matches()
-        ? Optional.of(new Slot(parts.group(1), Integer.parseInt(parts.group(2)))).filter(slot -> slot.index < MOST_PER_TASK)
+        ? Optional.of(new Slot(parts.group(1), Integer.parseInt(parts.group(2))))
+            .filter(slot -> slot.index < MOST_PER_TASK)
         : Optional.empty();
   }
 

@@ -1,14 +1,14 @@
 package io.merapi.controllers.job;
 
-import java.util.stream.Collectors;
-import io.merapi.api.numa.IdSet;
-import java.util.stream.IntStream;
 import io.merapi.api.batch.JobSpec;
+import io.merapi.api.batch.TaskSpec;
+import io.merapi.api.numa.IdSet;
 import java.util.Map;
 import java.util.SortedMap;
-import java.util.stream.Stream;
-import io.merapi.api.batch.TaskSpec;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A set of slots, written as {@code master=0;worker=0-3,8}. */
 record Slots(SortedMap<String, IdSet> byTask) {
@@ -20,8 +20,13 @@ record Slots(SortedMap<String, IdSet> byTask) {
   }
 
   static Slots of(Stream<Slot> slots) {
-    return new Slots(slots.collect(Collectors.groupingBy(Slot::task, TreeMap::new,
-        Collectors.collectingAndThen(Collectors.toList(), same -> IdSet.of(same.stream().mapToInt(Slot::index))))));
+    return new Slots(
+        slots.collect(
+            Collectors.groupingBy(
+                Slot::task,
+                TreeMap::new,
+                Collectors.collectingAndThen(
+                    Collectors.toList(), same -> IdSet.of(same.stream().mapToInt(Slot::index))))));
   }
 
   static Slots of(TaskSpec task) {
@@ -33,7 +38,9 @@ record Slots(SortedMap<String, IdSet> byTask) {
   }
 
   static Slots range(String task, int from, int until) {
-    return new Slots(new TreeMap<>(Map.of(task, IdSet.of(IntStream.range(from, Math.min(until, Slot.MOST_PER_TASK))))));
+    return new Slots(
+        new TreeMap<>(
+            Map.of(task, IdSet.of(IntStream.range(from, Math.min(until, Slot.MOST_PER_TASK))))));
   }
 
   /** Bad text gives an {@link IllegalArgumentException}. */
@@ -74,7 +81,9 @@ record Slots(SortedMap<String, IdSet> byTask) {
   }
 
   Stream<Slot> stream() {
-    return byTask.entrySet().stream().flatMap(task -> task.getValue().stream().mapToObj(index -> new Slot(task.getKey(), index)));
+    return byTask.entrySet().stream()
+        .flatMap(
+            task -> task.getValue().stream().mapToObj(index -> new Slot(task.getKey(), index)));
   }
 
   Slots plus(Slots other) {
@@ -95,7 +104,9 @@ record Slots(SortedMap<String, IdSet> byTask) {
 
   @Override
   public String toString() {
-    return byTask.entrySet().stream().map(task -> task.getKey() + "=" + task.getValue()).collect(Collectors.joining(";"));
+    return byTask.entrySet().stream()
+        .map(task -> task.getKey() + "=" + task.getValue())
+        .collect(Collectors.joining(";"));
   }
 
   private IdSet indexes(String task) {

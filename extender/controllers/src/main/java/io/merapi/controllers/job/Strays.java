@@ -1,15 +1,15 @@
 package io.merapi.controllers.job;
 
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.merapi.api.batch.JobNames;
 import io.merapi.controllers.base.Controller;
 import io.merapi.controllers.base.Facilities;
 import io.merapi.kube.Failures;
-import io.merapi.api.batch.JobNames;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.api.model.Pod;
-import java.util.function.Predicate;
 import io.merapi.kube.Watch;
 import io.merapi.kube.WorkQueue;
+import java.util.function.Predicate;
 
 /** Takes our finalizer from the pods that no job is waiting to hear of. */
 public final class Strays implements Controller {
@@ -52,7 +52,10 @@ public final class Strays implements Controller {
 
   private void release(String key) {
     try {
-      pods.get(key).filter(pod -> pod.hasFinalizer(JobNames.TRACKING)).filter(isStray).ifPresent(pod -> PodWriter.release(client, pod));
+      pods.get(key)
+          .filter(pod -> pod.hasFinalizer(JobNames.TRACKING))
+          .filter(isStray)
+          .ifPresent(pod -> PodWriter.release(client, pod));
     } catch (KubernetesClientException failure) {
       if (!Failures.isGone(failure)) {
         throw failure;

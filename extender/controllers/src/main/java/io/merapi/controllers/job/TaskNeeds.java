@@ -1,25 +1,25 @@
 package io.merapi.controllers.job;
 
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.ResourceRequirements;
+import io.merapi.api.PodRequests;
+import io.merapi.api.Quantities;
+import io.merapi.api.batch.JobSpec;
+import io.merapi.api.batch.TaskSpec;
 import io.merapi.api.schema.Absent;
 import java.util.Comparator;
-import java.util.function.Consumer;
-import io.fabric8.kubernetes.api.model.Container;
 import java.util.HashMap;
-import io.merapi.api.batch.JobSpec;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import io.fabric8.kubernetes.api.model.Pod;
-import io.merapi.api.PodRequests;
-import io.fabric8.kubernetes.api.model.PodSpec;
-import io.merapi.api.Quantities;
-import io.fabric8.kubernetes.api.model.ResourceRequirements;
 import java.util.Set;
-import java.util.stream.Stream;
-import io.merapi.api.batch.TaskSpec;
-import java.util.function.ToIntFunction;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.ToIntFunction;
+import java.util.stream.Stream;
 
 /**
  * What one pod of a task will ask for.
@@ -33,9 +33,16 @@ record TaskNeeds(TaskSpec task, Map<String, Long> amounts) {
 
   /** Highest priority first. Bad quantities give an {@link IllegalArgumentException}. */
   static List<TaskNeeds> of(JobSpec spec, ToIntFunction<String> priorityOfClass) {
-    ToIntFunction<TaskSpec> priority = task -> Optional.ofNullable(task.podTemplate().getSpec().getPriorityClassName())
-        .or(() -> Optional.ofNullable(spec.priorityClassName())).map(priorityOfClass::applyAsInt).orElse(0);
-    return spec.tasks().stream().sorted(Comparator.comparingInt(priority).reversed()).map(TaskNeeds::of).toList();
+    ToIntFunction<TaskSpec> priority =
+        task ->
+            Optional.ofNullable(task.podTemplate().getSpec().getPriorityClassName())
+                .or(() -> Optional.ofNullable(spec.priorityClassName()))
+                .map(priorityOfClass::applyAsInt)
+                .orElse(0);
+    return spec.tasks().stream()
+        .sorted(Comparator.comparingInt(priority).reversed())
+        .map(TaskNeeds::of)
+        .toList();
   }
 
   static String format(String name, long amount) {
@@ -50,11 +57,12 @@ record TaskNeeds(TaskSpec task, Map<String, Long> amounts) {
           amounts.put(resource, amount);
           amounts.put(REQUESTS + resource, amount);
         });
-    total(task, resources -> resources.setRequests(resources.getLimits())).forEach((resource, amount) -> {
-      if (LIMITED.contains(resource)) {
-        amounts.put(LIMITS + resource, amount);
-      }
-    });
+    total(task, resources -> resources.setRequests(resources.getLimits()))
+        .forEach((resource, amount) -> {
+          if (LIMITED.contains(resource)) {
+            amounts.put(LIMITS + resource, amount);
+          }
+        });
     return new TaskNeeds(task, amounts);
   }
 
@@ -62,8 +70,11 @@ record TaskNeeds(TaskSpec task, Map<String, Long> amounts) {
     Pod pod = new Pod();
     PodSpec spec = task.podTemplate().getSpec();
     pod.setSpec(spec);
-    Stream.concat(Absent.asEmpty(spec.getInitContainers()).stream(), Absent.asEmpty(spec.getContainers()).stream())
-        .map(Container::getResources).filter(Objects::nonNull)
+    Stream.concat(
+            Absent.asEmpty(spec.getInitContainers()).stream(),
+            Absent.asEmpty(spec.getContainers()).stream())
+        .map(Container::getResources)
+        .filter(Objects::nonNull)
         .forEach(resources -> {
           resources.setRequests(new HashMap<>(Absent.asEmpty(resources.getRequests())));
           resources.setLimits(Absent.asEmpty(resources.getLimits()));

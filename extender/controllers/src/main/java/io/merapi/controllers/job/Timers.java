@@ -1,9 +1,9 @@
 package io.merapi.controllers.job;
 
-import java.util.ArrayList;
+import io.merapi.api.batch.JobEvent;
 import java.time.Duration;
 import java.time.Instant;
-import io.merapi.api.batch.JobEvent;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Starts, cancels and rings the time-outs of a job's policies. */
@@ -12,7 +12,8 @@ final class Timers {
 
   /** Leaves those that still wait in the draft, and returns what is due, in the order of acting. */
   static List<Trigger> advance(Observation observed, Draft draft) {
-    List<Policies.Match> matches = Policies.match(observed, draft.roster(), Ledger.of(observed.status()).succeeded());
+    List<Policies.Match> matches =
+        Policies.match(observed, draft.roster(), Ledger.of(observed.status()).succeeded());
     List<Trigger> timers = new ArrayList<>(uncancelled(draft, matches));
     List<Trigger> due = new ArrayList<>();
     for (Policies.Match match : matches) {
@@ -26,7 +27,12 @@ final class Timers {
           due.add(timer);
         }
       } else if (match.timeout().isPositive()) {
-        start(delayed(trigger, Times.roundUp(observed.now().plus(match.timeout()))), match.timeout(), timers, observed, draft);
+        start(
+            delayed(trigger, Times.roundUp(observed.now().plus(match.timeout()))),
+            match.timeout(),
+            timers,
+            observed,
+            draft);
       } else {
         due.add(trigger);
       }
@@ -49,22 +55,36 @@ final class Timers {
 
   private static List<Trigger> uncancelled(Draft draft, List<Policies.Match> matches) {
     Roster roster = draft.roster();
-    Slots troubled = roster.all().minus(roster.succeeded()).minus(roster.standingIn(Member.Phase.RUNNING));
+    Slots troubled =
+        roster.all().minus(roster.succeeded()).minus(roster.standingIn(Member.Phase.RUNNING));
     return draft.ledger().timers().stream()
-        .map(timer -> timer.forSlots(timer.slots().within(isOfPods(timer) ? troubled : roster.all())))
+        .map(timer ->
+            timer.forSlots(timer.slots().within(isOfPods(timer) ? troubled : roster.all())))
         .filter(timer -> !timer.slots().isEmpty())
-        .filter(timer -> isOfPods(timer) || timer.event() == JobEvent.TASK_COMPLETED
-            || matches.stream().anyMatch(match -> isSameEvent(match.trigger(), timer)))
+        .filter(timer ->
+            isOfPods(timer)
+                || timer.event() == JobEvent.TASK_COMPLETED
+                || matches.stream().anyMatch(match -> isSameEvent(match.trigger(), timer)))
         .toList();
   }
 
-  private static void start(Trigger timer, Duration timeout, List<Trigger> timers, Observation observed, Draft draft) {
-    Slots timed = timers.stream().filter(other -> isSameEvent(other, timer)).map(Trigger::slots).reduce(Slots.NONE, Slots::plus);
+  private static void start(
+      Trigger timer, Duration timeout, List<Trigger> timers, Observation observed, Draft draft) {
+    Slots timed =
+        timers.stream()
+            .filter(other -> isSameEvent(other, timer))
+            .map(Trigger::slots)
+            .reduce(Slots.NONE, Slots::plus);
     Slots untimed = timer.slots().minus(timed);
     if (!untimed.isEmpty() && (isOfPods(timer) || timed.isEmpty())) {
       Trigger started = timer.forSlots(untimed);
       timers.add(started);
-      draft.tell(Note.normal(Actions.EXECUTE, "Execute action %s after %s, for %s".formatted(timer.action(), Times.format(timeout), started.cause(observed.job()))));
+      draft.tell(
+          Note.normal(
+              Actions.EXECUTE,
+              "Execute action %s after %s, for %s"
+                  .formatted(
+                      timer.action(), Times.format(timeout), started.cause(observed.job()))));
     }
   }
 

@@ -1,10 +1,11 @@
 package io.merapi.controllers.job;
 
-import java.time.temporal.ChronoUnit;
 import java.time.Duration;
 import java.time.Instant;
-import org.jspecify.annotations.Nullable;
+import java.time.format.DateTimeParseException;
+import java.time.temporal.ChronoUnit;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Times as Kubernetes writes them, in whole seconds. */
 final class Times {
@@ -25,7 +26,8 @@ final class Times {
   /** As Go does, such as {@code 1h0m5s}. */
   static String format(Duration duration) {
     if (duration.toHours() > 0) {
-      return "%dh%dm%ds".formatted(duration.toHours(), duration.toMinutesPart(), duration.toSecondsPart());
+      return "%dh%dm%ds"
+          .formatted(duration.toHours(), duration.toMinutesPart(), duration.toSecondsPart());
     }
     return duration.toMinutes() > 0
         ? "%dm%ds".formatted(duration.toMinutes(), duration.toSecondsPart())

@@ -1,12 +1,12 @@
 package io.merapi.controllers.job;
 
-import java.time.Instant;
 import io.merapi.api.batch.Job;
 import io.merapi.api.batch.JobAction;
 import io.merapi.api.batch.JobEvent;
+import java.time.Instant;
 import java.util.List;
-import java.util.stream.Stream;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * An action that a policy calls for at some time, and why.
@@ -20,13 +20,17 @@ record Trigger(Instant due, JobEvent event, JobAction action, Slots slots, boole
   /** Bad text gives an {@link IllegalArgumentException}. */
   static Trigger parse(String text) {
     String[] words = text.split(" ", -1);
-    Supplier<IllegalArgumentException> bad = () -> new IllegalArgumentException("'%s' is not a timer".formatted(text));
+    Supplier<IllegalArgumentException> bad =
+        () -> new IllegalArgumentException("'%s' is not a timer".formatted(text));
     if (words.length < 4) {
       throw bad.get();
     }
     return new Trigger(
         Times.parse(words[0]).orElseThrow(bad),
-        Stream.of(JobEvent.values()).filter(event -> event.toString().equals(words[1])).findFirst().orElseThrow(bad),
+        Stream.of(JobEvent.values())
+            .filter(event -> event.toString().equals(words[1]))
+            .findFirst()
+            .orElseThrow(bad),
         JobAction.parse(words[2]).orElseThrow(bad),
         Slots.parse(words[3]),
         List.of(words).contains(FREE));
@@ -40,14 +44,20 @@ record Trigger(Instant due, JobEvent event, JobAction action, Slots slots, boole
   String cause(Job job) {
     return switch (event) {
       case UNKNOWN -> "Unknown: a part of the gang runs, and the rest cannot be placed";
-      case TASK_COMPLETED, TASK_FAILED -> "%s of task %s".formatted(event, String.join(", ", slots.byTask().keySet()));
-      default -> "%s of pod %s%s".formatted(event, slots.stream().findFirst().orElseThrow().podName(job),
-          slots.size() > 1 ? " and %d more".formatted(slots.size() - 1) : "");
+      case TASK_COMPLETED, TASK_FAILED ->
+          "%s of task %s".formatted(event, String.join(", ", slots.byTask().keySet()));
+      default ->
+          "%s of pod %s%s"
+              .formatted(
+                  event,
+                  slots.stream().findFirst().orElseThrow().podName(job),
+                  slots.size() > 1 ? " and %d more".formatted(slots.size() - 1) : "");
     };
   }
 
   @Override
   public String toString() {
-    return "%s %s %s %s%s".formatted(Times.format(due), event, action, slots, free ? " " + FREE : "");
+    return "%s %s %s %s%s"
+        .formatted(Times.format(due), event, action, slots, free ? " " + FREE : "");
   }
 }

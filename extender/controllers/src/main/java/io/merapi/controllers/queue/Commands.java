@@ -1,11 +1,9 @@
 package io.merapi.controllers.queue;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.merapi.api.bus.Command;
 import io.merapi.api.scheduling.Queue;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
 
 /** Which Commands are for queues, and the order in which they were given. */

@@ -1,18 +1,21 @@
 package io.merapi.controllers.job;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.merapi.api.batch.JobStatus;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class LedgerTest {
   /** Released jobs hold this, so it must stay readable. */
-  private static final Map<String, String> STORED = Map.of(
-      "merapi.io/succeeded", "master=0;worker=0-3,8",
-      "merapi.io/restarting", "worker=5",
-      "merapi.io/timers", "2027-01-01T00:01:00Z PodEvicted RestartJob worker=6-7 free\n2027-01-01T00:02:00Z TaskCompleted CompleteJob master=0",
-      "merapi.io/retired-group", "group-uid",
-      "merapi.io/last-command", "command-uid");
+  private static final Map<String, String> STORED =
+      Map.of(
+          "merapi.io/succeeded", "master=0;worker=0-3,8",
+          "merapi.io/restarting", "worker=5",
+          "merapi.io/timers",
+              "2027-01-01T00:01:00Z PodEvicted RestartJob worker=6-7 free\n2027-01-01T00:02:00Z TaskCompleted CompleteJob master=0",
+          "merapi.io/retired-group", "group-uid",
+          "merapi.io/last-command", "command-uid");
 
   @Test
   void whatIsStoredIsReadWhole() {
@@ -25,12 +28,21 @@ class LedgerTest {
 
   @Test
   void aSpoiledEntryCostsOnlyItself() {
-    Ledger ledger = read(Map.of("merapi.io/succeeded", "worker=1", "merapi.io/restarting", "worker=9-1", "merapi.io/timers", "soon\n\nx y z w"));
+    Ledger ledger =
+        read(
+            Map.of(
+                "merapi.io/succeeded",
+                "worker=1",
+                "merapi.io/restarting",
+                "worker=9-1",
+                "merapi.io/timers",
+                "soon\n\nx y z w"));
 
     assertThat(ledger.writtenInto(Map.of())).isEqualTo(Map.of("merapi.io/succeeded", "worker=1"));
   }
 
   private static Ledger read(Map<String, String> entries) {
-    return Ledger.of(World.JSON.convertValue(Map.of("controlledResources", entries), JobStatus.class));
+    return Ledger.of(
+        World.JSON.convertValue(Map.of("controlledResources", entries), JobStatus.class));
   }
 }

@@ -1,32 +1,29 @@
 package io.merapi.controllers.job;
 
+import static io.merapi.api.batch.JobPhase.COMPLETED;
+import static io.merapi.api.batch.JobPhase.FAILED;
+import static io.merapi.api.batch.JobPhase.PENDING;
+import static io.merapi.api.batch.JobPhase.RUNNING;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.entry;
+
 import io.merapi.api.Fault;
 import io.merapi.api.batch.JobNames;
 import io.merapi.api.batch.JobStatus;
-import java.util.List;
-import java.util.Map;
 import io.merapi.api.scheduling.PodGroupCondition;
 import io.merapi.api.scheduling.PodGroupStatus;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static io.merapi.api.batch.JobPhase.ABORTED;
-import static io.merapi.api.batch.JobPhase.ABORTING;
-import static io.merapi.api.batch.JobPhase.COMPLETED;
-import static io.merapi.api.batch.JobPhase.COMPLETING;
-import static io.merapi.api.batch.JobPhase.FAILED;
-import static io.merapi.api.batch.JobPhase.PENDING;
-import static io.merapi.api.batch.JobPhase.RESTARTING;
-import static io.merapi.api.batch.JobPhase.RUNNING;
-import static io.merapi.api.batch.JobPhase.TERMINATED;
-import static io.merapi.api.batch.JobPhase.TERMINATING;
-import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.Parameter;
-import static org.assertj.core.api.Assertions.entry;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** A job's phases, where no policy steps in. Each test also runs with a controller that is killed after every write, or every second one. */
+/**
+ * A job's phases, where no policy steps in. Each test also runs with a controller that is killed
+ * after every write, or every second one.
+ */
 @ParameterizedClass
 @ValueSource(ints = {Integer.MAX_VALUE, 1, 2})
 class LifecycleTest {
@@ -43,7 +40,9 @@ class LifecycleTest {
 
     assertThat(world.created).containsExactly("w0", "w1");
     assertThat(world.phases).containsExactly(PENDING, RUNNING, COMPLETED);
-    assertThat(world.status().conditions()).extracting(JobStatus.Condition::status).containsExactly("Pending", "Running", "Completed");
+    assertThat(world.status().conditions())
+        .extracting(JobStatus.Condition::status)
+        .containsExactly("Pending", "Running", "Completed");
     assertThat(world.group).isNull();
     assertThat(world.pods.values()).hasSize(2).allMatch(pod -> pod.getFinalizers().isEmpty());
   }
@@ -52,8 +51,14 @@ class LifecycleTest {
   void aWaitThatLastsIsExplained() {
     World world = job("tasks: [{name: w, replicas: 2}]");
     world.admits = false;
-    world.settle().setGroupPhase(PodGroupStatus.Phase.PENDING,
-        World.JSON.unmarshal("{\"type\": \"Unschedulable\", \"status\": \"True\", \"message\": \"no room\"}", PodGroupCondition.class)).settle();
+    world
+        .settle()
+        .setGroupPhase(
+            PodGroupStatus.Phase.PENDING,
+            World.JSON.unmarshal(
+                "{\"type\": \"Unschedulable\", \"status\": \"True\", \"message\": \"no room\"}",
+                PodGroupCondition.class))
+        .settle();
     assertThat(world.events).isEmpty();
 
     world.pass(5);
@@ -64,7 +69,9 @@ class LifecycleTest {
 
   @Test
   void aSuccessOutlivesItsPod() {
-    World world = job("policies: [{event: PodEvicted, action: RestartJob}]\ntasks: [{name: w, replicas: 2}]").run();
+    World world =
+        job("policies: [{event: PodEvicted, action: RestartJob}]\ntasks: [{name: w, replicas: 2}]")
+            .run();
 
     // The controller sees neither before both have happened.
     world.end("w0", 0).delete("w0").settle();
@@ -104,15 +111,25 @@ class LifecycleTest {
     world.delete("w0").delete("w1").settle();
 
     assertThat(end.state().message()).isEqualTo("1 pods of task w succeeded, and it needs 2");
-    assertThat(end.taskStatusCount().get("w").phase()).containsOnly(entry("Succeeded", 1), entry("Failed", 1));
+    assertThat(end.taskStatusCount().get("w").phase())
+        .containsOnly(entry("Succeeded", 1), entry("Failed", 1));
     assertThat(world.status()).isEqualTo(end);
   }
 
   @Test
   void aTaskMayMissItsMinimumOnlyIfTheJobsIsBelowTheirSum() {
     String tasks = "\ntasks: [{name: a, replicas: 1}, {name: b, replicas: 2, minAvailable: 1}]";
-    assertThat(Stream.of("minAvailable: 2", "minAvailable: 1", "minAvailable: 1\nminSuccess: 3")
-        .map(spec -> job(spec + tasks).run().end("a0", 1).end("b0", 0).end("b1", 0).settle().status().phase()))
+    assertThat(
+            Stream.of("minAvailable: 2", "minAvailable: 1", "minAvailable: 1\nminSuccess: 3")
+                .map(spec ->
+                    job(spec + tasks)
+                        .run()
+                        .end("a0", 1)
+                        .end("b0", 0)
+                        .end("b1", 0)
+                        .settle()
+                        .status()
+                        .phase()))
         .containsExactly(FAILED, COMPLETED, FAILED);
   }
 
@@ -126,9 +143,12 @@ class LifecycleTest {
 
   @Test
   void scalingAddsAndRemovesTheHighestIndexesWithoutEvents() {
-    World world = job("policies: [{event: '*', action: AbortJob}]\ntasks: [{name: w, replicas: 3, minAvailable: 1}]").run();
+    World world =
+        job("policies: [{event: '*', action: AbortJob}]\ntasks: [{name: w, replicas: 3, minAvailable: 1}]")
+            .run();
 
-    assertThat(world.edit(spec -> spec.withObject("/tasks/0").put("replicas", 1)).run().pods).containsOnlyKeys("w0");
+    assertThat(world.edit(spec -> spec.withObject("/tasks/0").put("replicas", 1)).run().pods)
+        .containsOnlyKeys("w0");
     world.edit(spec -> spec.put("minAvailable", 2).withObject("/tasks/0").put("replicas", 2)).run();
 
     assertThat(world.pods).containsOnlyKeys("w0", "w1");
@@ -138,13 +158,15 @@ class LifecycleTest {
 
   @Test
   void aTaskWaitsForThoseThatItDependsOnOutsideTheGangsMinimum() {
-    World world = job("""
+    World world =
+        job("""
         tasks:
           - {name: a, replicas: 2}
           - {name: b, replicas: 1}
           - {name: all, replicas: 1, dependsOn: {name: [a, b]}}
           - {name: any, replicas: 1, dependsOn: {name: [a, b], iteration: any}}
-        """).settle();
+        """)
+            .settle();
     assertThat(world.groupSpec().minMember()).isEqualTo(3);
     assertThat(world.groupSpec().minResources()).containsEntry("cpu", "5");
 
@@ -156,9 +178,15 @@ class LifecycleTest {
 
   @Test
   void aDependencyThatFailedForGoodFailsTheJob() {
-    World world = job("tasks: [{name: a, replicas: 1}, {name: b, replicas: 1, dependsOn: {name: [a]}}]").settle().end("a0", 1).settle();
+    World world =
+        job("tasks: [{name: a, replicas: 1}, {name: b, replicas: 1, dependsOn: {name: [a]}}]")
+            .settle()
+            .end("a0", 1)
+            .settle();
 
-    assertThat(world.status().state()).returns(FAILED, JobStatus.State::phase).returns("DependencyFailed", JobStatus.State::reason);
+    assertThat(world.status().state())
+        .returns(FAILED, JobStatus.State::phase)
+        .returns("DependencyFailed", JobStatus.State::reason);
   }
 
   @Test
@@ -176,8 +204,11 @@ class LifecycleTest {
 
   @Test
   void aClaimIsCreatedOnceAndANamedOneIsAwaited() {
-    World world = job("volumes: [{mountPath: /a, volumeClaim: {}}, {mountPath: /b, volumeClaimName: data}]\ntasks: [{name: w, replicas: 1}]").run();
-    assertThat(world.status().state().message()).isEqualTo("PersistentVolumeClaim data does not exist");
+    World world =
+        job("volumes: [{mountPath: /a, volumeClaim: {}}, {mountPath: /b, volumeClaimName: data}]\ntasks: [{name: w, replicas: 1}]")
+            .run();
+    assertThat(world.status().state().message())
+        .isEqualTo("PersistentVolumeClaim data does not exist");
     assertThat(world.group).isNull();
 
     world.claims.add("data");
@@ -186,13 +217,20 @@ class LifecycleTest {
     String generated = world.job.getSpec().volumes().getFirst().volumeClaimName();
     assertThat(generated).matches("job-pvc-[0-9a-f]{12}");
     assertThat(world.claims).containsOnly("data", generated);
-    assertThat(world.pod("w0").getSpec().getVolumes()).extracting(volume -> volume.getPersistentVolumeClaim().getClaimName()).containsExactly(generated, "data");
+    assertThat(world.pod("w0").getSpec().getVolumes())
+        .extracting(volume -> volume.getPersistentVolumeClaim().getClaimName())
+        .containsExactly(generated, "data");
     assertThat(world.status().state().message()).isNull();
   }
 
   @Test
   void theTimeToLiveRunsFromTheEndAndNotFromAnAbort() {
-    World world = job("ttlSecondsAfterFinished: 60\ntasks: [{name: w, replicas: 1}]").run().command("AbortJob").settle().pass(600);
+    World world =
+        job("ttlSecondsAfterFinished: 60\ntasks: [{name: w, replicas: 1}]")
+            .run()
+            .command("AbortJob")
+            .settle()
+            .pass(600);
     assertThat(world.deleted).isFalse();
 
     world.command("ResumeJob").run().end("w0", 0).settle();

@@ -1,17 +1,19 @@
 package io.merapi.controllers.job;
 
-import java.time.Instant;
-import java.util.List;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
+import java.time.Instant;
+import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class PodIndexTest {
   private static final Slot SLOT = new Slot("w", 0);
 
-  private final World world = new World("tasks: [{name: w, replicas: 1}]", Integer.MAX_VALUE).settle();
+  private final World world =
+      new World("tasks: [{name: w, replicas: 1}]", Integer.MAX_VALUE).settle();
   private final JobKey job = JobKey.of(world.job);
   private Instant now = Instant.EPOCH;
   private final PodIndex index = new PodIndex(() -> now);
@@ -19,7 +21,18 @@ class PodIndexTest {
   @Test
   void aCreatedPodFillsItsSlotBeforeTheWatchShowsIt() {
     index.expect(job, SLOT);
-    Observation stale = new Observation(world.job, List.of(), List.of(), List.of(), index.snapshot(job).expected(), world.group, Set.of(), null, null, now);
+    Observation stale =
+        new Observation(
+            world.job,
+            List.of(),
+            List.of(),
+            List.of(),
+            index.snapshot(job).expected(),
+            world.group,
+            Set.of(),
+            null,
+            null,
+            now);
 
     assertThat(Lifecycle.step(stale).building()).noneMatch(Effect.CreatePods.class::isInstance);
     assertThat(index.update(null, world.pod("w0"))).containsExactly(job);
@@ -40,8 +53,19 @@ class PodIndexTest {
     Pod pod = world.pod("w0");
     index.update(null, pod);
 
-    assertThat(index.update(pod, new PodBuilder(pod).editSpec().withNodeName("node").endSpec().build())).isEmpty();
-    assertThat(index.update(pod, new PodBuilder(pod).editMetadata().withOwnerReferences(List.of()).endMetadata().build())).containsExactly(job);
+    assertThat(
+            index.update(
+                pod, new PodBuilder(pod).editSpec().withNodeName("node").endSpec().build()))
+        .isEmpty();
+    assertThat(
+            index.update(
+                pod,
+                new PodBuilder(pod)
+                    .editMetadata()
+                    .withOwnerReferences(List.of())
+                    .endMetadata()
+                    .build()))
+        .containsExactly(job);
     assertThat(index.snapshot(job).members()).isEmpty();
   }
 }

@@ -1,15 +1,5 @@
 package io.merapi.controllers.job;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import io.merapi.api.batch.JobNames;
-import io.merapi.api.batch.JobPhase;
-import io.merapi.api.batch.JobStatus;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.merapi.api.scheduling.PodGroupStatus;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static io.merapi.api.batch.JobPhase.ABORTED;
 import static io.merapi.api.batch.JobPhase.ABORTING;
 import static io.merapi.api.batch.JobPhase.COMPLETED;
@@ -19,12 +9,24 @@ import static io.merapi.api.batch.JobPhase.PENDING;
 import static io.merapi.api.batch.JobPhase.RESTARTING;
 import static io.merapi.api.batch.JobPhase.RUNNING;
 import static io.merapi.api.batch.JobPhase.TERMINATED;
-import static io.merapi.api.batch.JobPhase.TERMINATING;
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.Parameter;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
-/** Policies, time-outs and Commands. Each test also runs with a controller that is killed after every write, or every second one. */
+import io.merapi.api.batch.JobNames;
+import io.merapi.api.batch.JobPhase;
+import io.merapi.api.batch.JobStatus;
+import io.merapi.api.scheduling.PodGroupStatus;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * Policies, time-outs and Commands. Each test also runs with a controller that is killed after
+ * every write, or every second one.
+ */
 @ParameterizedClass
 @ValueSource(ints = {Integer.MAX_VALUE, 1, 2})
 class PolicyTest {
@@ -32,7 +34,9 @@ class PolicyTest {
 
   @Test
   void restartJobRunsAllAgainInANewGroupForOneRetry() {
-    World world = job("policies: [{event: PodFailed, action: RestartJob}]\nplugins: {ssh: []}\ntasks: [{name: w, replicas: 4}]").run();
+    World world =
+        job("policies: [{event: PodFailed, action: RestartJob}]\nplugins: {ssh: []}\ntasks: [{name: w, replicas: 4}]")
+            .run();
 
     world.end("w0", 0).settle().end("w1", 1).end("w2", 1).run();
 
@@ -40,33 +44,51 @@ class PolicyTest {
     assertThat(world.created).hasSize(8);
     assertThat(world.groupsCreated).isEqualTo(2);
     assertThat(world.withdrawals).isZero();
-    assertThat(world.status()).returns(1, JobStatus::retryCount).returns(1, JobStatus::version).returns(0, JobStatus::succeeded);
-    assertThat(world.pod("w0").getMetadata().getAnnotations()).contains(entry(JobNames.JOB_VERSION, "1"), entry(JobNames.RETRY_COUNT, "1"));
-    assertThat(world.events).extracting(Note::message).containsExactly("Start to execute action RestartJob, for PodFailed of pod job-w-1 and 1 more");
+    assertThat(world.status())
+        .returns(1, JobStatus::retryCount)
+        .returns(1, JobStatus::version)
+        .returns(0, JobStatus::succeeded);
+    assertThat(world.pod("w0").getMetadata().getAnnotations())
+        .contains(entry(JobNames.JOB_VERSION, "1"), entry(JobNames.RETRY_COUNT, "1"));
+    assertThat(world.events)
+        .extracting(Note::message)
+        .containsExactly(
+            "Start to execute action RestartJob, for PodFailed of pod job-w-1 and 1 more");
   }
 
   @Test
   void theLastRetryStopsTheRunningPodsAndKeepsTheFailedOne() {
-    World world = job("policies: [{event: PodFailed, action: RestartJob}]\nplugins: {ssh: []}\ntasks: [{name: w, replicas: 2}]");
+    World world =
+        job(
+            "policies: [{event: PodFailed, action: RestartJob}]\nplugins: {ssh: []}\ntasks: [{name: w, replicas: 2}]");
 
     for (int attempt = 0; attempt < 3; attempt++) {
       world.run().end("w0", 1).settle();
     }
 
     assertThat(world.status().phase()).isEqualTo(FAILED);
-    assertThat(world.status().state().message()).isEqualTo("maxRetry is 3, and the last retry was for PodFailed of pod job-w-0");
+    assertThat(world.status().state().message())
+        .isEqualTo("maxRetry is 3, and the last retry was for PodFailed of pod job-w-0");
     assertThat(world.created).hasSize(6);
     assertThat(world.pods).containsOnlyKeys("w0");
     assertThat(world.withdrawals).isEqualTo(1);
   }
 
   @ParameterizedTest
-  @CsvSource({"RestartPod, w2", "RestartPartition, w2 w3", "RestartTask, w0 w1 w2 w3", "RestartJob, m0 w0 w1 w2 w3"})
+  @CsvSource({
+    "RestartPod, w2",
+    "RestartPartition, w2 w3",
+    "RestartTask, w0 w1 w2 w3",
+    "RestartJob, m0 w0 w1 w2 w3"
+  })
   void aRestartReachesJustSoFar(String action, String restarted) {
-    World world = job("""
+    World world =
+        job("""
         policies: [{event: PodFailed, action: %s}]
         tasks: [{name: m, replicas: 1}, {name: w, replicas: 4, partitionPolicy: {totalPartitions: 2, partitionSize: 2}}]
-        """.formatted(action)).run();
+        """
+                .formatted(action))
+            .run();
     world.created.clear();
 
     world.end("w2", 1).run();
@@ -77,11 +99,14 @@ class PolicyTest {
 
   @ParameterizedTest
   @CsvSource({"3, COMPLETING, COMPLETED", "4, ABORTING, ABORTED", "5, TERMINATING, TERMINATED"})
-  void theTasksPoliciesComeFirstAndThenTheFirstMatch(int exitCode, JobPhase passing, JobPhase last) {
-    World world = job("""
+  void theTasksPoliciesComeFirstAndThenTheFirstMatch(
+      int exitCode, JobPhase passing, JobPhase last) {
+    World world =
+        job("""
         policies: [{exitCode: 3, action: RestartJob}, {exitCode: 4, action: AbortJob}, {event: PodFailed, action: TerminateJob}]
         tasks: [{name: w, replicas: 2, policies: [{exitCode: 3, action: CompleteJob}]}]
-        """).run();
+        """)
+            .run();
     world.podsLinger = true;
     assertThat(world.end("w0", exitCode).settle().status().phase()).isEqualTo(passing);
 
@@ -93,17 +118,22 @@ class PolicyTest {
 
   @Test
   void workersThatFailAsTheMasterCompletesDoNotRestartTheJob() {
-    World world = job("""
+    World world =
+        job("""
         policies: [{event: PodFailed, action: RestartJob}]
         tasks: [{name: w, replicas: 2}, {name: m, replicas: 1, policies: [{event: TaskCompleted, action: CompleteJob}]}]
-        """).run();
+        """)
+            .run();
 
-    assertThat(world.end("m0", 0).end("w0", 1).settle().phases).endsWith(RUNNING, COMPLETING, COMPLETED);
+    assertThat(world.end("m0", 0).end("w0", 1).settle().phases)
+        .endsWith(RUNNING, COMPLETING, COMPLETED);
   }
 
   @Test
   void theEventThatCameFirstDecides() {
-    World world = job("policies: [{exitCode: 1, action: TerminateJob}, {exitCode: 137, action: RestartJob}]\ntasks: [{name: w, replicas: 2}]").run();
+    World world =
+        job("policies: [{exitCode: 1, action: TerminateJob}, {exitCode: 137, action: RestartJob}]\ntasks: [{name: w, replicas: 2}]")
+            .run();
 
     assertThat(world.end("w1", 137).pass(5).end("w0", 1).run().status().phase()).isEqualTo(RUNNING);
   }
@@ -111,19 +141,29 @@ class PolicyTest {
   @ParameterizedTest
   @CsvSource({"true, 0, 1", "false, 1, 2"})
   void onlyMerapisOwnEvictionIsFreeAndKeepsTheGroup(boolean byMerapi, int retries, int groups) {
-    World world = job("policies: [{events: [PodEvicted, PodFailed], action: RestartJob}]\ntasks: [{name: w, replicas: 2}]").run();
+    World world =
+        job("policies: [{events: [PodEvicted, PodFailed], action: RestartJob}]\ntasks: [{name: w, replicas: 2}]")
+            .run();
 
     world.end("w1", 1).evict("w0", byMerapi).run();
 
-    assertThat(world.status()).returns(RUNNING, JobStatus::phase).returns(retries, JobStatus::retryCount);
+    assertThat(world.status())
+        .returns(RUNNING, JobStatus::phase)
+        .returns(retries, JobStatus::retryCount);
     assertThat(world.groupsCreated).isEqualTo(groups);
     assertThat(world.created).hasSize(4);
   }
 
   @Test
   void aMarkFromAnEvictionThatNeverHappenedMakesNothingFree() {
-    World world = job("policies: [{event: PodEvicted, action: RestartJob}]\ntasks: [{name: w, replicas: 1}]").run();
-    world.pod("w0").getMetadata().getAnnotations().put(JobNames.EVICTION_ORDERED, "2027-01-01T00:00:00Z");
+    World world =
+        job("policies: [{event: PodEvicted, action: RestartJob}]\ntasks: [{name: w, replicas: 1}]")
+            .run();
+    world
+        .pod("w0")
+        .getMetadata()
+        .getAnnotations()
+        .put(JobNames.EVICTION_ORDERED, "2027-01-01T00:00:00Z");
 
     assertThat(world.pass(300).evict("w0", false).run().status().retryCount()).isEqualTo(1);
   }
@@ -131,7 +171,10 @@ class PolicyTest {
   @ParameterizedTest
   @CsvSource({"RestartPod, w1", "RestartTask, w0 w1"})
   void aPodThatIsPendingTooLongIsReplaced(String action, String restarted) {
-    World world = job("policies: [{event: PodPending, action: %s, timeout: 10s}]\ntasks: [{name: m, replicas: 1}, {name: w, replicas: 2}]".formatted(action));
+    World world =
+        job(
+            "policies: [{event: PodPending, action: %s, timeout: 10s}]\ntasks: [{name: m, replicas: 1}, {name: w, replicas: 2}]"
+                .formatted(action));
     world.settle().start("m0").start("w0").settle().created.clear();
 
     assertThat(world.pass(10).created).isEmpty();
@@ -141,33 +184,48 @@ class PolicyTest {
 
   @Test
   void anyEventDoesNotIncludeBeingPendingWithoutATimeOut() {
-    assertThat(job("policies: [{event: '*', action: AbortJob}]\ntasks: [{name: w, replicas: 1}]").settle().pass(600).phases).containsExactly(PENDING);
+    assertThat(
+            job("policies: [{event: '*', action: AbortJob}]\ntasks: [{name: w, replicas: 1}]")
+                .settle()
+                .pass(600)
+                .phases)
+        .containsExactly(PENDING);
   }
 
   @Test
   void anEvictedPodsTimerRingsOnlyIfItsReplacementDoesNotRun() {
-    World world = job("policies: [{event: PodEvicted, action: AbortJob, timeout: 1m}]\ntasks: [{name: w, replicas: 2}]").run();
-    assertThat(world.delete("w0").settle().pass(59).run().pass(600).status().phase()).isEqualTo(RUNNING);
+    World world =
+        job("policies: [{event: PodEvicted, action: AbortJob, timeout: 1m}]\ntasks: [{name: w, replicas: 2}]")
+            .run();
+    assertThat(world.delete("w0").settle().pass(59).run().pass(600).status().phase())
+        .isEqualTo(RUNNING);
 
     world.delete("w0").settle().pass(30).delete("w0").settle();
 
     assertThat(world.pass(29).status().phase()).isEqualTo(PENDING);
     assertThat(world.pass(1).status().phase()).isEqualTo(ABORTED);
-    assertThat(world.events).filteredOn(event -> event.message().startsWith("Execute action AbortJob after 1m0s")).hasSize(2);
+    assertThat(world.events)
+        .filteredOn(event -> event.message().startsWith("Execute action AbortJob after 1m0s"))
+        .hasSize(2);
   }
 
   @Test
   void aJobDoesNotFailWhileATimerMayRestartIt() {
-    World world = job("policies: [{event: PodFailed, action: RestartPod, timeout: 5s}]\ntasks: [{name: w, replicas: 1}]").run();
+    World world =
+        job("policies: [{event: PodFailed, action: RestartPod, timeout: 5s}]\ntasks: [{name: w, replicas: 1}]")
+            .run();
 
     world.end("w0", 1).settle().pass(5).run().end("w0", 0).settle();
 
-    assertThat(world.phases).containsExactly(PENDING, RUNNING, RESTARTING, PENDING, RUNNING, COMPLETED);
+    assertThat(world.phases)
+        .containsExactly(PENDING, RUNNING, RESTARTING, PENDING, RUNNING, COMPLETED);
   }
 
   @Test
   void restartsInPlaceAddUpToTaskFailed() {
-    World world = job("tasks: [{name: w, replicas: 2, policies: [{event: TaskFailed, action: TerminateJob}]}]").run();
+    World world =
+        job("tasks: [{name: w, replicas: 2, policies: [{event: TaskFailed, action: TerminateJob}]}]")
+            .run();
 
     assertThat(world.restartInPlace("w0", 2).settle().status().phase()).isEqualTo(RUNNING);
     assertThat(world.restartInPlace("w1", 1).settle().status().phase()).isEqualTo(TERMINATED);
@@ -175,7 +233,9 @@ class PolicyTest {
 
   @Test
   void aBrokenGangRaisesUnknownOnce() {
-    World world = job("policies: [{event: Unknown, action: RestartJob}]\ntasks: [{name: w, replicas: 2}]").run();
+    World world =
+        job("policies: [{event: Unknown, action: RestartJob}]\ntasks: [{name: w, replicas: 2}]")
+            .run();
 
     world.delete("w0").settle().setGroupPhase(PodGroupStatus.Phase.UNKNOWN).run();
 
@@ -184,7 +244,9 @@ class PolicyTest {
 
   @Test
   void resumingKeepsWhatSucceededAndRunsTheRestAgain() {
-    World world = job("tasks: [{name: a, replicas: 1, policies: [{event: TaskCompleted, action: AbortJob}]}, {name: w, replicas: 2}]").run();
+    World world =
+        job("tasks: [{name: a, replicas: 1, policies: [{event: TaskCompleted, action: AbortJob}]}, {name: w, replicas: 2}]")
+            .run();
     world.end("w0", 1).end("a0", 0).settle().created.clear();
 
     world.command("ResumeJob").run();
@@ -205,11 +267,19 @@ class PolicyTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"ResumeJob, the job is Running", "Explode, a job has no such action", "RestartPod, a Command cannot name a task or a pod"})
+  @CsvSource({
+    "ResumeJob, the job is Running",
+    "Explode, a job has no such action",
+    "RestartPod, a Command cannot name a task or a pod"
+  })
   void aCommandThatCannotApplySaysWhy(String action, String why) {
     World world = job("tasks: [{name: w, replicas: 1}]").run().command(action).settle();
 
-    assertThat(world.events).extracting(Note::message).singleElement().asString().endsWith("was refused: " + why);
+    assertThat(world.events)
+        .extracting(Note::message)
+        .singleElement()
+        .asString()
+        .endsWith("was refused: " + why);
     assertThat(world.phases).containsExactly(PENDING, RUNNING);
   }
 

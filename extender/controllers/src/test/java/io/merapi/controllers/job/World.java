@@ -1,48 +1,51 @@
 package io.merapi.controllers.job;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import io.merapi.api.bus.Command;
-import java.util.function.Consumer;
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.fabric8.kubernetes.api.model.ContainerStatusBuilder;
-import java.util.Deque;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodConditionBuilder;
+import io.fabric8.kubernetes.api.model.PodStatusBuilder;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.merapi.api.Fault;
-import java.util.HashSet;
-import java.time.Instant;
 import io.merapi.api.batch.Job;
 import io.merapi.api.batch.JobNames;
 import io.merapi.api.batch.JobPhase;
 import io.merapi.api.batch.JobSpec;
 import io.merapi.api.batch.JobStatus;
-import tools.jackson.databind.JsonNode;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.fabric8.kubernetes.api.model.ObjectMeta;
-import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
-import tools.jackson.databind.node.ObjectNode;
-import java.util.Optional;
-import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.PodConditionBuilder;
+import io.merapi.api.bus.Command;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.PodGroupCondition;
 import io.merapi.api.scheduling.PodGroupSpec;
 import io.merapi.api.scheduling.PodGroupStatus;
-import io.fabric8.kubernetes.api.model.PodStatusBuilder;
+import io.merapi.controllers.admission.JobDefaults;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** One job among stand-ins for the API server, the scheduler and the kubelets. */
 final class World {
   static final KubernetesSerialization JSON = new KubernetesSerialization();
 
   private static final long GRACE_SECONDS = 30;
-  private static final String TEMPLATE = "{spec: {containers: [{name: main, image: none, resources: {limits: {cpu: 1}}}]}}";
+  private static final String TEMPLATE =
+      "{spec: {containers: [{name: main, image: none, resources: {limits: {cpu: 1}}}]}}";
 
   final Map<String, Pod> pods = new TreeMap<>();
   final List<String> created = new ArrayList<>();
@@ -68,9 +71,21 @@ final class World {
   World(String spec, int writesBeforeCrash) {
     this.writesBeforeCrash = writesBeforeCrash;
     ObjectNode json = JSON.unmarshal(spec, ObjectNode.class);
-    json.path("tasks").forEach(task -> ((ObjectNode) task).putIfAbsent("template", JSON.unmarshal("template: " + TEMPLATE, ObjectNode.class).get("template")));
+    json.path("tasks")
+        .forEach(task ->
+            ((ObjectNode) task)
+                .putIfAbsent(
+                    "template",
+                    JSON.unmarshal("template: " + TEMPLATE, ObjectNode.class).get("template")));
     job = new Job();
-    job.setMetadata(new ObjectMetaBuilder().withNamespace("team").withName("job").withUid("uid").withGeneration(1L).withCreationTimestamp(now.toString()).build());
+    job.setMetadata(
+        new ObjectMetaBuilder()
+            .withNamespace("team")
+            .withName("job")
+            .withUid("uid")
+            .withGeneration(1L)
+            .withCreationTimestamp(now.toString())
+            .build());
     job.setSpec(JSON.convertValue(json, JobSpec.class));
     job = JobDefaults.applied(job);
   }
@@ -86,7 +101,10 @@ final class World {
   /** Settles, runs what is pending, and settles again. */
   World run() {
     settle();
-    pods.keySet().stream().filter(name -> phaseOf(name).equals("Pending")).toList().forEach(this::start);
+    pods.keySet().stream()
+        .filter(name -> phaseOf(name).equals("Pending"))
+        .toList()
+        .forEach(this::start);
     return settle();
   }
 
@@ -115,13 +133,21 @@ final class World {
     if (byMerapi) {
       pod(name).getMetadata().getAnnotations().put(JobNames.EVICTION_ORDERED, now.toString());
     }
-    pod(name).getStatus().getConditions().add(new PodConditionBuilder().withType("DisruptionTarget").withReason("EvictionByEvictionAPI").build());
+    pod(name)
+        .getStatus()
+        .getConditions()
+        .add(
+            new PodConditionBuilder()
+                .withType("DisruptionTarget")
+                .withReason("EvictionByEvictionAPI")
+                .build());
     return delete(name);
   }
 
   World command(String action) {
     Command command = new Command();
-    command.setMetadata(new ObjectMetaBuilder().withName("command").withUid("command-" + serial++).build());
+    command.setMetadata(
+        new ObjectMetaBuilder().withName("command").withUid("command-" + serial++).build());
     command.setAction(action);
     commands.add(command);
     return this;
@@ -183,13 +209,24 @@ final class World {
         pod.getMetadata().setDeletionTimestamp(now.toString());
       }
     });
-    return pods.values().removeIf(pod -> pod.isMarkedForDeletion() && pod.getFinalizers().isEmpty());
+    return pods.values()
+        .removeIf(pod -> pod.isMarkedForDeletion() && pod.getFinalizers().isEmpty());
   }
 
   private Observation observe() {
-    return new Observation(job, faults, faults.isEmpty() ? TaskNeeds.of(job.getSpec(), String::length) : List.of(),
-        pods.values().stream().map(pod -> PodIndex.memberOf(pod).orElseThrow()).toList(), Slots.NONE, group,
-        Claims.names(job).stream().filter(name -> !claims.contains(name)).collect(Collectors.toSet()), commands.peek(), null, now);
+    return new Observation(
+        job,
+        faults,
+        faults.isEmpty() ? TaskNeeds.of(job.getSpec(), String::length) : List.of(),
+        pods.values().stream().map(pod -> PodIndex.memberOf(pod).orElseThrow()).toList(),
+        Slots.NONE,
+        group,
+        Claims.names(job).stream()
+            .filter(name -> !claims.contains(name))
+            .collect(Collectors.toSet()),
+        commands.peek(),
+        null,
+        now);
   }
 
   private List<Runnable> writesOf(Step step) {
@@ -204,32 +241,45 @@ final class World {
         events.addAll(step.events());
       });
     }
-    Stream.concat(step.clearing().stream(), step.building().stream()).flatMap(this::writesOf).forEach(writes::add);
+    Stream.concat(step.clearing().stream(), step.building().stream())
+        .flatMap(this::writesOf)
+        .forEach(writes::add);
     return writes;
   }
 
   private Stream<Runnable> writesOf(Effect effect) {
     return switch (effect) {
-      case Effect.Tend(var cares) -> cares.entrySet().stream().map(entry -> () -> tend(entry.getKey().slot(), entry.getValue()));
-      case Effect.CreatePods(var slots, String name) -> slots.stream().map(slot -> () -> create(slot, name));
-      case Effect.CreateGroup(PodGroup wanted) -> Stream.of(() -> {
-        group = wanted;
-        wanted.getMetadata().setUid("group-" + groupsCreated++);
-      });
-      case Effect.UpdateGroup(PodGroup old, PodGroup wanted) -> Stream.of(() -> {
-        old.setSpec(wanted.getSpec());
-        old.getMetadata().setAnnotations(wanted.getMetadata().getAnnotations());
-      });
-      case Effect.CreateClaim(var claim) -> Stream.of(() -> claims.add(claim.getMetadata().getName()));
-      case Effect.NameClaims(var volumes) -> Stream.of(() -> edit(spec -> spec.set("volumes", JSON.convertValue(volumes, JsonNode.class))));
+      case Effect.Tend(var cares) ->
+          cares.entrySet().stream()
+              .map(entry -> () -> tend(entry.getKey().slot(), entry.getValue()));
+      case Effect.CreatePods(var slots, String name) ->
+          slots.stream().map(slot -> () -> create(slot, name));
+      case Effect.CreateGroup(PodGroup wanted) ->
+          Stream.of(() -> {
+            group = wanted;
+            wanted.getMetadata().setUid("group-" + groupsCreated++);
+          });
+      case Effect.UpdateGroup(PodGroup old, PodGroup wanted) ->
+          Stream.of(() -> {
+            old.setSpec(wanted.getSpec());
+            old.getMetadata().setAnnotations(wanted.getMetadata().getAnnotations());
+          });
+      case Effect.CreateClaim(var claim) ->
+          Stream.of(() -> claims.add(claim.getMetadata().getName()));
+      case Effect.NameClaims(var volumes) ->
+          Stream.of(
+              () -> edit(spec -> spec.set("volumes", JSON.convertValue(volumes, JsonNode.class))));
       case Effect.Provide() -> {
         String generation = job.getMetadata().getGeneration().toString();
-        yield generation.equals(status().controlledResources().get(Ledger.PROVIDED)) ? Stream.of() : Stream.of(() -> recordProvided(generation));
+        yield generation.equals(status().controlledResources().get(Ledger.PROVIDED))
+            ? Stream.of()
+            : Stream.of(() -> recordProvided(generation));
       }
-      case Effect.Withdraw() -> Stream.of(() -> {
-        withdrawals++;
-        recordProvided(null);
-      });
+      case Effect.Withdraw() ->
+          Stream.of(() -> {
+            withdrawals++;
+            recordProvided(null);
+          });
       case Effect.Delete(Command command) -> Stream.of(() -> commands.remove(command));
       case Effect.Delete(PodGroup _) -> Stream.of(() -> group = null);
       case Effect.Delete _ -> Stream.of(() -> deleted = true);
@@ -264,7 +314,8 @@ final class World {
       end(nameOf(slot), 143);
       return;
     }
-    pod.getMetadata().setFinalizers(care == Effect.Care.TRACK ? List.of(JobNames.TRACKING) : List.of());
+    pod.getMetadata()
+        .setFinalizers(care == Effect.Care.TRACK ? List.of(JobNames.TRACKING) : List.of());
     if (care == Effect.Care.DELETE) {
       delete(nameOf(slot));
     }
@@ -272,9 +323,16 @@ final class World {
 
   private World report(String name, String phase, @Nullable Integer exitCode, int restarts) {
     Pod pod = pod(name);
-    ContainerStatusBuilder container = new ContainerStatusBuilder().withReady(exitCode == null).withRestartCount(restarts);
+    ContainerStatusBuilder container =
+        new ContainerStatusBuilder().withReady(exitCode == null).withRestartCount(restarts);
     if (exitCode != null) {
-      container.withNewState().withNewTerminated().withExitCode(exitCode).withFinishedAt(Times.format(now)).endTerminated().endState();
+      container
+          .withNewState()
+          .withNewTerminated()
+          .withExitCode(exitCode)
+          .withFinishedAt(Times.format(now))
+          .endTerminated()
+          .endState();
     }
     pod.getStatus().setPhase(phase);
     pod.getStatus().setObservedGeneration(pod.getMetadata().getGeneration());

@@ -1,4 +1,5 @@
 package io.merapi.e2e.workloads;
+import io.fabric8.kubernetes.api.model.ServiceAccountBuilder;
 
 import java.util.function.Consumer;
 import io.merapi.api.batch.Job;
