@@ -1,7 +1,5 @@
 package io.merapi.sandbox.cluster;
 
-import io.merapi.api.batch.Job;
-
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 
@@ -9,6 +7,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.api.Metadata;
 import io.merapi.api.Names;
+import io.merapi.api.batch.Job;
 import io.merapi.api.scheduling.NetworkTopology;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.PodGroupCondition;
@@ -76,7 +75,9 @@ public final class GangTable {
 
   /** A Job's group goes by the Job's shorter name. */
   private static String nameOf(PodGroup group) {
-    return Job.ownerOf(group).map(job -> Watch.key(group.getMetadata().getNamespace(), job.getName())).orElse(Watch.key(group));
+    return Job.ownerOf(group)
+        .map(job -> Watch.key(group.getMetadata().getNamespace(), job.getName()))
+        .orElse(Watch.key(group));
   }
 
   private static String groupKey(Pod pod) {

@@ -1,15 +1,12 @@
 package io.merapi.sandbox.simulator;
 
-import java.util.Comparator;
-import io.merapi.api.batch.JobNames;
-import java.util.stream.Stream;
-
 import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodStatus;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.merapi.api.batch.JobNames;
 import io.merapi.kube.EventRecorder;
 import io.merapi.kube.Failures;
 import io.merapi.kube.MergePatch;
@@ -17,10 +14,12 @@ import io.merapi.kube.Watch;
 import io.merapi.kube.WorkQueue;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Starts, ends and removes the pods of simulated nodes. */
@@ -83,7 +82,9 @@ final class PodRunner {
       } else if (fresh) {
         write(pod, PodStatuses.running(pod, Instant.now()));
       } else if (runs) {
-        Stream.concat(ending(pod).stream(), deadline(pod).stream()).min(Comparator.comparing(Ending::after)).ifPresent(ending -> endInTime(pod, started.orElseThrow(), ending));
+        Stream.concat(ending(pod).stream(), deadline(pod).stream())
+            .min(Comparator.comparing(Ending::after))
+            .ifPresent(ending -> endInTime(pod, started.orElseThrow(), ending));
       }
     } catch (KubernetesClientException failure) {
       if (!Failures.isGone(failure)) {
@@ -103,7 +104,8 @@ final class PodRunner {
   }
 
   private static Optional<Ending> deadline(Pod pod) {
-    return Optional.ofNullable(pod.getSpec().getActiveDeadlineSeconds()).map(seconds -> new Ending(Duration.ofSeconds(seconds), KILLED_BY_SIGTERM));
+    return Optional.ofNullable(pod.getSpec().getActiveDeadlineSeconds())
+        .map(seconds -> new Ending(Duration.ofSeconds(seconds), KILLED_BY_SIGTERM));
   }
 
   private Optional<Ending> ending(Pod pod) {

@@ -63,7 +63,8 @@ final class PodStatuses {
       initContainers.add(status);
     }
     return new PodStatusBuilder(pod.getStatus())
-        .withPhase(phase).withObservedGeneration(pod.getMetadata().getGeneration())
+        .withPhase(phase)
+        .withObservedGeneration(pod.getMetadata().getGeneration())
         .withStartTime(start.toString())
         .withInitContainerStatuses(initContainers)
         .withContainerStatuses(
