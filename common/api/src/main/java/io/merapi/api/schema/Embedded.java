@@ -38,7 +38,10 @@ public final class Embedded {
   public static <T> T read(@Nullable ObjectNode json, Class<T> type) {
     try {
       return JSON.convertValue(json == null ? JsonNodeFactory.instance.objectNode() : json, type);
-    } catch (JacksonException failure) {
+    } catch (IllegalArgumentException wrapped) {
+      if (!(wrapped.getCause() instanceof JacksonException failure)) {
+        throw wrapped;
+      }
       throw new Unreadable(
           failure.getPath().stream()
               .map(step ->

@@ -49,12 +49,13 @@ class ChartTest {
   @ParameterizedTest
   @CsvSource({
     "extender, patch, pods, yes",
-    "extender, delete, pods, no",
+    "extender, delete, pods, yes",
+"extender, delete, nodes, no",
     "extender, get, secrets, no",
     "extender, watch, configmaps/volcano-scheduler-configmap, yes",
     "extender, watch, configmaps, no",
-    "extender, patch, configmaps/volcano-scheduler-configmap, no",
-    "extender, create, configmaps, no",
+    "extender, list, secrets, no",
+"extender, patch, secrets, no",
     "kube-scheduler, update, persistentvolumeclaims, yes",
     "kube-scheduler, patch, podgroups, no"
   })
