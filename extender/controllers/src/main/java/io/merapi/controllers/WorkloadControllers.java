@@ -2,6 +2,9 @@ package io.merapi.controllers;
 
 import io.merapi.controllers.base.Controller;
 import io.merapi.controllers.base.Facilities;
+import io.merapi.controllers.cron.CronJobController;
+import io.merapi.controllers.flow.JobFlowController;
+import io.merapi.controllers.flow.JobTemplateController;
 import io.merapi.controllers.job.JobController;
 import io.merapi.controllers.plugin.JobPlugins;
 import java.util.List;
@@ -11,6 +14,10 @@ final class WorkloadControllers {
   private WorkloadControllers() {}
 
   static List<Controller> of(Facilities facilities, JobPlugins plugins) {
-    return List.of(JobController.of(facilities, plugins));
+    return List.of(
+        JobController.of(facilities, plugins),
+        CronJobController.of(facilities),
+        JobFlowController.of(facilities),
+        JobTemplateController.of(facilities));
   }
 }

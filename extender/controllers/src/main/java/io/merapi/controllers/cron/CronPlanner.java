@@ -69,9 +69,7 @@ final class CronPlanner {
     List<Fault> faults = CronJobRules.faults(cronJob);
     faults.forEach(fault ->
         obstacles.add(
-            Notice.warning(
-                fault.path().equals("spec.timeZone") ? "InvalidTimeZone" : "InvalidSchedule",
-                fault.toString())));
+            Notice.warning(reasonFor(fault), fault.toString())));
     Instant wake = null;
     if (faults.isEmpty() && !cronJob.isMarkedForDeletion()) {
       Timetable timetable = Timetable.read(spec, _ -> {}).orElseThrow();
@@ -212,6 +210,14 @@ final class CronPlanner {
     return Times.parse(status.lastScheduleTime())
         .orElse(createdAt(cronJob))
         .truncatedTo(ChronoUnit.SECONDS);
+  }
+
+  private static String reasonFor(Fault fault) {
+    return switch (fault.path()) {
+      case "spec.schedule" -> "InvalidSchedule";
+      case "spec.timeZone" -> "InvalidTimeZone";
+      default -> "InvalidName";
+    };
   }
 
   private static Instant createdAt(HasMetadata object) {

@@ -29,6 +29,7 @@ final class FlowGraph {
   private final List<Fault> faults = new ArrayList<>();
   private final Map<String, List<Step>> entries = new LinkedHashMap<>();
   private final Map<String, Loop> loopsByStep = new HashMap<>();
+  private final Map<String, JobSpec> patches = new HashMap<>();
   private final List<Branch> branches;
   private final List<Loop> loops;
   private final List<List<String>> stages;
@@ -38,6 +39,7 @@ final class FlowGraph {
     steps.forEach(step -> entries.computeIfAbsent(step.name(), _ -> new ArrayList<>()).add(step));
     for (int index = 0; index < steps.size(); index++) {
       checkTargets(steps.get(index), "spec.flows[%d].dependsOn.targets".formatted(index));
+      notePatch(steps.get(index), "spec.flows[%d].patch".formatted(index));
     }
     var reader = new ControlReader(flow, entries.keySet(), faults::add);
     branches = reader.branches();
@@ -88,13 +90,8 @@ final class FlowGraph {
         .toList();
   }
 
-  /** More than one is a fault. */
-  List<JobSpec> patches(String step) {
-    return entriesOf(step).flatMap(entry -> patchOf(entry).stream()).distinct().toList();
-  }
-
-  static Optional<JobSpec> patchOf(Step entry) {
-    return Optional.ofNullable(entry.patch()).map(JobFlowSpec.Patch::jobSpec);
+  Optional<JobSpec> patch(String step) {
+    return Optional.ofNullable(patches.get(step));
   }
 
   private Stream<Step> entriesOf(String step) {
@@ -108,6 +105,13 @@ final class FlowGraph {
         faults.add(
             new Fault(path + "[" + index + "]", NOT_A_DAG + "vertex is not defined: " + target));
       }
+    }
+  }
+
+  private void notePatch(Step step, String path) {
+    JobSpec patch = step.patch() == null ? null : step.patch().jobSpec();
+    if (patch != null && !patch.equals(patches.computeIfAbsent(step.name(), _ -> patch))) {
+      faults.add(new Fault(path, "an earlier entry of %s has another patch, and a step makes one job".formatted(step.name())));
     }
   }
 

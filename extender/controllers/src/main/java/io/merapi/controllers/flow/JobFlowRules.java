@@ -94,18 +94,10 @@ public final class JobFlowRules {
       if (step.dependsOn() != null && step.dependsOn().probe() != null) {
         Probe probe = step.dependsOn().probe();
         faults.addAll(ProbeRules.faults(probe, path + ".dependsOn.probe"));
-        if (!probe.checks().isEmpty() && graph.targets(step.name()).isEmpty()) {
+        if (!probe.checks().isEmpty() && step.targets().isEmpty()) {
           faults.add(new Fault(path + ".dependsOn.targets", "must name the step that is probed"));
         }
       }
-      FlowGraph.patchOf(step)
-          .filter(patch -> !patch.equals(graph.patches(step.name()).getFirst()))
-          .ifPresent(_ ->
-              faults.add(
-                  new Fault(
-                      path + ".patch",
-                      "an earlier entry of %s has another patch, and a step makes one job"
-                          .formatted(step.name()))));
     }
     int looped =
         graph.loops().stream().mapToInt(loop -> loop.steps().size() * loop.maxRounds()).sum();

@@ -91,7 +91,7 @@ public final class OwnerLoop<O extends CustomResource<?, S>, S> implements Contr
             .filter(name -> !name.equals(OwnedJobs.NO_OWNER))
             .map(name -> client.resources(kind).inNamespace(namespace).withName(name).get());
     if (current.isPresent()) {
-      new Turn(current.get()).take();
+      unlessGone(new Turn(current.get())::take);
     } else {
       var failures = new Attempts();
       jobs.of(key, List.of()).forEach(job -> failures.attempt(() -> release(job)));
@@ -103,12 +103,17 @@ public final class OwnerLoop<O extends CustomResource<?, S>, S> implements Contr
     if (job.hasFinalizer(finalizer)) {
       List<String> others =
           job.getFinalizers().stream().filter(name -> !name.equals(finalizer)).toList();
-      try {
-        MergePatch.of(job).ifUnchanged().set(others, "metadata", "finalizers").apply(client);
-      } catch (KubernetesClientException failure) {
-        if (!Failures.isGone(failure)) {
-          throw failure;
-        }
+      unlessGone(() -> MergePatch.of(job).ifUnchanged().set(others, "metadata", "finalizers").apply(client));
+    }
+  }
+
+  /** The watch will tell of the deletion. */
+  private static void unlessGone(Runnable write) {
+    try {
+      write.run();
+    } catch (KubernetesClientException failure) {
+      if (!Failures.isGone(failure)) {
+        throw failure;
       }
     }
   }
