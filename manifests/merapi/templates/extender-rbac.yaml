@@ -25,6 +25,10 @@ rules:
   - apiGroups: [scheduling.k8s.io]
     resources: [priorityclasses]
     verbs: [list, watch]
+  # The templates by which a Job is admitted, whoever runs its controller.
+  - apiGroups: [batch.volcano.sh]
+    resources: [jobs]
+    verbs: [list, watch]
   # What limits admission and eviction.
   - apiGroups: [""]
     resources: [resourcequotas]

@@ -9,6 +9,7 @@ import io.merapi.engine.gang.Gangs;
 import io.merapi.engine.gang.Member;
 import io.merapi.engine.placement.Placer;
 import io.merapi.engine.planner.Agenda;
+import io.merapi.engine.planner.EmptyCluster;
 import io.merapi.engine.planner.Planner;
 import io.merapi.engine.protocol.CardUsage;
 import io.merapi.engine.protocol.Decision;
@@ -82,18 +83,21 @@ public final class Engine {
   private final Departures departures = new Departures(state, agenda::disturb);
   private final DomainReports domainReports = new DomainReports(topology, outbox::add);
   private final QueueReports queueReports = new QueueReports(state, outbox::add);
+  private final EmptyCluster empty = new EmptyCluster();
   private final Plans plans;
   private final Barrier barrier;
   private final Planner planner;
   private final Intake intake;
+  private final Placeholders placeholders;
   private final Guests guests;
   private Policy policy = Policy.DEFAULT;
 
   public Engine(Timing timing) {
     plans = new Plans(cluster, timers, timing, outbox::add, agenda::wake);
-    planner = new Planner(state, plans, agenda, budgets, departures, timing, outbox::add);
+    planner = new Planner(state, empty, plans, agenda, budgets, departures, timing, outbox::add);
     barrier = new Barrier(state, plans, timing, planner.desk().backfill()::move, agenda::wake);
     intake = new Intake(state, plans, planner.desk().reservations(), agenda);
+    placeholders = new Placeholders(state, intake);
     guests = new Guests(cluster, gangs, placer, planner.desk().backfill());
   }
 
@@ -103,13 +107,14 @@ public final class Engine {
   }
 
   public void apply(Event event) {
+    empty.apply(event);
     switch (event) {
       case Event.PutNode(NodeSpec node) -> intake.describeNode(node.name(), node);
       case Event.RemoveNode(String name) -> intake.describeNode(name, null);
       case Event.PutNuma(String node, NumaReport report) -> cluster.describeNuma(node, report);
       case Event.RemoveNuma(String node) -> cluster.describeNuma(node, null);
-      case Event.PutPod(PodSpec pod) -> intake.putPod(pod);
-      case Event.RemovePod(String uid) -> intake.removePod(uid);
+      case Event.PutPod(PodSpec pod) -> placeholders.putPod(pod);
+      case Event.RemovePod(String uid) -> placeholders.removePod(uid);
       case Event.PutGroup(GroupSpec group, GroupPhase storedPhase, boolean storedReservation) ->
           intake.describeGroup(group.ref(), group, storedPhase, storedReservation);
       case Event.RemoveGroup(GroupRef ref) ->
@@ -144,6 +149,7 @@ public final class Engine {
   /** Plans whatever the calls since the last one have made possible. */
   public List<Decision> decide() {
     timers.runDue();
+    placeholders.review();
     domainReports.publishChanges();
     arrangeQueues();
     history.catchUp();

@@ -3,6 +3,7 @@ package io.merapi.server;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.merapi.api.batch.Job;
 import io.merapi.api.numa.Numatopology;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.Engine;
@@ -68,6 +69,7 @@ final class ClusterFeed {
           });
     }
     kinds.forEach(kind -> follow(kind, watches, loop));
+    followJobs(client, watches, loop);
   }
 
   Consultant consultant() {
@@ -81,6 +83,26 @@ final class ClusterFeed {
 
   private static boolean isServed(KubernetesClient client, Class<? extends HasMetadata> kind) {
     return client.getApiResources(HasMetadata.getApiVersion(kind)) != null;
+  }
+
+  private void followJobs(KubernetesClient client, Watches watches, EngineLoop loop) {
+    Optional<String> obstacle = Availability.obstacle(client, Job.class);
+    if (obstacle.isEmpty()) {
+      translator.followJobs();
+      follow(Job.class, watches, loop);
+      return;
+    }
+    // A cluster that runs no Jobs need not have their CRD, so this is no warning.
+    LOG.info("The templates of Jobs are not read until {}", obstacle.get());
+    Availability.onceListable(
+        client,
+        List.of(Job.class),
+        () -> {
+          follow(Job.class, watches, loop);
+          watches.start();
+          loop.submit(_ -> translator.followJobs());
+          LOG.info("The templates of Jobs are read from now on");
+        });
   }
 
   private void follow(Class<? extends HasMetadata> kind, Watches watches, EngineLoop loop) {

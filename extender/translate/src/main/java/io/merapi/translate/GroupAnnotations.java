@@ -31,9 +31,15 @@ record GroupAnnotations(
         budgetOf(group, Names.MAX_UNAVAILABLE, NONE, ignored));
   }
 
-  GroupTerms toTerms(boolean mayEvictOthers) {
+  GroupTerms toTerms(boolean mayEvictOthers, boolean mayGrow) {
     return new GroupTerms(
-        runningEstimate, slaWaitingTime, preemptable, mayEvictOthers, minAvailable, maxUnavailable);
+        runningEstimate,
+        slaWaitingTime,
+        preemptable,
+        mayEvictOthers,
+        minAvailable,
+        maxUnavailable,
+        mayGrow);
   }
 
   private static @Nullable Count budgetOf(

@@ -1,9 +1,11 @@
 package io.merapi.translate;
 
 import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
+import io.merapi.api.batch.Job;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.protocol.Event;
+import io.merapi.engine.spec.Blueprint;
 import io.merapi.engine.spec.GroupRef;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -16,10 +18,11 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Describes PodGroups as they change, and again when the priority classes do. */
+/** Describes PodGroups as they change, and again when their Jobs or the priority classes do. */
 final class GroupFeed {
   private final ResourceNames resourceNames;
   private final VgpuResources vgpu;
+  private final Blueprints blueprints;
   private final Notices notices;
   private final Consumer<Event> events;
   private final Map<GroupRef, GroupReading> groups = new LinkedHashMap<>();
@@ -28,9 +31,14 @@ final class GroupFeed {
   private boolean isStartingUp = true;
 
   GroupFeed(
-      ResourceNames resourceNames, VgpuResources vgpu, Notices notices, Consumer<Event> events) {
+      ResourceNames resourceNames,
+      VgpuResources vgpu,
+      Blueprints blueprints,
+      Notices notices,
+      Consumer<Event> events) {
     this.resourceNames = resourceNames;
     this.vgpu = vgpu;
+    this.blueprints = blueprints;
     this.notices = notices;
     this.events = events;
   }
@@ -46,6 +54,25 @@ final class GroupFeed {
     groups.remove(ref);
     changed.remove(ref);
     events.accept(new Event.RemoveGroup(ref));
+  }
+
+  void describeJob(Job job, boolean exists) {
+    blueprints.describe(job, exists);
+    for (String name : Blueprints.groupNamesOf(job)) {
+      GroupRef ref = new GroupRef(job.getMetadata().getNamespace(), name);
+      Optional.ofNullable(groups.get(ref)).ifPresent(reading -> redraw(ref, reading));
+    }
+  }
+
+  /** Call when templates may have come to mean something else. */
+  void redrawBlueprints() {
+    groups.forEach(this::redraw);
+  }
+
+  private void redraw(GroupRef ref, GroupReading reading) {
+    if (reading.isPending() && reading.job() != null) {
+      changed.put(ref, reading);
+    }
   }
 
   /** Notes a priority class; with none, its removal. */
@@ -72,15 +99,21 @@ final class GroupFeed {
           "PriorityClass %s does not exist, so the group has the default priority"
               .formatted(className));
     }
+    Blueprint blueprint = blueprints.of(reading, this::priorityOf, ignored::add);
     notices.update(reading.group(), ignored);
-    Optional<PriorityClass> priorityClass = classOf(className);
+
     events.accept(
         reading.eventWith(
-            priorityClass.map(GroupFeed::valueOf).orElse(0),
-            priorityClass
+            priorityOf(className),
+            classOf(className)
                 .filter(it -> Disruptions.NEVER.equals(it.getPreemptionPolicy()))
                 .isEmpty(),
+            blueprint,
             isStartingUp));
+  }
+
+  private int priorityOf(String className) {
+    return classOf(className).map(GroupFeed::valueOf).orElse(0);
   }
 
   /** Of several global defaults, Kubernetes takes the lowest. */

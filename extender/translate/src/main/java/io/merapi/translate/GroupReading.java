@@ -1,13 +1,17 @@
 package io.merapi.translate;
 
+import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.merapi.api.Metadata;
 import io.merapi.api.Names;
+import io.merapi.api.PodGroupNames;
 import io.merapi.api.Quantities;
+import io.merapi.api.batch.Job;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.PodGroupSpec;
 import io.merapi.api.scheduling.PodGroupStatus;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.protocol.Event;
+import io.merapi.engine.spec.Blueprint;
 import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.GroupSpec;
@@ -67,6 +71,20 @@ final class GroupReading {
     return group;
   }
 
+  /** The Job whose pods it holds, or null. */
+  @Nullable OwnerReference job() {
+    String name = group.getMetadata().getName();
+
+    return Job.ownerOf(group)
+        .filter(owner ->
+            name.equals(owner.getName()) || name.equals(owner.getName() + "-" + owner.getUid()))
+        .orElse(null);
+  }
+
+  boolean isPending() {
+    return storedPhase == GroupPhase.PENDING;
+  }
+
   String priorityClassName() {
     return Objects.requireNonNullElse(spec.priorityClassName(), "");
   }
@@ -77,7 +95,8 @@ final class GroupReading {
   }
 
   /** A reservation counts only at start-up. A group that comes with one later is a copy. */
-  Event eventWith(int priority, boolean mayEvictOthers, boolean isStartingUp) {
+  Event eventWith(
+      int priority, boolean mayEvictOthers, @Nullable Blueprint blueprint, boolean isStartingUp) {
     return new Event.PutGroup(
         new GroupSpec(
             refOf(group),
@@ -90,9 +109,10 @@ final class GroupReading {
             new Resources(minResources),
             wish,
             subGroups,
-            annotations.toTerms(mayEvictOthers),
+            annotations.toTerms(mayEvictOthers, mayGrow()),
             tasks,
             Metadata.labels(group),
+            blueprint,
             Metadata.annotation(group, Names.WAITING_HINT).orElse(null),
             fault),
         storedPhase,
@@ -117,6 +137,14 @@ final class GroupReading {
     } catch (IllegalArgumentException unreadable) {
       fault = "spec.minResources cannot be read: " + unreadable.getMessage();
     }
+  }
+
+  /**
+   * An automatic group's minimum rises when a rollout takes its old peers away, which is a loss.
+   */
+  private boolean mayGrow() {
+    return Metadata.controller(group).isPresent()
+        && !PodGroupNames.looksAutomatic(group.getMetadata().getName());
   }
 
   private List<SubGroupRule> readSubGroups() {

@@ -58,7 +58,7 @@ final class PodTerms {
     }
     List<PodTerm> terms = new ArrayList<>();
     for (PodAffinityTerm term : requiredAffinity(pod)) {
-      terms.add(new PodTerm(namespaces, labels, term.getTopologyKey()));
+      terms.add(new PodTerm(namespaces, labels, Objects.requireNonNull(term.getTopologyKey())));
     }
     return terms;
   }
@@ -122,7 +122,9 @@ final class PodTerms {
 
   private PodTerm describe(PodAffinityTerm term, Pod pod) {
     return new PodTerm(
-        namespacesOf(term, pod), Selector.of(term.getLabelSelector()), term.getTopologyKey());
+        namespacesOf(term, pod),
+        Selector.of(term.getLabelSelector()),
+        Objects.requireNonNull(term.getTopologyKey()));
   }
 
   /** Null for every namespace. */

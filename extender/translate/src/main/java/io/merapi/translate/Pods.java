@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -83,7 +84,24 @@ public final class Pods {
         Objects.requireNonNullElse(pod.getSpec().getSchedulerName(), ""));
   }
 
+  /** For a pod that is made from a Job's template, where no scheduler's name means ours. */
+  boolean willBePlanned(Pod pod) {
+    return nodeOf(pod) == null
+        && (isOurs(pod)
+            || Objects.requireNonNullElse(pod.getSpec().getSchedulerName(), "").isEmpty());
+  }
+
+  /** Describes such a pod, which does not exist, and so leaves no trace. */
+  PodSpec foresee(Pod pod) {
+    return describe(pod, true, resourceNames::keepOffered);
+  }
+
   PodSpec describe(Pod pod) {
+    return describe(pod, isOurs(pod), request -> resourceNames.admit(pod, request));
+  }
+
+  private PodSpec describe(
+      Pod pod, boolean isMember, Function<Map<String, Long>, Optional<String>> screen) {
     Storage.Demands demands = nodeOf(pod) == null ? storage.demandsOf(pod) : Storage.Demands.NONE;
     Map<String, Long> request = new HashMap<>();
     PodCards.Reading sharing = PodCards.Reading.NONE;
@@ -101,7 +119,7 @@ public final class Pods {
     if (sharing.obstacle() != null) {
       demands = Storage.Demands.blockedBy(sharing.obstacle());
     }
-    Optional<String> unknown = resourceNames.admit(pod, request);
+    Optional<String> unknown = screen.apply(request);
     if (unknown.isPresent() && nodeOf(pod) == null) {
       demands = Storage.Demands.blockedBy("asks for " + unknown.get());
     }
@@ -116,7 +134,7 @@ public final class Pods {
         phaseOf(pod),
         pod.getMetadata().getDeletionTimestamp() != null,
         Timestamps.timesOf(pod),
-        isOurs(pod) ? membershipOf(pod, demands) : null,
+        isMember ? membershipOf(pod, demands) : null,
         sharing.grant());
   }
 

@@ -1,6 +1,8 @@
 package io.merapi.translate;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.merapi.engine.spec.Resources;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,8 +39,26 @@ final class ResourceNames {
       return Optional.empty();
     }
     refused.put(object.getMetadata().getUid(), object);
+    return remove(unknown, amounts);
+  }
+
+  /** Removes from the amounts all that no node has, and names one. */
+  Optional<String> keepOffered(Map<String, Long> amounts) {
+    TreeSet<String> unknown = new TreeSet<>(amounts.keySet());
+    unknown.removeAll(offered);
+    return remove(unknown, amounts);
+  }
+
+  int countOffered() {
+    return offered.size();
+  }
+
+  private static Optional<String> remove(Set<String> unknown, Map<String, Long> amounts) {
     unknown.forEach(amounts::remove);
-    return Optional.of("%s, which no node has".formatted(Marks.quote(unknown.first())));
+    // An extended resource is the one that users want to hear about.
+    return unknown.stream()
+        .min(Comparator.comparing(name -> !Resources.isExtended(name)))
+        .map(name -> "%s, which no node has".formatted(Marks.quote(name)));
   }
 
   void forget(HasMetadata object) {

@@ -20,6 +20,12 @@ public record Selector(Set<Requirement> requirements) implements Predicate<Map<S
 
   /** One condition on one label. An operator that we do not know matches nothing. */
   record Requirement(String key, String operator, Set<String> values) {
+    Requirement {
+      // A Job's template may lack them, which must fail here and not in the engine.
+      Objects.requireNonNull(key);
+      Objects.requireNonNull(operator);
+    }
+
     /** Why Kubernetes would refuse this in a label selector, or null. */
     @Nullable String findFault() {
       return switch (operator) {

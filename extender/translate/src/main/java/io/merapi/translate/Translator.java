@@ -13,6 +13,7 @@ import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import io.merapi.api.Metadata;
+import io.merapi.api.batch.Job;
 import io.merapi.api.numa.Numatopology;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.Queue;
@@ -56,10 +57,12 @@ public final class Translator {
   private final Consumer<Event> events;
   private final Notices notices;
   private final PodFeed pods;
+  private final Blueprints blueprints;
   private final GroupFeed groups;
   private final DomainFeed domains;
   private final QuotaFeed quotas;
   private final NumaFeed numa;
+  private boolean areBlueprintsStale;
 
   public Translator(
       Set<String> schedulerNames,
@@ -69,19 +72,18 @@ public final class Translator {
     this.vgpu = vgpu;
     this.events = events;
     notices = new Notices(noticeSink);
-    pods =
-        new PodFeed(
-            new Pods(
-                schedulerNames,
-                storage,
-                deviceClaims,
-                terms,
-                resourceNames,
-                new PodCards(vgpu, cardSizes),
-                podNuma),
-            notices,
-            events);
-    groups = new GroupFeed(resourceNames, vgpu, notices, events);
+    Pods podReader =
+        new Pods(
+            schedulerNames,
+            storage,
+            deviceClaims,
+            terms,
+            resourceNames,
+            new PodCards(vgpu, cardSizes),
+            podNuma);
+    pods = new PodFeed(podReader, notices, events);
+    blueprints = new Blueprints(podReader, vgpu);
+    groups = new GroupFeed(resourceNames, vgpu, blueprints, notices, events);
     domains = new DomainFeed(events);
     quotas = new QuotaFeed(notices, events);
     numa = new NumaFeed(notices, events);
@@ -92,6 +94,12 @@ public final class Translator {
     deviceClaims.assumeAllExist();
   }
 
+  /** Says that it is given Jobs too. From then on, a group that names one is admitted by it. */
+  public void followJobs() {
+    blueprints.followJobs();
+    areBlueprintsStale = true;
+  }
+
   /**
    * Takes a new or changed object. One that replaces another of its name must follow its removal.
    */
@@ -99,6 +107,7 @@ public final class Translator {
     switch (object) {
       case Pod pod -> pods.put(pod);
       case PodGroup group -> groups.put(group);
+      case Job job -> groups.describeJob(job, true);
       case HyperNode hyperNode -> domains.put(hyperNode);
       case Numatopology topology -> numa.put(topology);
       case Node node -> {
@@ -108,7 +117,9 @@ public final class Translator {
         cardSizes.describeNode(spec.name(), spec);
         numa.describeNode(spec.name(), node);
         notices.update(node, Nodes.ignoredIn(node, vgpu));
+        int known = resourceNames.countOffered();
         resourceNames.offer(spec.allocatable().amounts().keySet()).forEach(this::put);
+        areBlueprintsStale |= resourceNames.countOffered() > known;
       }
       case Queue queue -> {
         QueueReading.Result reading = QueueReading.of(queue);
@@ -129,6 +140,7 @@ public final class Translator {
     switch (object) {
       case Pod pod -> pods.remove(pod);
       case PodGroup group -> groups.remove(group);
+      case Job job -> groups.describeJob(job, false);
       case HyperNode _ -> domains.remove(name);
       case Numatopology _ -> numa.remove(name);
       case Node _ -> {
@@ -151,13 +163,20 @@ public final class Translator {
    */
   public void flush() {
     domains.flush();
-    groups.flush();
+
     if (cardSizes.takeChange()) {
       pods.cardSizesChanged();
+      areBlueprintsStale = true;
     }
     if (podNuma.noteNumatopologies(!numa.isEmpty())) {
       pods.numatopologiesCameOrWent();
+      areBlueprintsStale = true;
     }
+    if (areBlueprintsStale) {
+      areBlueprintsStale = false;
+      groups.redrawBlueprints();
+    }
+    groups.flush();
   }
 
   /** Objects that the engine never hears of, but that change what pods and groups mean. */
@@ -169,6 +188,7 @@ public final class Translator {
       case Namespace namespace -> {
         if (terms.describeNamespace(name, exists ? Metadata.labels(namespace) : null)) {
           pods.namespaceChanged();
+          areBlueprintsStale = true;
         }
       }
       case StorageClass storageClass -> {

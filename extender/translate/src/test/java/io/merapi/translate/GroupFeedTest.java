@@ -29,6 +29,16 @@ import org.junit.jupiter.params.provider.CsvSource;
 class GroupFeedTest {
   private final World world = new World();
 
+  @ParameterizedTest
+  @CsvSource({"ray-train-pg, true, true", "ray-train-pg, false, false", "podgroup-1, true, false"})
+  void onlyAGroupThatAnOperatorControlsMayGrow(String name, boolean isControlled, boolean mayGrow) {
+    String owners =
+        "namespace: team, ownerReferences: [{name: train, controller: %s}]".formatted(isControlled);
+    World owned = new World(Manifests.of(PodGroup.class, name, owners, "spec: {}"));
+
+    assertThat(owned.lastGroup().terms().mayGrow()).isEqualTo(mayGrow);
+  }
+
   @Test
   void theSpecAndTheStoredPhaseCarryOver() {
     world.put(
@@ -119,7 +129,7 @@ class GroupFeedTest {
     assertThat(terms)
         .isEqualTo(
             new GroupTerms(
-                5_400_000L, 2_000L, false, true, new Count(2, false), new Count(25, true)));
+                5_400_000L, 2_000L, false, true, new Count(2, false), new Count(25, true), false));
     assertThat(world.notices).isEmpty();
   }
 
@@ -150,7 +160,8 @@ class GroupFeedTest {
             """);
     assertThat(terms)
         .isEqualTo(
-            new GroupTerms(null, 3_000L, false, true, new Count(100, true), new Count(0, false)));
+            new GroupTerms(
+                null, 3_000L, false, true, new Count(100, true), new Count(0, false), false));
     assertThat(world.messages())
         .singleElement()
         .asString()

@@ -169,9 +169,24 @@ public final class Gang implements Tenant {
     return minimum.isMetBy(securedOrPlanned) ? Quorum.of(0) : minimum.less(securedOrPlanned);
   }
 
+  /** Whether some of the pods that its minimum needs do not exist. */
+  public boolean lacksPods() {
+    return !shortfall().less(Headcount.of(subGroups.completableAmong(waiting))).isEmpty();
+  }
+
+  /** Whether a Job controls it, and so makes the pods that it lacks. */
+  public boolean isOfAJob() {
+    return spec != null && spec.blueprint() != null;
+  }
+
   /** Whether the minimum is met whatever becomes of the plans. */
   public boolean isWhole() {
-    return minimum.isMetBy(secured);
+    return meets(minimum);
+  }
+
+  /** Whether its members would be enough for another minimum. */
+  public boolean meets(Quorum quorum) {
+    return quorum.isMetBy(secured);
   }
 
   /** Whether it would still be whole without these live members, and no subgroup left in part. */
@@ -312,7 +327,11 @@ public final class Gang implements Tenant {
 
   /** Brings what is kept back for it up to date. Returns whether that changed. */
   public boolean renewPromise() {
-    return promise.renew(live > 0 && shortfall().isEmpty(), !hasPlans(), allocated().total());
+    // A Job's pods speak for themselves once they exist, and its hint says that they will not.
+    boolean isWanted =
+        spec == null || !isOfAJob() || (spec.hint() == null && !unaskedMinResources().isEmpty());
+    return promise.renew(
+        isWanted && live > 0 && shortfall().isEmpty(), !hasPlans(), allocated().total());
   }
 
   private Account allocated() {

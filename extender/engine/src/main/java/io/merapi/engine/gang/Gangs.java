@@ -60,7 +60,7 @@ public final class Gangs {
     gang.describe(
         spec,
         queues.join(spec.queue()),
-        Quorum.of(spec),
+        Quorum.of(spec.minMember(), spec.minTaskMember(), spec.subGroups()),
         cluster.resources().totalOf(spec.minResources()));
     if (oldQueue != null) {
       queues.leave(oldQueue);

@@ -53,7 +53,7 @@ final class Promise {
   /**
    * Returns whether the amount kept back changed.
    *
-   * @param running whether the gang's minimum holds room
+   * @param running whether the gang's minimum holds room, and it has a use for more
    * @param settled whether all that it holds is bound
    */
   boolean renew(boolean running, boolean settled, Tally held) {

@@ -1,6 +1,7 @@
 package io.merapi.engine.gang;
 
-import io.merapi.engine.spec.GroupSpec;
+import io.merapi.engine.spec.SubGroupRule;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -18,15 +19,16 @@ public record Quorum(int total, Map<String, Integer> byRole, SubGroupQuorum subG
     return new Quorum(total, Map.of(), SubGroupQuorum.NONE);
   }
 
-  static Quorum of(GroupSpec spec) {
-    Map<String, Integer> byRole = new TreeMap<>(spec.minTaskMember());
+  /** As a PodGroup with these fields has it. */
+  public static Quorum of(
+      int minMember, Map<String, Integer> minTaskMember, List<SubGroupRule> rules) {
+    Map<String, Integer> byRole = new TreeMap<>(minTaskMember);
     byRole.values().removeIf(count -> count <= 0);
     // Volcano ignores the tasks' minimums when they add up to more than the group's.
-    boolean rolesApply =
-        byRole.values().stream().mapToLong(count -> count).sum() <= spec.minMember();
-    SubGroupQuorum subGroups = SubGroupQuorum.of(spec.subGroups());
+    boolean rolesApply = byRole.values().stream().mapToLong(count -> count).sum() <= minMember;
+    SubGroupQuorum subGroups = SubGroupQuorum.of(rules);
     return new Quorum(
-        Math.max(Math.max(1, spec.minMember()), subGroups.fewestPods()),
+        Math.max(Math.max(1, minMember), subGroups.fewestPods()),
         rolesApply ? byRole : Map.of(),
         subGroups);
   }

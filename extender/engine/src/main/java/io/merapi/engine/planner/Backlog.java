@@ -45,14 +45,14 @@ final class Backlog {
   }
 
   /** Call after any change to the gang. */
-  void review(Gang gang) {
+  void review(Gang gang, boolean isInLine) {
     GroupSpec spec = gang.spec();
     boolean waits =
         spec != null
             && spec.fault() == null
             && gang.live() == 0
             && !gang.shortfall().isEmpty()
-            && (!gang.waiting().isEmpty() || gang.phase() == GroupPhase.PENDING)
+            && isInLine
             && (gang.phase() != GroupPhase.PENDING || state.policy().refusalOf(spec) == null);
     Entry next = waits ? entryOf(gang) : null;
     Entry old = next == null ? entries.remove(gang) : entries.put(gang, next);

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class Entrance {
   private final State state;
   private final Admission admission;
+  private final Previews previews;
   private final Newcomers newcomers;
   private final Backlog backlog;
   private final Tickets tickets;
@@ -25,12 +26,14 @@ final class Entrance {
   Entrance(
       State state,
       Admission admission,
+      Previews previews,
       Newcomers newcomers,
       Backlog backlog,
       Tickets tickets,
       Contest contest) {
     this.state = state;
     this.admission = admission;
+    this.previews = previews;
     this.newcomers = newcomers;
     this.backlog = backlog;
     this.tickets = tickets;
@@ -40,6 +43,7 @@ final class Entrance {
   /** Null if the gang may go on to be placed, or else why not. */
   @Nullable Wait check(Gang gang, Alarm alarm) {
     Wait wait = admission.checkSetUp(gang);
+    wait = wait != null ? wait : previews.check(gang, alarm);
     if (wait != null) {
       return wait;
     }
@@ -56,7 +60,7 @@ final class Entrance {
     if (refusal != null) {
       return Wait.of(Reason.Cause.SET_UP, refusal);
     }
-    boolean hasItsPods = Roster.checkPresence(gang) == null;
+    boolean hasItsPods = !gang.lacksPods();
     if (state.policy().has(Policy.Feature.ADMISSION)) {
       wait =
           hasItsPods ? admission.checkAdmission(gang, queue) : checkWithoutPods(gang, queue, alarm);

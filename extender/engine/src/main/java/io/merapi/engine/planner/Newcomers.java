@@ -5,12 +5,13 @@ import io.merapi.engine.protocol.Reason;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.ResourceIndex;
 import io.merapi.engine.resource.Tally;
+import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.NamespaceSpec;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.state.State;
 import io.merapi.engine.time.Timers;
 import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.SequencedMap;
 import java.util.Set;
 import java.util.function.IntToLongFunction;
 import java.util.function.Predicate;
@@ -24,34 +25,42 @@ final class Newcomers {
   private static final long TIME_FOR_PODS = 60_000;
 
   private final State state;
-  private final Map<Gang, Long> expected = new LinkedHashMap<>();
+  private final Agenda agenda;
+  private final SequencedMap<Gang, Long> expected = new LinkedHashMap<>();
   private final Timers.Timer timer;
 
-  Newcomers(State state, Runnable stir) {
+  Newcomers(State state, Agenda agenda) {
+    this.agenda = agenda;
     this.state = state;
     this.timer =
         state
             .timers()
             .create(() -> {
               forgetTheLate();
-              stir.run();
+              agenda.stir();
             });
   }
 
   void noteAdmission(Gang gang) {
     Policy policy = state.policy();
-    if ((policy.has(Policy.Feature.RESOURCE_QUOTA) || policy.overcommitFactor() != null)
-        && !gang.unaskedMinResources().isEmpty()) {
-      expected.put(gang, state.now() + TIME_FOR_PODS);
+    if ((gang.isOfAJob()
+            || policy.has(Policy.Feature.RESOURCE_QUOTA)
+            || policy.overcommitFactor() != null)
+        && hasPodsToCome(gang)) {
+      expected.putLast(gang, state.now() + TIME_FOR_PODS);
       forgetTheLate();
     }
   }
 
   /** Call after any change to the gang. */
   void review(Gang gang) {
-    if (gang.spec() == null || gang.hasStarted() || gang.unaskedMinResources().isEmpty()) {
+    if (expects(gang) && (gang.hasStarted() || !hasPodsToCome(gang))) {
       expected.remove(gang);
     }
+  }
+
+  boolean expects(Gang gang) {
+    return expected.containsKey(gang);
   }
 
   /** Null if the namespace's ResourceQuotas leave room for the pods that are to come. */
@@ -133,8 +142,23 @@ final class Newcomers {
     return total;
   }
 
+  /** A Job's controller leaves a hint when it cannot make them. */
+  private static boolean hasPodsToCome(Gang gang) {
+    GroupSpec spec = gang.spec();
+    return spec != null
+        && (gang.isOfAJob()
+            ? spec.hint() == null && gang.lacksPods()
+            : !gang.unaskedMinResources().isEmpty());
+  }
+
   private void forgetTheLate() {
-    expected.values().removeIf(until -> until <= state.now());
+    while (!expected.isEmpty() && expected.firstEntry().getValue() <= state.now()) {
+      Gang late = expected.pollFirstEntry().getKey();
+      if (late.isOfAJob()) {
+        // It has been keeping its place in line.
+        agenda.wake(late);
+      }
+    }
     expected.values().stream().findFirst().ifPresent(timer::setFor);
   }
 }

@@ -52,6 +52,7 @@ public final class Planner {
 
   public Planner(
       State state,
+      EmptyCluster empty,
       Plans plans,
       Agenda agenda,
       Budgets budgets,
@@ -68,7 +69,8 @@ public final class Planner {
     Rights rights = new Rights(state, residents, protections);
     Reservations reservations = new Reservations(state);
     Admission admission = new Admission(state);
-    Newcomers newcomers = new Newcomers(state, agenda::stir);
+    Newcomers newcomers = new Newcomers(state, agenda);
+    Previews previews = new Previews(state, admission, empty, agenda::wake);
     evictions = new Evictions(state, rights, residents, protections, departures, plans, outbox);
     tickets = new Tickets(state, reservations);
     desk = Desk.open(state, reservations, tickets, rights, departures, evictions);
@@ -76,12 +78,12 @@ public final class Planner {
     contest = new Contest(state, rights, desk);
     repairs = new Repairs(state, evictions, reservations);
     casualties = new Casualties(state, evictions);
-    reviews = new Reviews(state, admission, backlog, newcomers, residents, repairs);
+    reviews = new Reviews(state, admission, previews, backlog, newcomers, residents, repairs);
     allocator =
         new Allocator(
             state,
             admission,
-            new Entrance(state, admission, newcomers, backlog, tickets, contest),
+            new Entrance(state, admission, previews, newcomers, backlog, tickets, contest),
             desk,
             contest);
     growth = new Growth(state, gang -> reservations.of(gang) != null, timing, outbox);

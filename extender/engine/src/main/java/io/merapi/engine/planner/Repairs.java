@@ -3,6 +3,7 @@ package io.merapi.engine.planner;
 import io.merapi.engine.eviction.Evictions;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.gang.Member;
+import io.merapi.engine.gang.Quorum;
 import io.merapi.engine.protocol.Reason;
 import io.merapi.engine.queue.Queue;
 import io.merapi.engine.reservation.Reservations;
@@ -26,6 +27,7 @@ final class Repairs {
   private final State state;
   private final Evictions evictions;
   private final Reservations reservations;
+  private final Map<Gang, Quorum> lastMet = new HashMap<>();
   private final Map<Gang, Long> brokenSince = new HashMap<>();
   private final Map<Gang, Map<SubGroup, Long>> subGroupsBrokenSince = new HashMap<>();
 
@@ -37,9 +39,15 @@ final class Repairs {
 
   /** Call after any change to the gang. A plan that comes to nothing does not stop the clock. */
   void review(Gang gang) {
+    if (gang.live() == 0 || !gang.terms().mayGrow()) {
+      lastMet.remove(gang);
+    } else if (gang.isWhole()) {
+      lastMet.put(gang, gang.minimum());
+    }
     if (gang.live() > 0
         && gang.hasStarted()
         && !gang.isWhole()
+        && !hasOnlyBeenScaledUp(gang)
         && Roster.checkPresence(gang) == null) {
       brokenSince.putIfAbsent(gang, state.now());
     } else {
@@ -53,6 +61,14 @@ final class Repairs {
           .forEach(subGroup -> broken.put(subGroup, before.getOrDefault(subGroup, state.now())));
     }
     subGroupsBrokenSince.compute(gang, (_, _) -> broken.isEmpty() ? null : broken);
+  }
+
+  /** It has lost nothing and works on. One that waits for a whole new task may be doing nothing. */
+  private boolean hasOnlyBeenScaledUp(Gang gang) {
+    Quorum earlier = lastMet.get(gang);
+    return earlier != null
+        && gang.meets(earlier)
+        && earlier.byRole().keySet().containsAll(gang.minimum().byRole().keySet());
   }
 
   /** Whether the gang is whole but has a broken subgroup, as of its last review. */

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param createdAt in milliseconds
  * @param subGroups a pod belongs to the first that covers it
+ * @param blueprint null unless a Job controls the group
  * @param hint what a controller knows about why members are missing, or null
  * @param fault what is wrong with the object, which then starts nothing, or null
  */
@@ -26,5 +27,6 @@ public record GroupSpec(
     GroupTerms terms,
     TaskTopology tasks,
     Map<String, String> labels,
+    @Nullable Blueprint blueprint,
     @Nullable String hint,
     @Nullable String fault) {}

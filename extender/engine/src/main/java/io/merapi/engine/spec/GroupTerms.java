@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param mayEvictOthers false if its priority class never preempts
  * @param minAvailable how many of its pods must be left running by any eviction, or null
  * @param maxUnavailable how many may be down after one, or null
+ * @param mayGrow whether a controller raises its minimum to scale it up, while its pods work on
  */
 public record GroupTerms(
     @Nullable Long runningEstimate,
@@ -18,8 +19,10 @@ public record GroupTerms(
     boolean preemptable,
     boolean mayEvictOthers,
     @Nullable Count minAvailable,
-    @Nullable Count maxUnavailable) {
-  public static final GroupTerms DEFAULT = new GroupTerms(null, null, true, true, null, null);
+    @Nullable Count maxUnavailable,
+    boolean mayGrow) {
+  public static final GroupTerms DEFAULT =
+      new GroupTerms(null, null, true, true, null, null, false);
 
   /** A number of pods, or a percentage of them. */
   public record Count(int value, boolean isPercentage) {

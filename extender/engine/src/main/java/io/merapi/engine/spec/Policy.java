@@ -55,6 +55,8 @@ public record Policy(
     ADMISSION,
     /** Groups are admitted only within their namespace's ResourceQuotas. */
     RESOURCE_QUOTA,
+    /** A Job is admitted like any other group, whatever its templates say. */
+    TEMPLATES_IGNORED,
     /** Pods are placed. */
     ALLOCATION,
     /** Within a queue, groups of higher priority go first. */

@@ -1,5 +1,6 @@
 package io.merapi.engine.world;
 
+import io.merapi.engine.spec.Blueprint;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.GroupTerms;
@@ -33,6 +34,7 @@ public final class GangDraft {
   private GroupTerms.@Nullable Count minAvailable;
   private GroupTerms.@Nullable Count maxUnavailable;
   private TaskTopology tasks = TaskTopology.NONE;
+  private boolean isOfAJob;
   private @Nullable String hint;
   private @Nullable String fault;
 
@@ -144,6 +146,12 @@ public final class GangDraft {
     return this;
   }
 
+  /** A Job controls it, whose templates are its pods. */
+  public GangDraft ofAJob() {
+    isOfAJob = true;
+    return this;
+  }
+
   public GangDraft hint(String words) {
     hint = words;
     return this;
@@ -163,21 +171,30 @@ public final class GangDraft {
   }
 
   public GroupSpec group(long createdAt) {
+    int minimum = Objects.requireNonNullElse(minMember, pods.size());
+    List<Blueprint.Run> runs = pods.stream().map(pod -> new Blueprint.Run(pod, 1)).toList();
     return new GroupSpec(
         new GroupRef(namespace, name),
         name + "@" + createdAt,
         createdAt,
         queue,
         priority,
-        Objects.requireNonNullElse(minMember, pods.size()),
+        minimum,
         Map.copyOf(minTaskMember),
         Shorthand.resources(minResources),
         topology,
         List.copyOf(subGroups),
         new GroupTerms(
-            estimate, slaWaitingTime, preemptable, mayEvictOthers, minAvailable, maxUnavailable),
+            estimate,
+            slaWaitingTime,
+            preemptable,
+            mayEvictOthers,
+            minAvailable,
+            maxUnavailable,
+            isOfAJob),
         tasks,
         Map.of(),
+        isOfAJob ? new Blueprint(runs, minimum, Map.copyOf(minTaskMember), null) : null,
         hint,
         fault);
   }

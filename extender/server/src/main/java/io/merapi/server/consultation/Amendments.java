@@ -61,6 +61,7 @@ final class Amendments {
             group.terms(),
             group.tasks(),
             group.labels(),
+            group.blueprint(),
             group.hint(),
             "the group " + answer.obstacle()),
         event.storedPhase(),

@@ -37,8 +37,8 @@ final class Actions {
     }
   }
 
-  /** The number of reservations is the only argument of an action that has an effect. */
-  static int readReservations(Reading reading) {
+  /** Reads the actions' arguments. Returns the number of reservations. */
+  static int readArguments(Reading reading) {
     int reservations = Policy.DEFAULT.reservations();
     for (Field configuration : reading.takeKey("configurations").items()) {
       String action = configuration.get("name").text();
@@ -49,6 +49,8 @@ final class Actions {
                 .take("reservations")
                 .map(count -> count.wholeNumber(0, MAX_RESERVATIONS))
                 .orElse(reservations);
+      } else if (action.equals("enqueue")) {
+        reading.set(Feature.TEMPLATES_IGNORED, !arguments.takeIsOn("templates"));
       }
       for (String key : arguments.left()) {
         reading.warn("argument %s of action %s is not supported".formatted(key, action));

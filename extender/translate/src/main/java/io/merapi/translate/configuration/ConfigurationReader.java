@@ -16,7 +16,7 @@ final class ConfigurationReader {
     Reading reading = new Reading(document);
     // The actions go first, as the plugins' readers ask which are on.
     Actions.read(reading);
-    int reservations = Actions.readReservations(reading);
+    int reservations = Actions.readArguments(reading);
 
     BuiltInPlugins.read(reading);
 

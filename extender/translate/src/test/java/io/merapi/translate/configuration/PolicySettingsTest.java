@@ -50,7 +50,9 @@ class PolicySettingsTest {
             """
             eviction: {mode: dry-run, podsPerMinute: 20, repairTimeout: 90s}
             fairShare: {halfLife: 24h}
-            configurations: [{name: backfill, arguments: {reservations: 3}}]
+            configurations:
+              - {name: backfill, arguments: {reservations: 3}}
+              - {name: enqueue, arguments: {templates: false}}
             """);
     assertThat(configuration.policy())
         .extracting(
@@ -60,7 +62,8 @@ class PolicySettingsTest {
             new EvictionPolicy(EvictionPolicy.Mode.DRY_RUN, 20, 90_000),
             86_400_000L,
             3);
-    assertThat(configuration.policy().features()).contains(Policy.Feature.SLA);
+    assertThat(configuration.policy().features())
+        .contains(Policy.Feature.SLA, Policy.Feature.TEMPLATES_IGNORED);
     assertThat(configuration.warnings()).isEmpty();
   }
 
