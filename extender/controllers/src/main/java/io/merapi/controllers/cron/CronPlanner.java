@@ -67,9 +67,7 @@ final class CronPlanner {
     trimHistory(
         phase -> phase.finished() && phase != JobPhase.COMPLETED, spec.failedJobsHistoryLimit());
     List<Fault> faults = CronJobRules.faults(cronJob);
-    faults.forEach(fault ->
-        obstacles.add(
-            Notice.warning(reasonFor(fault), fault.toString())));
+    faults.forEach(fault -> obstacles.add(Notice.warning(reasonFor(fault), fault.toString())));
     Instant wake = null;
     if (faults.isEmpty() && !cronJob.isMarkedForDeletion()) {
       Timetable timetable = Timetable.read(spec, _ -> {}).orElseThrow();

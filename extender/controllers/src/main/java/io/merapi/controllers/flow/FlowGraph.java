@@ -111,7 +111,11 @@ final class FlowGraph {
   private void notePatch(Step step, String path) {
     JobSpec patch = step.patch() == null ? null : step.patch().jobSpec();
     if (patch != null && !patch.equals(patches.computeIfAbsent(step.name(), _ -> patch))) {
-      faults.add(new Fault(path, "an earlier entry of %s has another patch, and a step makes one job".formatted(step.name())));
+      faults.add(
+          new Fault(
+              path,
+              "an earlier entry of %s has another patch, and a step makes one job"
+                  .formatted(step.name())));
     }
   }
 

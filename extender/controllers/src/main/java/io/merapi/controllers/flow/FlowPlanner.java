@@ -141,7 +141,11 @@ final class FlowPlanner {
     var metadata = new ObjectMetaBuilder().withName(run.jobName(flow));
     mark(metadata, FlowNames.CREATED_BY_FLOW, flow);
     mark(metadata, FlowNames.CREATED_BY_TEMPLATE, template);
-    JobSpec spec = graph.patch(run.step()).map(patch -> SpecPatch.apply(template.getSpec(), patch)).orElse(template.getSpec());
+    JobSpec spec =
+        graph
+            .patch(run.step())
+            .map(patch -> SpecPatch.apply(template.getSpec(), patch))
+            .orElse(template.getSpec());
     if (graph.loopOf(run.step()).isPresent()) {
       metadata.addToAnnotations(FlowNames.ROUND, Integer.toString(run.round()));
       spec = SpecPatch.withVariable(spec, ROUND_VARIABLE, Integer.toString(run.round()));

@@ -103,7 +103,8 @@ public final class OwnerLoop<O extends CustomResource<?, S>, S> implements Contr
     if (job.hasFinalizer(finalizer)) {
       List<String> others =
           job.getFinalizers().stream().filter(name -> !name.equals(finalizer)).toList();
-      unlessGone(() -> MergePatch.of(job).ifUnchanged().set(others, "metadata", "finalizers").apply(client));
+      unlessGone(() ->
+          MergePatch.of(job).ifUnchanged().set(others, "metadata", "finalizers").apply(client));
     }
   }
 
