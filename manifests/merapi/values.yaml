@@ -61,7 +61,28 @@ workloads:
 webhook:
   # Where the API server calls the extender, as https://HOST:PORT. Empty: through the Service.
   url: ""
+  # For the webhook that gates pods.
   timeoutSeconds: 3
+
+# Volcano's defaults and refusals, each of which can be turned off. See docs/admission.md.
+admission:
+  mutate:
+    jobs: true
+    queues: true
+    podgroups: false # A namespace's queue in place of "default".
+  validate:
+    jobs: true
+    cronjobs: true
+    jobflows: true
+    jobtemplates: true
+    queues: true
+    podgroups: true
+    hypernodes: true
+    pods: false
+  timeoutSeconds: 10
+  # Volcano's admission configuration. The extender reloads it when the ConfigMap changes.
+  conf: |
+    resourceGroups: []
 
 # The daemon that shares GPUs. See docs/gpu-nodes.md.
 vgpu:

@@ -41,6 +41,7 @@ spec:
             {{- end }}
             - --scheduler-conf-configmap={{ .Release.Namespace }}/{{ .Release.Name }}-scheduler-configmap
             - --usage-configmap={{ .Release.Namespace }}/{{ .Release.Name }}-scheduler-usage
+            - --admission-conf-configmap={{ .Release.Namespace }}/{{ .Release.Name }}-admission-configmap
             {{- if .Values.vgpu.enabled }}
             - --device-configmap={{ .Values.vgpu.deviceConfigMap }}
             {{- end }}

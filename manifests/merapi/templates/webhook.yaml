@@ -31,6 +31,8 @@ metadata:
   namespace: {{ .Release.Namespace }}
   labels: {{- include "merapi.labels" . | nindent 4 }}
 spec:
+  # The webhooks answer long before the extender has read a large cluster, and is ready.
+  publishNotReadyAddresses: true
   selector: {{- include "merapi.selector" . | nindent 4 }}
   ports:
     - name: webhook
@@ -57,16 +59,33 @@ webhooks:
         scope: Namespaced
     matchConditions:
       - name: ours
-        expression: has(object.spec.schedulerName) && object.spec.schedulerName in {{ toJson .Values.schedulerNames }}
+        expression: {{ printf "%s || %s" (include "merapi.podIsOurs" .) (include "merapi.podIsInResourceGroup" .) | quote }}
       - name: unbound
         expression: "!has(object.spec.nodeName) || object.spec.nodeName == ''"
-    clientConfig:
-      caBundle: {{ get $certificate "ca.crt" }}
-      {{- if .Values.webhook.url }}
-      url: {{ .Values.webhook.url }}/pods/mutate
-      {{- else }}
-      service:
-        name: {{ $name }}
-        namespace: {{ .Release.Namespace }}
-        path: /pods/mutate
+    clientConfig: {{- include "merapi.webhookClient" (list . $certificate "/pods/mutate") | nindent 6 }}
+{{- range $verb, $kind := dict "mutate" "Mutating" "validate" "Validating" }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: {{ $kind }}WebhookConfiguration
+metadata:
+  name: {{ $.Release.Name }}-admission
+  labels: {{- include "merapi.labels" $ | nindent 4 }}
+webhooks:
+  {{- range $subject, $webhook := get (include "merapi.admissionWebhooks" $ | fromYaml) $verb }}
+  {{- $plural := default $subject $webhook.plural }}
+  {{- if dig "admission" $verb $plural (not $webhook.optional) $.Values.AsMap }}
+  - name: {{ $verb }}{{ trimSuffix "s" $subject }}.merapi.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: {{ $webhook.failurePolicy }}
+    timeoutSeconds: {{ dig "admission" "timeoutSeconds" 10 $.Values.AsMap }}
+    rules: {{- toYaml $webhook.rules | nindent 6 }}
+    matchConditions:
+      {{- range $name, $expression := $webhook.conditions }}
+      - name: {{ $name }}
+        expression: {{ quote $expression }}
       {{- end }}
+    clientConfig: {{- include "merapi.webhookClient" (list $ $certificate (printf "/%s/%s" $plural $verb)) | nindent 6 }}
+  {{- end }}
+  {{- end }}
+{{- end }}

@@ -1,10 +1,12 @@
 package io.merapi.server;
 
+import io.merapi.controllers.admission.Admission;
+import io.merapi.translate.HyperNodeRules;
+
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.controllers.Controllers;
-import io.merapi.controllers.admission.PodWebhook;
 import io.merapi.controllers.base.Facilities;
 import io.merapi.controllers.plugin.InstalledPlugins;
 import io.merapi.controllers.plugin.JobPlugins;
@@ -44,12 +46,14 @@ final class Extender {
     VgpuResources vgpu = VgpuResourceNames.read(client, options.deviceConfigMap);
     JobPlugins jobPlugins =
         options.workloads ? InstalledPlugins.load(client, options.jobPluginPaths) : null;
+    EventRecorder events = new EventRecorder(client, "merapi");
     if (webhookTls != null) {
       WebServer.start(
-          options.webhookAddress, webhookTls, PodWebhook.routes(options.schedulerNames, vgpu));
+          options.webhookAddress,
+          webhookTls,
+          Admission.start(client, events, options.admission(vgpu, jobPlugins), HyperNodeRules::faults));
     }
     Watches watches = new Watches(client);
-    EventRecorder events = new EventRecorder(client, "merapi");
     EngineLoop loop =
         new EngineLoop(new Engine(Timing.DEFAULT.withBindTimeout(options.bindTimeout.toMillis())));
     Metrics metrics = new Metrics(loop);

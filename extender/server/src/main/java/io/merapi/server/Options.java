@@ -1,5 +1,10 @@
 package io.merapi.server;
 
+import io.merapi.controllers.admission.Admission;
+import io.merapi.controllers.plugin.JobPlugins;
+import io.merapi.controllers.admission.QueueSafeguards;
+import io.merapi.api.vgpu.VgpuResources;
+
 import io.merapi.engine.time.Timing;
 import io.merapi.kube.StartupException;
 import io.merapi.kube.http.Address;
@@ -74,6 +79,34 @@ final class Options {
   List<Path> jobPluginPaths = new ArrayList<>();
 
   @Option(
+      names = "--admission-conf-configmap",
+      paramLabel = "NAMESPACE/NAME",
+      description = "Volcano's admission configuration, from a ConfigMap's key volcano-admission.conf.")
+  @Nullable String admissionConfigMap;
+
+  @Option(
+      names = "--max-queue-depth",
+      paramLabel = "LEVELS",
+      description = "Refuse a queue that lies deeper below root. Default: ${DEFAULT-VALUE}.")
+  int maxQueueDepth = 5;
+
+  @Option(
+      names = "--enable-root-queue-protection",
+      arity = "0..1",
+      fallbackValue = "true",
+      paramLabel = "true|false",
+      description = "Refuse changes to root's capability, deserved and guarantee. Default: true.")
+  boolean protectsRootQueue = true;
+
+  @Option(
+      names = "--enable-queue-allocated-pods-check",
+      arity = "0..1",
+      fallbackValue = "true",
+      paramLabel = "true|false",
+      description = "Refuse to delete a queue that has pods on nodes. Default: false.")
+  boolean keepsBusyQueues;
+
+  @Option(
       names = "--bind-timeout",
       paramLabel = "DURATION",
       description = "The base time for a gang's pods to reach bind. Default: 30s.")
@@ -105,7 +138,7 @@ final class Options {
       names = "--webhook-address",
       paramLabel = "HOST:PORT",
       description =
-          "Where the API server calls the webhook, which needs the next two. Default: ${DEFAULT-VALUE}.")
+          "Where the API server calls the webhooks, which need the next two. Default: ${DEFAULT-VALUE}.")
   Address webhookAddress = new Address("0.0.0.0", 8443);
 
   @Option(
@@ -160,11 +193,24 @@ final class Options {
         deviceConfigMap == null || deviceConfigMap.matches("[^/]+/[^/]+"),
         "--device-configmap must be NAMESPACE/NAME");
     require(
+        admissionConfigMap == null || admissionConfigMap.matches("[^/]+/[^/]+"),
+        "--admission-conf-configmap must be NAMESPACE/NAME");
+    require(maxQueueDepth >= 1, "--max-queue-depth must be at least 1");
+    require(
         configurationFile == null || Files.isRegularFile(configurationFile),
         "--scheduler-conf %s is not a file".formatted(configurationFile));
     require(
         bindTimeout.toSeconds() >= 1 && bindTimeout.toMillis() <= Timing.LONGEST_BIND_TIMEOUT,
         "--bind-timeout must be from 1s to 14m");
+  }
+
+  Admission.Settings admission(VgpuResources vgpu, @Nullable JobPlugins jobPlugins) {
+    return new Admission.Settings(
+        List.copyOf(schedulerNames),
+        vgpu,
+        new QueueSafeguards(maxQueueDepth, protectsRootQueue, keepsBusyQueues),
+        admissionConfigMap,
+        jobPlugins);
   }
 
   @Nullable Tls extenderTls() {

@@ -24,6 +24,7 @@ final class Chart {
   static final String NAMESPACE = "volcano-system";
   private static final String RELEASE = "volcano";
   static final String SCHEDULER_CONF = RELEASE + "-scheduler-configmap";
+  static final String ADMISSION_CONF = RELEASE + "-admission-configmap";
   static final String USAGE = RELEASE + "-scheduler-usage";
   private static final String DEPLOYMENT = "deployment.yaml";
   private static final String KUBE_SCHEDULER_CONFIGURATION = "kube-scheduler.yaml";

@@ -133,6 +133,7 @@ final class Commands {
             ? "--scheduler-conf-configmap=" + Chart.NAMESPACE + "/" + Chart.SCHEDULER_CONF
             : "--scheduler-conf=" + options.schedulerConf(),
         "--usage-configmap=" + Chart.NAMESPACE + "/" + Chart.USAGE,
+        "--admission-conf-configmap=" + Chart.NAMESPACE + "/" + Chart.ADMISSION_CONF,
         "--device-configmap=kube-system/volcano-vgpu-device-config",
         "--extender-address=" + ports.address(Port.EXTENDER),
         "--webhook-address=" + ports.address(Port.WEBHOOK),

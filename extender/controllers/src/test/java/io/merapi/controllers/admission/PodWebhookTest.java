@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.kube.http.BadRequestException;
 import java.util.Base64;
+import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -14,7 +15,8 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 class PodWebhookTest {
-  private final PodWebhook webhook = new PodWebhook(Set.of("volcano"), VgpuResources.DEFAULT);
+  private final PodWebhook webhook =
+      new PodWebhook(Set.of("volcano"), VgpuResources.DEFAULT, List::of);
 
   private static JsonNode json(String singleQuoted) {
     return JsonMapper.shared().readTree(singleQuoted.replace('\'', '"'));
@@ -25,8 +27,8 @@ class PodWebhookTest {
     JsonNode pod =
         json("{'kind': 'Pod', 'metadata': {%s}, 'spec': {%s}}".formatted(metadata, spec));
     var response =
-        webhook
-            .answer(new PodWebhook.Review(new PodWebhook.Request("7", operation, pod)))
+        new Review(new Request("7", operation, "lab", pod, null))
+            .mutate(webhook::mutate)
             .getResponse();
     assertThat(response.getAllowed()).isTrue();
     assertThat(response.getUid()).isEqualTo("7");
@@ -93,7 +95,7 @@ class PodWebhookTest {
 
   @Test
   void reviewWithoutARequestIsABadRequest() {
-    assertThatThrownBy(() -> webhook.answer(new PodWebhook.Review(null)))
+    assertThatThrownBy(() -> new Review(null).mutate(webhook::mutate))
         .isInstanceOf(BadRequestException.class);
   }
 }

@@ -50,12 +50,12 @@ class ChartTest {
   @CsvSource({
     "extender, patch, pods, yes",
     "extender, delete, pods, yes",
-"extender, delete, nodes, no",
+    "extender, delete, nodes, no",
     "extender, get, secrets, no",
     "extender, watch, configmaps/volcano-scheduler-configmap, yes",
     "extender, watch, configmaps, no",
     "extender, list, secrets, no",
-"extender, patch, secrets, no",
+    "extender, patch, secrets, no",
     "kube-scheduler, update, persistentvolumeclaims, yes",
     "kube-scheduler, patch, podgroups, no"
   })

@@ -16,6 +16,7 @@ import io.merapi.api.bus.Command;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.Queue;
 import io.merapi.api.scheduling.QueueStatus.State;
+import io.merapi.e2e.fixture.AdmissionOff;
 import io.merapi.e2e.fixture.Cluster;
 import io.merapi.e2e.fixture.Gang;
 import io.merapi.e2e.fixture.OnSandbox;
@@ -76,7 +77,9 @@ class QueueCommandTest {
     queues.awaitState(CLOSED, "lab", "idle", "retired");
     queues.awaitState(CLOSING, "busy");
     assertThat(Metadata.annotation(queues.get("idle"), Queue.CLOSED_BY_PARENT)).contains("true");
-    cluster.submit(Gang.named("late").queue("idle").pods(1, "cpu=1"));
+    try (var _ = new AdmissionOff(cluster)) {
+      cluster.submit(Gang.named("late").queue("idle").pods(1, "cpu=1"));
+    }
     cluster.awaitWaiting("late", "is closed");
     cluster.client().resources(PodGroup.class).withName("running").delete();
     queues.awaitState(CLOSED, "busy");

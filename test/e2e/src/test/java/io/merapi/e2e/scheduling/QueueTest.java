@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.merapi.api.Names;
 import io.merapi.api.scheduling.Queue;
+import io.merapi.e2e.fixture.AdmissionOff;
 import io.merapi.e2e.fixture.Cluster;
 import io.merapi.e2e.fixture.Gang;
 import io.merapi.e2e.fixture.OnSandbox;
@@ -121,7 +122,9 @@ class QueueTest {
   void aGangThatNamesAMissingQueueSaysSoAndStartsOnceItExists() {
     cluster.create(node("host", "cpu=8"));
 
-    cluster.submit(Gang.named("train").queue("later").pods(2, "cpu=1"));
+    try (var _ = new AdmissionOff(cluster)) {
+      cluster.submit(Gang.named("train").queue("later").pods(2, "cpu=1"));
+    }
 
     cluster.awaitWaiting("train", "queue later does not exist");
     cluster.awaitPodsWaiting("train", 2, "queue later does not exist");
@@ -134,7 +137,9 @@ class QueueTest {
     var queue = cluster.client().resources(Queue.class).withName(Queue.DEFAULT);
     String deleted = queue.require().getMetadata().getUid();
 
-    queue.delete();
+    try (var _ = new AdmissionOff(cluster)) {
+      queue.delete();
+    }
 
     eventually(() ->
         assertThat(queue.get())

@@ -13,6 +13,7 @@ import io.merapi.api.Metadata;
 import io.merapi.api.Names;
 import io.merapi.api.scheduling.Queue;
 import io.merapi.api.scheduling.QueueStatus;
+import io.merapi.e2e.fixture.AdmissionOff;
 import io.merapi.e2e.fixture.Cluster;
 import io.merapi.e2e.fixture.Gang;
 import io.merapi.e2e.fixture.OnSandbox;
@@ -36,7 +37,9 @@ class QueueTreeTest {
   void anAncestorsLimitHoldsAndTheStatusShowsWhatEachQueueHas() {
     cluster.create(node("host", GPU_NODE));
     queues.create("lab", "capability: {nvidia.com/gpu: 4}");
-    queues.create("vision", "parent: lab, capability: {nvidia.com/gpu: 6}, reclaimable: false");
+    try (var _ = new AdmissionOff(cluster)) {
+      queues.create("vision", "parent: lab, capability: {nvidia.com/gpu: 6}, reclaimable: false");
+    }
     queues.create("speech", "parent: lab");
     cluster.submit(Gang.named("first").queue("vision").pods(3, "cpu=500m,memory=1Gi," + ONE_GPU));
     cluster.awaitRunning("first", 3);
@@ -60,10 +63,16 @@ class QueueTreeTest {
   @Test
   void anInconsistentQueueIsToldSoUntilItIsMendedWhileOthersGoOn() {
     cluster.create(node("host", GPU_NODE));
-    queues.create("hen", "parent: egg");
-    Queue egg = queues.create("egg", "parent: hen");
-    queues.create("orphan", "parent: late");
-    Queue greedy = queues.create("greedy", "guarantee: {resource: {nvidia.com/gpu: 800}}");
+    Queue egg;
+    try (var _ = new AdmissionOff(cluster)) {
+      queues.create("hen", "parent: egg");
+      egg = queues.create("egg", "parent: hen");
+      queues.create("orphan", "parent: late");
+    }
+    Queue greedy =
+        queues.create(
+            "greedy",
+            "guarantee: {resource: {nvidia.com/gpu: 800}}, deserved: {nvidia.com/gpu: 800}");
 
     awaitFault("hen", "cycle");
     awaitFault("egg", "cycle");
@@ -104,7 +113,8 @@ class QueueTreeTest {
     cluster.create(node("host", GPU_NODE));
     Node failing = cluster.create(node("failing", GPU_NODE));
     queues.create(
-        "large", "capability: {nvidia.com/gpu: 16}, guarantee: {resource: {nvidia.com/gpu: 12}}");
+        "large",
+        "capability: {nvidia.com/gpu: 16}, deserved: {nvidia.com/gpu: 12}, guarantee: {resource: {nvidia.com/gpu: 12}}");
     queues.create("small", "capability: {nvidia.com/gpu: 10}");
     cluster.submit(Gang.named("small").queue("small").pods(5, ONE_GPU));
     cluster.awaitWaiting("small", "12 guaranteed to other queues");

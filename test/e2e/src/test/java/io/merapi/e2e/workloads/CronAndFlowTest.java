@@ -3,6 +3,7 @@ package io.merapi.e2e.workloads;
 import static io.merapi.e2e.fixture.Cluster.eventually;
 import static io.merapi.sandbox.cluster.ClusterObjects.node;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.Event;
@@ -15,6 +16,7 @@ import io.merapi.api.Metadata;
 import io.merapi.api.batch.CronJob;
 import io.merapi.api.batch.CronJobStatus;
 import io.merapi.api.batch.Job;
+import io.merapi.api.flow.FlowNames;
 import io.merapi.api.flow.JobFlow;
 import io.merapi.api.flow.JobFlowSpec;
 import io.merapi.api.flow.JobFlowStatus;
@@ -139,6 +141,12 @@ class CronAndFlowTest {
     // A simulated pod has no network.
     awaitMessage(flow, "to serve /ready on port 8080: pod serving-server-main-0 has no address");
 
+    eventually(() ->
+        assertThatThrownBy(() -> flow.dryRun().delete())
+            .hasMessageContaining("the flow is running"));
+    MergePatch.of(flow.require())
+        .set("true", "metadata", "annotations", FlowNames.ALLOW_DELETION)
+        .apply(client);
     flow.delete();
 
     eventually(() ->
