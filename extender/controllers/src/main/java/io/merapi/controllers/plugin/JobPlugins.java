@@ -18,6 +18,11 @@ public interface JobPlugins {
    */
   List<Fault> faults(Job job);
 
+  /** What is accepted but will not work as the job's owner may expect. It calls no API. */
+  default List<Fault> warnings(Job job) {
+    return List.of();
+  }
+
   /**
    * For a job without faults. It calls no API, and does once the work that the job's pods share.
    */

@@ -1,9 +1,5 @@
 package io.merapi.server.eviction;
 
-import java.time.Instant;
-import io.merapi.api.batch.JobNames;
-import io.merapi.kube.MergePatch;
-
 import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Status;
@@ -13,12 +9,15 @@ import io.fabric8.kubernetes.api.model.policy.v1.EvictionBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.RequestConfigBuilder;
+import io.merapi.api.batch.JobNames;
 import io.merapi.api.schema.Absent;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.PodRef;
 import io.merapi.kube.Failures;
+import io.merapi.kube.MergePatch;
 import io.merapi.translate.Pods;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -89,12 +88,15 @@ final class LiveEvictionApi implements EvictionApi {
   private Optional<Refusal> mark(Pod pod) {
     try {
       if (pod.hasFinalizer(JobNames.TRACKING)) {
-        MergePatch.of(pod).set(Instant.now().toString(), "metadata", "annotations", JobNames.EVICTION_ORDERED).apply(client);
+        MergePatch.of(pod)
+            .set(Instant.now().toString(), "metadata", "annotations", JobNames.EVICTION_ORDERED)
+            .apply(client);
       }
       return Optional.empty();
     } catch (KubernetesClientException failure) {
       // A webhook that forbids the mark must not thereby protect the pod.
-      return Optional.of(refusalOf(Pods.refOf(pod), failure)).filter(refusal -> refusal.kind() == Refusal.Kind.PASSING && !Failures.isGone(failure));
+      return Optional.of(refusalOf(Pods.refOf(pod), failure))
+          .filter(refusal -> refusal.kind() == Refusal.Kind.PASSING && !Failures.isGone(failure));
     }
   }
 

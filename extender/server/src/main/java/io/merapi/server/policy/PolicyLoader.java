@@ -1,49 +1,24 @@
 package io.merapi.server.policy;
 
+import io.merapi.controllers.plugin.ServiceJars;
 import io.merapi.engine.spec.Extension;
 import io.merapi.policy.PolicyProvider;
 import io.merapi.policy.SchedulingPolicy;
 import io.merapi.translate.configuration.PolicyCatalog;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.io.IOException;
-import java.net.URL;
-import java.net.URLClassLoader;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.ServiceLoader;
 import java.util.Set;
-import java.util.jar.JarFile;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Finds the policies in some jars. What cannot be loaded is reported, and the rest is used. */
 public final class PolicyLoader {
   private static final Logger LOG = LoggerFactory.getLogger(PolicyLoader.class);
-
-  /** A service loader is not sure to get past a failure. */
-  private static final int MOST_FAILURES = 20;
-
-  /** Shows a policy the JDK and our API alone, so that its libraries cannot clash with ours. */
-  private static final class ApiOnly extends ClassLoader {
-    ApiOnly() {
-      super(ClassLoader.getPlatformClassLoader());
-    }
-
-    @Override
-    protected Class<?> findClass(String name) throws ClassNotFoundException {
-      if (!name.startsWith(PolicyProvider.class.getPackageName() + ".")) {
-        throw new ClassNotFoundException(name);
-      }
-      return PolicyProvider.class.getClassLoader().loadClass(name);
-    }
-  }
 
   private final MeterRegistry registry;
   private final Map<String, PolicyCatalog.Maker> makers = new HashMap<>();
@@ -56,57 +31,9 @@ public final class PolicyLoader {
   /** Each path is a jar, or a folder of jars that share a class loader. */
   public static PolicyCatalog load(List<Path> paths, MeterRegistry registry) {
     PolicyLoader loader = new PolicyLoader(registry);
-    paths.forEach(loader::loadFrom);
+    var jars = new ServiceJars<>(PolicyProvider.class, loader::report);
+    paths.forEach(path -> jars.load(path, provider -> loader.add(provider, path)));
     return new PolicyCatalog(Map.copyOf(loader.makers), List.copyOf(loader.troubles));
-  }
-
-  private void loadFrom(Path path) {
-    int outcomes = makers.size() + troubles.size();
-    // It stays open for as long as the process runs.
-    ClassLoader classes = new URLClassLoader(readableJarsAt(path), new ApiOnly());
-    Iterator<PolicyProvider> providers =
-        ServiceLoader.load(PolicyProvider.class, classes).iterator();
-    for (int failures = 0; failures < MOST_FAILURES; ) {
-      try {
-        if (!providers.hasNext()) {
-          break;
-        }
-        add(providers.next(), path);
-      } catch (Throwable failure) {
-        failures++;
-        Throwable cause = failure.getCause();
-        report(path, cause == null ? failure.toString() : failure + ": " + cause);
-      }
-    }
-    if (outcomes == makers.size() + troubles.size()) {
-      report(path, "no jar there lists one in META-INF/services/" + PolicyProvider.class.getName());
-    }
-  }
-
-  private URL[] readableJarsAt(Path path) {
-    List<URL> urls = new ArrayList<>();
-    for (Path jar : jarsAt(path)) {
-      // A class loader would pass over a broken jar in silence.
-      try (var _ = new JarFile(jar.toFile())) {
-        urls.add(jar.toUri().toURL());
-      } catch (IOException failure) {
-        report(
-            jar, Files.exists(jar) ? "it is not a readable jar: " + failure : "it does not exist");
-      }
-    }
-    return urls.toArray(URL[]::new);
-  }
-
-  private List<Path> jarsAt(Path path) {
-    if (!Files.isDirectory(path)) {
-      return List.of(path);
-    }
-    try (Stream<Path> files = Files.list(path)) {
-      return files.filter(file -> file.toString().endsWith(".jar")).sorted().toList();
-    } catch (IOException failure) {
-      report(path, "it cannot be listed: " + failure);
-      return List.of();
-    }
   }
 
   private void add(PolicyProvider provider, Path path) {

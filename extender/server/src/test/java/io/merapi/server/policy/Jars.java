@@ -20,17 +20,25 @@ final class Jars {
     return build(EXAMPLE, "Teams.java", folder.resolve("teams.jar"));
   }
 
+  static Path ofJobExample(Path folder) throws IOException, URISyntaxException {
+    return build(EXAMPLE.resolveSibling("job-example"), "Jax.java", folder.resolve("jax.jar"));
+  }
+
   /** From the classes inside {@code class Outer}, of which some are listed as providers. */
   static Path of(Path folder, String classes, String... providers)
+      throws IOException, URISyntaxException {
+    return of(PolicyProvider.class, folder, classes, providers);
+  }
+
+  static Path of(Class<?> service, Path folder, String classes, String... providers)
       throws IOException, URISyntaxException {
     Path sources = Files.createTempDirectory(folder, "sources");
     Files.writeString(
         sources.resolve("Outer.java"),
-        "import io.merapi.policy.*; import java.util.*; public class Outer {%s}"
-            .formatted(classes));
+        "import %s.*; import java.util.*; public class Outer {%s}"
+            .formatted(service.getPackageName(), classes));
     Files.write(
-        Files.createDirectories(sources.resolve("META-INF/services"))
-            .resolve(PolicyProvider.class.getName()),
+        Files.createDirectories(sources.resolve("META-INF/services")).resolve(service.getName()),
         Stream.of(providers).map(name -> "Outer$" + name).toList());
     return build(sources, "Outer.java", folder.resolve(sources.getFileName() + ".jar"));
   }
