@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := build
-.PHONY: build images test benchmark soak lint format demo clean help
+.PHONY: build images test test-mpi benchmark soak lint format demo clean help
 .NOTPARALLEL:
 
 build: ## Build the programs into bin/, and the limiter
@@ -11,6 +11,9 @@ images: ## Build the container images into target/images/
 
 test: build ## Run every test, the end-to-end ones too
 	@scripts/test
+
+test-mpi: build ## Run an MPI job on a real kubelet with cluster DNS; it needs root
+	@scripts/test-mpi
 
 benchmark: ## Measure placement, the daemons and the limiter; it needs root
 	@scripts/benchmark
@@ -32,4 +35,4 @@ clean: ## Remove what was built, keeping .tools/ and sandboxes
 	rm -rf bin target */target */*/target
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' Makefile

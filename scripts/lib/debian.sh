@@ -11,25 +11,50 @@ debian_mirror() {
     awk -v suite="$(debian_codename)" '$1 == suite && $2 == "main" && !found++ { print $3 }'
 }
 
-# Unpacks PACKAGE of SUITE into FOLDER. apt keeps its lists in WORK, and leaves the machine's alone.
-# Given a fifth argument, it adds the libraries that the package needs and the machine lacks.
-unpack_debian_package() {
-  local package=$1 suite=$2 folder=$3 work=$4 with_libraries=${5:-} packages=("$1") name options
-  options=(--quiet=2 -o "Dir::Etc::SourceList=$work/sources.list" -o "Dir::Etc::SourceParts=$work/none"
+# Sets apt_options for SUITE. apt keeps its lists in WORK, and leaves the machine's alone.
+prepare_apt() {
+  local suite=$1 work=$2
+  apt_options=(--quiet=2 -o "Dir::Etc::SourceList=$work/sources.list" -o "Dir::Etc::SourceParts=$work/none"
     -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work/cache" -o "APT::Sandbox::User=$(id -un)")
   mkdir -p "$work/none" "$work/lists/partial" "$work/cache" || return
   echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg target=Packages] $(debian_mirror) $suite main" \
     >"$work/sources.list"
-  apt-get "${options[@]}" update >&2 </dev/null || return
-  if [[ -n $with_libraries ]]; then
-    while read -r name; do packages+=("$name"); done < <(
-      apt-get "${options[@]}" --simulate --quiet=1 --no-install-recommends install "$package" </dev/null |
-        awk '$1 == "Inst" && $2 ~ /^lib/ { print $2 }')
-  fi
-  (cd "$folder" && apt-get "${options[@]}" download "${packages[@]}" >&2 </dev/null) || return
-  for name in "$folder"/*.deb; do
-    dpkg-deb --extract "$name" "$folder" && rm "$name" || return
+  apt-get "${apt_options[@]}" update >&2 </dev/null
+}
+
+# Lists what apt would install for these options and packages.
+list_needed_packages() {
+  apt-get "${apt_options[@]}" --simulate --quiet=1 --no-install-recommends install "$@" </dev/null |
+    awk '$1 == "Inst" { print $2 }'
+}
+
+extract_packages() {
+  local folder=$1 file
+  (cd "$folder" && apt-get "${apt_options[@]}" download "${@:2}" >&2 </dev/null) || return
+  for file in "$folder"/*.deb; do
+    dpkg-deb --extract "$file" "$folder" && rm "$file" || return
   done
+}
+
+# Unpacks PACKAGE of SUITE into FOLDER, with WORK for apt.
+# Given a fifth argument, it adds the libraries that the package needs and the machine lacks.
+unpack_debian_package() {
+  local package=$1 suite=$2 folder=$3 work=$4 with_libraries=${5:-} packages=("$1") name
+  prepare_apt "$suite" "$work" || return
+  if [[ -n $with_libraries ]]; then
+    while read -r name; do packages+=("$name"); done < <(list_needed_packages "$package" | grep ^lib)
+  fi
+  extract_packages "$folder" "${packages[@]}"
+}
+
+# Unpacks the packages that follow FOLDER, and all that they need, of the machine's own suite.
+unpack_debian_root() {
+  local folder=$1 suite packages
+  suite=$(debian_codename) || fail "this image is made of Debian's packages, so it must be built on Debian"
+  prepare_apt "$suite" "$tools/debian/apt-$suite"
+  mapfile -t packages < <(list_needed_packages -o Dir::State::status=/dev/null "${@:2}")
+  ((${#packages[@]} > 0)) || fail "Debian $suite cannot provide ${*:2}"
+  extract_packages "$folder" "${packages[@]}"
 }
 
 # Writes FOLDER/bin/NAME, which starts the unpacked program with the libraries beside it.

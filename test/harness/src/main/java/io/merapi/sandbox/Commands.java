@@ -44,6 +44,7 @@ final class Commands {
       case DEVICE_PLUGIN_VGPU -> new SimulatedWorker(repository, directory).daemon(ports);
       case CONTAINERD -> host.containerd();
       case KUBELET -> host.kubelet();
+      case DNS -> host.dns();
     };
   }
 

@@ -24,7 +24,9 @@ public enum Component {
   /** As a plain process, for a simulated node. On a real one it is the chart's DaemonSet. */
   DEVICE_PLUGIN_VGPU,
   CONTAINERD,
-  KUBELET;
+  KUBELET,
+  /** CoreDNS, for the pods of a real node. */
+  DNS;
 
   /** Its name on the command line and in {@code logs/}. */
   @Override

@@ -4,6 +4,7 @@ import io.merapi.sandbox.cluster.ClusterObjects;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,7 @@ record Host(Repository repository, Directory directory) {
   static final String NODE_ADDRESS = "10.244.0.1";
 
   private static final String CONTAINERD_CONFIGURATION = "containerd.toml";
+  private static final String DNS_CONFIGURATION = "Corefile";
   private static final String AUDIT_POLICY = "audit.yaml";
   private static final String KUBELET_CONFIGURATION = "kubelet.yaml";
 
@@ -24,6 +26,26 @@ record Host(Repository repository, Directory directory) {
     for (String name : List.of(CONTAINERD_CONFIGURATION, KUBELET_CONFIGURATION, AUDIT_POLICY)) {
       Files.copy(repository.host().resolve("config").resolve(name), directory.state(name));
     }
+  }
+
+  /** The server knows the cluster's names alone, and forwards nothing. */
+  void configureDns() throws IOException {
+    Files.writeString(
+        directory.state(DNS_CONFIGURATION),
+        """
+        . {
+          bind %s
+          errors
+          kubernetes cluster.local {
+            kubeconfig "%s" "%s"
+          }
+        }
+        """
+            .formatted(NODE_ADDRESS, new Credentials(directory).adminKubeconfig(), Directory.MARK));
+    Files.writeString(
+        directory.state(KUBELET_CONFIGURATION),
+        "clusterDomain: cluster.local\nclusterDNS: [" + NODE_ADDRESS + "]\n",
+        StandardOpenOption.APPEND);
   }
 
   List<String> run(@Nullable Long owner) {
@@ -58,6 +80,12 @@ record Host(Repository repository, Directory directory) {
             "--kubeconfig=" + new Credentials(directory).kubeconfig(Component.KUBELET),
             "--hostname-override=" + ClusterObjects.OWN_NODE,
             "--node-ip=" + NODE_ADDRESS));
+  }
+
+  List<String> dns() {
+    return joining(
+        List.of(
+            repository.tool("coredns").toString(), "-conf=" + directory.state(DNS_CONFIGURATION)));
   }
 
   /** Holds the id of its first process, as this machine sees it. */

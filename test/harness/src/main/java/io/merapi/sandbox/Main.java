@@ -79,6 +79,8 @@ public final class Main {
               names = "--real-node",
               description = "Add a node with a real kubelet and containerd. It needs root.")
           boolean realNode,
+      @Option(names = "--dns", description = "With --real-node: give its pods cluster DNS.")
+          boolean dns,
       @Option(
               names = "--gpus",
               paramLabel = "PROFILE:COUNT",
@@ -97,6 +99,9 @@ public final class Main {
     if (crds != null && !Files.isDirectory(crds)) {
       throw new SandboxException("--crds: " + crds + " is not a directory");
     }
+    if (dns && !realNode) {
+      throw new SandboxException("--dns works only with --real-node");
+    }
     if (owner != null && !realNode) {
       throw new SandboxException("--owner works only with --real-node");
     }
@@ -113,6 +118,7 @@ public final class Main {
                 absolute(crds),
                 Objects.requireNonNullElse(values, List.of()),
                 realNode,
+                dns,
                 cards,
                 owner));
     System.out.printf(

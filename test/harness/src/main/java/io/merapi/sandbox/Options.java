@@ -21,6 +21,7 @@ record Options(
     @Nullable String crds,
     List<String> values,
     boolean realNode,
+    boolean dns,
     @Nullable SimulatedGpus gpus,
     @Nullable Long owner) {
   List<Component> components() {
@@ -31,6 +32,7 @@ record Options(
     return switch (component) {
       case HOST, RELAY, CONTAINERD, KUBELET -> realNode;
       case DEVICE_PLUGIN_VGPU -> gpus != null && !realNode;
+      case DNS -> dns;
       case TOPOLOGY_DISCOVERY -> discover;
       default -> true;
     };

@@ -149,6 +149,7 @@ final class Readiness {
       case DEVICE_PLUGIN_VGPU -> answers(Port.VGPU, "/readyz");
       case TOPOLOGY_DISCOVERY -> answers(Port.DISCOVERY, "/readyz");
       case CONTAINERD -> hasSaid(component, "containerd successfully booted");
+      case DNS -> hasSaid(component, "CoreDNS-");
       case KUBELET -> hasSaid(component, "Starting Kubelet Plugin Manager");
     };
   }

@@ -59,6 +59,10 @@ final class Startup {
     if (options.realNode()) {
       credentials.writeKubeconfig(
           credentials.kubeconfig(Component.KUBELET), settings.ports(), tokens.kubelet());
+      if (options.dns()) {
+        host.configureDns();
+        launch(Component.DNS);
+      }
       launch(Component.KUBELET);
     }
     launch(Component.SIMULATOR);
