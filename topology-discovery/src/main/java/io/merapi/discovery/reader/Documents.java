@@ -3,8 +3,12 @@ package io.merapi.discovery.reader;
 import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.api.LoadSettings;
@@ -15,6 +19,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.databind.node.StringNode;
 import tools.jackson.dataformat.yaml.YAMLFactory;
 import tools.jackson.dataformat.yaml.YAMLMapper;
 
@@ -26,19 +31,31 @@ public final class Documents {
   /** These are nine tenths of a node, and a large cluster's would not fit the heap. */
   private static final Set<String> BULK = Set.of("status", "managedFields");
 
+  /** How far into a file it looks for a sign of YAML. */
+  private static final int START_BYTES = 256 << 10;
+
+  /** Nodes repeat each other's labels, so one copy of each key and value is kept. */
+  private final Map<String, StringNode> texts = new HashMap<>();
+
   private Documents() {}
 
-  public static List<JsonNode> read(byte[] file) throws IOException {
-    BufferedReader text = Text.open(new ByteArrayInputStream(file));
-    if (text.lines().noneMatch(line -> YAML_KEY.matcher(line).lookingAt())) {
-      return List.of(Json.read(new ByteArrayInputStream(file), Documents::trimmed));
-    }
+  /** The file may be far larger than the heap. */
+  public static List<JsonNode> read(InputStream file) throws IOException {
+    byte[] start = file.readNBytes(START_BYTES);
+    InputStream whole = new SequenceInputStream(new ByteArrayInputStream(start), file);
+    BufferedReader text = Text.open(new ByteArrayInputStream(start));
+    return text.lines().anyMatch(line -> YAML_KEY.matcher(line).lookingAt())
+        ? new Documents().yaml(whole)
+        : List.of(Json.read(whole, new Documents()::trimmed));
+  }
+
+  private List<JsonNode> yaml(InputStream file) throws IOException {
     YAMLMapper mapper =
         new YAMLMapper(
             YAMLFactory.builder()
                 .loadSettings(LoadSettings.builder().setCodePointLimit(Integer.MAX_VALUE).build())
                 .build());
-    try (JsonParser parser = mapper.createParser(Text.open(new ByteArrayInputStream(file)))) {
+    try (JsonParser parser = mapper.createParser(Text.open(file))) {
       List<JsonNode> documents = new ArrayList<>();
       while (parser.nextToken() != null) {
         documents.add(trimmed(parser));
@@ -51,7 +68,7 @@ public final class Documents {
     }
   }
 
-  private static JsonNode trimmed(JsonParser parser) {
+  private JsonNode trimmed(JsonParser parser) {
     JsonNodeFactory nodes = JsonNodeFactory.instance;
     if (parser.hasToken(JsonToken.START_OBJECT)) {
       ObjectNode object = nodes.objectNode();
@@ -61,7 +78,7 @@ public final class Documents {
         if (BULK.contains(key)) {
           parser.skipChildren();
         } else {
-          object.set(key, trimmed(parser));
+          object.set(shared(key).stringValue(), trimmed(parser));
         }
       }
       return object;
@@ -74,8 +91,10 @@ public final class Documents {
       return array;
     }
     // As text, or a label such as 010 or 1.10 would change.
-    return parser.hasToken(JsonToken.VALUE_NULL)
-        ? nodes.nullNode()
-        : nodes.stringNode(parser.getString());
+    return parser.hasToken(JsonToken.VALUE_NULL) ? nodes.nullNode() : shared(parser.getString());
+  }
+
+  private StringNode shared(String text) {
+    return texts.computeIfAbsent(text, JsonNodeFactory.instance::stringNode);
   }
 }

@@ -11,6 +11,7 @@ import io.merapi.discovery.reader.LldpFabric;
 import io.merapi.discovery.reader.NvLink;
 import io.merapi.discovery.reader.UfmPorts;
 import io.merapi.kube.StartupException;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -41,7 +42,7 @@ final class Inputs {
     readEach(
         List.of(configuration),
         (_, bytes) -> {
-          for (JsonNode document : Documents.read(bytes.readAllBytes())) {
+          for (JsonNode document : Documents.read(bytes)) {
             addLabelTypes(document);
           }
           if (labelTypes.isEmpty()) {
@@ -103,9 +104,11 @@ final class Inputs {
           String device =
               file.equals(STANDARD_INPUT)
                   ? "localhost"
-                  : file.getFileName().toString().replaceFirst("(?i)\\.(json0?|txt)$", "");
+                  : file.getFileName()
+                      .toString()
+                      .replaceFirst("(?i)(\\.(json0?|txt))?(\\.gz)?$", "");
           SavedNodes nodes = new SavedNodes();
-          for (JsonNode document : Documents.read(bytes.readAllBytes())) {
+          for (JsonNode document : Documents.read(bytes)) {
             if (!nodes.add(document)) {
               dumps.add(Lldp.dump(device, document));
             }
@@ -141,7 +144,7 @@ final class Inputs {
         files,
         (_, bytes) -> {
           boolean hasNodes = false;
-          for (JsonNode document : Documents.read(bytes.readAllBytes())) {
+          for (JsonNode document : Documents.read(bytes)) {
             hasNodes |= nodes.add(document);
           }
           if (!hasNodes) {
@@ -159,7 +162,9 @@ final class Inputs {
     for (JsonNode entry : document.path("data")) {
       String text = entry.stringValue("");
       if (text.contains("networkTopologyTypes")) {
-        addLabelTypes(Documents.read(text.getBytes(StandardCharsets.UTF_8)).getFirst());
+        addLabelTypes(
+            Documents.read(new ByteArrayInputStream(text.getBytes(StandardCharsets.UTF_8)))
+                .getFirst());
       }
     }
   }

@@ -7,6 +7,7 @@ import io.merapi.discovery.Main;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -121,6 +122,21 @@ class RenderTest {
         .startsWith("nvlink-u-1 (tier 1, nvlink, 2 hosts)");
     assertThat(render(0, "--source", "roce", "--file", nodes))
         .startsWith("leaf-tor (tier 1, leaf, 1 host)");
+  }
+
+  @Test
+  void aCompressedLldpDumpIsOfTheHostThatItIsNamedAfter() throws IOException {
+    Path dump = scratch.resolve("gpu-1.json.gz");
+    try (var file = new GZIPOutputStream(Files.newOutputStream(dump))) {
+      file.write(
+          """
+          {"lldp": {"interface": {"ens1": {"chassis": {"tor": {"id": {"value": "1"}}}}}}}
+          """
+              .getBytes(StandardCharsets.UTF_8));
+    }
+
+    assertThat(render(0, "--source", "roce", "--file", dump.toString()))
+        .isEqualTo("leaf-tor (tier 1, leaf, 1 host)\n  gpu-1\n");
   }
 
   @Test
