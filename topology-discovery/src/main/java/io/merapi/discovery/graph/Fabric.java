@@ -59,6 +59,10 @@ public record Fabric(
     private final Set<String> hostsWithDownPorts = new HashSet<>();
     private final Map<String, List<Place>> places = new HashMap<>();
     private final List<String> warnings = new ArrayList<>();
+
+    /** One copy of each host's name and switch's id, which a reader makes anew for every cable. */
+    private final Map<String, String> texts = new HashMap<>();
+
     private int unnamedAdapters;
 
     public Builder(Source source) {
@@ -76,7 +80,7 @@ public record Fabric(
 
     public void link(String host, String switchId) {
       switches.putIfAbsent(switchId, switchId);
-      links.add(new Link(host, switchId));
+      links.add(new Link(shared(host), shared(switchId)));
     }
 
     public void trunk(String one, String other) {
@@ -84,7 +88,7 @@ public record Fabric(
       switches.putIfAbsent(other, other);
       int order = one.compareTo(other);
       if (order != 0) {
-        trunks.add(order < 0 ? new Trunk(one, other) : new Trunk(other, one));
+        trunks.add(new Trunk(shared(order < 0 ? one : other), shared(order < 0 ? other : one)));
       }
     }
 
@@ -119,6 +123,10 @@ public record Fabric(
           Map.copyOf(places),
           unnamedAdapters,
           List.copyOf(warnings));
+    }
+
+    private String shared(String text) {
+      return texts.computeIfAbsent(text, _ -> text);
     }
   }
 }

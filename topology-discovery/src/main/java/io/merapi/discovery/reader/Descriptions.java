@@ -1,6 +1,6 @@
 package io.merapi.discovery.reader;
 
-import java.util.Locale;
+import java.util.HexFormat;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -47,9 +47,7 @@ final class Descriptions {
   }
 
   /** One spelling of a GUID, which tools print with or without a prefix and leading zeros. */
-  static String guid(String text) {
-    String lower = text.toLowerCase(Locale.ROOT);
-    String digits = lower.startsWith("0x") ? lower.substring(2) : lower;
-    return "0".repeat(Math.max(0, 16 - digits.length())) + digits;
+  static String guid(long number) {
+    return HexFormat.of().toHexDigits(number);
   }
 }

@@ -6,6 +6,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -43,7 +44,7 @@ public final class Ibnetdiscover {
   }
 
   /** An adapter and a switch may share a GUID. */
-  private record Id(Kind kind, String guid) {
+  private record Id(Kind kind, long number) {
     static Id of(String letter, String digits) {
       Kind kind =
           switch (letter) {
@@ -51,12 +52,16 @@ public final class Ibnetdiscover {
             case "H" -> Kind.ADAPTER;
             default -> Kind.ROUTER;
           };
-      return new Id(kind, Descriptions.guid(digits));
+      return new Id(kind, HexFormat.fromHexDigitsToLong(digits));
+    }
+
+    String guid() {
+      return Descriptions.guid(number);
     }
 
     @Override
     public String toString() {
-      return kind.name().toLowerCase(Locale.ROOT) + " " + guid;
+      return kind.name().toLowerCase(Locale.ROOT) + " " + guid();
     }
   }
 
@@ -103,7 +108,7 @@ public final class Ibnetdiscover {
     Matcher header = whole(HEADER, text);
     Id id = Id.of(header.group(1), header.group(2));
     current =
-        new Device(id, Objects.requireNonNullElse(header.group(3), ""), line, new ArrayList<>());
+        new Device(id, Objects.requireNonNullElse(header.group(3), ""), line, new ArrayList<>(1));
     headerDue = false;
     Device earlier = devices.put(id, current);
     if (earlier != null) {

@@ -8,6 +8,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -16,7 +18,8 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
-import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.core.JsonParser;
@@ -27,6 +30,8 @@ import tools.jackson.core.JsonToken;
  * the heap, so each row is dropped once its cable is noted.
  */
 public final class UfmPorts {
+  private static final Pattern GUID = Pattern.compile("(?:0[xX])?(\\p{XDigit}{1,16})");
+
   private static final Set<String> FIELDS =
       Set.of(
           "description",
@@ -43,26 +48,32 @@ public final class UfmPorts {
   /**
    * One reply.
    *
-   * @param wrapped whether the rows were in {@code data}, as in a reply with pages
    * @param total the rows of all pages, if the reply says
    */
-  public record Page(int rows, boolean wrapped, OptionalLong total) {}
+  public record Page(int rows, OptionalLong total) {}
 
-  /** A device as a row names it. Either part may be empty. */
-  private record End(String guid, String name) {}
+  /** A device as a row names it. Its GUID may be 0 for none, and its name empty. */
+  private record End(long guid, String name) {
+    boolean isBlank() {
+      return guid == 0 && name.isEmpty();
+    }
+  }
 
-  private record HostCable(String host, End leaf) {}
+  /** The port's name may be empty. */
+  private record HostCable(String port, End leaf) {}
 
   /** Two devices by name, as the first one's row has them. */
   private record Names(String own, String peer) {}
 
-  /** Most rows repeat what others have said, so one copy of each end is kept. */
-  private final Map<End, End> ends = new HashMap<>();
+  // Most rows repeat what others have said, so one copy of each name and leaf is kept.
+  private final Map<String, String> names = new HashMap<>();
+  private final Map<End, End> leaves = new HashMap<>();
 
-  private final Map<End, Set<End>> peersOfSwitches = new HashMap<>();
+  // Lists, since there is an entry for each row, and a set's would be larger than what it holds.
+  private final Map<End, List<End>> peersOfSwitches = new HashMap<>();
+  private final Map<String, List<HostCable>> cablesOfHosts = new LinkedHashMap<>();
+
   private final Set<Names> downFromSwitches = new HashSet<>();
-  private final List<HostCable> hostCables = new ArrayList<>();
-  private final Set<String> hostPorts = new HashSet<>();
   private final Set<String> unnamedAdapters = new HashSet<>();
   private final Set<String> hostsWithDownPorts = new HashSet<>();
   private int unusableRows;
@@ -72,7 +83,7 @@ public final class UfmPorts {
         reply,
         parser ->
             parser.hasToken(JsonToken.START_ARRAY)
-                ? new Page(readRows(parser), false, OptionalLong.empty())
+                ? new Page(readRows(parser), OptionalLong.empty())
                 : readWrapped(parser));
   }
 
@@ -96,7 +107,7 @@ public final class UfmPorts {
     if (rows < 0) {
       throw new BadInputException("it holds no list of ports" + error);
     }
-    return new Page(rows, true, total);
+    return new Page(rows, total);
   }
 
   private int readRows(JsonParser parser) {
@@ -144,16 +155,16 @@ public final class UfmPorts {
 
   private void accept(Row row) {
     String kind = row.get("description");
-    End own = new End(row.get("guid"), row.get("system_name"));
-    End peer = new End(row.get("peer_guid", "peer_node_guid"), row.get("peer_node_name"));
-    if (kind.isEmpty() || isBlank(own)) {
+    End own = end(row.get("guid"), row.get("system_name"));
+    End peer = end(row.get("peer_guid", "peer_node_guid"), row.get("peer_node_name"));
+    if (kind.isEmpty() || own.isBlank()) {
       unusableRows++;
     } else if (kind.contains("Computer")) {
       acceptHostPort(row, peer);
     } else if (kind.contains("Switch")) {
-      Set<End> peers = peersOfSwitches.computeIfAbsent(shared(own), _ -> new HashSet<>());
-      if (!row.isDown() && !isBlank(peer)) {
-        peers.add(shared(peer));
+      List<End> peers = peersOfSwitches.computeIfAbsent(own, _ -> new ArrayList<>());
+      if (!row.isDown() && !peer.isBlank()) {
+        peers.add(peer);
       } else if (!own.name().isEmpty() && !peer.name().isEmpty()) {
         downFromSwitches.add(new Names(own.name(), peer.name()));
       }
@@ -161,12 +172,7 @@ public final class UfmPorts {
   }
 
   private void acceptHostPort(Row row, End leaf) {
-    // A row comes twice when the list shifts between two pages.
-    boolean repeated =
-        !row.get("name").isEmpty()
-            && !hostPorts.add(row.get("system_name") + row.get("name") + leaf.name());
-    if (repeated
-        || Descriptions.isAggregationNode(row.get("node_description") + row.get("system_name"))) {
+    if (Descriptions.isAggregationNode(row.get("node_description") + row.get("system_name"))) {
       return;
     }
     Optional<String> host = Descriptions.host(row.get("system_name", "node_description"));
@@ -174,56 +180,58 @@ public final class UfmPorts {
       unnamedAdapters.add(row.get("guid", "name", "system_name"));
     } else if (row.isDown()) {
       hostsWithDownPorts.add(host.get());
-    } else if (isBlank(leaf)) {
+    } else if (leaf.isBlank()) {
       unusableRows++;
     } else {
-      hostCables.add(new HostCable(host.get(), shared(leaf)));
+      cablesOfHosts
+          .computeIfAbsent(host.get(), _ -> new ArrayList<>())
+          .add(new HostCable(row.get("name"), leaves.computeIfAbsent(leaf, _ -> leaf)));
     }
   }
 
-  private End shared(End end) {
-    return ends.computeIfAbsent(end, _ -> end);
-  }
-
-  private static boolean isBlank(End end) {
-    return end.guid().isEmpty() && end.name().isEmpty();
+  private End end(String guid, String name) {
+    Matcher digits = GUID.matcher(guid);
+    return new End(
+        digits.matches() ? HexFormat.fromHexDigitsToLong(digits.group(1)) : 0,
+        names.computeIfAbsent(name, _ -> name));
   }
 
   /** What all pages so far have said. */
   public Fabric fabric() {
     Fabric.Builder fabric = new Fabric.Builder(Source.UFM);
-    List<HostCable> cables = cablesToSwitches(fabric);
-    Set<Names> down = downOnly();
+    Set<String> hosts = new HashSet<>(cablesOfHosts.keySet());
+    peersOfSwitches.keySet().forEach(end -> hosts.remove(end.name()));
     Set<End> switches = new HashSet<>(peersOfSwitches.keySet());
-    cables.forEach(cable -> switches.add(cable.leaf()));
-    if (peersOfSwitches.isEmpty() && switches.size() > 1) {
-      fabric.warn("no row is of a switch's port, so nothing is known above the leaves");
-    }
-    Map<String, String> guidsByName = new HashMap<>();
-    switches.stream()
-        .filter(end -> !end.guid().isEmpty() && !end.name().isEmpty())
-        .forEach(end ->
-            guidsByName.merge(
-                end.name(),
-                Descriptions.guid(end.guid()),
-                BinaryOperator.minBy(Comparator.<String>naturalOrder())));
-    Function<End, String> id =
-        end ->
-            end.guid().isEmpty()
-                ? guidsByName.getOrDefault(end.name(), end.name())
-                : Descriptions.guid(end.guid());
+    leaves.keySet().stream().filter(end -> !hosts.contains(end.name())).forEach(switches::add);
 
+    Map<String, Long> guidsByName = new HashMap<>();
+    switches.stream()
+        .filter(end -> end.guid() != 0 && !end.name().isEmpty())
+        .forEach(end ->
+            guidsByName.merge(end.name(), end.guid(), BinaryOperator.minBy(Long::compareUnsigned)));
+    Function<End, String> id =
+        end -> {
+          long guid = end.guid() == 0 ? guidsByName.getOrDefault(end.name(), 0L) : end.guid();
+          return guid == 0 ? end.name() : Descriptions.guid(guid);
+        };
     Set<String> switchIds = switches.stream().map(id).collect(Collectors.toSet());
     switches.stream()
         .sorted(Comparator.comparing(End::name))
         .forEach(end -> fabric.addSwitch(id.apply(end), Descriptions.switchName(end.name())));
-    for (HostCable cable : cables) {
-      if (down.contains(new Names(cable.leaf().name(), cable.host()))) {
-        fabric.downPort(cable.host());
-      } else {
-        fabric.link(cable.host(), id.apply(cable.leaf()));
+
+    Set<Names> down = downOnly();
+    Set<String> backToBack = new HashSet<>();
+    cablesOfHosts.forEach((host, cables) -> {
+      for (HostCable cable : withoutRepeats(cables)) {
+        if (!switches.contains(cable.leaf())) {
+          backToBack.add(host);
+        } else if (down.contains(new Names(cable.leaf().name(), host))) {
+          fabric.downPort(host);
+        } else {
+          fabric.link(host, id.apply(cable.leaf()));
+        }
       }
-    }
+    });
     peersOfSwitches.forEach((own, peers) ->
         peers.stream()
             .filter(peer -> !down.contains(new Names(peer.name(), own.name())))
@@ -232,6 +240,11 @@ public final class UfmPorts {
             .forEach(peer -> fabric.trunk(id.apply(own), peer)));
     hostsWithDownPorts.forEach(fabric::downPort);
     unnamedAdapters.forEach(_ -> fabric.unnamedAdapter());
+
+    fabric.warn("cables from a host to a host are left out", backToBack);
+    if (peersOfSwitches.isEmpty() && switches.size() > 1) {
+      fabric.warn("no row is of a switch's port, so nothing is known above the leaves");
+    }
     if (unusableRows > 0) {
       fabric.warn(
           "rows that do not say what the port is, whose it is or where it leads: " + unusableRows);
@@ -239,15 +252,10 @@ public final class UfmPorts {
     return fabric.build();
   }
 
-  private List<HostCable> cablesToSwitches(Fabric.Builder fabric) {
-    Set<String> hosts = new HashSet<>();
-    hostCables.forEach(cable -> hosts.add(cable.host()));
-    peersOfSwitches.keySet().forEach(end -> hosts.remove(end.name()));
-    Predicate<HostCable> isBackToBack = cable -> hosts.contains(cable.leaf().name());
-    fabric.warn(
-        "cables from a host to a host are left out",
-        hostCables.stream().filter(isBackToBack).map(HostCable::host).toList());
-    return hostCables.stream().filter(isBackToBack.negate()).toList();
+  /** A row comes twice when the list shifts between two pages. */
+  private static List<HostCable> withoutRepeats(List<HostCable> cables) {
+    Set<HostCable> seen = new HashSet<>();
+    return cables.stream().filter(cable -> cable.port().isEmpty() || seen.add(cable)).toList();
   }
 
   /** Where a switch has ports to a device and all are down, whatever that device's rows say. */

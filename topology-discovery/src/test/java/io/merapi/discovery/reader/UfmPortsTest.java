@@ -12,6 +12,7 @@ import java.util.OptionalLong;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class UfmPortsTest {
   private static final String LEAF = "0000000000000a00";
@@ -78,6 +79,21 @@ class UfmPortsTest {
     assertThat(ports.fabric().warnings()).singleElement().asString().endsWith(": 3");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"0000000000000000", "unknown"})
+  void switchesWithNoUsableGuidAreToldApartByName(String guid) throws IOException {
+    read(
+        List.of(
+                row("Computer", "1", "gpu-1", "Active", guid, "left"),
+                row("Computer", "2", "gpu-2", "Active", guid, "right"),
+                row("Switch", "F000000000000A00", "left", "Active", "1", "gpu-1"))
+            .toString());
+
+    assertThat(ports.fabric().links())
+        .containsExactly(
+            new Fabric.Link("gpu-1", "f000000000000a00"), new Fabric.Link("gpu-2", "right"));
+  }
+
   @Test
   void aRowOnTwoPagesCountsOnce() throws IOException {
     String page =
@@ -85,7 +101,7 @@ class UfmPortsTest {
             .formatted(row("Computer", "1", "gpu-1", "Active", LEAF, "leaf"));
     read(page);
 
-    assertThat(read(page)).isEqualTo(new UfmPorts.Page(1, true, OptionalLong.of(2)));
+    assertThat(read(page)).isEqualTo(new UfmPorts.Page(1, OptionalLong.of(2)));
     assertThat(ports.fabric().links()).hasSize(1);
   }
 
