@@ -32,6 +32,8 @@ final class NumaReading {
   private static final int MOST_POOLS = 256;
   private static final int MOST_PODS = 2_000;
 
+  private static final Set<String> POLICIES =
+      Set.of(NumatopologySpec.CPU_MANAGER_POLICY, NumatopologySpec.TOPOLOGY_MANAGER_POLICY);
   private static final NumaDetails NO_DETAILS =
       new NumaDetails(
           NumaDetails.Managers.DEFAULTS,
@@ -56,7 +58,7 @@ final class NumaReading {
     hasDetails = annotated.isPresent();
     details = annotated.orElse(NO_DETAILS);
     alignment = alignmentOf(spec.policies().get(NumatopologySpec.TOPOLOGY_MANAGER_POLICY));
-    if ("static".equals(spec.policies().get(NumatopologySpec.CPU_MANAGER_POLICY))) {
+    if (isStatic(spec.policies().getOrDefault(NumatopologySpec.CPU_MANAGER_POLICY, ""))) {
       spec.cpuDetail().forEach((cpu, place) -> cpus.put(numberOf(cpu), place));
       if (cpus.isEmpty()) {
         throw new IllegalArgumentException("the CPU manager is static, but cpuDetail is empty");
@@ -106,6 +108,10 @@ final class NumaReading {
   /** The kubelet's settings that bear on admission and that the prediction leaves out. */
   List<String> unmodelled() {
     List<String> left = new ArrayList<>();
+    spec.policies().keySet().stream()
+        .filter(key -> !POLICIES.contains(key))
+        .sorted()
+        .forEach(key -> left.add("policies." + key));
     if (details.managers().memoryPolicy().equalsIgnoreCase("Static")) {
       left.add("the static memory manager");
     }
@@ -226,6 +232,13 @@ final class NumaReading {
       }
     }
     return Map.copyOf(cards);
+  }
+
+  private static boolean isStatic(String cpuPolicy) {
+    if (!Set.of("", NumatopologySpec.NONE, "static").contains(cpuPolicy)) {
+      throw new IllegalArgumentException("\"%s\" is no CPU manager's policy".formatted(cpuPolicy));
+    }
+    return cpuPolicy.equals("static");
   }
 
   private static Alignment alignmentOf(@Nullable String policy) {

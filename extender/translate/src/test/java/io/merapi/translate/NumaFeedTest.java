@@ -106,6 +106,19 @@ class NumaFeedTest {
     assertThat(world.messages()).singleElement().asString().contains("is ignored", words);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "CPUManagerPolicy,      Static,     'is ignored: \"Static\" is no CPU manager'",
+    "topologyManagerPolicy, restricted, 'not modelled: policies.topologyManagerPolicy'"
+  })
+  void aMisspeltPolicyIsNotSilentlyTakenForNone(String key, String value, String words) {
+    String spec = "spec: {policies: {%s: %s}}".formatted(key, value);
+
+    World world = new World(Manifests.of(Numatopology.class, "a", "annotations: {}", spec));
+
+    assertThat(world.messages()).singleElement().asString().contains(words);
+  }
+
   @Test
   void whatIsNotModelledIsNamed() {
     World world =
