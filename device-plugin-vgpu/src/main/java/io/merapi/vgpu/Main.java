@@ -1,5 +1,6 @@
 package io.merapi.vgpu;
 
+import io.merapi.kube.Heap;
 import io.merapi.kube.Program;
 import io.merapi.kube.StartupException;
 import java.io.UncheckedIOException;
@@ -21,6 +22,7 @@ public final class Main extends Program {
   @Override
   public Integer call() {
     options.validate();
+    Heap.keepSmall();
     try {
       new Daemon(options).run();
     } catch (UncheckedIOException failure) {
