@@ -33,11 +33,17 @@ record Host(Repository repository, Directory directory) {
     Files.writeString(
         directory.state(DNS_CONFIGURATION),
         """
-        . {
-          bind %s
+        cluster.local {
+          bind %1$s
           errors
-          kubernetes cluster.local {
-            kubeconfig "%s" "%s"
+          kubernetes {
+            kubeconfig "%2$s" "%3$s"
+          }
+        }
+        . {
+          bind %1$s
+          template ANY ANY {
+            rcode NXDOMAIN
           }
         }
         """

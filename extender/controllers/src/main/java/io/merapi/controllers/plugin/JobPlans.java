@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.merapi.api.Fault;
 import io.merapi.api.batch.Job;
 import io.merapi.api.batch.TaskSpec;
+import io.merapi.api.schema.Embedded;
 import io.merapi.policy.job.Companion;
 import io.merapi.policy.job.JobPlugin;
 import io.merapi.policy.job.JobView;
@@ -121,7 +122,7 @@ final class JobPlans {
     try {
       SeenJob seen = SeenJob.of(job);
       return faults.addAll(seen.faults()) ? Optional.empty() : Optional.of(seen);
-    } catch (IllegalArgumentException failure) {
+    } catch (Embedded.Unreadable failure) {
       faults.add(new Fault(PATH, "they cannot read a template: " + words(failure)));
       return Optional.empty();
     }

@@ -9,11 +9,14 @@ import java.util.List;
 
 /** Sets the variables that {@code torch.distributed} reads. */
 final class PyTorchPlugin implements JobPlugin {
-  /** Takes the host, the port and the seconds as arguments, so that they are never code. */
+  /**
+   * Takes the host, the port and the seconds as arguments, so that they are never code. Some builds
+   * of BusyBox have no {@code nc -z}, and an image with Bash may have no {@code nc}.
+   */
   private static final String WAIT =
       """
       start=$(date +%s)
-      until nc -z -w 2 "$1" "$2" || (: >"/dev/tcp/$1/$2"); do
+      until nc -z -w 2 "$1" "$2" || nc -w 2 "$1" "$2" -e true || (: >"/dev/tcp/$1/$2"); do
         if [ $(($(date +%s) - start)) -ge "$3" ]; then
           echo "$1 did not open port $2 within $3 s"
           exit 1
