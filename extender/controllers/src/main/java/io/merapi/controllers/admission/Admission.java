@@ -78,7 +78,7 @@ public final class Admission {
         request -> request.newFindings(HyperNode.class, hyperNodeFaults.andThen(Findings::of)));
     JobPlugins plugins = settings.jobPlugins();
     if (plugins != null) {
-      Function<Job, Findings> pluginRules = job -> Findings.of(plugins.faults(job));
+      Function<Job, Findings> pluginRules = job -> ask(plugins, job);
       JobWebhook jobs =
           new JobWebhook(
               settings.schedulerNames().getFirst(), pluginRules, submission, Patience.BRIEF);
@@ -90,6 +90,15 @@ public final class Admission {
       admission.validate("jobflows", RecipeWebhook::validateJobFlow);
     }
     return admission.routes;
+  }
+
+  /** A plugin that hangs is a fault, and is not waited for a second time. */
+  private static Findings ask(JobPlugins plugins, Job job) {
+    Findings findings = Findings.of(plugins.faults(job));
+    if (findings.faults().isEmpty()) {
+      plugins.warnings(job).forEach(warning -> findings.warn(warning.path(), warning.message()));
+    }
+    return findings;
   }
 
   private void mutate(String plural, BiConsumer<Request, Patch> rules) {

@@ -26,6 +26,10 @@ final class Findings {
     return List.copyOf(warnings);
   }
 
+  boolean isEmpty() {
+    return faults.isEmpty() && warnings.isEmpty();
+  }
+
   void fault(String path, String message) {
     faults.add(new Fault(path, message));
   }

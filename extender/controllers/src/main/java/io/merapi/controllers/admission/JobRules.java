@@ -43,12 +43,7 @@ public final class JobRules {
     rules.checkJob();
     rules.checkTasks();
     rules.checkVolumes();
-    try {
-      return rules.findings.and(pluginRules.apply(job));
-    } catch (Embedded.Unreadable _) {
-      // The template's fault is among the findings already.
-      return rules.findings;
-    }
+    return rules.findings.and(pluginRules.apply(job));
   }
 
   /** Only the controller may give a volume both fields, and it does so later. */

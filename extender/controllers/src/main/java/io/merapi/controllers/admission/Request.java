@@ -42,7 +42,7 @@ record Request(
   /** Of an update, only what the stored object does not have too. */
   <T> Findings newFindings(Class<T> type, Function<T, Findings> rules) {
     Findings findings = rules.apply(subject(type));
-    return creates() ? findings : findings.beyond(rules.apply(stored(type)));
+    return creates() || findings.isEmpty() ? findings : findings.beyond(rules.apply(stored(type)));
   }
 
   private static <T> T read(@Nullable JsonNode json, Class<T> type) {

@@ -94,7 +94,7 @@ class AdmissionTest {
         apply(
                 JOB.formatted(
                         """
-                        minAvailable: 9, policies: [{event: JobUpdated, action: AbortJob}],
+                        minAvailable: 9, plugins: {svc: [--colour=red]}, policies: [{event: JobUpdated, action: AbortJob}],
                           tasks: [{name: a, TEMPLATE}, {name: a, template: {spec: {containers: [{name: a, imgae: a}]}}}]\
                         """)
                     + """
@@ -107,6 +107,12 @@ class AdmissionTest {
                      spec: {schedule: often, jobTemplate: {spec: {plugins: {big: []}, tasks: [{TEMPLATE}]}}}}
                     ---
                     {apiVersion: flow.volcano.sh/v1alpha1, kind: JobTemplate, metadata: {name: step}, spec: {}}
+                    ---
+                    {apiVersion: flow.volcano.sh/v1alpha1, kind: JobTemplate, metadata: {name: mpi},
+                     spec: {plugins: {mpi: []}, tasks: [{name: worker, replicas: 1, TEMPLATE}]}}
+                    ---
+                    {apiVersion: flow.volcano.sh/v1alpha1, kind: JobTemplate, metadata: {name: unreadable},
+                     spec: {plugins: {env: []}, tasks: [{template: {spec: {containers: 3}}}]}}
                     ---
                     {apiVersion: flow.volcano.sh/v1alpha1, kind: JobFlow, metadata: {name: flow},
                      spec: {flows: [{name: step, dependsOn: {targets: [absent]}}]}}
@@ -126,6 +132,9 @@ class AdmissionTest {
             "spec.tasks[1].template.spec.containers[0].image: is required",
             "Warning: spec.tasks[1].template.spec.containers[0].imgae: unknown field; did you mean image?",
             "Warning: spec.policies[0].event: has no effect",
+            "Warning: spec.plugins",
+            "The specified mpi master task was not found",
+            "spec.tasks[0].template.spec.containers: must be a list",
             "spec.queue: unable to find queue: nowhere",
             "spec.deserved.cpu: deserved[cpu] must be >= guarantee[cpu]=1",
             "schedule is not a valid cron expression",
