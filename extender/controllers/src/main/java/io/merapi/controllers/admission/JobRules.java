@@ -10,7 +10,6 @@ import io.merapi.api.batch.JobNames;
 import io.merapi.api.batch.JobSpec;
 import io.merapi.api.batch.JobVolume;
 import io.merapi.api.batch.TaskSpec;
-import io.merapi.api.schema.Embedded;
 import io.merapi.controllers.plugin.JobPlugins;
 import java.util.HashSet;
 import java.util.List;

@@ -1,21 +1,20 @@
 package io.merapi.controllers.admission;
 
-import io.merapi.controllers.cron.CronJobRules;
-import io.merapi.api.batch.CronJobSpec;
-import java.util.function.Function;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.merapi.api.flow.JobFlow;
-import io.merapi.controllers.flow.JobFlowRules;
+import io.fabric8.kubernetes.api.model.PodTemplateSpec;
+import io.merapi.api.batch.CronJob;
+import io.merapi.api.batch.CronJobSpec;
+import io.merapi.api.batch.Job;
 import io.merapi.api.batch.JobSpec;
+import io.merapi.api.batch.TaskSpec;
+import io.merapi.api.flow.JobFlow;
+import io.merapi.api.flow.JobFlowSpec;
 import io.merapi.api.flow.JobTemplate;
+import io.merapi.controllers.cron.CronJobRules;
+import io.merapi.controllers.flow.JobFlowRules;
 import java.util.List;
 import java.util.Optional;
-import io.fabric8.kubernetes.api.model.PodTemplateSpec;
-import io.merapi.api.batch.TaskSpec;
-
-import io.merapi.api.batch.Job;
-import io.merapi.api.batch.CronJob;
-import io.merapi.api.flow.JobFlowSpec;
+import java.util.function.Function;
 
 /** Refusals for the kinds from which jobs are made later: CronJobs, JobTemplates and JobFlows. */
 record RecipeWebhook(Function<Job, Findings> pluginRules, SubmissionRules submission) {
@@ -29,12 +28,14 @@ record RecipeWebhook(Function<Job, Findings> pluginRules, SubmissionRules submis
           CronJobSpec.Template template = cronJob.getSpec().jobTemplate();
           Job job = job(cronJob, TIME_SUFFIX, template.spec());
           job.getMetadata().setAnnotations(template.metadata().annotations());
-          return Findings.of(CronJobRules.faults(cronJob)).and(check(job).relocated(path -> "spec.jobTemplate." + path));
+          return Findings.of(CronJobRules.faults(cronJob))
+              .and(check(job).relocated(path -> "spec.jobTemplate." + path));
         });
   }
 
   Findings validateJobTemplate(Request request) {
-    return request.newFindings(JobTemplate.class, template -> check(job(template, "", template.getSpec())));
+    return request.newFindings(
+        JobTemplate.class, template -> check(job(template, "", template.getSpec())));
   }
 
   static Findings validateJobFlow(Request request) {
@@ -42,8 +43,12 @@ record RecipeWebhook(Function<Job, Findings> pluginRules, SubmissionRules submis
     if (request.deletes()) {
       return Findings.of(JobFlowRules.deletionFaults(flow));
     }
-    Findings findings = request.newFindings(JobFlow.class, each -> Findings.of(JobFlowRules.faults(each)).and(checkPatches(each)));
-    return request.creates() ? findings : findings.and(Findings.of(JobFlowRules.updateFaults(request.stored(JobFlow.class), flow)));
+    Findings findings =
+        request.newFindings(
+            JobFlow.class, each -> Findings.of(JobFlowRules.faults(each)).and(checkPatches(each)));
+    return request.creates()
+        ? findings
+        : findings.and(Findings.of(JobFlowRules.updateFaults(request.stored(JobFlow.class), flow)));
   }
 
   /** A patch is only part of a job, so nothing can be missing from it. */
@@ -52,7 +57,10 @@ record RecipeWebhook(Function<Job, Findings> pluginRules, SubmissionRules submis
     List<JobFlowSpec.Step> steps = flow.getSpec().flows();
     for (int step = 0; step < steps.size(); step++) {
       List<TaskSpec> tasks =
-          Optional.ofNullable(steps.get(step).patch()).map(JobFlowSpec.Patch::jobSpec).map(JobSpec::tasks).orElse(List.of());
+          Optional.ofNullable(steps.get(step).patch())
+              .map(JobFlowSpec.Patch::jobSpec)
+              .map(JobSpec::tasks)
+              .orElse(List.of());
       for (int task = 0; task < tasks.size(); task++) {
         String path = "spec.flows[%d].patch.jobSpec.tasks[%d].template".formatted(step, task);
         Shapes.check(Field.of(path, tasks.get(task).template()), PodTemplateSpec.class, findings);
@@ -64,8 +72,11 @@ record RecipeWebhook(Function<Job, Findings> pluginRules, SubmissionRules submis
   /** The queue may well be in order by the time that a job is made. */
   private Findings check(Job job) {
     Findings findings = JobRules.checkNew(job, pluginRules);
-    submission.checkJob(job.getSpec().queue()).faults()
-        .forEach(fault -> findings.warn(fault.path(), "a job would be refused for now: " + fault.message()));
+    submission
+        .checkJob(job.getSpec().queue())
+        .faults()
+        .forEach(fault ->
+            findings.warn(fault.path(), "a job would be refused for now: " + fault.message()));
     return findings;
   }
 

@@ -1,25 +1,28 @@
 package io.merapi.controllers.admission;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import tools.jackson.databind.JsonNode;
-import io.merapi.api.Fault;
 import static io.merapi.controllers.admission.Manifests.json;
-import static io.merapi.controllers.admission.Manifests.object;
 import static io.merapi.controllers.admission.Manifests.lines;
+import static io.merapi.controllers.admission.Manifests.object;
 import static io.merapi.controllers.admission.Requests.create;
-import static io.merapi.controllers.admission.Requests.update;
 import static io.merapi.controllers.admission.Requests.delete;
 import static io.merapi.controllers.admission.Requests.tree;
+import static io.merapi.controllers.admission.Requests.update;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.merapi.api.Fault;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
 
 class RecipeWebhookTest {
-  private final RecipeWebhook webhook = new RecipeWebhook(Manifests::pluginRules, new SubmissionRules(tree()));
+  private final RecipeWebhook webhook =
+      new RecipeWebhook(Manifests::pluginRules, new SubmissionRules(tree()));
 
   private static JsonNode flow(String steps, String phase) {
-    return json("metadata: {name: flow}, spec: {flows: [%s]}, status: {state: {phase: %s}}".formatted(steps, phase));
+    return json(
+        "metadata: {name: flow}, spec: {flows: [%s]}, status: {state: {phase: %s}}"
+            .formatted(steps, phase));
   }
 
   @Test
@@ -41,24 +44,40 @@ class RecipeWebhookTest {
             "spec.jobTemplate.metadata.annotations[merapi.io/max-container-restarts]",
             "spec.jobTemplate.spec.tasks[0].name");
     assertThat(lines(findings.warnings()))
-        .containsExactly("spec.jobTemplate.spec.queue: a job would be refused for now: unable to find job queue: later");
-    assertThat(webhook.validateCronJob(update(cronJob, object("n".repeat(46), "suspend: true, " + spec))).faults()).isEmpty();
+        .containsExactly(
+            "spec.jobTemplate.spec.queue: a job would be refused for now: unable to find job queue: later");
+    assertThat(
+            webhook
+                .validateCronJob(update(cronJob, object("n".repeat(46), "suspend: true, " + spec)))
+                .faults())
+        .isEmpty();
   }
 
   @Test
   void aJobTemplateIsCheckedAsAJob() {
-    assertThat(webhook.validateJobTemplate(create(object("step", "tasks: [{replicas: 1, TEMPLATE}]"))).faults()).isEmpty();
+    assertThat(
+            webhook
+                .validateJobTemplate(create(object("step", "tasks: [{replicas: 1, TEMPLATE}]")))
+                .faults())
+        .isEmpty();
     assertThat(lines(webhook.validateJobTemplate(create(object("step", ""))).faults()))
         .containsExactly("spec.tasks: No task specified in job spec");
   }
 
   @Test
   void aFlowsPatchMayBePartialButNotMalformed() {
-    String step = "{name: a, patch: {jobSpec: {tasks: [{template: {spec: {containers: [{name: a, args: %s}]}}}]}}}";
+    String step =
+        "{name: a, patch: {jobSpec: {tasks: [{template: {spec: {containers: [{name: a, args: %s}]}}}]}}}";
 
-    assertThat(RecipeWebhook.validateJobFlow(create(flow(step.formatted("[a]"), "Pending"))).faults()).isEmpty();
-    assertThat(lines(RecipeWebhook.validateJobFlow(create(flow(step.formatted("a"), "Pending"))).faults()))
-        .containsExactly("spec.flows[0].patch.jobSpec.tasks[0].template.spec.containers[0].args: must be a list");
+    assertThat(
+            RecipeWebhook.validateJobFlow(create(flow(step.formatted("[a]"), "Pending"))).faults())
+        .isEmpty();
+    assertThat(
+            lines(
+                RecipeWebhook.validateJobFlow(create(flow(step.formatted("a"), "Pending")))
+                    .faults()))
+        .containsExactly(
+            "spec.flows[0].patch.jobSpec.tasks[0].template.spec.containers[0].args: must be a list");
   }
 
   @ParameterizedTest
@@ -66,7 +85,8 @@ class RecipeWebhookTest {
   void aRunningFlowIsGuarded(String phase, int faults) {
     JsonNode stored = flow("{name: a}", phase);
 
-    assertThat(RecipeWebhook.validateJobFlow(update(stored, flow("{name: b}", phase))).faults()).hasSize(faults);
+    assertThat(RecipeWebhook.validateJobFlow(update(stored, flow("{name: b}", phase))).faults())
+        .hasSize(faults);
     assertThat(RecipeWebhook.validateJobFlow(delete(stored)).faults()).hasSize(faults);
   }
 }
