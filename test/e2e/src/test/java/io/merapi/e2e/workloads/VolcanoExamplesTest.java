@@ -1,36 +1,36 @@
 package io.merapi.e2e.workloads;
 
-import java.nio.file.Files;
+import static io.merapi.e2e.fixture.Cluster.eventually;
+import static io.merapi.sandbox.cluster.ClusterObjects.node;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import java.io.IOException;
-import java.util.stream.IntStream;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.api.batch.Job;
 import io.merapi.api.batch.JobNames;
 import io.merapi.api.batch.JobPhase;
-import io.merapi.e2e.fixture.Jobs;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import java.util.List;
-import java.util.Map;
-import io.merapi.e2e.fixture.OnSandbox;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.io.UncheckedIOException;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static io.merapi.e2e.fixture.Cluster.eventually;
-import static io.merapi.sandbox.cluster.ClusterObjects.GPU_NODE;
-import static io.merapi.sandbox.cluster.ClusterObjects.nodes;
-import static io.merapi.sandbox.cluster.ClusterObjects.node;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import io.merapi.api.scheduling.Queue;
 import io.merapi.e2e.fixture.Cluster;
 import io.merapi.e2e.fixture.Command;
-import io.merapi.e2e.fixture.Workloads;
-import io.merapi.api.scheduling.Queue;
-import io.fabric8.kubernetes.api.model.Node;
+import io.merapi.e2e.fixture.Jobs;
+import io.merapi.e2e.fixture.OnSandbox;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
-/** The manifests of Volcano's repository, unchanged. The tests of CronJobs and JobFlows run the other three. */
+/**
+ * The manifests of Volcano's repository, unchanged. The tests of CronJobs and JobFlows run the
+ * other three.
+ */
 @OnSandbox
 class VolcanoExamplesTest {
   private static final Path EXAMPLES = Command.ROOT.resolve("../shared/data/volcano-examples");
@@ -53,7 +53,15 @@ class VolcanoExamplesTest {
 
   @Test
   void jobsGetTheirPodsAndObjects() {
-    apply("job-basic", "job-plugin-arguments", "mindspore-cpu", "mpi-hello", "ray-cluster", "task-depends-on-chain", "tensorflow-dist-mnist", "tensorflow-with-resources");
+    apply(
+        "job-basic",
+        "job-plugin-arguments",
+        "mindspore-cpu",
+        "mpi-hello",
+        "ray-cluster",
+        "task-depends-on-chain",
+        "tensorflow-dist-mnist",
+        "tensorflow-with-resources");
 
     assertYields("test-job", Map.of("default-nginx", 6), HOSTS_AND_KEYS);
     assertYields("test-job-plugin", Map.of("default-nginx", 3), HOSTS_AND_KEYS);
@@ -63,9 +71,23 @@ class VolcanoExamplesTest {
     assertYields("job", Map.of("job-nginx1", 1, "job-nginx2", 5, "job-nginx3", 5), "");
     assertYields("tensorflow-dist-mnist", Map.of("ps", 1, "worker", 2), HOSTS);
     assertYields("tensorflow-benchmark", Map.of("ps", 1, "worker", 2), HOSTS);
-    assertThat(cluster.pod("test-job-plugin-default-nginx-0").getSpec().getContainers().getFirst().getVolumeMounts())
+    assertThat(
+            cluster
+                .pod("test-job-plugin-default-nginx-0")
+                .getSpec()
+                .getContainers()
+                .getFirst()
+                .getVolumeMounts())
         .anyMatch(mount -> mount.getMountPath().startsWith("/home/user/.ssh"));
-    assertThat(cluster.pod("ray-cluster-job-head-0").getSpec().getContainers().getFirst().getCommand().toString()).contains("ray", "start", "--head");
+    assertThat(
+            cluster
+                .pod("ray-cluster-job-head-0")
+                .getSpec()
+                .getContainers()
+                .getFirst()
+                .getCommand()
+                .toString())
+        .contains("ray", "start", "--head");
   }
 
   @Test
@@ -81,11 +103,19 @@ class VolcanoExamplesTest {
 
   @Test
   void kubernetesOwnWorkloadsRunBesideAJob() {
-    apply("queue-test-capped", "deployment-in-queue", "drf-replicaset-1", "drf-replicaset-2", "replicaset-node-selector", "mpi-with-resources");
+    apply(
+        "queue-test-capped",
+        "deployment-in-queue",
+        "drf-replicaset-1",
+        "drf-replicaset-2",
+        "replicaset-node-selector",
+        "mpi-with-resources");
 
     assertYields("lm-mpi-job", Map.of("mpimaster", 1, "mpiworker", 2), HOSTS_AND_KEYS);
-    eventually(() -> assertThat(cluster.client().apps().replicaSets().list().getItems())
-        .extracting(set -> set.getStatus().getReadyReplicas()).containsExactlyInAnyOrder(1, 8, 8, 8));
+    eventually(() ->
+        assertThat(cluster.client().apps().replicaSets().list().getItems())
+            .extracting(set -> set.getStatus().getReadyReplicas())
+            .containsExactlyInAnyOrder(1, 8, 8, 8));
     assertCharged("test", "300m");
   }
 
@@ -101,19 +131,45 @@ class VolcanoExamplesTest {
 
   private void assertYields(String name, Map<String, Integer> replicas, String kinds) {
     Jobs job = Jobs.named(cluster, name);
-    List<String> pods = replicas.entrySet().stream()
-        .flatMap(task -> IntStream.range(0, task.getValue()).mapToObj(index -> JobNames.pod(name, task.getKey(), index))).toList();
-    job.await("run all its pods", status -> status.phase() == JobPhase.RUNNING && status.running() == pods.size());
-    assertThat(job.pods()).extracting(pod -> pod.getMetadata().getName()).containsExactlyInAnyOrderElementsOf(pods);
+    List<String> pods =
+        replicas.entrySet().stream()
+            .flatMap(task ->
+                IntStream.range(0, task.getValue())
+                    .mapToObj(index -> JobNames.pod(name, task.getKey(), index)))
+            .toList();
+    job.await(
+        "run all its pods",
+        status -> status.phase() == JobPhase.RUNNING && status.running() == pods.size());
+    assertThat(job.pods())
+        .extracting(pod -> pod.getMetadata().getName())
+        .containsExactlyInAnyOrderElementsOf(pods);
     KubernetesClient client = cluster.client();
-    Stream<String> owned = Stream.of(client.services(), client.configMaps(), client.secrets(), client.network().networkPolicies())
-        .<HasMetadata>flatMap(objects -> objects.list().getItems().stream())
-        .filter(object -> Job.ownerOf(object).filter(owner -> owner.getName().equals(name)).isPresent())
-        .map(HasMetadata::getKind);
-    assertThat(owned).as(name).containsExactlyInAnyOrderElementsOf(kinds.isEmpty() ? List.of() : List.of(kinds.split(" ")));
+    Stream<String> owned =
+        Stream.of(
+                client.services(),
+                client.configMaps(),
+                client.secrets(),
+                client.network().networkPolicies())
+            .<HasMetadata>flatMap(objects -> objects.list().getItems().stream())
+            .filter(object ->
+                Job.ownerOf(object).filter(owner -> owner.getName().equals(name)).isPresent())
+            .map(HasMetadata::getKind);
+    assertThat(owned)
+        .as(name)
+        .containsExactlyInAnyOrderElementsOf(
+            kinds.isEmpty() ? List.of() : List.of(kinds.split(" ")));
   }
 
   private void assertCharged(String queue, String cpu) {
-    eventually(() -> assertThat(cluster.client().resources(Queue.class).withName(queue).require().getStatus().allocated()).containsEntry("cpu", cpu));
+    eventually(() ->
+        assertThat(
+                cluster
+                    .client()
+                    .resources(Queue.class)
+                    .withName(queue)
+                    .require()
+                    .getStatus()
+                    .allocated())
+            .containsEntry("cpu", cpu));
   }
 }
