@@ -3,6 +3,7 @@ package io.merapi.kube;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.RequestConfigBuilder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -42,6 +43,17 @@ public final class Clients {
       }
       throw new StartupException("cannot reach the cluster at " + config.getMasterUrl(), failure);
     }
+  }
+
+  /** The same connection, for a caller that must know at once of a failure. */
+  public static KubernetesClient withoutRetries(KubernetesClient client, Duration timeout) {
+    return client
+        .newClient(
+            new RequestConfigBuilder(client.getConfiguration().getRequestConfig())
+                .withRequestRetryBackoffLimit(0)
+                .withRequestTimeout((int) timeout.toMillis())
+                .build())
+        .adapt(KubernetesClient.class);
   }
 
   private static Config read(Path kubeconfig) {

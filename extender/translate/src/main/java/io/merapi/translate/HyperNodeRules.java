@@ -1,12 +1,11 @@
 package io.merapi.translate;
 
-import java.util.ArrayList;
+import io.merapi.api.Fault;
 import io.merapi.api.topology.HyperNode;
 import io.merapi.api.topology.HyperNodeSpec;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-
-import io.merapi.api.Fault;
 
 /** Why admission refuses a HyperNode. Its patterns are compiled just as they would be for use. */
 public final class HyperNodeRules {

@@ -20,6 +20,13 @@ public enum JobAction {
     return Stream.of(values()).filter(action -> action.toString().equals(text)).findFirst();
   }
 
+  public boolean restarts() {
+    return this == RESTART_JOB
+        || this == RESTART_TASK
+        || this == RESTART_PARTITION
+        || this == RESTART_POD;
+  }
+
   /** As it is written in a manifest. */
   @JsonValue
   @Override

@@ -49,6 +49,24 @@ public record JobStatus(
     return requireNonNullElse(state.phase(), JobPhase.PENDING);
   }
 
+  public JobStatus withMessage(String message) {
+    return new JobStatus(
+        new State(state.phase(), state.reason(), message, state.lastTransitionTime()),
+        minAvailable,
+        pending,
+        running,
+        succeeded,
+        failed,
+        terminating,
+        unknown,
+        taskStatusCount,
+        version,
+        retryCount,
+        runningDuration,
+        controlledResources,
+        conditions);
+  }
+
   /** The phase, why the job is in it, and since when. */
   @Model
   public record State(

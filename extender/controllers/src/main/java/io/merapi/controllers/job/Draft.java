@@ -8,6 +8,7 @@ import io.merapi.api.bus.Command;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class Draft {
   private final Observation observed;
   private final List<Note> events = new ArrayList<>();
+  private final Optional<Instant> lastEviction;
   private JobPhase phase;
   private @Nullable String reason;
   private @Nullable String message;
@@ -42,6 +44,11 @@ final class Draft {
     retryCount = status.retryCount();
     timers = ledger.timers();
     lastCommand = ledger.lastCommand();
+    lastEviction =
+        Stream.concat(
+                ledger.lastEviction().stream(),
+                observed.members().stream().filter(Member::evictedByUs).map(Member::changed))
+            .max(Comparator.naturalOrder());
     retiredGroup = ledger.retiredGroup().equals(groupUid()) ? ledger.retiredGroup() : "";
     doomed =
         ledger
@@ -79,7 +86,7 @@ final class Draft {
   }
 
   Ledger ledger() {
-    return new Ledger(succeeded, doomed, timers, retiredGroup, lastCommand);
+    return new Ledger(succeeded, doomed, timers, retiredGroup, lastCommand, lastEviction);
   }
 
   List<Note> events() {
@@ -179,7 +186,7 @@ final class Draft {
   /** A job that Volcano finished has no ledger, and is not worth a write to give it one. */
   private Map<String, String> ledgerOfFinished() {
     Ledger old = Ledger.of(observed.status());
-    return new Ledger(old.succeeded(), doomed, timers, retiredGroup, lastCommand)
+    return new Ledger(old.succeeded(), doomed, timers, retiredGroup, lastCommand, lastEviction)
         .writtenInto(observed.status().controlledResources());
   }
 

@@ -74,7 +74,7 @@ final class Effects {
       return claims;
     }
     PodGroup group = observed.group();
-    PodGroup wanted = JobGroup.wanted(observed, roster);
+    PodGroup wanted = JobGroup.wanted(observed, roster, ledger.timers());
     boolean usable =
         group != null && ledger.retiredGroup().isEmpty() && !group.isMarkedForDeletion();
     List<Slot> slots =

@@ -21,12 +21,19 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Runs Jobs: it observes one, asks its {@link Lifecycle} for a step, and has that performed. */
 public final class JobController implements Controller {
   /** They mostly wait for the API server, and a job whose requests are slow takes only one. */
-  private static final int WORKERS = 64;
+  private static final int WORKERS = 128;
+
+  /**
+   * For each namespace, whose webhooks may be slow. The jobs that have had a setback share as many
+   * again.
+   */
+  private static final int WORKERS_IN_A_LANE = 16;
 
   /** A gang's pods change together, and one write of the status can tell of them all. */
   private static final Duration GATHERING = Duration.ofMillis(150);
@@ -39,7 +46,8 @@ public final class JobController implements Controller {
   private final Strays strays;
   private final Controller commandFeed;
   private final Map<JobKey, JobMemory> memories = new ConcurrentHashMap<>();
-  private final WorkQueue<JobKey> work = new WorkQueue<>("jobs", this::reconcile);
+  private final WorkQueue<JobKey> work = new WorkQueue<>("jobs", this::reconcileInTurn);
+  private final Lanes<JobKey> lanes = new Lanes<>(WORKERS_IN_A_LANE, work::add);
 
   private JobController(Facilities facilities, JobPlugins plugins) {
     clock = facilities.clock();
@@ -97,6 +105,11 @@ public final class JobController implements Controller {
         && before.getStatus().phase() == after.getStatus().phase();
   }
 
+  private void reconcileInTurn(JobKey key) {
+    boolean troubled = Optional.ofNullable(memories.get(key)).map(JobMemory::setback).isPresent();
+    lanes.run(troubled ? "" : key.namespace(), key, () -> reconcile(key));
+  }
+
   private void reconcile(JobKey key) {
     Job cached = key.findIn(jobs).orElse(null);
     if (cached == null) {
@@ -121,6 +134,7 @@ public final class JobController implements Controller {
       }
       throw failure;
     }
+    memory.takePutOffWrite().ifPresent(time -> wakeAt(key, time));
     if (!Objects.equals(observed.setback(), memory.setback())) {
       work.addAfter(key, GATHERING);
     } else if (memory.setback() != null) {

@@ -5,6 +5,7 @@ import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.merapi.api.Metadata;
 import io.merapi.api.Names;
 import io.merapi.api.batch.Job;
+import io.merapi.api.batch.JobEvent;
 import io.merapi.api.batch.JobNames;
 import io.merapi.api.batch.JobSpec;
 import io.merapi.api.batch.TaskSpec;
@@ -45,7 +46,7 @@ final class JobGroup {
   /** Failed, and not being replaced. */
   private final Slots lost;
 
-  private JobGroup(Observation observed, Roster roster) {
+  private JobGroup(Observation observed, Roster roster, List<Trigger> timers) {
     this.observed = observed;
     spec = observed.spec();
     done =
@@ -62,11 +63,16 @@ final class JobGroup {
                     .filter(task -> !roster.mayStart(task))
                     .map(Slots::of)
                     .reduce(Slots.NONE, Slots::plus));
-    lost = roster.standingIn(Member.Phase.FAILED);
+    Slots timed =
+        timers.stream()
+            .filter(timer -> timer.event() == JobEvent.POD_FAILED && timer.action().restarts())
+            .map(Trigger::slots)
+            .reduce(Slots.NONE, Slots::plus);
+    lost = roster.standingIn(Member.Phase.FAILED).minus(timed);
   }
 
-  static PodGroup wanted(Observation observed, Roster roster) {
-    return new JobGroup(observed, roster).build();
+  static PodGroup wanted(Observation observed, Roster roster, List<Trigger> timers) {
+    return new JobGroup(observed, roster, timers).build();
   }
 
   /**

@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +24,12 @@ final class JobMemory {
   private static final Duration FIRST_PAUSE = Duration.ofMillis(500);
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
 
+  private static final Duration BETWEEN_MINOR_WRITES = Duration.ofMinutes(2);
+
   private Job newest;
+  private Instant nextMinorWrite = Instant.MIN;
+  private boolean writePutOff;
+  private String complaint = "";
   private @Nullable Reading reading;
   private @Nullable Note setback;
   private Duration pause = Duration.ZERO;
@@ -76,6 +82,28 @@ final class JobMemory {
     job.setSpec(requireNonNull(reading).spec());
     job.setStatus(newest.getStatus());
     return job;
+  }
+
+  /** Whether the status may be written now, in which case it is taken to be. */
+  boolean mayWrite(Instant now, boolean minor) {
+    writePutOff = minor && now.isBefore(nextMinorWrite);
+    if (!writePutOff) {
+      nextMinorWrite = now.plus(BETWEEN_MINOR_WRITES);
+    }
+    return !writePutOff;
+  }
+
+  /** When the write that was put off may be made. It answers once. */
+  Optional<Instant> takePutOffWrite() {
+    boolean due = writePutOff;
+    writePutOff = false;
+    return due ? Optional.of(nextMinorWrite) : Optional.empty();
+  }
+
+  boolean isNewComplaint(String message) {
+    boolean isNew = !message.equals(complaint);
+    complaint = message;
+    return isNew;
   }
 
   @Nullable Note setback() {

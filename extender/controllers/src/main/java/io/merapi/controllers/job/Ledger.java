@@ -1,6 +1,7 @@
 package io.merapi.controllers.job;
 
 import io.merapi.api.batch.JobStatus;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,9 +17,15 @@ import java.util.stream.Collectors;
  * @param timers actions that wait for their time-outs
  * @param retiredGroup the UID of a PodGroup that is to be deleted, or empty
  * @param lastCommand the UID of the Command that was served last, or empty
+ * @param lastEviction when Merapi last evicted one of the pods
  */
 record Ledger(
-    Slots succeeded, Slots doomed, List<Trigger> timers, String retiredGroup, String lastCommand) {
+    Slots succeeded,
+    Slots doomed,
+    List<Trigger> timers,
+    String retiredGroup,
+    String lastCommand,
+    Optional<Instant> lastEviction) {
   /** The generation of the job for which the plugins' objects were last made. */
   static final String PROVIDED = "merapi.io/provided";
 
@@ -27,6 +34,7 @@ record Ledger(
   private static final String TIMERS = "merapi.io/timers";
   private static final String RETIRED_GROUP = "merapi.io/retired-group";
   private static final String LAST_COMMAND = "merapi.io/last-command";
+  private static final String LAST_EVICTION = "merapi.io/last-eviction";
 
   /** What someone has made unreadable is left out, so that the job can go on. */
   static Ledger of(JobStatus status) {
@@ -40,7 +48,8 @@ record Ledger(
             .flatMap(line -> read(line, Trigger::parse).stream())
             .toList(),
         entries.getOrDefault(RETIRED_GROUP, ""),
-        entries.getOrDefault(LAST_COMMAND, ""));
+        entries.getOrDefault(LAST_COMMAND, ""),
+        Times.parse(entries.get(LAST_EVICTION)));
   }
 
   static boolean isOfPlugins(String key) {
@@ -51,11 +60,18 @@ record Ledger(
   Map<String, String> writtenInto(Map<String, String> entries) {
     Map<String, String> result = new TreeMap<>(entries);
     Map.of(
-            SUCCEEDED, succeeded.toString(),
-            DOOMED, doomed.toString(),
-            TIMERS, timers.stream().map(Trigger::toString).collect(Collectors.joining("\n")),
-            RETIRED_GROUP, retiredGroup,
-            LAST_COMMAND, lastCommand)
+            SUCCEEDED,
+            succeeded.toString(),
+            DOOMED,
+            doomed.toString(),
+            TIMERS,
+            timers.stream().map(Trigger::toString).collect(Collectors.joining("\n")),
+            RETIRED_GROUP,
+            retiredGroup,
+            LAST_COMMAND,
+            lastCommand,
+            LAST_EVICTION,
+            lastEviction.map(Times::format).orElse(""))
         .forEach((key, value) -> result.compute(key, (_, _) -> value.isEmpty() ? null : value));
     return result;
   }

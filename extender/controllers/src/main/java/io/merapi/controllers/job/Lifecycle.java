@@ -10,7 +10,6 @@ import io.merapi.api.batch.JobSpec;
 import io.merapi.api.batch.JobStatus;
 import io.merapi.api.bus.Command;
 import io.merapi.api.scheduling.PodGroup;
-import io.merapi.api.scheduling.PodGroupCondition;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -84,7 +83,7 @@ final class Lifecycle {
       }
     } else if (ended + counts.running() + counts.unknown() < spec.minAvailable()) {
       draft.enter(JobPhase.PENDING);
-    } else if (ended > 0 && ended >= spec.replicas()) {
+    } else if (ended > 0 && ended + stranded().size() >= spec.replicas()) {
       Optional<Note> shortfall = shortfall();
       if (shortfall.isEmpty()) {
         draft.enter(JobPhase.COMPLETED, null);
@@ -161,17 +160,30 @@ final class Lifecycle {
                             member.slot().podName(observed.job()),
                             member.restarts(),
                             JobNames.MAX_CONTAINER_RESTARTS)));
-    Slots vacant = roster.vacant();
-    return crashLoop.or(() ->
-        spec.tasks().stream()
-            .filter(task -> observed.faults().isEmpty() && draft.ledger().timers().isEmpty())
-            .filter(task -> vacant.countIn(task) > 0 && !roster.mayEverStart(task))
-            .map(task ->
-                Note.warning(
-                    "DependencyFailed",
-                    "task %s can never start, as too many of the pods that it depends on have failed"
-                        .formatted(task.name())))
-            .findFirst());
+    return crashLoop.or(this::failedDependency);
+  }
+
+  /** Stranded pods that the job can do without do not end it. */
+  private Optional<Note> failedDependency() {
+    Slots stranded = stranded();
+    return spec.tasks().stream()
+        .filter(task -> stranded.countIn(task) > 0)
+        .filter(task ->
+            spec.replicas() - stranded.size() < spec.minAvailable()
+                || (spec.minAvailable() >= spec.sumOfTaskMinimums()
+                    && task.replicas() - stranded.countIn(task) < task.minimum()))
+        .map(task ->
+            Note.warning(
+                "DependencyFailed",
+                "task %s can never start, as too many of the pods that it depends on have failed"
+                    .formatted(task.name())))
+        .findFirst();
+  }
+
+  private Slots stranded() {
+    return observed.faults().isEmpty() && draft.ledger().timers().isEmpty()
+        ? draft.roster().stranded()
+        : Slots.NONE;
   }
 
   private void explainWait() {
@@ -205,19 +217,16 @@ final class Lifecycle {
       return Optional.empty();
     }
     Optional<Note> note =
-        group.getStatus().conditions().stream()
-            .filter(condition ->
-                PodGroupCondition.UNSCHEDULABLE.equals(condition.type())
-                    && "True".equals(condition.status()))
+        observed
+            .unschedulable()
             .map(condition ->
                 Note.warning(
-                    "PodGroupPending",
+                    Note.GROUP_PENDING,
                     "PodGroup %s:%s unschedulable, reason: %s"
                         .formatted(
                             group.getMetadata().getNamespace(),
                             group.getMetadata().getName(),
-                            condition.message())))
-            .findFirst();
+                            condition.message())));
     Instant worthTelling =
         Times.parse(observed.status().state().lastTransitionTime())
             .orElse(Instant.EPOCH)

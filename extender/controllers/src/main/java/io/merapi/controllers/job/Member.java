@@ -40,6 +40,8 @@ record Member(
     boolean terminating,
     boolean evictedByUs,
     boolean expiring,
+    boolean bound,
+    Instant created,
     Instant changed) {
   static final long EXPIRED_DEADLINE_SECONDS = 1;
 
@@ -94,6 +96,7 @@ record Member(
             .flatMap(end -> Times.parse(end.getFinishedAt()).stream())
             .max(Comparator.naturalOrder());
     Optional<Instant> deleted = deletionOf(pod);
+    Instant created = Times.parse(pod.getMetadata().getCreationTimestamp()).orElse(Instant.EPOCH);
     Phase reported = Phase.parse(status.getPhase());
     Phase phase =
         reported.ended() && deleted.isPresent() && !endedBeforeDeletion(pod, ended, deleted.get())
@@ -118,11 +121,9 @@ record Member(
         deleted.isPresent(),
         deleted.filter(time -> isEvictedByUs(pod, time)).isPresent(),
         Objects.equals(pod.getSpec().getActiveDeadlineSeconds(), EXPIRED_DEADLINE_SECONDS),
-        ended
-            .filter(_ -> phase.ended())
-            .or(() -> deleted)
-            .or(() -> Times.parse(pod.getMetadata().getCreationTimestamp()))
-            .orElse(Instant.EPOCH));
+        pod.getSpec().getNodeName() != null,
+        created,
+        ended.filter(_ -> phase.ended()).or(() -> deleted).orElse(created));
   }
 
   /** The timestamp itself is the end of the grace period. */

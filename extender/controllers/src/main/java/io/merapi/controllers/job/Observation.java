@@ -6,9 +6,12 @@ import io.merapi.api.batch.JobSpec;
 import io.merapi.api.batch.JobStatus;
 import io.merapi.api.bus.Command;
 import io.merapi.api.scheduling.PodGroup;
+import io.merapi.api.scheduling.PodGroupCondition;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +43,16 @@ record Observation(
 
   JobStatus status() {
     return job.getStatus();
+  }
+
+  /** Why the scheduler does not place the gang. */
+  Optional<PodGroupCondition> unschedulable() {
+    return Optional.ofNullable(group).stream()
+        .flatMap(present -> present.getStatus().conditions().stream())
+        .filter(condition ->
+            PodGroupCondition.UNSCHEDULABLE.equals(condition.type())
+                && "True".equals(condition.status()))
+        .findFirst();
   }
 
   /** A group that a user made under the job's name is used as it is, and never changed. */

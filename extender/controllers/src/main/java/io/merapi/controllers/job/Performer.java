@@ -52,7 +52,11 @@ final class Performer {
     }
     build(step.building(), memory);
     if (!failures.isEmpty()) {
-      throw failures.getFirst();
+      RuntimeException failure = failures.getFirst();
+      if (!Failures.isConflict(failure) && memory.isNewComplaint(Failures.describe(failure))) {
+        facilities.events().warning(memory.job(), "FailedCleanUp", Failures.describe(failure));
+      }
+      throw failure;
     }
   }
 
@@ -120,9 +124,24 @@ final class Performer {
     }
   }
 
-  /** The precondition is what keeps a stale cache from deciding anything twice. */
   private void writeStatus(JobMemory memory, JobStatus status) {
-    commit(memory, MergePatch.of(memory.job()).change(memory.job().getStatus(), status, "status"));
+    JobStatus before = memory.job().getStatus();
+    if (!status.equals(before)
+        && memory.mayWrite(facilities.clock().instant(), differsOnlyInFigures(before, status))) {
+      commit(memory, MergePatch.of(memory.job()).change(before, status, "status"));
+    }
+  }
+
+  /** In a busy cluster, the figures in the reason of every waiting job change all the time. */
+  private static boolean differsOnlyInFigures(JobStatus before, JobStatus after) {
+    return Note.GROUP_PENDING.equals(after.state().reason())
+        && before
+            .withMessage(withoutFigures(before))
+            .equals(after.withMessage(withoutFigures(after)));
+  }
+
+  private static String withoutFigures(JobStatus status) {
+    return String.valueOf(status.state().message()).replaceAll("\\d+", "");
   }
 
   private void recordPlugins(JobMemory memory, Map<String, String> entries) {
@@ -134,6 +153,7 @@ final class Performer {
         memory, MergePatch.of(memory.job()).change(before, after, "status", "controlledResources"));
   }
 
+  /** The precondition is what keeps a stale cache from deciding anything twice. */
   private void commit(JobMemory memory, MergePatch<Job> patch) {
     if (!patch.isEmpty()) {
       memory.see(patch.ifUnchanged().applyToStatus(client));

@@ -5,9 +5,11 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.merapi.api.batch.Job;
 import io.merapi.api.batch.JobNames;
+import io.merapi.kube.Clients;
 import io.merapi.kube.Failures;
 import io.merapi.kube.MergePatch;
 import io.merapi.kube.Watch;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,7 +29,9 @@ final class PodWriter {
   private final PodIndex index;
 
   PodWriter(KubernetesClient client, Watch<Pod> pods, PodIndex index) {
-    this.client = client;
+    // Left to itself, fabric8 would repeat each time-out of a webhook five times, and hold a worker
+    // for it.
+    this.client = Clients.withoutRetries(client, Duration.ofSeconds(40));
     this.pods = pods;
     this.index = index;
   }
@@ -112,10 +116,18 @@ final class PodWriter {
 
   /** Released first, so that our own deletion can never be taken for an eviction. */
   private void delete(Pod pod) {
-    client
-        .resource(pod.hasFinalizer(JobNames.TRACKING) ? release(client, pod) : pod)
-        .lockResourceVersion()
-        .delete();
+    Pod released = pod;
+    try {
+      if (pod.hasFinalizer(JobNames.TRACKING)) {
+        released = release(client, pod);
+      }
+    } catch (KubernetesClientException failure) {
+      // A policy that forbids changes to the pod must not keep it running.
+      if (Failures.isConflict(failure) || Failures.isGone(failure)) {
+        throw failure;
+      }
+    }
+    client.resource(released).lockResourceVersion().delete();
   }
 
   private void expire(Pod pod) {

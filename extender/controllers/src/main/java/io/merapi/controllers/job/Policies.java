@@ -11,10 +11,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,59 +39,86 @@ final class Policies {
       Comparator.comparing(Trigger::due)
           .thenComparingInt(trigger -> PRECEDENCE.indexOf(trigger.action()));
 
-  /** An evicted pod that never finishes terminating must not make restarts free for ever. */
+  /** For so long after an eviction, the failures of the evicted pod's peers are put down to it. */
   private static final Duration AFTERMATH = Duration.ofMinutes(2);
+
+  /** Pending pods that were created no further apart wait together, and so cost one retry. */
+  private static final Duration TOGETHER = Duration.ofSeconds(2);
+
+  /** The scheduler's reasons for a gang whose pods do not all exist yet. */
+  private static final Set<String> INCOMPLETE = Set.of("NotEnoughTasks", "NotEnoughPodsOfTask");
 
   private final Observation observed;
   private final Roster roster;
-  private final boolean evicting;
+  private final Optional<Instant> lastEviction;
+  private final Map<Instant, Instant> endOfWave = new HashMap<>();
   private final Map<Kind, Match> matches = new LinkedHashMap<>();
 
   /** A policy's answer to an event. Its trigger is due when the event happened. */
   record Match(Trigger trigger, Duration timeout) {}
 
+  private record Answer(JobAction action, Duration timeout) {}
+
   /**
    * The pods of one kind are dealt with together, so that a large job has few events and timers.
    */
-  private record Kind(JobEvent event, JobAction action, Duration timeout, Object apart) {}
+  private record Kind(JobEvent event, Answer answer, Object apart) {}
 
-  private Policies(Observation observed, Roster roster) {
+  private Policies(Observation observed, Roster roster, Optional<Instant> lastEviction) {
     this.observed = observed;
     this.roster = roster;
-    // The peers of an evicted pod often fail for its loss.
-    evicting =
-        observed.members().stream()
-            .anyMatch(member ->
-                member.evictedByUs()
-                    && (member.tracked()
-                        || member.changed().plus(AFTERMATH).isAfter(observed.now())));
+    this.lastEviction = lastEviction;
+    Instant later = Instant.MAX;
+    for (Instant time :
+        roster.standing().stream()
+            .filter(member -> member.phase() == Member.Phase.PENDING)
+            .map(Member::created)
+            .distinct()
+            .sorted(Comparator.reverseOrder())
+            .toList()) {
+      endOfWave.put(
+          time, time.plus(TOGETHER).isBefore(later) ? time : endOfWave.getOrDefault(later, time));
+      later = time;
+    }
   }
 
-  /**
-   * @param succeededBefore as the job remembered it before this step
-   */
-  static List<Match> match(Observation observed, Roster roster, Slots succeededBefore) {
-    Policies policies = new Policies(observed, roster);
+  static List<Match> match(Observation observed, Roster roster, Optional<Instant> lastEviction) {
+    Policies policies = new Policies(observed, roster, lastEviction);
     observed.members().stream()
         .filter(
             member -> roster.isCurrent(member) && member.version() >= observed.status().version())
+        .filter(member -> member.tracked() || !member.terminating())
         .forEach(policies::matchPod);
+    Slots succeededBefore = Ledger.of(observed.status()).succeeded();
     observed.spec().tasks().forEach(task -> policies.matchTask(task, succeededBefore));
     policies.matchGroup();
     return List.copyOf(policies.matches.values());
   }
 
   private void matchPod(Member member) {
-    if (member.terminating() && !member.tracked()) {
-      return;
-    }
-    if (member.phase() == Member.Phase.FAILED && raise(JobEvent.POD_FAILED, member)) {
-      return;
-    }
-    if (member.terminating()) {
-      raise(JobEvent.POD_EVICTED, member);
+    Slot slot = member.slot();
+    List<LifecyclePolicy> own = observed.spec().task(slot.task()).orElseThrow().policies();
+    Slots slots = Slots.range(slot.task(), slot.index(), slot.index() + 1);
+    boolean free =
+        isInAftermath(member.changed()) && !member.created().isAfter(lastEviction.orElseThrow());
+    Optional<Answer> toFailure =
+        member.phase() == Member.Phase.FAILED
+            ? answer(JobEvent.POD_FAILED, own, member.exitCode())
+            : Optional.empty();
+    if (toFailure.isPresent()) {
+      raise(JobEvent.POD_FAILED, toFailure.get(), slots, member.changed(), free);
+    } else if (member.terminating()) {
+      // The kubelet fails a running pod that is deleted, so Volcano's users count on this restart.
+      answer(JobEvent.POD_EVICTED, own, 0)
+          .or(() ->
+              answer(JobEvent.POD_FAILED, own, 0)
+                  .filter(answer ->
+                      member.phase() == Member.Phase.RUNNING && answer.action().restarts()))
+          .ifPresent(answer -> raise(JobEvent.POD_EVICTED, answer, slots, member.changed(), free));
     } else if (member.phase() == Member.Phase.PENDING) {
-      raise(JobEvent.POD_PENDING, member);
+      Instant since = endOfWave.getOrDefault(member.created(), member.created());
+      answer(JobEvent.POD_PENDING, own, 0)
+          .ifPresent(answer -> raise(JobEvent.POD_PENDING, answer, slots, since, false));
     }
   }
 
@@ -96,13 +126,17 @@ final class Policies {
     Slots slots = Slots.of(task);
     List<Member> members =
         observed.members().stream().filter(member -> slots.contains(member.slot())).toList();
-    if (roster.succeeded().containsAll(slots) && !succeededBefore.containsAll(slots)) {
+    if (!slots.isEmpty() && roster.succeeded().containsAll(slots)) {
       Instant last =
           members.stream()
               .map(Member::changed)
               .max(Comparator.naturalOrder())
               .orElse(observed.now());
-      raise(JobEvent.TASK_COMPLETED, task.policies(), slots, last, 0);
+      answer(JobEvent.TASK_COMPLETED, task.policies(), 0)
+          // An end that an abort put off still holds, but an abort must not undo every resume.
+          .filter(answer ->
+              answer.action() != JobAction.ABORT_JOB || !succeededBefore.containsAll(slots))
+          .ifPresent(answer -> raise(JobEvent.TASK_COMPLETED, answer, slots, last, false));
     }
     int restarts =
         members.stream()
@@ -110,43 +144,60 @@ final class Policies {
             .mapToInt(Member::restarts)
             .sum();
     if (restarts >= Math.max(1, task.maxRetry())) {
-      raise(JobEvent.TASK_FAILED, task.policies(), slots, observed.now(), 0);
+      answer(JobEvent.TASK_FAILED, task.policies(), 0)
+          .ifPresent(answer ->
+              raise(
+                  JobEvent.TASK_FAILED,
+                  answer,
+                  slots,
+                  observed.now(),
+                  isInAftermath(observed.now())));
     }
   }
 
-  /** The group's phase can lag behind its pods, so they must bear it out. */
+  /**
+   * The group's status lags behind its pods, and is Unknown too while a replacement is only being
+   * made.
+   */
   private void matchGroup() {
     PodGroup group = observed.group();
     if (group != null
         && group.getStatus().phase() == PodGroupStatus.Phase.UNKNOWN
+        && observed
+            .unschedulable()
+            .filter(condition -> !INCOMPLETE.contains(String.valueOf(condition.reason())))
+            .isPresent()
         && !roster.standingIn(Member.Phase.RUNNING).isEmpty()
-        && !roster.standingIn(Member.Phase.PENDING).isEmpty()) {
-      raise(JobEvent.UNKNOWN, List.of(), roster.all(), observed.now(), 0);
+        && roster.standing().stream()
+            .anyMatch(member -> member.phase() == Member.Phase.PENDING && !member.bound())) {
+      answer(JobEvent.UNKNOWN, List.of(), 0)
+          .ifPresent(answer ->
+              raise(
+                  JobEvent.UNKNOWN,
+                  answer,
+                  roster.all(),
+                  observed.now(),
+                  isInAftermath(observed.now())));
     }
   }
 
-  private boolean raise(JobEvent event, Member member) {
-    Slot slot = member.slot();
-    return raise(
-        event,
-        observed.spec().task(slot.task()).orElseThrow().policies(),
-        Slots.range(slot.task(), slot.index(), slot.index() + 1),
-        member.changed(),
-        event == JobEvent.POD_FAILED ? member.exitCode() : 0);
+  private boolean isInAftermath(Instant time) {
+    return lastEviction.filter(eviction -> time.isBefore(eviction.plus(AFTERMATH))).isPresent();
   }
 
-  private boolean raise(
-      JobEvent event, List<LifecyclePolicy> ofTask, Slots slots, Instant time, int exitCode) {
-    LifecyclePolicy policy =
-        Stream.concat(ofTask.stream(), observed.spec().policies().stream())
-            .filter(candidate -> covers(candidate, event, exitCode))
-            .findFirst()
-            .orElse(null);
-    JobAction action = policy == null ? null : JobAction.parse(policy.action()).orElse(null);
-    Duration timeout = policy == null ? null : timeoutOf(policy);
-    if (action == null || action == JobAction.RESUME_JOB || timeout == null) {
-      return false;
-    }
+  private Optional<Answer> answer(JobEvent event, List<LifecyclePolicy> ofTask, int exitCode) {
+    return Stream.concat(ofTask.stream(), observed.spec().policies().stream())
+        .filter(policy -> covers(policy, event, exitCode))
+        .findFirst()
+        .flatMap(policy ->
+            JobAction.parse(policy.action())
+                .filter(action -> action != JobAction.RESUME_JOB)
+                .flatMap(action ->
+                    Optional.ofNullable(timeoutOf(policy))
+                        .map(timeout -> new Answer(action, timeout))));
+  }
+
+  private void raise(JobEvent event, Answer answer, Slots slots, Instant time, boolean free) {
     Object apart =
         switch (event) {
           case POD_PENDING -> time;
@@ -154,10 +205,9 @@ final class Policies {
           default -> slots;
         };
     matches.merge(
-        new Kind(event, action, timeout, apart),
-        new Match(new Trigger(time, event, action, slots, evicting), timeout),
+        new Kind(event, answer, apart),
+        new Match(new Trigger(time, event, answer.action(), slots, free), answer.timeout()),
         Policies::join);
-    return true;
   }
 
   private static Match join(Match one, Match other) {

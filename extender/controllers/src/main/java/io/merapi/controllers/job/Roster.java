@@ -81,10 +81,26 @@ final class Roster {
         || dependenciesHold(task, slotsOf(standing.stream().filter(Member::ready)).plus(succeeded));
   }
 
-  /** Whether they still can be, if no failed pod is replaced. */
-  boolean mayEverStart(TaskSpec task) {
-    return task.dependsOn() == null
-        || dependenciesHold(task, all.minus(standingIn(Member.Phase.FAILED)));
+  /** The vacant slots that will never get a pod, unless one that failed is replaced. */
+  Slots stranded() {
+    Slots good = all.minus(standingIn(Member.Phase.FAILED));
+    Slots stranded = Slots.NONE;
+    // A task can be stranded by another that is.
+    while (true) {
+      Slots remaining = good.minus(stranded);
+      Slots next =
+          vacant()
+              .within(
+                  spec.tasks().stream()
+                      .filter(
+                          task -> task.dependsOn() != null && !dependenciesHold(task, remaining))
+                      .map(Slots::of)
+                      .reduce(Slots.NONE, Slots::plus));
+      if (next.equals(stranded)) {
+        return stranded;
+      }
+      stranded = next;
+    }
   }
 
   private boolean dependenciesHold(TaskSpec task, Slots good) {

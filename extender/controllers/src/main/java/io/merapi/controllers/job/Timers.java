@@ -13,7 +13,7 @@ final class Timers {
   /** Leaves those that still wait in the draft, and returns what is due, in the order of acting. */
   static List<Trigger> advance(Observation observed, Draft draft) {
     List<Policies.Match> matches =
-        Policies.match(observed, draft.roster(), Ledger.of(observed.status()).succeeded());
+        Policies.match(observed, draft.roster(), draft.ledger().lastEviction());
     List<Trigger> timers = new ArrayList<>(uncancelled(draft, matches));
     List<Trigger> due = new ArrayList<>();
     for (Policies.Match match : matches) {

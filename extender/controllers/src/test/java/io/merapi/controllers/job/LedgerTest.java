@@ -10,12 +10,18 @@ class LedgerTest {
   /** Released jobs hold this, so it must stay readable. */
   private static final Map<String, String> STORED =
       Map.of(
-          "merapi.io/succeeded", "master=0;worker=0-3,8",
-          "merapi.io/restarting", "worker=5",
+          "merapi.io/succeeded",
+          "master=0;worker=0-3,8",
+          "merapi.io/restarting",
+          "worker=5",
           "merapi.io/timers",
-              "2027-01-01T00:01:00Z PodEvicted RestartJob worker=6-7 free\n2027-01-01T00:02:00Z TaskCompleted CompleteJob master=0",
-          "merapi.io/retired-group", "group-uid",
-          "merapi.io/last-command", "command-uid");
+          "2027-01-01T00:01:00Z PodEvicted RestartJob worker=6-7 free\n2027-01-01T00:02:00Z TaskCompleted CompleteJob master=0",
+          "merapi.io/retired-group",
+          "group-uid",
+          "merapi.io/last-eviction",
+          "2027-01-01T00:00:00Z",
+          "merapi.io/last-command",
+          "command-uid");
 
   @Test
   void whatIsStoredIsReadWhole() {

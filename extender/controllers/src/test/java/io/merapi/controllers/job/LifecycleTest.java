@@ -10,7 +10,6 @@ import static org.assertj.core.api.Assertions.entry;
 import io.merapi.api.Fault;
 import io.merapi.api.batch.JobNames;
 import io.merapi.api.batch.JobStatus;
-import io.merapi.api.scheduling.PodGroupCondition;
 import io.merapi.api.scheduling.PodGroupStatus;
 import java.util.List;
 import java.util.Map;
@@ -53,11 +52,7 @@ class LifecycleTest {
     world.admits = false;
     world
         .settle()
-        .setGroupPhase(
-            PodGroupStatus.Phase.PENDING,
-            World.JSON.unmarshal(
-                "{\"type\": \"Unschedulable\", \"status\": \"True\", \"message\": \"no room\"}",
-                PodGroupCondition.class))
+        .setUnschedulable(PodGroupStatus.Phase.PENDING, "NotEnoughResources", "no room")
         .settle();
     assertThat(world.events).isEmpty();
 
@@ -187,6 +182,17 @@ class LifecycleTest {
     assertThat(world.status().state())
         .returns(FAILED, JobStatus.State::phase)
         .returns("DependencyFailed", JobStatus.State::reason);
+  }
+
+  @Test
+  void aStrandedPodThatTheJobCanDoWithoutEndsNothing() {
+    World world =
+        job("minAvailable: 1\ntasks: [{name: a, replicas: 1}, {name: b, replicas: 2, dependsOn: {name: [a]}}]")
+            .run()
+            .run();
+
+    assertThat(world.end("a0", 1).delete("b1").settle().status().phase()).isEqualTo(RUNNING);
+    assertThat(world.end("b0", 0).settle().status().phase()).isEqualTo(COMPLETED);
   }
 
   @Test

@@ -215,7 +215,8 @@ class PolicyTest {
         job("policies: [{event: PodFailed, action: RestartPod, timeout: 5s}]\ntasks: [{name: w, replicas: 1}]")
             .run();
 
-    world.end("w0", 1).settle().pass(5).run().end("w0", 0).settle();
+    assertThat(world.end("w0", 1).settle().groupSpec().minMember()).isOne();
+    world.pass(5).run().end("w0", 0).settle();
 
     assertThat(world.phases)
         .containsExactly(PENDING, RUNNING, RESTARTING, PENDING, RUNNING, COMPLETED);
@@ -237,7 +238,16 @@ class PolicyTest {
         job("policies: [{event: Unknown, action: RestartJob}]\ntasks: [{name: w, replicas: 2}]")
             .run();
 
-    world.delete("w0").settle().setGroupPhase(PodGroupStatus.Phase.UNKNOWN).run();
+    world
+        .delete("w0")
+        .settle()
+        .setUnschedulable(PodGroupStatus.Phase.UNKNOWN, "NotEnoughTasks", "1 of 2")
+        .settle();
+    assertThat(world.status().retryCount())
+        .as("while the scheduler has not seen the replacement")
+        .isZero();
+
+    world.setUnschedulable(PodGroupStatus.Phase.UNKNOWN, "NotEnoughResources", "no room").run();
 
     assertThat(world.status()).returns(RUNNING, JobStatus::phase).returns(1, JobStatus::retryCount);
   }
@@ -253,6 +263,58 @@ class PolicyTest {
 
     assertThat(world.phases).endsWith(ABORTING, ABORTED, RESTARTING, PENDING, RUNNING);
     assertThat(world.created).containsExactly("w0", "w1");
+  }
+
+  @Test
+  void aCompletionThatAnAbortPutOffHoldsAfterTheResume() {
+    World world =
+        job("tasks: [{name: m, replicas: 1, policies: [{event: TaskCompleted, action: CompleteJob}]}, {name: w, replicas: 2}]")
+            .run();
+
+    world.end("m0", 0).command("AbortJob").settle().command("ResumeJob").run();
+
+    assertThat(world.status().phase()).isEqualTo(COMPLETED);
+    assertThat(world.created).hasSize(3);
+  }
+
+  @Test
+  void podsThatWereCreatedMomentsApartTimeOutForOneRetry() {
+    World world =
+        job("policies: [{event: PodPending, action: RestartPod, timeout: 10s}]\ntasks: [{name: w, replicas: 3}]")
+            .settle();
+    world.pass(1).delete("w1").settle().pass(2).delete("w2").settle().created.clear();
+
+    world.pass(15);
+
+    assertThat(world.created).containsExactly("w0", "w1", "w2");
+    assertThat(world.status().retryCount()).isOne();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"30, 0", "300, 1"})
+  void aPeerThatFailsSoonAfterAnEvictionSpendsNoRetry(int seconds, int retries) {
+    World world =
+        job("policies: [{exitCode: 1, action: RestartJob}]\ntasks: [{name: w, replicas: 2, minAvailable: 1}]")
+            .run();
+
+    world.evict("w1", true).settle().pass(seconds).end("w0", 1).run();
+    assertThat(world.status().retryCount()).isEqualTo(retries);
+
+    assertThat(world.end("w0", 1).run().status().retryCount())
+        .as("for a pod that is newer than the eviction")
+        .isEqualTo(retries + 1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"RestartJob, 4", "TerminateJob, 3"})
+  void aDrainedPodCountsAsFailedOnlyForARestart(String action, int created) {
+    World world =
+        job("policies: [{event: PodFailed, action: %s}]\ntasks: [{name: w, replicas: 2}]"
+                .formatted(action))
+            .run();
+
+    assertThat(world.evict("w0", false).run().status().phase()).isEqualTo(RUNNING);
+    assertThat(world.created).hasSize(created);
   }
 
   @Test

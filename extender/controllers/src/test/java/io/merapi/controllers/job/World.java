@@ -177,6 +177,14 @@ final class World {
     return this;
   }
 
+  World setUnschedulable(PodGroupStatus.Phase phase, String reason, String message) {
+    return setGroupPhase(
+        phase,
+        JSON.convertValue(
+            Map.of("type", "Unschedulable", "status", "True", "reason", reason, "message", message),
+            PodGroupCondition.class));
+  }
+
   Pod pod(String name) {
     return requireNonNull(pods.get(name), name);
   }

@@ -1,5 +1,7 @@
 package io.merapi.server.eviction;
 
+import io.merapi.kube.Clients;
+
 import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Status;
@@ -40,13 +42,7 @@ final class LiveEvictionApi implements EvictionApi {
       Predicate<GroupRef> groupExists) {
     // Left to itself, fabric8 repeats a refusal by 429 or 500, long after its order has lapsed.
     this.client =
-        client
-            .newClient(
-                new RequestConfigBuilder(client.getConfiguration().getRequestConfig())
-                    .withRequestRetryBackoffLimit(0)
-                    .withRequestTimeout((int) REQUEST_TIMEOUT.toMillis())
-                    .build())
-            .adapt(KubernetesClient.class);
+        Clients.withoutRetries(client, REQUEST_TIMEOUT);
     this.cachedPods = cachedPods;
     this.groupExists = groupExists;
   }

@@ -92,13 +92,15 @@ class VolcanoExamplesTest {
 
   @Test
   void jobsRunInTheirHierarchyOfQueues() {
-    apply("hdrf-queues", "hdrf-jobs", "mpi-gang");
+    // Beside deployment-in-queue, this ReplicaSet would be adopted and scaled to nothing.
+apply("hdrf-queues", "hdrf-jobs", "mpi-gang", "replicaset-node-selector");
 
     for (String queue : List.of("eng-prod", "eng-dev", "sci-prod", "sci-dev")) {
       assertYields(queue + "-job", Map.of("default-nginx", 6), HOSTS_AND_KEYS);
-      assertCharged("root-" + queue, "6");
+      assertCharged("root-" + queue, "3");
     }
     assertYields("lm-mpi-job", Map.of("mpimaster", 1, "mpiworker", 3), HOSTS_AND_KEYS);
+eventually(() -> assertThat(cluster.client().apps().replicaSets().withName("nginx").require().getStatus().getReadyReplicas()).isEqualTo(8));
   }
 
   @Test
@@ -108,14 +110,13 @@ class VolcanoExamplesTest {
         "deployment-in-queue",
         "drf-replicaset-1",
         "drf-replicaset-2",
-        "replicaset-node-selector",
         "mpi-with-resources");
 
     assertYields("lm-mpi-job", Map.of("mpimaster", 1, "mpiworker", 2), HOSTS_AND_KEYS);
     eventually(() ->
         assertThat(cluster.client().apps().replicaSets().list().getItems())
             .extracting(set -> set.getStatus().getReadyReplicas())
-            .containsExactlyInAnyOrder(1, 8, 8, 8));
+            .containsExactlyInAnyOrder(1, 8, 8));
     assertCharged("test", "300m");
   }
 

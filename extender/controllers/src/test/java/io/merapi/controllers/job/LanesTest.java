@@ -1,0 +1,27 @@
+package io.merapi.controllers.job;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class LanesTest {
+  @Test
+  void aFullLaneHoldsUpOnlyItsOwnKeysAndWakesThemInTurn() {
+    List<String> log = new ArrayList<>();
+    Lanes<String> lanes = new Lanes<>(1, key -> log.add("woke " + key));
+
+    lanes.run(
+        "slow",
+        "a",
+        () -> {
+          lanes.run("slow", "b", () -> log.add("ran b"));
+          lanes.run("slow", "c", () -> log.add("ran c"));
+          lanes.run("other", "d", () -> log.add("ran d"));
+        });
+    lanes.run("slow", "b", () -> log.add("ran b"));
+
+    assertThat(log).containsExactly("ran d", "woke b", "ran b", "woke c");
+  }
+}
