@@ -38,7 +38,7 @@ public final class Controllers implements AutoCloseable {
     workloads =
         jobPlugins == null
             ? List.of(Strays.ofAllJobs(facilities))
-            : WorkloadControllers.of(facilities, jobPlugins);
+            : WorkloadControllers.of(facilities, jobPlugins, schedulerNames.iterator().next());
     Predicate<Pod> ours = pod -> schedulerNames.contains(pod.getSpec().getSchedulerName());
     queues = new BuiltInQueues(client, watches);
     queueController = new QueueController(client, watches, events);

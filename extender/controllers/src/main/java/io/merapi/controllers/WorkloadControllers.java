@@ -13,9 +13,9 @@ import java.util.List;
 final class WorkloadControllers {
   private WorkloadControllers() {}
 
-  static List<Controller> of(Facilities facilities, JobPlugins plugins) {
+  static List<Controller> of(Facilities facilities, JobPlugins plugins, String defaultScheduler) {
     return List.of(
-        JobController.of(facilities, plugins),
+        JobController.of(facilities, plugins, defaultScheduler),
         CronJobController.of(facilities),
         JobFlowController.of(facilities),
         JobTemplateController.of(facilities));

@@ -3,7 +3,7 @@ package io.merapi.controllers.cron;
 import static java.util.Objects.requireNonNullElse;
 
 import io.merapi.api.batch.CronJob;
-import io.merapi.controllers.owner.Times;
+import io.merapi.controllers.base.Times;
 import io.merapi.kube.Watch;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;

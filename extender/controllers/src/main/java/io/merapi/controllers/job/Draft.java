@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.merapi.api.batch.JobPhase;
 import io.merapi.api.batch.JobStatus;
 import io.merapi.api.bus.Command;
+import io.merapi.controllers.base.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -7,6 +7,7 @@ import io.merapi.api.batch.JobStatus;
 import io.merapi.api.batch.TaskSpec;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.PodGroupStatus;
+import io.merapi.controllers.base.Times;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -49,7 +49,7 @@ public final class JobController implements Controller {
   private final WorkQueue<JobKey> work = new WorkQueue<>("jobs", this::reconcileInTurn);
   private final Lanes<JobKey> lanes = new Lanes<>(WORKERS_IN_A_LANE, work::add);
 
-  private JobController(Facilities facilities, JobPlugins plugins) {
+  private JobController(Facilities facilities, JobPlugins plugins, String defaultScheduler) {
     clock = facilities.clock();
     jobs = facilities.watches().of(Job.class);
     pods = new PodIndex(clock);
@@ -58,7 +58,7 @@ public final class JobController implements Controller {
     JobCommands commands = new JobCommands(facilities, work::add);
     commandFeed =
         Deferred.of(facilities, "Commands for Jobs", List.of(Command.class), commands::follow);
-    observer = new Observer(facilities, plugins, pods, commands, work::add);
+    observer = new Observer(facilities, plugins, defaultScheduler, pods, commands, work::add);
     performer =
         new Performer(
             facilities, plugins, new PodWriter(facilities.client(), podWatch, pods), metrics);
@@ -80,9 +80,12 @@ public final class JobController implements Controller {
     });
   }
 
-  public static Controller of(Facilities facilities, JobPlugins plugins) {
+  public static Controller of(Facilities facilities, JobPlugins plugins, String defaultScheduler) {
     return Deferred.of(
-        facilities, "Jobs", List.of(Job.class), () -> new JobController(facilities, plugins));
+        facilities,
+        "Jobs",
+        List.of(Job.class),
+        () -> new JobController(facilities, plugins, defaultScheduler));
   }
 
   @Override

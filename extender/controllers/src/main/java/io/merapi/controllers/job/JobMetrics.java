@@ -2,6 +2,7 @@ package io.merapi.controllers.job;
 
 import io.merapi.api.batch.Job;
 import io.merapi.api.batch.JobPhase;
+import io.merapi.controllers.base.Times;
 import io.micrometer.core.instrument.DistributionSummary;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;

@@ -1,6 +1,7 @@
 package io.merapi.controllers.job;
 
 import io.merapi.api.batch.JobStatus;
+import io.merapi.controllers.base.Times;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

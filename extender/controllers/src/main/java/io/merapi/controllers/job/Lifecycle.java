@@ -10,6 +10,7 @@ import io.merapi.api.batch.JobSpec;
 import io.merapi.api.batch.JobStatus;
 import io.merapi.api.bus.Command;
 import io.merapi.api.scheduling.PodGroup;
+import io.merapi.controllers.base.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

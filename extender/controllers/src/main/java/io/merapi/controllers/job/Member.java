@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodStatus;
 import io.merapi.api.Metadata;
 import io.merapi.api.batch.JobNames;
+import io.merapi.controllers.base.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;

@@ -29,6 +29,7 @@ import java.util.stream.Stream;
 final class Observer {
   private final Facilities facilities;
   private final JobPlugins plugins;
+  private final String defaultScheduler;
   private final PodIndex pods;
   private final JobCommands commands;
   private final Watch<PodGroup> groups;
@@ -39,11 +40,13 @@ final class Observer {
   Observer(
       Facilities facilities,
       JobPlugins plugins,
+      String defaultScheduler,
       PodIndex pods,
       JobCommands commands,
       Consumer<JobKey> wake) {
     this.facilities = facilities;
     this.plugins = plugins;
+    this.defaultScheduler = defaultScheduler;
     this.pods = pods;
     this.commands = commands;
     Watches watches = facilities.watches();
@@ -86,7 +89,7 @@ final class Observer {
 
   /** A job can get past admission: while that is off, or before it was installed. */
   private JobMemory.Reading read(Job stored) {
-    Job job = JobDefaults.applied(stored);
+    Job job = JobDefaults.applied(stored, defaultScheduler);
     List<Fault> faults = JobRules.faults(job, plugins);
     List<TaskNeeds> needs = List.of();
     try {

@@ -1,6 +1,7 @@
 package io.merapi.controllers.job;
 
 import io.merapi.api.batch.JobEvent;
+import io.merapi.controllers.base.Times;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

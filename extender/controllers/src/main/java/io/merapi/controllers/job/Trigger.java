@@ -3,6 +3,7 @@ package io.merapi.controllers.job;
 import io.merapi.api.batch.Job;
 import io.merapi.api.batch.JobAction;
 import io.merapi.api.batch.JobEvent;
+import io.merapi.controllers.base.Times;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Supplier;

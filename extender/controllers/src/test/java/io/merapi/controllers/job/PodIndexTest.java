@@ -55,7 +55,7 @@ class PodIndexTest {
 
     assertThat(
             index.update(
-                pod, new PodBuilder(pod).editSpec().withNodeName("node").endSpec().build()))
+                pod, new PodBuilder(pod).editStatus().withNominatedNodeName("node").endStatus().build()))
         .isEmpty();
     assertThat(
             index.update(

@@ -22,6 +22,7 @@ import io.merapi.api.scheduling.PodGroupCondition;
 import io.merapi.api.scheduling.PodGroupSpec;
 import io.merapi.api.scheduling.PodGroupStatus;
 import io.merapi.controllers.admission.JobDefaults;
+import io.merapi.controllers.base.Times;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
