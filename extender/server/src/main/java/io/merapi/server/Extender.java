@@ -1,12 +1,10 @@
 package io.merapi.server;
 
-import io.merapi.controllers.admission.Admission;
-import io.merapi.translate.HyperNodeRules;
-
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.controllers.Controllers;
+import io.merapi.controllers.admission.Admission;
 import io.merapi.controllers.base.Facilities;
 import io.merapi.controllers.plugin.InstalledPlugins;
 import io.merapi.controllers.plugin.JobPlugins;
@@ -21,7 +19,9 @@ import io.merapi.kube.http.Tls;
 import io.merapi.kube.http.WebServer;
 import io.merapi.server.eviction.Evictor;
 import io.merapi.server.policy.PolicyLoader;
+import io.merapi.translate.HyperNodeRules;
 import java.time.InstantSource;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -47,12 +47,7 @@ final class Extender {
     JobPlugins jobPlugins =
         options.workloads ? InstalledPlugins.load(client, options.jobPluginPaths) : null;
     EventRecorder events = new EventRecorder(client, "merapi");
-    if (webhookTls != null) {
-      WebServer.start(
-          options.webhookAddress,
-          webhookTls,
-          Admission.start(client, events, options.admission(vgpu, jobPlugins), HyperNodeRules::faults));
-    }
+    serveWebhooks(webhookTls, client, events, options.admission(vgpu, jobPlugins));
     Watches watches = new Watches(client);
     EngineLoop loop =
         new EngineLoop(new Engine(Timing.DEFAULT.withBindTimeout(options.bindTimeout.toMillis())));
@@ -94,11 +89,7 @@ final class Extender {
     configuration.onLoad(loaded -> usage.warnIfUnstored(loaded.policy()));
     configuration.onLoad(loaded -> dispatcher.autoscalers().configure(loaded.autoscaling()));
     configuration.onLoad(loaded -> feed.consultant().configure(loaded.extender()));
-    if (options.configurationFile != null) {
-      configuration.followFile(options.configurationFile);
-    } else if (options.configMap != null) {
-      configuration.followConfigMap(watches, options.configMap, events);
-    }
+    follow(configuration, watches, events);
 
     watches.start();
     configuration.warnIfAbsent();
@@ -115,6 +106,27 @@ final class Extender {
         options.schedulerNames,
         options.extenderAddress);
     engine.join();
+  }
+
+  private void serveWebhooks(
+      @Nullable Tls tls,
+      KubernetesClient client,
+      EventRecorder events,
+      Admission.Settings settings) {
+    if (tls != null) {
+      WebServer.start(
+          options.webhookAddress,
+          tls,
+          Admission.start(client, events, settings, HyperNodeRules::faults));
+    }
+  }
+
+  private void follow(LiveConfiguration configuration, Watches watches, EventRecorder events) {
+    if (options.configurationFile != null) {
+      configuration.followFile(options.configurationFile);
+    } else if (options.configMap != null) {
+      configuration.followConfigMap(watches, options.configMap, events);
+    }
   }
 
   private UsageStore usageStore(KubernetesClient client, EventRecorder events) {

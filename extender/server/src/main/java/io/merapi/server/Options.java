@@ -1,10 +1,9 @@
 package io.merapi.server;
 
-import io.merapi.controllers.admission.Admission;
-import io.merapi.controllers.plugin.JobPlugins;
-import io.merapi.controllers.admission.QueueSafeguards;
 import io.merapi.api.vgpu.VgpuResources;
-
+import io.merapi.controllers.admission.Admission;
+import io.merapi.controllers.admission.QueueSafeguards;
+import io.merapi.controllers.plugin.JobPlugins;
 import io.merapi.engine.time.Timing;
 import io.merapi.kube.StartupException;
 import io.merapi.kube.http.Address;
@@ -81,7 +80,8 @@ final class Options {
   @Option(
       names = "--admission-conf-configmap",
       paramLabel = "NAMESPACE/NAME",
-      description = "Volcano's admission configuration, from a ConfigMap's key volcano-admission.conf.")
+      description =
+          "Volcano's admission configuration, from a ConfigMap's key volcano-admission.conf.")
   @Nullable String admissionConfigMap;
 
   @Option(
