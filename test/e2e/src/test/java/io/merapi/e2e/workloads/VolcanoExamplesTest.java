@@ -93,14 +93,24 @@ class VolcanoExamplesTest {
   @Test
   void jobsRunInTheirHierarchyOfQueues() {
     // Beside deployment-in-queue, this ReplicaSet would be adopted and scaled to nothing.
-apply("hdrf-queues", "hdrf-jobs", "mpi-gang", "replicaset-node-selector");
+    apply("hdrf-queues", "hdrf-jobs", "mpi-gang", "replicaset-node-selector");
 
     for (String queue : List.of("eng-prod", "eng-dev", "sci-prod", "sci-dev")) {
       assertYields(queue + "-job", Map.of("default-nginx", 6), HOSTS_AND_KEYS);
       assertCharged("root-" + queue, "3");
     }
     assertYields("lm-mpi-job", Map.of("mpimaster", 1, "mpiworker", 3), HOSTS_AND_KEYS);
-eventually(() -> assertThat(cluster.client().apps().replicaSets().withName("nginx").require().getStatus().getReadyReplicas()).isEqualTo(8));
+    eventually(() ->
+        assertThat(
+                cluster
+                    .client()
+                    .apps()
+                    .replicaSets()
+                    .withName("nginx")
+                    .require()
+                    .getStatus()
+                    .getReadyReplicas())
+            .isEqualTo(8));
   }
 
   @Test
