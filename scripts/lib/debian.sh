@@ -47,13 +47,13 @@ unpack_debian_package() {
   extract_packages "$folder" "${packages[@]}"
 }
 
-# Unpacks the packages that follow FOLDER, and all that they need, of the machine's own suite.
+# Unpacks the packages that follow FOLDER and WORK, and all that they need, of the machine's own suite.
 unpack_debian_root() {
-  local folder=$1 suite packages
+  local folder=$1 work=$2 suite packages
   suite=$(debian_codename) || fail "this image is made of Debian's packages, so it must be built on Debian"
-  prepare_apt "$suite" "$tools/debian/apt-$suite"
-  mapfile -t packages < <(list_needed_packages -o Dir::State::status=/dev/null "${@:2}")
-  ((${#packages[@]} > 0)) || fail "Debian $suite cannot provide ${*:2}"
+  prepare_apt "$suite" "$work"
+  mapfile -t packages < <(list_needed_packages -o Dir::State::status=/dev/null "${@:3}")
+  ((${#packages[@]} > 0)) || fail "Debian $suite cannot provide ${*:3}"
   extract_packages "$folder" "${packages[@]}"
 }
 

@@ -72,53 +72,8 @@ class JobPluginsTest {
     assertThat(job.awaitPhase(JobPhase.RUNNING).controlledResources())
         .contains(entry("plugin-svc", "svc"), entry("plugin-ssh", "ssh"));
 
-    Pod worker = cluster.pod("all-worker-1");
-    assertThat(worker.getSpec().getHostname() + "." + worker.getSpec().getSubdomain())
-        .isEqualTo("all-worker-1.all");
-    assertThat(Metadata.annotations(worker)).containsEntry("hccl/rankIndex", "2");
-    assertThat(worker.getSpec().getInitContainers())
-        .extracting(Container::getName)
-        .containsExactly("wait-for-master");
-    assertThat(main(worker).getVolumeMounts())
-        .extracting(VolumeMount::getMountPath)
-        .contains("/etc/volcano", "/root/.ssh");
-    assertThat(main(worker).getCommand())
-        .endsWith("ray start --block --address=all-master-0.all:6379");
-    assertThat(variables(worker))
-        .contains("VC_TASK_INDEX=1", "RANK=2", "WORLD_SIZE=3")
-        .anyMatch(it ->
-            it.startsWith("TF_CONFIG=") && it.contains("\"chief\":[\"all-master-0.all:2222\"]"));
-    assertThat(variables(cluster.pod("all-master-0")))
-        .contains("MPI_HOST=all-worker-0.all,all-worker-1.all");
-
-    Map<String, String> pods =
-        Map.of(JobNames.JOB_NAME, "all", JobNames.JOB_NAMESPACE, cluster.namespace());
-    Service headless = client.services().withName("all").require();
-    assertThat(headless.getSpec().getClusterIP()).isEqualTo("None");
-    assertThat(headless.getSpec().getPublishNotReadyAddresses()).isTrue();
-    assertThat(headless.getSpec().getSelector()).isEqualTo(pods);
-    Service head = client.services().withName("all-head-svc").require();
-    assertThat(head.getSpec().getPorts())
-        .extracting(ServicePort::getName, ServicePort::getPort)
-        .containsExactly(
-            tuple("gcs", 6379), tuple("dashboard", 8265), tuple("client-server", 10_001));
-    assertThat(client.pods().withLabels(head.getSpec().getSelector()).list().getItems())
-        .extracting(pod -> pod.getMetadata().getName())
-        .containsExactly("all-master-0");
-    NetworkPolicy policy = client.network().v1().networkPolicies().withName("all").require();
-    assertThat(policy.getSpec().getPodSelector().getMatchLabels()).isEqualTo(pods);
-    assertThat(
-            policy
-                .getSpec()
-                .getIngress()
-                .getFirst()
-                .getFrom()
-                .getFirst()
-                .getPodSelector()
-                .getMatchLabels())
-        .isEqualTo(pods);
-    assertThat(secret("all").getData())
-        .containsOnlyKeys("id_rsa", "id_rsa.pub", "authorized_keys", "config");
+    checkThePodsOfAll();
+    checkTheObjectsOfAll();
     assertThat(objectsOf(job)).hasSize(5);
 
     job.command(JobAction.ABORT_JOB);
@@ -236,6 +191,58 @@ class JobPluginsTest {
 
     job.awaitPhase(JobPhase.RUNNING);
     assertThat(objectsOf(job)).hasSize(1);
+  }
+
+  private void checkThePodsOfAll() {
+    Pod worker = cluster.pod("all-worker-1");
+    assertThat(worker.getSpec().getHostname() + "." + worker.getSpec().getSubdomain())
+        .isEqualTo("all-worker-1.all");
+    assertThat(Metadata.annotations(worker)).containsEntry("hccl/rankIndex", "2");
+    assertThat(worker.getSpec().getInitContainers())
+        .extracting(Container::getName)
+        .containsExactly("wait-for-master");
+    assertThat(main(worker).getVolumeMounts())
+        .extracting(VolumeMount::getMountPath)
+        .contains("/etc/volcano", "/root/.ssh");
+    assertThat(main(worker).getCommand())
+        .endsWith("ray start --block --address=all-master-0.all:6379");
+    assertThat(variables(worker))
+        .contains("VC_TASK_INDEX=1", "RANK=2", "WORLD_SIZE=3")
+        .anyMatch(it ->
+            it.startsWith("TF_CONFIG=") && it.contains("\"chief\":[\"all-master-0.all:2222\"]"));
+    assertThat(variables(cluster.pod("all-master-0")))
+        .contains("MPI_HOST=all-worker-0.all,all-worker-1.all");
+  }
+
+  private void checkTheObjectsOfAll() {
+    Map<String, String> pods =
+        Map.of(JobNames.JOB_NAME, "all", JobNames.JOB_NAMESPACE, cluster.namespace());
+    Service headless = client.services().withName("all").require();
+    assertThat(headless.getSpec().getClusterIP()).isEqualTo("None");
+    assertThat(headless.getSpec().getPublishNotReadyAddresses()).isTrue();
+    assertThat(headless.getSpec().getSelector()).isEqualTo(pods);
+    Service head = client.services().withName("all-head-svc").require();
+    assertThat(head.getSpec().getPorts())
+        .extracting(ServicePort::getName, ServicePort::getPort)
+        .containsExactly(
+            tuple("gcs", 6379), tuple("dashboard", 8265), tuple("client-server", 10_001));
+    assertThat(client.pods().withLabels(head.getSpec().getSelector()).list().getItems())
+        .extracting(pod -> pod.getMetadata().getName())
+        .containsExactly("all-master-0");
+    NetworkPolicy policy = client.network().v1().networkPolicies().withName("all").require();
+    assertThat(policy.getSpec().getPodSelector().getMatchLabels()).isEqualTo(pods);
+    assertThat(
+            policy
+                .getSpec()
+                .getIngress()
+                .getFirst()
+                .getFrom()
+                .getFirst()
+                .getPodSelector()
+                .getMatchLabels())
+        .isEqualTo(pods);
+    assertThat(secret("all").getData())
+        .containsOnlyKeys("id_rsa", "id_rsa.pub", "authorized_keys", "config");
   }
 
   private static void awaitMessage(Jobs job, String words) {
