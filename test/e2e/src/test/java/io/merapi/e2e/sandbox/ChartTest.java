@@ -50,7 +50,7 @@ class ChartTest {
   @CsvSource({
     "extender, patch, pods, yes",
     "extender, delete, pods, yes",
-    "extender, delete, nodes, no",
+    "extender, delete, deployments, no",
     "extender, get, secrets, no",
     "extender, watch, configmaps/volcano-scheduler-configmap, yes",
     "extender, watch, configmaps, no",
