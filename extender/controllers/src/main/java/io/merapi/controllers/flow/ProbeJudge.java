@@ -9,13 +9,19 @@ import io.merapi.api.batch.JobNames;
 import io.merapi.api.batch.JobStatus;
 import io.merapi.api.batch.TaskSpec;
 import io.merapi.api.flow.Probe;
+import io.merapi.api.schema.Absent;
 import io.merapi.controllers.owner.Notice;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SequencedMap;
+import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,10 +34,14 @@ final class ProbeJudge implements Progress.Probing {
   /** Of one task. */
   private static final int MOST_PODS_CALLED = 1000;
 
+  private static final Pattern POLICY_FLAG = Pattern.compile("--?disable-network-policy(=.*)?");
+  private static final Pattern FLAG_IS_SET =
+      Pattern.compile("[^=]*(=(1|t|true))?", Pattern.CASE_INSENSITIVE);
+
   private final FlowGraph graph;
   private final Map<String, Job> jobs;
   private final Surroundings surroundings;
-  private final List<Notice> obstacles = new ArrayList<>();
+  private final Set<Notice> obstacles = new LinkedHashSet<>();
   private boolean looksAtPods;
 
   ProbeJudge(FlowGraph graph, List<Job> jobs, Surroundings surroundings) {
@@ -42,7 +52,7 @@ final class ProbeJudge implements Progress.Probing {
   }
 
   List<Notice> obstacles() {
-    return obstacles;
+    return List.copyOf(obstacles);
   }
 
   boolean looksAtPods() {
@@ -132,7 +142,7 @@ final class ProbeJudge implements Progress.Probing {
   private Optional<String> call(Job job, TaskSpec task, Probe.Check check, int port) {
     looksAtPods = true;
     int pods = Math.clamp(task.replicas(), 1, MOST_PODS_CALLED);
-    List<String> failures = new ArrayList<>();
+    SequencedMap<String, String> failures = new LinkedHashMap<>();
     for (int index = 0; index < pods; index++) {
       String name =
           JobNames.pod(job.getMetadata().getName(), requireNonNull(check.taskName()), index);
@@ -141,11 +151,31 @@ final class ProbeJudge implements Progress.Probing {
           .filter(pod -> isRunningPodOf(job, pod))
           .map(pod -> call(pod, port, check instanceof Probe.HttpGet request ? request : null))
           .orElse(Optional.of("is not running"))
-          .ifPresent(why -> failures.add("pod " + name + " " + why));
+          .ifPresent(why -> failures.put(name, why));
     }
-    return pods - failures.size() >= Math.clamp(task.minimum(), 1, pods)
-        ? Optional.empty()
-        : Optional.of(failures.getFirst());
+    if (pods - failures.size() >= Math.clamp(task.minimum(), 1, pods)) {
+      return Optional.empty();
+    }
+    if (isIsolated(job)
+        && (failures.containsValue(Prober.SILENT) || failures.containsValue(Prober.REFUSED))) {
+      obstacles.add(
+          Notice.warning(
+              "ProbeMayBeBlocked",
+              "The svc plugin gives job %s a NetworkPolicy that shuts out the extender's probes. Unless another lets them in, add one, or give the plugin --disable-network-policy"
+                  .formatted(job.getMetadata().getName())));
+    }
+    return Optional.of(
+        "pod " + failures.firstEntry().getKey() + " " + failures.firstEntry().getValue());
+  }
+
+  private static boolean isIsolated(Job job) {
+    Map<String, List<String>> plugins = job.getSpec().plugins();
+    return plugins.containsKey("svc")
+        && Absent.asEmpty(plugins.get("svc")).stream()
+            .filter(argument -> POLICY_FLAG.matcher(String.valueOf(argument)).matches())
+            .reduce((_, later) -> later)
+            .filter(FLAG_IS_SET.asMatchPredicate())
+            .isEmpty();
   }
 
   private Optional<String> call(Pod pod, int port, Probe.@Nullable HttpGet request) {

@@ -13,12 +13,15 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.net.http.HttpTimeoutException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import java.util.stream.Gatherers;
 import org.jspecify.annotations.Nullable;
 
@@ -29,14 +32,20 @@ import org.jspecify.annotations.Nullable;
 final class Prober implements AutoCloseable {
   static final Duration PERIOD = Duration.ofSeconds(2);
   private static final Duration TIMEOUT = Duration.ofSeconds(2);
+  static final String SILENT = "gives no answer within %d seconds".formatted(TIMEOUT.toSeconds());
+  static final String REFUSED = "refuses or breaks the connection";
   private static final int FLOWS_AT_ONCE = 16;
   private static final int CALLS_AT_ONCE = 16;
 
   private final Consumer<String> onNewAnswers;
   private final Map<String, Set<Call>> wanted = new ConcurrentHashMap<>();
   private final Map<String, Map<Call, Optional<String>>> answers = new ConcurrentHashMap<>();
-  private final WorkQueue<String> work = new WorkQueue<>("probes", this::callAll);
+  private final Map<String, Round> rounds = new ConcurrentHashMap<>();
+  private final WorkQueue<String> work = new WorkQueue<>("probes", this::callSome);
   private @Nullable HttpClient http;
+
+  /** One pass over a flow's calls. */
+  private record Round(Iterator<Call> left, Map<Call, Optional<String>> answers) {}
 
   /** {@code onNewAnswers} hears the key of a flow. */
   Prober(Consumer<String> onNewAnswers) {
@@ -73,17 +82,28 @@ final class Prober implements AutoCloseable {
     }
   }
 
-  private void callAll(String flow) {
+  /** Flows take turns, so that one with a thousand silent pods keeps no other's calls waiting. */
+  private void callSome(String flow) {
     Set<Call> calls = wanted.get(flow);
     if (calls == null) {
+      rounds.remove(flow);
       answers.remove(flow);
       return;
     }
-    Map<Call, Optional<String>> fresh =
-        calls.stream()
-            .gather(Gatherers.mapConcurrent(CALLS_AT_ONCE, call -> Map.entry(call, make(call))))
-            .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
-    if (!fresh.equals(answers.put(flow, fresh))) {
+    Round round = rounds.computeIfAbsent(flow, _ -> new Round(calls.iterator(), new HashMap<>()));
+    List<Call> turn = new ArrayList<>();
+    while (turn.size() < CALLS_AT_ONCE && round.left().hasNext()) {
+      turn.add(round.left().next());
+    }
+    turn.stream()
+        .gather(Gatherers.mapConcurrent(CALLS_AT_ONCE, call -> Map.entry(call, make(call))))
+        .forEach(answer -> round.answers().put(answer.getKey(), answer.getValue()));
+    if (round.left().hasNext()) {
+      work.add(flow);
+      return;
+    }
+    rounds.remove(flow);
+    if (!round.answers().equals(answers.put(flow, round.answers()))) {
       onNewAnswers.accept(flow);
     }
     work.addAfter(flow, PERIOD);
@@ -106,9 +126,9 @@ final class Prober implements AutoCloseable {
           ? Optional.empty()
           : Optional.of("answers with status " + response.statusCode());
     } catch (SocketTimeoutException | HttpTimeoutException _) {
-      return Optional.of("gives no answer within %d seconds".formatted(TIMEOUT.toSeconds()));
+      return Optional.of(SILENT);
     } catch (IOException | IllegalArgumentException _) {
-      return Optional.of("refuses or breaks the connection");
+      return Optional.of(REFUSED);
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();
       return Optional.of("has not answered yet");

@@ -3,6 +3,8 @@ package io.merapi.controllers.flow;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.Pod;
+import io.merapi.api.batch.Job;
+import io.merapi.api.batch.JobSpec;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -93,6 +95,36 @@ class ProbeJudgeTest {
 
     assertThat(run.calls).isEmpty();
     assertThat(run.obstacles).singleElement().asString().contains("pod f-server-server-0 ", why);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          svc: []                                                         | gives no answer within 2 seconds | true
+          svc: []                                                         | refuses or breaks the connection | true
+          svc: [--disable-network-policy, --disable-network-policy=false] | gives no answer within 2 seconds | true
+          svc: []                                                         | answers with status 503          | false
+          svc: [--disable-network-policy]                                 | gives no answer within 2 seconds | false
+          svc: [-disable-network-policy=True]                             | gives no answer within 2 seconds | false
+          env: []                                                         | gives no answer within 2 seconds | false
+          """)
+  void aPodThatCannotBeReachedBehindTheSvcPluginsPolicyIsExplained(
+      String plugins, String answer, boolean explained) {
+    FlowRun run = probing("server", HTTP + ", tcpSocketList: [{taskName: server, port: 9090}]");
+    Job job = run.job("server");
+    job.setSpec(
+        SpecPatch.apply(
+            job.getSpec(),
+            FlowRun.YAML.unmarshal("plugins: {%s}".formatted(plugins), JobSpec.class)));
+    addPod(run, 0);
+    run.answer = Optional.of(answer);
+
+    assertThat(run.settle().obstacles)
+        .filteredOn(
+            message -> message.startsWith("The svc plugin gives job f-server a NetworkPolicy"))
+        .hasSize(explained ? 1 : 0);
   }
 
   @Test

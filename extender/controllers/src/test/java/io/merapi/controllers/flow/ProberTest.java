@@ -16,6 +16,8 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -96,6 +98,28 @@ class ProberTest {
       prober.want("other", Set.of());
 
       assertThat(answerTo(get(address, "/"))).contains("gives no answer within 2 seconds");
+    }
+  }
+
+  @Test
+  void flowsWithManyCallsKeepNoOtherWaiting() throws IOException, InterruptedException {
+    try (var deaf = new Socket();
+        var busy = new Prober(woken::add)) {
+      deaf.bind(new InetSocketAddress(LOOPBACK, 0));
+      var address = new InetSocketAddress(LOOPBACK, deaf.getLocalPort());
+      Set<Call> many =
+          IntStream.range(0, 2000)
+              .mapToObj(pod -> new Call("pod-" + pod, address, null))
+              .collect(Collectors.toSet());
+      IntStream.range(0, 20).forEach(flow -> busy.want("large-" + flow, many));
+      Set<Call> few = many.stream().limit(20).collect(Collectors.toSet());
+      busy.want("small", few);
+
+      busy.start();
+
+      assertThat(woken.take()).isEqualTo("small");
+      assertThat(few)
+          .allSatisfy(call -> assertThat(busy.failureOf("small", call)).contains(Prober.REFUSED));
     }
   }
 
