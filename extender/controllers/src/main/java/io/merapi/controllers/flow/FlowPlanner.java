@@ -3,6 +3,7 @@ package io.merapi.controllers.flow;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.merapi.api.Fault;
+import io.merapi.api.Metadata;
 import io.merapi.api.batch.Job;
 import io.merapi.api.batch.JobPhase;
 import io.merapi.api.batch.JobSpec;
@@ -139,6 +140,11 @@ final class FlowPlanner {
 
   private Job job(Run run, JobTemplate template) {
     var metadata = new ObjectMetaBuilder().withName(run.jobName(flow));
+    // A flow's job has no other way to get the settings that Volcano's spec has no field for.
+    Metadata.annotations(template).entrySet().stream()
+        .filter(annotation -> annotation.getKey().startsWith("merapi.io/"))
+        .forEach(
+            annotation -> metadata.addToAnnotations(annotation.getKey(), annotation.getValue()));
     mark(metadata, FlowNames.CREATED_BY_FLOW, flow);
     mark(metadata, FlowNames.CREATED_BY_TEMPLATE, template);
     JobSpec spec =

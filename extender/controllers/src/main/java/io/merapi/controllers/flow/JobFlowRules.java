@@ -23,6 +23,8 @@ public final class JobFlowRules {
   private static final int LONGEST_JOB_NAME = 63;
 
   /** The status remembers every job, and must fit the API server's limit for one object. */
+  private static final int MOST_JOBS = 1000;
+
   private static final int MOST_JOBS_IN_LOOPS = 500;
 
   private static final Pattern TEMPLATE_NAME = Pattern.compile(ObjectName.PATTERN);
@@ -107,6 +109,20 @@ public final class JobFlowRules {
               ControlReader.pathOf(FlowNames.LOOPS),
               "the loops could make %d jobs, and the limit is %d"
                   .formatted(looped, MOST_JOBS_IN_LOOPS)));
+    }
+    long jobs =
+        looped
+            + steps.stream()
+                .map(Step::name)
+                .distinct()
+                .filter(step -> graph.loopOf(step).isEmpty())
+                .count();
+    if (jobs > MOST_JOBS) {
+      faults.add(
+          new Fault(
+              "spec.flows",
+              "the flow could make %d jobs, and its status has room for %d"
+                  .formatted(jobs, MOST_JOBS)));
     }
     return faults;
   }

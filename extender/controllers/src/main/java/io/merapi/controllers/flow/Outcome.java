@@ -18,7 +18,13 @@ record Outcome(JobPhase phase, long failedPods, long pods) {
   /** Empty while the job has not finished. */
   static Optional<Outcome> of(JobFlowStatus.Condition job) {
     return phaseNamed(job.phase())
-        .map(phase -> new Outcome(phase, count(job, "Failed"::equals), count(job, _ -> true)));
+        .map(phase -> {
+          long failed = count(job, "Failed"::equals);
+          // A job that was deleted or cut short must not pass for one whose pods all did well.
+          return failed == 0 && phase != JobPhase.COMPLETED
+              ? new Outcome(phase, 1, 1)
+              : new Outcome(phase, failed, count(job, _ -> true));
+        });
   }
 
   static Optional<JobPhase> phaseNamed(@Nullable String name) {

@@ -96,6 +96,9 @@ class FlowPlannerTest {
     "Completed/3, few plain",
     "Failed/3, few",
     "Failed/4, many",
+    "Failed/0, many",
+    "Terminated/0, many",
+    "Terminated/1, few",
     "Completed/4, other plain"
   })
   void aSwitchTakesTheFirstCaseThatMatches(String outcome, String chosen) {
@@ -114,6 +117,30 @@ class FlowPlannerTest {
         "a=" + outcome,
         "a " + chosen,
         Phase.SUCCEED);
+  }
+
+  @Test
+  void aJobThatIsDeletedUnfinishedDoesNotPassForOneWithFewFailures() {
+    FlowRun run =
+        FlowRun.start(
+            "a publish report",
+            "- {if: {step: a, failedAtMost: 25%}, then: publish, else: report}",
+            "");
+
+    run.jobs.clear();
+
+    assertThat(run.settle().made).containsExactly("a", "report");
+  }
+
+  @Test
+  void aJobGetsMerapisAnnotationsFromItsTemplateAndNoOthers() {
+    var run = new FlowRun(FlowRun.flow("a", "", ""));
+    run.templateAnnotations.putAll(
+        Map.of("merapi.io/admit-by-templates", "false", "example.com/owner", "team"));
+
+    assertThat(Metadata.annotations(run.settle().job("a")))
+        .containsEntry("merapi.io/admit-by-templates", "false")
+        .doesNotContainKey("example.com/owner");
   }
 
   @Test

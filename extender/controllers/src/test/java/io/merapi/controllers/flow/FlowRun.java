@@ -41,6 +41,7 @@ final class FlowRun implements Surroundings {
   final Map<String, Job> jobs = new LinkedHashMap<>();
   final Map<String, Pod> pods = new HashMap<>();
   final Set<String> missingTemplates = new HashSet<>();
+  final Map<String, String> templateAnnotations = new HashMap<>();
   final Set<Call> calls = new HashSet<>();
   final List<String> made = new ArrayList<>();
   final List<String> reasons = new ArrayList<>();
@@ -155,8 +156,9 @@ final class FlowRun implements Surroundings {
 
   @Override
   public Optional<JobTemplate> template(String name) {
-    return Optional.of(YAML.unmarshal(TEMPLATE.formatted(name, name), JobTemplate.class))
-        .filter(_ -> !missingTemplates.contains(name));
+    JobTemplate template = YAML.unmarshal(TEMPLATE.formatted(name, name), JobTemplate.class);
+    template.getMetadata().setAnnotations(templateAnnotations);
+    return Optional.of(template).filter(_ -> !missingTemplates.contains(name));
   }
 
   @Override

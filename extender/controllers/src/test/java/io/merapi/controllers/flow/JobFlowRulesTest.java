@@ -124,11 +124,14 @@ class JobFlowRulesTest {
   @Test
   void checksALongLadderWithoutWalkingEveryPath() {
     String ladder =
-        IntStream.range(2, 3000)
+        IntStream.range(2, 1000)
             .mapToObj(step -> "s%d:s%d,s%d".formatted(step, step - 1, step - 2))
             .collect(Collectors.joining(" "));
 
     assertThat(JobFlowRules.faults(flow("s0 s1 " + ladder, "", ""))).isEmpty();
+    assertFault(
+        flow("s0 s1 " + ladder, "", "- {steps: s0, maxRounds: 2}"),
+        "spec.flows: the flow could make 1001 jobs, and its status has room for 1000");
   }
 
   @Test
