@@ -26,6 +26,11 @@
   resources: [jobs]
   verbs: [get, list, watch, create, patch, delete]
 {{- end }}
-{{- if eq (include "merapi.workloads" .) "true" }}
-{{ include "merapi.extenderRole" (list . "flows" (include "merapi.flowRules" .)) }}
+{{- define "merapi.leftoverRules" -}}
+# To take our finalizers from the jobs that were made while workloads were enabled.
+- apiGroups: [batch.volcano.sh]
+  resources: [jobs]
+  verbs: [list, watch, patch]
 {{- end }}
+{{- $rules := ternary "merapi.flowRules" "merapi.leftoverRules" (eq (include "merapi.workloads" .) "true") }}
+{{ include "merapi.extenderRole" (list . "flows" (include $rules .)) }}

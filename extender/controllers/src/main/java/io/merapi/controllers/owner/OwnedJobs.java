@@ -25,14 +25,14 @@ final class OwnedJobs {
 
   private final KubernetesClient client;
   private final Class<? extends HasMetadata> kind;
-  private final String finalizer;
+  private final Tracking tracking;
   private final Map<String, Map<String, Job>> seen = new HashMap<>();
   private final Map<String, Set<String>> expected = new HashMap<>();
 
-  OwnedJobs(KubernetesClient client, Class<? extends HasMetadata> kind, String finalizer) {
+  OwnedJobs(KubernetesClient client, Class<? extends HasMetadata> kind, Tracking tracking) {
     this.client = client;
     this.kind = kind;
-    this.finalizer = finalizer;
+    this.tracking = tracking;
   }
 
   /** Takes in what the watch saw, and returns the keys that it concerns. */
@@ -103,7 +103,7 @@ final class OwnedJobs {
             HasMetadata.getKind(kind).equals(owner.getKind())
                 && HasMetadata.getApiVersion(kind).equals(owner.getApiVersion()))
         .map(OwnerReference::getName)
-        .or(() -> job.hasFinalizer(finalizer) ? Optional.of(NO_OWNER) : Optional.empty())
+        .or(() -> tracking.holds(job) ? Optional.of(NO_OWNER) : Optional.empty())
         .map(name -> Watch.key(job.getMetadata().getNamespace(), name));
   }
 }

@@ -17,7 +17,9 @@ import io.merapi.kube.Watch;
 import io.merapi.kube.WorkQueue;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
@@ -29,17 +31,22 @@ import java.util.stream.Collectors;
  * strength of a cached owner, whose status may be older than that.
  */
 public final class OwnerLoop<O extends CustomResource<?, S>, S> implements Controller {
-  private static final int WORKERS = 8;
+  /** They mostly wait. A refusal by admission can take seconds, and must hold up no other owner. */
+  private static final int WORKERS = 64;
+
   private static final int LONGEST_MESSAGE = 2048;
 
   /** Timers do not follow the wall clock when it is set. */
   private static final Duration LONGEST_SLEEP = Duration.ofMinutes(5);
 
+  /** A refusal may be worded anew each time, and the echo of our message must not retry at once. */
+  private static final Duration AFTER_ECHO = Duration.ofSeconds(5);
+
   private final Facilities facilities;
   private final KubernetesClient client;
   private final Class<O> kind;
   private final JobOwner<O, S> behaviour;
-  private final String finalizer;
+  private final Tracking tracking;
   private final Watch<O> owners;
   private final OwnedJobs jobs;
   private final WorkQueue<String> work;
@@ -49,11 +56,18 @@ public final class OwnerLoop<O extends CustomResource<?, S>, S> implements Contr
     this.kind = kind;
     this.behaviour = behaviour;
     client = facilities.client();
-    finalizer = "merapi.io/" + HasMetadata.getSingular(kind) + "-tracking";
+    tracking = Tracking.by(kind);
     work = new WorkQueue<>(HasMetadata.getPlural(kind), this::handle);
-    jobs = new OwnedJobs(client, kind, finalizer);
+    jobs = new OwnedJobs(client, kind, tracking);
     owners = facilities.watches().of(kind);
-    owners.listen((before, after) -> work.add(Watch.key(requireNonNullElse(after, before))));
+    owners.listen((before, after) -> {
+      String key = Watch.key(requireNonNullElse(after, before));
+      if (before != null && after != null && isEcho(before, after)) {
+        work.addAfter(key, AFTER_ECHO);
+      } else {
+        work.add(key);
+      }
+    });
     facilities
         .watches()
         .of(Job.class)
@@ -75,13 +89,25 @@ public final class OwnerLoop<O extends CustomResource<?, S>, S> implements Contr
     work.close();
   }
 
+  /** Whether the message has changed, and nothing that a plan goes by. */
+  static boolean isEcho(CustomResource<?, ?> before, CustomResource<?, ?> after) {
+    return !Metadata.annotation(before, JobOwner.MESSAGE)
+            .equals(Metadata.annotation(after, JobOwner.MESSAGE))
+        && groundsOfPlans(before).equals(groundsOfPlans(after));
+  }
+
+  private static List<Object> groundsOfPlans(CustomResource<?, ?> owner) {
+    Map<String, String> annotations = new HashMap<>(Metadata.annotations(owner));
+    annotations.remove(JobOwner.MESSAGE);
+    return List.of(owner.getSpec(), owner.getStatus(), annotations, owner.isMarkedForDeletion());
+  }
+
   private void handle(String key) {
     boolean idle =
         owners
             .get(key)
             .map(cached -> new Turn(cached).isIdle())
-            .orElseGet(() ->
-                jobs.of(key, List.of()).stream().noneMatch(job -> job.hasFinalizer(finalizer)));
+            .orElseGet(() -> jobs.of(key, List.of()).stream().noneMatch(tracking::holds));
     if (idle) {
       return;
     }
@@ -94,17 +120,8 @@ public final class OwnerLoop<O extends CustomResource<?, S>, S> implements Contr
       unlessGone(new Turn(current.get())::take);
     } else {
       var failures = new Attempts();
-      jobs.of(key, List.of()).forEach(job -> failures.attempt(() -> release(job)));
+      jobs.of(key, List.of()).forEach(job -> failures.attempt(() -> tracking.release(client, job)));
       failures.throwFirst();
-    }
-  }
-
-  private void release(Job job) {
-    if (job.hasFinalizer(finalizer)) {
-      List<String> others =
-          job.getFinalizers().stream().filter(name -> !name.equals(finalizer)).toList();
-      unlessGone(() ->
-          MergePatch.of(job).ifUnchanged().set(others, "metadata", "finalizers").apply(client));
     }
   }
 
@@ -135,7 +152,7 @@ public final class OwnerLoop<O extends CustomResource<?, S>, S> implements Contr
       plan = behaviour.plan(owner, all.stream().filter(this::isOwn).toList());
       done =
           all.stream()
-              .filter(job -> job.hasFinalizer(finalizer))
+              .filter(tracking::holds)
               .filter(job ->
                   !isOwn(job) || job.isMarkedForDeletion() || job.getStatus().phase().finished())
               .toList();
@@ -156,10 +173,7 @@ public final class OwnerLoop<O extends CustomResource<?, S>, S> implements Contr
 
     void take() {
       if (!plan.status().equals(owner.getStatus())) {
-        MergePatch.of(owner)
-            .ifUnchanged()
-            .change(owner.getStatus(), plan.status(), "status")
-            .applyToStatus(client);
+        writeStatus();
         behaviour.recorded(owner, plan.status());
         plan.news().forEach(this::tell);
       }
@@ -168,12 +182,33 @@ public final class OwnerLoop<O extends CustomResource<?, S>, S> implements Contr
       for (Job job : plan.delete()) {
         roomMade &= attempts.attempt(() -> delete(job)) || job.getStatus().phase().finished();
       }
-      done.forEach(job -> attempts.attempt(() -> release(job)));
+      done.forEach(job -> attempts.attempt(() -> tracking.release(client, job)));
       if (roomMade) {
         plan.create().forEach(job -> attempts.attempt(() -> create(job)));
       }
       attempts.attempt(this::showObstacles);
       attempts.throwFirst();
+    }
+
+    private void writeStatus() {
+      try {
+        MergePatch.of(owner)
+            .ifUnchanged()
+            .change(owner.getStatus(), plan.status(), "status")
+            .applyToStatus(client);
+      } catch (KubernetesClientException refusal) {
+        if (Failures.code(refusal) > 0
+            && !Failures.isConflict(refusal)
+            && !Failures.isGone(refusal)) {
+          obstacles.add(
+              Notice.warning(
+                  "FailedUpdate",
+                  "Cannot write the status, so no job is made or let go: "
+                      + Failures.describe(refusal)));
+          attempts.attempt(this::showObstacles);
+        }
+        throw refusal;
+      }
     }
 
     private boolean isOwn(Job job) {
@@ -195,7 +230,7 @@ public final class OwnerLoop<O extends CustomResource<?, S>, S> implements Contr
                       owner.getKind(),
                       owner.getMetadata().getName(),
                       owner.getMetadata().getUid())));
-      job.addFinalizer(finalizer);
+      job.addFinalizer(tracking.finalizer());
       jobs.expect(key, name);
       try {
         client.resource(job).create();

@@ -55,7 +55,8 @@ class PodIndexTest {
 
     assertThat(
             index.update(
-                pod, new PodBuilder(pod).editStatus().withNominatedNodeName("node").endStatus().build()))
+                pod,
+                new PodBuilder(pod).editStatus().withNominatedNodeName("node").endStatus().build()))
         .isEmpty();
     assertThat(
             index.update(
