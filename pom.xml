@@ -31,6 +31,7 @@
     <module>extender/translate</module>
     <module>extender/controllers</module>
     <module>extender/server</module>
+    <module>cli</module>
     <module>test/gpus</module>
     <module>test/harness</module>
     <module>test/fixtures</module>
@@ -48,6 +49,7 @@
     <argLine>${cheap.jvm}</argLine>
     <fabric8.version>8.0.0</fabric8.version>
     <grpc.version>1.85.1</grpc.version>
+    <okhttp.version>5.5.1</okhttp.version>
     <protobuf.version>4.36.2</protobuf.version>
     <vertx.version>5.2.3</vertx.version>
   </properties>
@@ -166,6 +168,11 @@
       <dependency>
         <groupId>io.merapi</groupId>
         <artifactId>merapi-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.merapi</groupId>
+        <artifactId>merapi-cli</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -34,6 +34,7 @@ class DependencyTest {
   private static final String TRANSLATE = "io.merapi.translate..";
   private static final String CONTROLLERS = "io.merapi.controllers..";
   private static final String SERVER = "io.merapi.server..";
+  private static final String CLI = "io.merapi.cli..";
   private static final String SANDBOX = "io.merapi.sandbox..";
 
   private static final Map<String, List<String>> MAY_USE =
@@ -49,8 +50,9 @@ class DependencyTest {
           Map.entry(ENGINE, List.of()),
           Map.entry(POLICY, List.of()),
           Map.entry(TRANSLATE, List.of(ENGINE, API)),
-          Map.entry(CONTROLLERS, List.of(API, KUBE)),
+          Map.entry(CONTROLLERS, List.of(API, KUBE, POLICY)),
           Map.entry(SERVER, List.of(ENGINE, POLICY, TRANSLATE, CONTROLLERS, API, KUBE)),
+          Map.entry(CLI, List.of(API)),
           Map.entry(SANDBOX, List.of(SERVER, ENGINE, TRANSLATE, CONTROLLERS, API, KUBE, KUBELET)));
 
   private static final JavaClasses CODE =

@@ -1,0 +1,44 @@
+package io.merapi.cli.terminal;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+
+/** Ends a command with one line and an exit code. */
+public final class Failure extends RuntimeException {
+  private final Exit exit;
+
+  public Failure(Exit exit, String message) {
+    super(message);
+    this.exit = exit;
+  }
+
+  public Failure(Exit exit, String message, Throwable cause) {
+    super(message + ": " + reason(cause), cause);
+    this.exit = exit;
+  }
+
+  public Exit exit() {
+    return exit;
+  }
+
+  @Override
+  public String getMessage() {
+    return String.valueOf(super.getMessage());
+  }
+
+  private static String reason(Throwable failure) {
+    if (failure instanceof Failure own) {
+      return own.getMessage();
+    }
+    if (failure.getCause() != null) {
+      return reason(failure.getCause());
+    }
+    return switch (failure) {
+      case NoSuchFileException _ -> "there is no such file";
+      case AccessDeniedException _ -> "permission denied";
+      default -> requireNonNullElse(failure.getMessage(), failure.getClass().getSimpleName());
+    };
+  }
+}
