@@ -5,6 +5,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.controllers.base.Controller;
 import io.merapi.controllers.base.Facilities;
 import io.merapi.controllers.job.Strays;
+import io.merapi.controllers.owner.LeftoverJobs;
 import io.merapi.controllers.plugin.JobPlugins;
 import io.merapi.controllers.podgroup.AutomaticPodGroups;
 import io.merapi.controllers.podgroup.GroupNameAnnotator;
@@ -37,7 +38,7 @@ public final class Controllers implements AutoCloseable {
     EventRecorder events = facilities.events();
     workloads =
         jobPlugins == null
-            ? List.of(Strays.ofAllJobs(facilities))
+            ? List.of(Strays.ofAllJobs(facilities), LeftoverJobs.of(facilities))
             : WorkloadControllers.of(facilities, jobPlugins, schedulerNames.iterator().next());
     Predicate<Pod> ours = pod -> schedulerNames.contains(pod.getSpec().getSchedulerName());
     queues = new BuiltInQueues(client, watches);
