@@ -84,10 +84,10 @@ public final class Admission {
               settings.schedulerNames().getFirst(), pluginRules, submission, Patience.BRIEF);
       admission.mutate("jobs", jobs::mutate);
       admission.validate("jobs", jobs::validate);
-      RecipeWebhook recipes = new RecipeWebhook(pluginRules, submission);
+      RecipeWebhook recipes = new RecipeWebhook(pluginRules, submission, namespaces::get);
       admission.validate("cronjobs", recipes::validateCronJob);
       admission.validate("jobtemplates", recipes::validateJobTemplate);
-      admission.validate("jobflows", RecipeWebhook::validateJobFlow);
+      admission.validate("jobflows", recipes::validateJobFlow);
     }
     return admission.routes;
   }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Volcano's defaults for a job. */
@@ -25,7 +26,7 @@ public final class JobDefaults {
     return applied(job, VOLCANO);
   }
 
-  /** A copy that shares its metadata, status and templates with the original. */
+  /** A copy that shares its metadata and status with the original. */
   public static Job applied(Job job, String schedulerName) {
     JobSpec spec = job.getSpec();
     Job copy = new Job();
@@ -59,24 +60,30 @@ public final class JobDefaults {
         task.replicas(),
         task.minimum(),
         retries(task.maxRetry()),
-        withClusterDns(task.template()),
+        task.template() == null ? null : applied(task.template()),
         task.policies(),
         task.topologyPolicy(),
         task.dependsOn(),
         task.partitionPolicy());
   }
 
-  /** A pod on its host's network would otherwise not find its peers by name. */
-  private static @Nullable ObjectNode withClusterDns(@Nullable ObjectNode template) {
-    Field spec = Field.of("", template).at("spec");
-    if (template == null
-        || !spec.at("hostNetwork").text().equals("true")
-        || !spec.at("dnsPolicy").text().isEmpty()) {
-      return template;
-    }
+  private static ObjectNode applied(ObjectNode template) {
     ObjectNode copy = template.deepCopy();
-    copy.withObjectProperty("spec").put("dnsPolicy", "ClusterFirstWithHostNet");
+    dropNullFields(copy);
+    Field spec = Field.of("", copy).at("spec");
+    if (spec.at("hostNetwork").text().equals("true") && spec.at("dnsPolicy").text().isEmpty()) {
+      // The pod would otherwise not find its peers by name.
+      copy.withObjectProperty("spec").put("dnsPolicy", "ClusterFirstWithHostNet");
+    }
     return copy;
+  }
+
+  /** Under Volcano's schema the API server does this, so charts may leave a value blank. */
+  private static void dropNullFields(JsonNode json) {
+    if (json instanceof ObjectNode object) {
+      object.removeNulls();
+    }
+    json.forEach(JobDefaults::dropNullFields);
   }
 
   private static Map<String, List<String>> withImplied(Map<String, List<String>> plugins) {

@@ -88,7 +88,7 @@ public final class JobRules {
     }
     PolicyRules.checkDuration("spec.runningEstimate", spec.runningEstimate(), findings);
     TopologyRules.check("spec", spec.networkTopology(), findings);
-    findings.and(PolicyRules.check("spec.policies", spec.policies(), spec.tasks()));
+    findings.and(PolicyRules.checkOfJob(spec));
     Metadata.annotation(job, JobNames.MAX_CONTAINER_RESTARTS)
         .filter(text -> !text.matches("0*[1-9]\\d{0,8}"))
         .ifPresent(text ->
@@ -108,7 +108,7 @@ public final class JobRules {
       checkSize(path, task);
       checkPodNames(path, task);
       checkPartitions(path, task);
-      findings.and(PolicyRules.check(path + ".policies", task.policies(), List.of(task)));
+      findings.and(PolicyRules.checkOfTask(path, task));
       findings.and(TemplateRules.check(path, task));
     }
     findings.and(DependencyRules.check(spec.tasks()));

@@ -22,7 +22,8 @@ record JobWebhook(
    * defaults and the names of generated claims.
    */
   void mutate(Request request, Patch patch) {
-    JobSpec spec = defaulted(request.subject(Job.class)).getSpec();
+    Job given = request.subject(Job.class);
+    JobSpec spec = defaulted(given).getSpec();
     patch.fill("/spec/queue", spec.queue());
     patch.fill("/spec/schedulerName", spec.schedulerName());
     patch.fill("/spec/maxRetry", spec.maxRetry());
@@ -35,8 +36,11 @@ record JobWebhook(
       patch.fill(pointer + "/name", task.name());
       patch.fill(pointer + "/minAvailable", task.minAvailable());
       patch.fill(pointer + "/maxRetry", task.maxRetry());
-      String dnsPolicy = Field.of("", task.template()).at("spec").at("dnsPolicy").text();
-      patch.fill(pointer + "/template/spec/dnsPolicy", dnsPolicy.isEmpty() ? null : dnsPolicy);
+      // It is plain JSON, so no field of it is lost.
+      if (task.template() != null
+          && !task.template().equals(given.getSpec().tasks().get(index).template())) {
+        patch.set(pointer + "/template", task.template());
+      }
     }
     if (!request.creates()) {
       keepClaimNames(request.stored(Job.class).getSpec().volumes(), spec.volumes(), patch);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.merapi.api.Durations;
 import io.merapi.api.batch.JobAction;
 import io.merapi.api.batch.JobEvent;
+import io.merapi.api.batch.JobSpec;
 import io.merapi.api.batch.LifecyclePolicy;
 import io.merapi.api.batch.TaskSpec;
 import io.merapi.kube.Failures;
@@ -25,11 +26,23 @@ final class PolicyRules {
   private final Set<JobEvent> events = EnumSet.noneOf(JobEvent.class);
   private final Set<Integer> exitCodes = new HashSet<>();
 
-  private PolicyRules() {}
+  private final boolean ofOneTask;
+
+  private PolicyRules(boolean ofOneTask) {
+    this.ofOneTask = ofOneTask;
+  }
+
+  static Findings checkOfJob(JobSpec job) {
+    return check(new PolicyRules(false), "spec.policies", job.policies(), job.tasks());
+  }
+
+  static Findings checkOfTask(String taskPath, TaskSpec task) {
+    return check(new PolicyRules(true), taskPath + ".policies", task.policies(), List.of(task));
+  }
 
   /** {@code tasks} are those to which the policies apply. */
-  static Findings check(String path, List<LifecyclePolicy> policies, List<TaskSpec> tasks) {
-    PolicyRules rules = new PolicyRules();
+  private static Findings check(
+      PolicyRules rules, String path, List<LifecyclePolicy> policies, List<TaskSpec> tasks) {
     boolean partitioned = tasks.stream().anyMatch(task -> task.partitionPolicy() != null);
     for (int index = 0; index < policies.size(); index++) {
       String place = path + "[" + index + "]";
@@ -77,6 +90,8 @@ final class PolicyRules {
         findings.fault(place, "duplicate event %s across different policies".formatted(event));
       } else if (event == JobEvent.JOB_UPDATED) {
         findings.warn(place, "has no effect, as nothing raises JobUpdated");
+      } else if (event == JobEvent.UNKNOWN && ofOneTask) {
+        findings.warn(place, "has no effect, as Unknown is raised for the whole job");
       } else if (event == JobEvent.POD_PENDING && policy.timeout() == null) {
         findings.warn(place, "has no effect, as PodPending matches only with a timeout");
       }
@@ -86,10 +101,17 @@ final class PolicyRules {
   private void checkEffect(String path, LifecyclePolicy policy, boolean partitioned) {
     JobAction action = JobAction.parse(policy.action()).orElse(null);
     if (action == null) {
-      findings.fault(
-          path + ".action",
+      String invalid =
           "invalid policy action \"%s\"; valid actions are %s"
-              .formatted(requireNonNullElse(policy.action(), ""), List.of(JobAction.values())));
+              .formatted(requireNonNullElse(policy.action(), ""), List.of(JobAction.values()));
+      if (policy.exitCode() == null) {
+        findings.fault(path + ".action", invalid);
+      } else {
+        // Volcano takes any action here, and so a manifest can exempt a code from later policies.
+        findings.warn(path + ".action", "nothing is done on this exit code: " + invalid);
+      }
+    } else if (action == JobAction.RESUME_JOB) {
+      findings.warn(path + ".action", "has no effect, as only a Command can resume a job");
     } else if (action == JobAction.RESTART_PARTITION && !partitioned) {
       findings.warn(
           path + ".action", "with no partitionPolicy, RestartPartition restarts the whole task");

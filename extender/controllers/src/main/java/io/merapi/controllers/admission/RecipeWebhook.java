@@ -1,6 +1,9 @@
 package io.merapi.controllers.admission;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.merapi.api.batch.CronJob;
 import io.merapi.api.batch.CronJobSpec;
@@ -16,8 +19,15 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** Refusals for the kinds from which jobs are made later: CronJobs, JobTemplates and JobFlows. */
-record RecipeWebhook(Function<Job, Findings> pluginRules, SubmissionRules submission) {
+/**
+ * Refusals for the kinds from which jobs are made later: CronJobs, JobTemplates and JobFlows.
+ *
+ * @param namespaces finds a namespace by its name
+ */
+record RecipeWebhook(
+    Function<Job, Findings> pluginRules,
+    SubmissionRules submission,
+    Function<String, Optional<Namespace>> namespaces) {
   /** As long as the minutes since 1970, which end the name of a CronJob's job. */
   private static final String TIME_SUFFIX = "-00000000";
 
@@ -38,10 +48,16 @@ record RecipeWebhook(Function<Job, Findings> pluginRules, SubmissionRules submis
         JobTemplate.class, template -> check(job(template, "", template.getSpec())));
   }
 
-  static Findings validateJobFlow(Request request) {
+  Findings validateJobFlow(Request request) {
     JobFlow flow = request.subject(JobFlow.class);
     if (request.deletes()) {
-      return Findings.of(JobFlowRules.deletionFaults(flow));
+      // A flow may outlast its jobs, as when it waits for a probe, and would hold the namespace up.
+      boolean goesWithNamespace =
+          namespaces
+              .apply(requireNonNullElse(request.namespace(), ""))
+              .filter(Namespace::isMarkedForDeletion)
+              .isPresent();
+      return goesWithNamespace ? new Findings() : Findings.of(JobFlowRules.deletionFaults(flow));
     }
     Findings findings =
         request.newFindings(

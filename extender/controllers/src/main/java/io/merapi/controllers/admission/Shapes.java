@@ -44,9 +44,7 @@ final class Shapes {
 
   private static void checkMembers(Field listOrMap, Type member, Findings findings) {
     for (String key : listOrMap.keys()) {
-      if (member == Quantity.class && !listOrMap.entry(key).isPresent()) {
-        findings.fault(listOrMap.entry(key).path(), "must not be null");
-      }
+
       check(listOrMap.entry(key), member, findings);
     }
     for (Field item : listOrMap.items()) {

@@ -29,6 +29,9 @@ final class Companions {
         client.resource(Manifests.of(companion, job)).create();
         return;
       }
+      if (StandIns.serves(found.get(), companion, job)) {
+        return;
+      }
       requireUsable(found.get(), companion, job);
       if (companion instanceof Companion.ConfigMap(_, var data)
           && found.get() instanceof ConfigMap map) {

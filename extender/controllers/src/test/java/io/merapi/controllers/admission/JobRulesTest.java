@@ -56,7 +56,7 @@ class JobRulesTest {
           policies: [{event: Unknown, action: AbortJob}, {events: [PodFailed, Unknown], action: RestartJob}] | spec.policies[1].events[1]: duplicate event Unknown
           policies: [{events: ['*', PodFailed], action: AbortJob}] | spec.policies: if there's * here, no other policy should be here
           policies: [{event: OutOfSync, action: AbortJob}] | spec.policies[0].event: invalid policy event OutOfSync
-          policies: [{exitCode: 1, action: SyncJob}] | spec.policies[0].action: invalid policy action "SyncJob"
+          policies: [{event: PodFailed, action: SyncJob}] | spec.policies[0].action: invalid policy action "SyncJob"
           policies: [{event: PodFailed, action: AbortJob, timeout: -1s}] | spec.policies[0].timeout: must not be negative
           volumes: [{volumeClaimName: a}] | spec.volumes[0].mountPath: mountPath is required
           volumes: [{mountPath: /a}] | spec.volumes[0]: either VolumeClaim or VolumeClaimName must be specified
@@ -118,7 +118,6 @@ class JobRulesTest {
           ports: [{containerPort: 70000}] | ports[0].containerPort: must be from 1 to 65535
           volumeMounts: [{name: date, mountPath: /a}] | volumeMounts[0].name: the template has no volume "date"
           resources: {limits: {memory: 4GB}} | resources.limits[memory]: "4GB" is not a quantity
-          resources: {limits: {memory: null}} | resources.limits[memory]: must not be null
           resources: {limits: {cpu: -1}} | resources.limits[cpu]: Invalid value: "-1": must be greater than or equal to 0
           resources: {limits: {gpu: 1}} | resources.limits[gpu]: must be a standard resource
           resources: {limits: {nvidia.com/gpu: 0.5}} | resources.limits[nvidia.com/gpu]: Invalid value: "0.5": must be an integer
@@ -138,6 +137,9 @@ class JobRulesTest {
           policies: [{event: JobUpdated, action: AbortJob}] | spec.policies[0].event: has no effect
           policies: [{event: PodPending, action: AbortJob}] | spec.policies[0].event: has no effect
           policies: [{event: PodFailed, action: RestartPartition}] | spec.policies[0].action: with no partitionPolicy
+          policies: [{exitCode: 1, action: SyncJob}] | spec.policies[0].action: nothing is done on this exit code: invalid policy action "SyncJob"
+          policies: [{event: PodFailed, action: ResumeJob}] | spec.policies[0].action: has no effect
+          tasks: [{policies: [{event: Unknown, action: AbortJob}], TEMPLATE}] | spec.tasks[0].policies[0].event: has no effect
           minSuccess: 3 | spec.minSuccess: is more than the 2 replicas
           tasks: [{dependsOn: {iteration: Any}, TEMPLATE}] | spec.tasks[0].dependsOn.iteration: is neither
           tasks: [{template: {spec: {containers: [{name: a, image: a, comand: [a]}]}}}] | spec.tasks[0].template.spec.containers[0].comand: unknown field; did you mean command?

@@ -76,6 +76,20 @@ class JobWebhookTest {
   }
 
   @Test
+  void blankValuesInATemplateAreDropped() {
+    JsonNode blank =
+        object(
+            "train",
+            withContainer(
+                "args: null, resources: {limits: {cpu: 0.5, memory: 1e9, nvidia.com/gpu: null}}"));
+
+    assertThat(webhook.validate(create(blank)).faults()).isEmpty();
+    assertThat(
+            mutated(create(blank), webhook::mutate).at("/spec/tasks/0/template/spec/containers/0"))
+        .isEqualTo(json("name: a, image: a, resources: {limits: {cpu: 0.5, memory: 1e9}}"));
+  }
+
+  @Test
   void theOriginalManifestAppliedAgainChangesNothing() {
     String spec = "volumes: [{mountPath: /a, volumeClaim: {}%s}], tasks: [{replicas: 2, TEMPLATE}]";
     JsonNode stored =

@@ -9,15 +9,23 @@ import static io.merapi.controllers.admission.Requests.tree;
 import static io.merapi.controllers.admission.Requests.update;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fabric8.kubernetes.api.model.Namespace;
+import io.fabric8.kubernetes.api.model.NamespaceBuilder;
 import io.merapi.api.Fault;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 
 class RecipeWebhookTest {
+  private final Namespace lab =
+      new NamespaceBuilder().withNewMetadata().withName("lab").endMetadata().build();
   private final RecipeWebhook webhook =
-      new RecipeWebhook(Manifests::pluginRules, new SubmissionRules(tree()));
+      new RecipeWebhook(
+          Manifests::pluginRules,
+          new SubmissionRules(tree()),
+          name -> Optional.of(lab).filter(_ -> name.equals("lab")));
 
   private static JsonNode flow(String steps, String phase) {
     return json(
@@ -69,13 +77,10 @@ class RecipeWebhookTest {
     String step =
         "{name: a, patch: {jobSpec: {tasks: [{template: {spec: {containers: [{name: a, args: %s}]}}}]}}}";
 
-    assertThat(
-            RecipeWebhook.validateJobFlow(create(flow(step.formatted("[a]"), "Pending"))).faults())
+    assertThat(webhook.validateJobFlow(create(flow(step.formatted("[a]"), "Pending"))).faults())
         .isEmpty();
     assertThat(
-            lines(
-                RecipeWebhook.validateJobFlow(create(flow(step.formatted("a"), "Pending")))
-                    .faults()))
+            lines(webhook.validateJobFlow(create(flow(step.formatted("a"), "Pending"))).faults()))
         .containsExactly(
             "spec.flows[0].patch.jobSpec.tasks[0].template.spec.containers[0].args: must be a list");
   }
@@ -85,8 +90,15 @@ class RecipeWebhookTest {
   void aRunningFlowIsGuarded(String phase, int faults) {
     JsonNode stored = flow("{name: a}", phase);
 
-    assertThat(RecipeWebhook.validateJobFlow(update(stored, flow("{name: b}", phase))).faults())
+    assertThat(webhook.validateJobFlow(update(stored, flow("{name: b}", phase))).faults())
         .hasSize(faults);
-    assertThat(RecipeWebhook.validateJobFlow(delete(stored)).faults()).hasSize(faults);
+    assertThat(webhook.validateJobFlow(delete(stored)).faults()).hasSize(faults);
+  }
+
+  @Test
+  void aRunningFlowGoesWithItsNamespace() {
+    lab.getMetadata().setDeletionTimestamp("2026-01-01T00:00:00Z");
+
+    assertThat(webhook.validateJobFlow(delete(flow("{name: a}", "Running"))).faults()).isEmpty();
   }
 }

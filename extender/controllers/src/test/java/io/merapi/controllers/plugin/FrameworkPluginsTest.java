@@ -192,6 +192,14 @@ class FrameworkPluginsTest {
   }
 
   @Test
+  void hcclrankFillsAnEmptyAnnotation() {
+    String worker =
+        "{name: worker, replicas: 2, template: {metadata: {annotations: {hccl/rankIndex: ''}}}}";
+
+    assertThat(rank(Trial.of("hcclrank: []", worker).pod("worker", 1))).isEqualTo("1");
+  }
+
+  @Test
   void hcclrankSeesTheRankOfPytorchWhateverTheirOrder() {
     assertThat(
             rank(

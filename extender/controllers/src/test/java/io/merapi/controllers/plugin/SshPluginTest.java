@@ -75,6 +75,15 @@ class SshPluginTest {
             """);
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {-10, 0, 65_536})
+  void aNumberThatIsNoPortMeansTheUsualOne(int port) {
+    Trial trial = Trial.of("ssh: [--ssh-port=%d, %s]".formatted(port, PRIVATE), task("a", 1));
+
+    assertThat(trial.data().get("config")).contains("Port 22\n").doesNotContain("Port " + port);
+    assertThat(trial.warnings()).anyMatch(warning -> warning.endsWith("so 22 is used"));
+  }
+
   @Test
   void theConfigurationOfAHugeJobStaysSmall() {
     assertThat(Trial.of("ssh: [%s]".formatted(PRIVATE), task("a", 1_000_000)).data().get("config"))

@@ -14,6 +14,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.fabric8.kubernetes.api.model.SecretBuilder;
 import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.ServiceBuilder;
 import io.fabric8.kubernetes.api.model.ServicePort;
 import io.fabric8.kubernetes.api.model.VolumeMount;
 import io.fabric8.kubernetes.api.model.networking.v1.NetworkPolicy;
@@ -161,6 +162,30 @@ class JobPluginsTest {
 
     client.resource(map).delete();
     lists.awaitPhase(JobPhase.RUNNING);
+  }
+
+  @Test
+  void aUsersOwnServiceIsUsedAndKept() {
+    cluster.create(node("host", "cpu=8,memory=8Gi"));
+    Service own =
+        cluster.create(
+            new ServiceBuilder()
+                .withNewMetadata()
+                .withName("own")
+                .endMetadata()
+                .withNewSpec()
+                .withClusterIP("None")
+                .addToSelector(JobNames.JOB_NAME, "own")
+                .endSpec()
+                .build());
+    Jobs job =
+        Jobs.named(cluster, "own").task("worker", 1, SMALL).with("plugins: {svc: []}").submit();
+
+    job.awaitPhase(JobPhase.RUNNING);
+    job.command(JobAction.ABORT_JOB);
+
+    eventually(() -> assertThat(objectsOf(job)).isEmpty());
+    assertThat(client.resource(own).get()).isEqualTo(own);
   }
 
   @Test

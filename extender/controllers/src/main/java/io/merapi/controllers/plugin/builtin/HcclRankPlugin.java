@@ -19,6 +19,7 @@ final class HcclRankPlugin implements JobPlugin {
     Ranks ranks = Ranks.of(arguments);
     return Plan.forPods(pod ->
         pod.annotation(ANNOTATION)
+            .filter(rank -> !rank.isEmpty())
             .or(() ->
                 pod.containers().stream()
                     .flatMap(container -> container.variable(Ranks.VARIABLE).stream())

@@ -16,6 +16,7 @@ final class SshPlugin implements JobPlugin {
   private static final String ROOTS_FOLDER = "/root/.ssh";
   private static final List<String> FILES =
       List.of("id_rsa", "id_rsa.pub", "authorized_keys", "config");
+  private static final int USUAL_PORT = 22;
   private static final int OWNER_READS = 0b110_000_000;
   private static final int ALL_READ = 0b110_100_100;
 
@@ -30,7 +31,7 @@ final class SshPlugin implements JobPlugin {
   @Override
   public Plan plan(JobView job, Arguments arguments) {
     String folder = arguments.text("ssh-key-file-path").orElse(ROOTS_FOLDER);
-    int port = arguments.port("ssh-port", 22);
+    int port = port(arguments);
     Optional<SshKeys> given = givenKeys(arguments);
     if (!folder.matches("/[^\\p{Cntrl}]+")) {
       throw new IllegalArgumentException(
@@ -54,6 +55,22 @@ final class SshPlugin implements JobPlugin {
     // The files are root's, so any other user can read them only if all can.
     int mode = folder.equals(ROOTS_FOLDER) ? OWNER_READS : ALL_READ;
     return new Plan(List.of(secret), pod -> pod.mountSecret(secret.name(), FILES, folder, mode));
+  }
+
+  /** Volcano takes a number that is no port, such as 0, for the default. */
+  private static int port(Arguments arguments) {
+    boolean isNoPort =
+        arguments
+            .text("ssh-port")
+            .filter(text -> text.matches("-?[0-9]{1,10}"))
+            .map(Long::parseLong)
+            .filter(number -> number < 1 || number > 65_535)
+            .isPresent();
+    if (isNoPort) {
+      arguments.warn("--ssh-port is not from 1 to 65535, so " + USUAL_PORT + " is used");
+      return USUAL_PORT;
+    }
+    return arguments.port("ssh-port", USUAL_PORT);
   }
 
   private static Optional<SshKeys> givenKeys(Arguments arguments) {
