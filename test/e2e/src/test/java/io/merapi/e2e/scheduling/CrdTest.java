@@ -1,5 +1,8 @@
 package io.merapi.e2e.scheduling;
 
+import io.merapi.api.batch.JobPhase;
+import io.merapi.e2e.fixture.Jobs;
+
 import static io.merapi.e2e.fixture.Cluster.eventually;
 import static io.merapi.e2e.fixture.Workloads.job;
 import static io.merapi.e2e.fixture.Workloads.pod;
@@ -55,7 +58,7 @@ class CrdTest {
   void volcanosOwnCrdsServeInPlaceOfOurs() {
     assumeTrue(Files.isDirectory(VOLCANO_CRDS), "Volcano's CRDs are not at " + VOLCANO_CRDS);
     try (Cluster cluster = new Cluster(sandbox)) {
-      sandbox.kubectl("get", "crd", "jobs.batch.volcano.sh").succeeded();
+      sandbox.kubectl("get", "crd", "nodeshards.shard.volcano.sh").succeeded();
       ExampleCluster.objects().forEach(cluster::create);
 
       cluster.submit(
@@ -71,6 +74,10 @@ class CrdTest {
       cluster.awaitGroupPhase(PodGroupNames.of(solo), Phase.RUNNING);
       eventually(() -> assertThat(read("hypernode/spine-1", "{.status.nodeCount}")).isEqualTo("8"));
       assertThat(read("queue/default", "{.status.state}")).isEqualTo("Open");
+      Jobs job = Jobs.named(cluster, "job").with("plugins: {svc: []}").task("worker", 1, "cpu=1").submit();
+      job.awaitPhase(JobPhase.RUNNING);
+      job.end("worker-0", 0);
+      assertThat(job.awaitPhase(JobPhase.COMPLETED).controlledResources()).containsEntry("merapi.io/succeeded", "worker=0");
       assertThat(sandbox.log(Component.EXTENDER)).doesNotContain("is invalid", "ERROR");
     }
   }
