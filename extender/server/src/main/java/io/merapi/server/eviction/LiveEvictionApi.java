@@ -1,7 +1,5 @@
 package io.merapi.server.eviction;
 
-import io.merapi.kube.Clients;
-
 import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Status;
@@ -10,11 +8,11 @@ import io.fabric8.kubernetes.api.model.policy.v1.Eviction;
 import io.fabric8.kubernetes.api.model.policy.v1.EvictionBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.RequestConfigBuilder;
 import io.merapi.api.batch.JobNames;
 import io.merapi.api.schema.Absent;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.PodRef;
+import io.merapi.kube.Clients;
 import io.merapi.kube.Failures;
 import io.merapi.kube.MergePatch;
 import io.merapi.translate.Pods;
@@ -41,8 +39,7 @@ final class LiveEvictionApi implements EvictionApi {
       Function<PodRef, Optional<Pod>> cachedPods,
       Predicate<GroupRef> groupExists) {
     // Left to itself, fabric8 repeats a refusal by 429 or 500, long after its order has lapsed.
-    this.client =
-        Clients.withoutRetries(client, REQUEST_TIMEOUT);
+    this.client = Clients.withoutRetries(client, REQUEST_TIMEOUT);
     this.cachedPods = cachedPods;
     this.groupExists = groupExists;
   }

@@ -1,8 +1,5 @@
 package io.merapi.e2e.scheduling;
 
-import io.merapi.api.batch.JobPhase;
-import io.merapi.e2e.fixture.Jobs;
-
 import static io.merapi.e2e.fixture.Cluster.eventually;
 import static io.merapi.e2e.fixture.Workloads.job;
 import static io.merapi.e2e.fixture.Workloads.pod;
@@ -15,12 +12,14 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.batch.v1.Job;
 import io.merapi.api.Names;
 import io.merapi.api.PodGroupNames;
+import io.merapi.api.batch.JobPhase;
 import io.merapi.api.scheduling.PodGroupStatus.Phase;
 import io.merapi.api.topology.HyperNode;
 import io.merapi.api.topology.HyperNodeSpec.MemberType;
 import io.merapi.e2e.fixture.Cluster;
 import io.merapi.e2e.fixture.Command;
 import io.merapi.e2e.fixture.Gang;
+import io.merapi.e2e.fixture.Jobs;
 import io.merapi.e2e.fixture.Rules;
 import io.merapi.e2e.fixture.Sandbox;
 import io.merapi.kube.MergePatch;
@@ -74,10 +73,12 @@ class CrdTest {
       cluster.awaitGroupPhase(PodGroupNames.of(solo), Phase.RUNNING);
       eventually(() -> assertThat(read("hypernode/spine-1", "{.status.nodeCount}")).isEqualTo("8"));
       assertThat(read("queue/default", "{.status.state}")).isEqualTo("Open");
-      Jobs job = Jobs.named(cluster, "job").with("plugins: {svc: []}").task("worker", 1, "cpu=1").submit();
+      Jobs job =
+          Jobs.named(cluster, "job").with("plugins: {svc: []}").task("worker", 1, "cpu=1").submit();
       job.awaitPhase(JobPhase.RUNNING);
       job.end("worker-0", 0);
-      assertThat(job.awaitPhase(JobPhase.COMPLETED).controlledResources()).containsEntry("merapi.io/succeeded", "worker=0");
+      assertThat(job.awaitPhase(JobPhase.COMPLETED).controlledResources())
+          .containsEntry("merapi.io/succeeded", "worker=0");
       assertThat(sandbox.log(Component.EXTENDER)).doesNotContain("is invalid", "ERROR");
     }
   }
