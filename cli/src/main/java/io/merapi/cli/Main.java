@@ -15,6 +15,9 @@ import picocli.CommandLine;
 
 /** Runs one command, and turns whatever goes wrong into one line and an exit code. */
 public final class Main {
+  /** What the JVM puts in place of bytes that it cannot decode. */
+  private static final String UNDECODED = Character.toString(0xFFFD);
+
   private Main() {}
 
   /** The first argument is the name that the program was called by. Any other name means vcctl. */
@@ -52,8 +55,13 @@ public final class Main {
 
   private static Exit execute(Terminal terminal, List<String> arguments)
       throws InterruptedException {
+    if (arguments.stream().anyMatch(argument -> argument.contains(UNDECODED))) {
+      throw new Failure(
+          Exit.BAD_INPUT,
+          "an argument is not text in this locale's encoding; set LC_ALL to match it");
+    }
     List<CommandLine> path =
-        Commands.of(terminal.program(), arguments.isEmpty() ? "" : arguments.getFirst())
+        Commands.of(terminal.program(), arguments)
             .setExpandAtFiles(false)
             .setOverwrittenOptionsAllowed(true)
             .setUnmatchedOptionsAllowedAsOptionParameters(true)

@@ -152,6 +152,7 @@ class InputTest extends WithServer {
         "vcctl job run a -m 2 | --min must be from 0 to --replicas",
         "vcctl job run a -r two | 'two' is not an int",
         "vsub -n a -c 'echo | does not close",
+        "vsub -n a -c caf\uFFFD | set LC_ALL",
         "vcctl job delete | give the name",
         "vcctl job delete .. | cannot be a name",
         "vcctl job delete a --namespace= | cannot be a name",

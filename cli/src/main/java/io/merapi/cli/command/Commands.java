@@ -2,10 +2,8 @@ package io.merapi.cli.command;
 
 import io.merapi.api.batch.JobAction;
 import io.merapi.cli.client.Kind;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
@@ -20,12 +18,8 @@ public final class Commands {
 
   private Commands() {}
 
-  /**
-   * Reading a command's annotations takes time, so those that cannot be meant are left out.
-   *
-   * @param first the first word after the program
-   */
-  public static CommandLine of(String program, String first) {
+  /** It may lack the commands that the words after the program rule out. */
+  public static CommandLine of(String program, List<String> words) {
     CommandLine command =
         switch (program) {
           case "vsub" -> swapped(new CommandLine(new Vsub()));
@@ -34,57 +28,52 @@ public final class Commands {
           case "vqueues" -> new CommandLine(new Vqueues());
           case "vsuspend" -> swapped(suspend());
           case "vresume" -> swapped(resume());
-          default -> vcctl(first);
+          default -> vcctl(words);
         };
     return command.setCommandName(program);
   }
 
-  private static CommandLine vcctl(String first) {
-    Map<String, Supplier<CommandLine>> all = new LinkedHashMap<>();
-    all.put("job", Commands::job);
-    all.put("jobflow", () -> flows(Kind.JOB_FLOW));
-    all.put("jobtemplate", () -> flows(Kind.JOB_TEMPLATE));
-    all.put("pod", () -> group("Work with pods.").addSubcommand("list", new PodList()));
-    all.put("queue", Commands::queue);
-    all.put("completion", () -> new CommandLine(new Completion()));
-    all.put("version", () -> new CommandLine(new Version()));
-    CommandLine vcctl = group("Runs and shows Volcano's jobs, flows and queues.");
-    all.forEach((name, command) -> {
-      if (name.equals(first) || !all.containsKey(first)) {
-        vcctl.addSubcommand(name, command.get());
-      }
-    });
-    return vcctl;
+  private static CommandLine vcctl(List<String> words) {
+    String second = words.size() > 1 ? words.get(1) : "";
+    return new Group("Runs and shows Volcano's jobs, flows and queues.")
+        .with("job", () -> job().toward(second))
+        .with("jobflow", () -> flows(Kind.JOB_FLOW).toward(second))
+        .with("jobtemplate", () -> flows(Kind.JOB_TEMPLATE).toward(second))
+        .with("pod", () -> new Group("Work with pods.").with("list", PodList::new).toward(second))
+        .with("queue", () -> queue().toward(second))
+        .with("completion", Completion::new)
+        .with("version", Version::new)
+        .toward(words.isEmpty() ? "" : words.getFirst());
   }
 
-  private static CommandLine job() {
-    return group("Work with jobs.")
-        .addSubcommand("run", new JobRun())
-        .addSubcommand("list", new JobList())
-        .addSubcommand("view", new JobView())
-        .addSubcommand("logs", new JobLogs())
-        .addSubcommand("wait", new JobWait())
-        .addSubcommand("suspend", suspend())
-        .addSubcommand("resume", resume())
-        .addSubcommand("delete", new JobDelete("delete"));
+  private static Group job() {
+    return new Group("Work with jobs.")
+        .with("run", JobRun::new)
+        .with("list", JobList::new)
+        .with("view", JobView::new)
+        .with("logs", JobLogs::new)
+        .with("wait", JobWait::new)
+        .with("suspend", Commands::suspend)
+        .with("resume", Commands::resume)
+        .with("delete", () -> new JobDelete("delete"));
   }
 
-  private static CommandLine queue() {
-    return group("Work with queues.")
-        .addSubcommand("create", new QueueCreate())
-        .addSubcommand("get", new QueueGet())
-        .addSubcommand("list", new QueueList())
-        .addSubcommand("operate", new QueueOperate())
-        .addSubcommand("delete", new QueueDelete());
+  private static Group queue() {
+    return new Group("Work with queues.")
+        .with("create", QueueCreate::new)
+        .with("get", QueueGet::new)
+        .with("list", QueueList::new)
+        .with("operate", QueueOperate::new)
+        .with("delete", QueueDelete::new);
   }
 
-  private static CommandLine flows(Kind kind) {
-    return group("Work with " + kind.title() + "s.")
-        .addSubcommand("create", new FlowCreate(kind))
-        .addSubcommand("get", new FlowGet(kind))
-        .addSubcommand("list", new FlowList(kind))
-        .addSubcommand("describe", new FlowDescribe(kind))
-        .addSubcommand("delete", new FlowDelete(kind));
+  private static Group flows(Kind kind) {
+    return new Group("Work with " + kind.title() + "s.")
+        .with("create", () -> new FlowCreate(kind))
+        .with("get", () -> new FlowGet(kind))
+        .with("list", () -> new FlowList(kind))
+        .with("describe", () -> new FlowDescribe(kind))
+        .with("delete", () -> new FlowDelete(kind));
   }
 
   private static CommandLine suspend() {
@@ -95,20 +84,9 @@ public final class Commands {
     return described(new JobOrder(JobAction.RESUME_JOB), "Start a suspended job again.");
   }
 
-  private static CommandLine group(String description) {
-    return described(
-        CommandSpec.create()
-            .addOption(
-                OptionSpec.builder("-h", "--help")
-                    .usageHelp(true)
-                    .description("Show this help.")
-                    .build()),
-        description);
-  }
-
   private static CommandLine described(Object command, String description) {
     var line = new CommandLine(command);
-    line.getCommandSpec().usageMessage().description(description).width(100);
+    line.getCommandSpec().usageMessage().description(description);
     return line;
   }
 

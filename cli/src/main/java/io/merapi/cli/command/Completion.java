@@ -2,6 +2,7 @@ package io.merapi.cli.command;
 
 import io.merapi.cli.terminal.Exit;
 import io.merapi.cli.terminal.Terminal;
+import java.util.List;
 import picocli.AutoComplete;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -21,7 +22,7 @@ final class Completion extends Action {
     }
     // One script serves both shells.
     Commands.PROGRAMS.forEach(
-        program -> terminal.print(AutoComplete.bash(program, Commands.of(program, ""))));
+        program -> terminal.print(AutoComplete.bash(program, Commands.of(program, List.of()))));
     return Exit.DONE;
   }
 }

@@ -77,7 +77,7 @@ final class PodLogs {
   /** Waits for the followed logs to end. */
   Exit finish(String jobState) throws InterruptedException {
     if (!anyStarted) {
-      String what = container.isEmpty() ? "no such pod" : "no container " + container;
+      String what = container.isEmpty() ? "no chosen pod" : "no container " + container;
       throw new Failure(
           Exit.NOT_FOUND,
           "there are no logs, as %s has started or is left; %s".formatted(what, jobState));
