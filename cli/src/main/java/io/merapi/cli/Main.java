@@ -32,6 +32,16 @@ public final class Main {
             System.err,
             System.getenv(),
             Clock.system(ZoneId.systemDefault()));
+    Thread.setDefaultUncaughtExceptionHandler((_, error) -> {
+      try {
+        terminal.warn(
+            error instanceof OutOfMemoryError
+                ? "out of memory; give more, as with VCCTL_JAVA_OPTS=-Xmx4g"
+                : "unexpected " + error);
+      } finally {
+        Runtime.getRuntime().halt(Exit.FAILED.code());
+      }
+    });
     System.exit(run(terminal, Stream.of(arguments).skip(1).toList()).code());
   }
 
@@ -56,9 +66,7 @@ public final class Main {
   private static Exit execute(Terminal terminal, List<String> arguments)
       throws InterruptedException {
     if (arguments.stream().anyMatch(argument -> argument.contains(UNDECODED))) {
-      throw new Failure(
-          Exit.BAD_INPUT,
-          "an argument is not text in this locale's encoding; set LC_ALL to match it");
+      throw new Failure(Exit.BAD_INPUT, "an argument is not UTF-8 text");
     }
     List<CommandLine> path =
         Commands.of(terminal.program(), arguments)

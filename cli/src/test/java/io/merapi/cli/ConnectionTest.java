@@ -201,11 +201,7 @@ class ConnectionTest extends WithServer {
   }
 
   private static String tunnel(Socket client, Socket target) throws IOException {
-    String head = "";
-    while (!head.endsWith("\r\n\r\n")) {
-      head += (char) client.getInputStream().read();
-    }
-    client.getOutputStream().write("HTTP/1.1 200 OK\r\n\r\n".getBytes(UTF_8));
+    String head = answer(client, "\r\n");
     Thread.ofVirtual()
         .start(
             new FutureTask<>(() -> client.getInputStream().transferTo(target.getOutputStream())));
@@ -252,5 +248,59 @@ class ConnectionTest extends WithServer {
     server.run("vqueues").failed(Exit.NO_CLUSTER, "does not answer as an API server");
     server.run("vqueues").failed(Exit.NO_CLUSTER, "log in again");
     server.run("vqueues").failed(Exit.NO_CLUSTER, "502: Bad gateway");
+  }
+
+  @Test
+  void withoutAnAuthorityTheMachinesAreTrusted() throws IOException {
+    server.configure("disable-compression: true", "token: t");
+    Map<String, String> variables = server.variables();
+    variables.put("SSL_CERT_FILE", folder.resolve("ca.crt").toString());
+
+    server.run(LIST).failed(Exit.NO_CLUSTER, "certification path");
+    Run.of(variables, "", LIST.split(" ")).succeeded();
+  }
+
+  @Test
+  void aPluginMayPromptIfTheInputIsATerminal() throws IOException {
+    plugin("echo \"$KUBERNETES_EXEC_INFO\" >\"$0.runs\"; echo '{\"status\": {\"token\": \"t\"}}'");
+    server.configure(TRUSTED, "exec: {command: ./plugin, interactiveMode: Always}");
+    Map<String, String> variables = server.variables();
+    variables.put("VCCTL_INTERACTIVE", "true");
+
+    server.run(LIST).failed(Exit.NO_CLUSTER, "needs a terminal");
+    Run.of(variables, "", LIST.split(" ")).succeeded();
+
+    assertThat(folder.resolve("plugin.runs")).content().contains("\"interactive\":true");
+  }
+
+  @Test
+  void aBareAddressWithoutTlsSettingsIsPlainAndGetsNoSecret() throws Exception {
+    server.configure("disable-compression: true", "token: hunter2, as: ana");
+    try (var plain = new ServerSocket(0, 1, LOOPBACK)) {
+      var asked =
+          new FutureTask<>(() -> {
+            try (Socket client = plain.accept()) {
+              return answer(client, "\r\n{\"kind\": \"List\"}");
+            }
+          });
+      Thread.ofVirtual().start(asked);
+
+      server.run(LIST + " -s 127.0.0.1:" + plain.getLocalPort()).succeeded();
+
+      assertThat(asked.get())
+          .startsWith("GET " + JOBS)
+          .contains("Impersonate-User: ana")
+          .doesNotContain("hunter2");
+    }
+  }
+
+  /** Gives the head of the request. */
+  private static String answer(Socket client, String rest) throws IOException {
+    String head = "";
+    while (!head.endsWith("\r\n\r\n")) {
+      head += (char) client.getInputStream().read();
+    }
+    client.getOutputStream().write(("HTTP/1.1 200 OK\r\n" + rest).getBytes(UTF_8));
+    return head;
   }
 }

@@ -7,8 +7,10 @@ import static io.merapi.cli.ScriptedServer.list;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.merapi.cli.terminal.Exit;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** The commands that wait and follow. */
@@ -85,7 +87,7 @@ class FollowingTest extends WithServer {
         .on(JOB, job("Running"))
         .on("GET " + JOBS, list(job("Running")))
         .on("GET " + JOBS, list(job("Completed")));
-    server.raw("WATCH " + JOBS, 502, "").on("WATCH " + JOBS, event("ERROR", "{code: 410}"));
+    server.raw("WATCH " + JOBS, 500, "").on("WATCH " + JOBS, event("ERROR", "{code: 410}"));
 
     Run run = server.run("vcctl job wait a");
 
@@ -183,5 +185,79 @@ class FollowingTest extends WithServer {
 
     assertThat(Run.into(closed, server.variables(), "", "vcctl", "job", "logs", "a", "-f"))
         .isEqualTo(new Run(Exit.BROKEN_PIPE, "", ""));
+  }
+
+  @Test
+  void aLogIsTriedAgainUntilItOpens() {
+    server.on(JOB, job("Completed")).on("GET " + PODS, list(pod("ps", 0, "Succeeded", 0)));
+    server.raw("GET " + PODS + "/a-ps-0/log", 500, "");
+    log("a-ps-0", "whole\n");
+
+    assertThat(server.run("vcctl job logs a -f -t ps").succeeded()).isEqualTo("whole\n");
+  }
+
+  @Test
+  void aLogThatEndsEarlyAndOneThatNeverEndsAreReported() {
+    goes("Running");
+    server
+        .on("GET " + PODS, list(pod("gpu", 0, "Running", 0), pod("gpu", 1, "Running", 0)))
+        .on("WATCH " + PODS);
+    log("a-gpu-0", "cut\n");
+    server.raw("GET " + PODS + "/a-gpu-1/log", ScriptedServer.SILENT, "");
+    var endsTheJobAtAComplaint =
+        new ByteArrayOutputStream() {
+          @Override
+          public void flush() {
+            server.on("WATCH " + JOBS, event("MODIFIED", job("Failed")));
+          }
+        };
+
+    Run run =
+        Run.into(
+            OutputStream.nullOutputStream(),
+            endsTheJobAtAComplaint,
+            server.variables(),
+            "",
+            "vcctl job logs a -f --request-timeout 4s".split(" "));
+
+    assertThat(run.err())
+        .hasLineCount(2)
+        .containsSubsequence("a-gpu-0: its log ended, though", "a-gpu-1: gave up");
+    assertThat(run.exit()).isEqualTo(Exit.FAILED);
+  }
+
+  @Test
+  void whatHasNoLogsIsNotWaitedFor() {
+    server.on(
+        JOB,
+        job("Running")
+            .replace(
+                "status: {",
+                "status: {controlledResources: {merapi.io/succeeded: 'gpu=0-3,8;ps=0'}, "));
+    server.on("GET " + PODS, list());
+
+    server.run("vcctl job logs a -f -t ps").failed(Exit.NOT_FOUND, "no chosen pod");
+    server.run("vcctl job logs a -f --pod gpu-8").failed(Exit.NOT_FOUND, "no chosen pod");
+    server.run("vcctl job logs a -f -c typo").failed(Exit.NOT_FOUND, "has a container typo");
+  }
+
+  @Test
+  void theOnlyPodGoingAwayIsAFailure() {
+    server.on(JOB, job("Running")).on("GET " + PODS, list(pod("ps", 0, "Running", 0)));
+    server.raw("GET " + PODS + "/a-ps-0/log", 404, json("{message: not found}"));
+
+    assertThat(server.run("vcctl job logs a --pod ps-0").exit()).isEqualTo(Exit.NOT_FOUND);
+  }
+
+  @Test
+  void aWaitRenewsItsCredentialsAgainAfterAFailedRenewal() {
+    server.on(JOB, job("Running")).on("WATCH " + JOBS);
+    IntStream.range(0, 3).forEach(_ -> server.raw("GET " + JOBS, 401, ""));
+    server.on("GET " + JOBS, list(job("Completed")));
+
+    Run run = server.run("vcctl job wait a -v 6");
+
+    assertThat(run.out()).isEqualTo("job a is Completed\n");
+    assertThat(run.err()).containsSubsequence(": 401", ": 401", "trying again", ": 401", ": 200");
   }
 }

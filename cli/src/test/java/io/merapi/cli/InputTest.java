@@ -152,7 +152,7 @@ class InputTest extends WithServer {
         "vcctl job run a -m 2 | --min must be from 0 to --replicas",
         "vcctl job run a -r two | 'two' is not an int",
         "vsub -n a -c 'echo | does not close",
-        "vsub -n a -c caf\uFFFD | set LC_ALL",
+        "vsub -n a -c caf\uFFFD | not UTF-8",
         "vcctl job delete | give the name",
         "vcctl job delete .. | cannot be a name",
         "vcctl job delete a --namespace= | cannot be a name",
@@ -167,6 +167,7 @@ class InputTest extends WithServer {
         "vcctl queue create -w 0 | --weight from 1 to 65535",
         "vcctl queue operate -n a -a update | --weight",
         "vcctl queue operate -n a | open, close or update",
+        "vcctl queue create --name= | give the name of the queue",
         "vcctl queue delete | give the name of the queue",
         "vcctl jobflow create | --file",
         "vcctl completion fish | bash and zsh"
@@ -199,5 +200,25 @@ class InputTest extends WithServer {
         .satisfiesExactly(
             line -> assertThat(line).isEqualTo("--selector"),
             line -> assertThat(line).contains("_complete_vsub"));
+  }
+
+  @Test
+  void severalCreatedJobsArePrintedAsAList() {
+    assertThat(
+            given("metadata: {name: a}\n---\nmetadata: {name: b}", "vcctl job run -f - -o yaml")
+                .succeeded())
+        .startsWith("apiVersion: v1\nitems:\n")
+        .containsSubsequence("name: a", "name: b", "kind: List");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "vcctl jobtemplate delete a --force, no effect: --force",
+    "vcctl job run a -o wide, prints no table",
+    "vcctl job view a --no-headers, prints no table",
+    "vjobs -n a -A -q lab, 'no effect: --all-namespaces, --queue'"
+  })
+  void aFlagWithoutEffectIsToldOf(String line, String message) {
+    assertThat(server.run(line).err()).contains(message);
   }
 }

@@ -31,7 +31,15 @@ record Run(Exit exit, String out, String err) {
   }
 
   static Run into(OutputStream out, Map<String, String> variables, String input, String... words) {
-    var err = new ByteArrayOutputStream();
+    return into(out, new ByteArrayOutputStream(), variables, input, words);
+  }
+
+  static Run into(
+      OutputStream out,
+      ByteArrayOutputStream err,
+      Map<String, String> variables,
+      String input,
+      String... words) {
     Map<String, String> environment = new HashMap<>(Map.of("HOME", "target/no-home"));
     environment.putAll(variables);
     var terminal =

@@ -40,6 +40,10 @@ import tools.jackson.databind.json.JsonMapper;
 final class ScriptedServer implements AutoCloseable {
   static final HeldCertificate AUTHORITY =
       new HeldCertificate.Builder().certificateAuthority(0).build();
+
+  /** In place of a status: the connection stays open, and nothing comes. */
+  static final int SILENT = 0;
+
   static final String JOBS = "/apis/batch.volcano.sh/v1alpha1/namespaces/default/jobs";
   static final String PODS = "/api/v1/namespaces/default/pods";
   private static final HandshakeCertificates OWN =
@@ -164,6 +168,9 @@ final class ScriptedServer implements AutoCloseable {
             ? scripted.size() > 1 ? scripted.removeFirst() : scripted.getFirst()
             : method.equals("POST") ? new Answer(201, body) : new Answer(404, "404 page not found");
     exchange.getResponseHeaders().add("Retry-After", "0");
+    if (answer.code() == SILENT) {
+      return;
+    }
     exchange.sendResponseHeaders(answer.code(), 0);
     try (OutputStream out = exchange.getResponseBody()) {
       out.write(answer.body().getBytes(UTF_8));

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import okhttp3.ConnectionSpec;
 import okhttp3.Headers;
 import okhttp3.HttpUrl;
 import okhttp3.MediaType;
@@ -55,7 +56,11 @@ public final class Api {
     this.timeout = timeout;
     this.traced = traced;
     String address = config.server();
-    HttpUrl parsed = HttpUrl.parse(address.contains("://") ? address : "https://" + address);
+    HttpUrl parsed =
+        HttpUrl.parse(
+            address.contains("://")
+                ? address
+                : (config.mentionsTls() ? "https://" : "http://") + address);
     if (parsed == null) {
       throw new Failure(Exit.NO_CLUSTER, "\"%s\" is no address of a server".formatted(address));
     }
@@ -122,6 +127,7 @@ public final class Api {
     HttpUrl.Builder url = server.newBuilder();
     location.path().forEach(url::addPathSegment);
     location.query().forEach(url::addQueryParameter);
+    boolean renewed = false;
     for (int tries = 1; ; tries++) {
       Link used = link;
       Request request =
@@ -140,7 +146,15 @@ public final class Api {
           return response;
         }
         String refusal = response.body().string();
-        if (tries == MOST_TRIES || !prepareToRepeat(response)) {
+        // After these two the server has done nothing, so no write is made twice.
+        if (response.code() == HttpURLConnection.HTTP_UNAUTHORIZED && admitted && !renewed) {
+          renewed = true;
+          renew(used);
+        } else if (response.code() == TOO_MANY_REQUESTS && tries < MOST_TRIES) {
+          String seconds = String.valueOf(response.header("Retry-After"));
+          Thread.sleep(
+              Duration.ofSeconds(seconds.matches("\\d\\d?") ? Integer.parseInt(seconds) : 1));
+        } else {
           throw Refusal.of(response.code(), refusal, location.kind(), config.server());
         }
       } catch (IOException | InterruptedException failure) {
@@ -149,20 +163,11 @@ public final class Api {
     }
   }
 
-  /** Only where the server has done nothing, so that a write is never made twice. */
-  private boolean prepareToRepeat(Response refusal) throws InterruptedException {
-    if (refusal.code() == HttpURLConnection.HTTP_UNAUTHORIZED && admitted) {
-      // A long wait has outlived its credentials.
-      admitted = false;
+  /** A long wait has outlived its credentials. Of the threads that find so, one gets new ones. */
+  private synchronized void renew(Link expired) {
+    if (link.equals(expired)) {
       link = link(config, server, terminal);
-      return true;
     }
-    if (refusal.code() == TOO_MANY_REQUESTS) {
-      String seconds = String.valueOf(refusal.header("Retry-After"));
-      Thread.sleep(Duration.ofSeconds(seconds.matches("\\d\\d?") ? Integer.parseInt(seconds) : 1));
-      return true;
-    }
-    return false;
   }
 
   private void tell(Response response) {
@@ -194,9 +199,15 @@ public final class Api {
             .followRedirects(false)
             .connectTimeout(CONNECT_TIMEOUT);
     Proxies.configure(client, config.cluster(), server, terminal);
-    // As with kubectl, credentials never travel in the clear.
-    Identity user = server.isHttps() ? Identity.of(config) : Identity.NOBODY;
-    TlsSockets.configure(client, config.cluster(), server.host(), user);
+    Identity user;
+    if (server.isHttps()) {
+      user = Identity.of(config, terminal);
+      TlsSockets.configure(client, config.cluster(), server.host(), user, terminal);
+    } else {
+      // As with kubectl, secrets never travel in the clear.
+      user = Identity.withoutSecrets(config);
+      client.connectionSpecs(List.of(ConnectionSpec.CLEARTEXT));
+    }
     Headers.Builder headers = user.headers().newBuilder().set("User-Agent", "vcctl");
     if (config.cluster().isSet("disable-compression")) {
       headers.set("Accept-Encoding", "identity");

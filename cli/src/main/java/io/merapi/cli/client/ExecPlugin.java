@@ -5,12 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.merapi.cli.document.Json;
 import io.merapi.cli.terminal.Exit;
 import io.merapi.cli.terminal.Failure;
-import java.io.Console;
+import io.merapi.cli.terminal.Terminal;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
@@ -28,10 +27,10 @@ final class ExecPlugin {
   }
 
   /** The status of the ExecCredential that it prints. */
-  JsonNode run() {
+  JsonNode run(Terminal terminal) {
     boolean interactive =
         !exec.text("interactiveMode").equals("Never")
-            && Optional.ofNullable(System.console()).filter(Console::isTerminal).isPresent();
+            && terminal.variable("VCCTL_INTERACTIVE").equals("true");
     if (!interactive && exec.text("interactiveMode").equals("Always")) {
       throw failure("needs a terminal");
     }

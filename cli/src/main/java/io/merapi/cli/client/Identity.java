@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.merapi.cli.document.Json;
 import io.merapi.cli.terminal.Exit;
 import io.merapi.cli.terminal.Failure;
+import io.merapi.cli.terminal.Terminal;
 import java.net.URLEncoder;
 import java.util.function.BiConsumer;
 import okhttp3.Credentials;
@@ -15,10 +16,12 @@ import tools.jackson.databind.JsonNode;
  * What proves who the user is. The certificate and its key are PEM, and empty if there are none.
  */
 record Identity(Headers headers, String certificate, String key) {
-  static final Identity NOBODY = new Identity(Headers.of(), "", "");
+  static Identity withoutSecrets(Kubeconfig config) {
+    return new Identity(impersonation(config.user()).build(), "", "");
+  }
 
   /** Reads the files, and runs the plugin, anew each time. */
-  static Identity of(Kubeconfig config) {
+  static Identity of(Kubeconfig config, Terminal terminal) {
     Section user = config.user();
     String token = user.file("tokenFile").orElse(user.text("token")).strip();
     String certificate = user.content("client-certificate").orElse("");
@@ -26,7 +29,7 @@ record Identity(Headers headers, String certificate, String key) {
     String name = user.text("username");
     if (token.isEmpty() && certificate.isEmpty() && name.isEmpty()) {
       if (user.fields().hasNonNull("exec")) {
-        JsonNode status = new ExecPlugin(config).run();
+        JsonNode status = new ExecPlugin(config).run(terminal);
         token = Json.text(status, "token");
         certificate = Json.text(status, "clientCertificateData");
         key = Json.text(status, "clientKeyData");

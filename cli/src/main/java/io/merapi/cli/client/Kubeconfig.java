@@ -88,6 +88,12 @@ public final class Kubeconfig {
     return namespace;
   }
 
+  boolean mentionsTls() {
+    return cluster.isSet("insecure-skip-tls-verify")
+        || cluster.content("certificate-authority").isPresent()
+        || user.content("client-certificate").isPresent();
+  }
+
   Section cluster() {
     return cluster;
   }

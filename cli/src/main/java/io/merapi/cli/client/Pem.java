@@ -7,6 +7,7 @@ import java.security.KeyFactory;
 import java.security.PrivateKey;
 import java.security.PublicKey;
 import java.security.cert.Certificate;
+import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.security.spec.PKCS8EncodedKeySpec;
 import java.util.ArrayList;
@@ -31,7 +32,11 @@ final class Pem {
     CertificateFactory factory = CertificateFactory.getInstance("X.509");
     for (Matcher block = BLOCK.matcher(pem); block.find(); ) {
       if (block.group(1).equals("CERTIFICATE")) {
-        found.add(factory.generateCertificate(new ByteArrayInputStream(bytes(block))));
+        try {
+          found.add(factory.generateCertificate(new ByteArrayInputStream(bytes(block))));
+        } catch (CertificateException _) {
+          // One that the JDK cannot read must not spoil a whole bundle.
+        }
       }
     }
     if (found.isEmpty()) {

@@ -37,8 +37,11 @@ final class Refusal {
       String start = body.substring(0, Math.min(body.length(), MOST_QUOTED));
       message = "%s answered with HTTP status %d: %s".formatted(server, code, start);
     }
+    if (code == HttpURLConnection.HTTP_INTERNAL_ERROR) {
+      return Failure.passing(Exit.FAILED, message);
+    }
     boolean unavailable =
-        code >= HttpURLConnection.HTTP_BAD_GATEWAY || code == Api.TOO_MANY_REQUESTS;
+        code > HttpURLConnection.HTTP_INTERNAL_ERROR || code == Api.TOO_MANY_REQUESTS;
     return new Failure(unavailable ? Exit.NO_CLUSTER : Exit.FAILED, message);
   }
 

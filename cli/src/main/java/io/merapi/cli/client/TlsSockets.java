@@ -1,10 +1,14 @@
 package io.merapi.cli.client;
 
+import io.merapi.cli.document.Json;
 import io.merapi.cli.terminal.Exit;
 import io.merapi.cli.terminal.Failure;
+import io.merapi.cli.terminal.Terminal;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
@@ -27,6 +31,13 @@ final class TlsSockets extends SSLSocketFactory {
   // Unlike PKCS #12, it spends no time on guarding a key that never leaves the memory.
   private static final String STORE = "JKS";
   private static final char[] NO_PASSWORD = {};
+  private static final String BUNDLE_VARIABLE = "SSL_CERT_FILE";
+  private static final List<String> BUNDLES =
+      List.of(
+          "/etc/ssl/certs/ca-certificates.crt",
+          "/etc/pki/tls/certs/ca-bundle.crt",
+          "/etc/ssl/ca-bundle.pem",
+          "/etc/ssl/cert.pem");
 
   private final SSLSocketFactory sockets;
   private final String serverName;
@@ -36,11 +47,12 @@ final class TlsSockets extends SSLSocketFactory {
     this.serverName = serverName;
   }
 
-  static void configure(OkHttpClient.Builder client, Section cluster, String host, Identity user) {
+  static void configure(
+      OkHttpClient.Builder client, Section cluster, String host, Identity user, Terminal terminal) {
     String name =
         cluster.text("tls-server-name").isEmpty() ? host : cluster.text("tls-server-name");
     try {
-      X509TrustManager trust = trust(cluster);
+      X509TrustManager trust = trust(cluster, terminal);
       SSLContext context = SSLContext.getInstance("TLS");
       context.init(keys(user), new TrustManager[] {trust}, null);
       client
@@ -52,7 +64,7 @@ final class TlsSockets extends SSLSocketFactory {
     }
   }
 
-  private static X509TrustManager trust(Section cluster)
+  private static X509TrustManager trust(Section cluster, Terminal terminal)
       throws GeneralSecurityException, IOException {
     Optional<String> authority = cluster.content("certificate-authority");
     if (cluster.isSet("insecure-skip-tls-verify")) {
@@ -61,6 +73,9 @@ final class TlsSockets extends SSLSocketFactory {
             "insecure-skip-tls-verify contradicts certificate-authority");
       }
       return new BlindTrust();
+    }
+    if (authority.isEmpty()) {
+      authority = systemAuthorities(terminal);
     }
     KeyStore store = null;
     if (authority.isPresent()) {
@@ -72,6 +87,16 @@ final class TlsSockets extends SSLSocketFactory {
     var factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
     factory.init(store);
     return (X509TrustManager) factory.getTrustManagers()[0];
+  }
+
+  /** The machine's, which kubectl trusts. Where it has none in a file, the JDK's own serve. */
+  private static Optional<String> systemAuthorities(Terminal terminal) {
+    String named = terminal.variable(BUNDLE_VARIABLE);
+    String file =
+        named.isEmpty()
+            ? BUNDLES.stream().filter(each -> Files.exists(Path.of(each))).findFirst().orElse("")
+            : named;
+    return new Section(Json.object().put(BUNDLE_VARIABLE, file), Path.of("")).file(BUNDLE_VARIABLE);
   }
 
   private static KeyManager[] keys(Identity user) throws GeneralSecurityException, IOException {

@@ -118,7 +118,7 @@ public final class Watches implements AutoCloseable {
         }
         if (lostAt == null) {
           // A server that is starting refuses in many ways, so only a first refusal is believed.
-          if (failure.exit() != Exit.NO_CLUSTER) {
+          if (!failure.mayPass()) {
             throw failure;
           }
           lostAt = now;

@@ -30,13 +30,14 @@ final class FlowDelete extends NamedAction {
 
   @Override
   Exit run(Session session) {
+    if (kind != Kind.JOB_FLOW) {
+      warnOfUnused(session.terminal(), "for a template", "--force");
+    }
     if (files.isEmpty()) {
       delete(session, name(), namespace(session));
       return Exit.DONE;
     }
-    if (isNamed()) {
-      session.terminal().warn("with --file, the name has no effect");
-    }
+    warnOfUnused(session.terminal(), "with --file", "--name");
     return new Manifests(kind, files, session.terminal())
         .forEach(this, session, (object, where) -> delete(session, Json.name(object), where));
   }

@@ -22,6 +22,7 @@ final class FlowDescribe extends NamedAction {
     if (output.isWide()) {
       throw badInput("describe prints yaml or json; use get for a table");
     }
+    output.warnOfNoTable(session.terminal());
     List<JsonNode> objects =
         isNamed() ? List.of(fetch(session)) : session.api().list(kind.in(namespace(session)));
     // Volcano's blank lines alone would leave YAML that reads as its last object.

@@ -9,14 +9,15 @@ import io.merapi.cli.client.Watches;
 import io.merapi.cli.document.Json;
 import io.merapi.cli.terminal.Exit;
 import io.merapi.cli.terminal.Failure;
-import java.time.Duration;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -112,18 +113,17 @@ final class JobLogs extends NamedAction {
     if (!pod.isEmpty()) {
       pods = pods.only(fullName(job));
     }
+    requireContainer(session, job, pods);
     boolean prefixed = prefix == null ? expected(job) > 1 : prefix;
     var logs =
         new PodLogs(
-            session,
-            container,
-            query,
-            prefixed,
-            follow ? Duration.ZERO : duration("--request-timeout", requestTimeout));
+            session, container, query, prefixed, duration("--request-timeout", requestTimeout));
     if (follow) {
       job = follow(session, job, pods, logs);
     } else {
-      podsOf(job, session.api().list(pods)).forEach(logs::print);
+      for (JsonNode each : podsOf(job, session.api().list(pods))) {
+        logs.print(each);
+      }
     }
     return logs.finish(Jobs.state(job));
   }
@@ -140,13 +140,13 @@ final class JobLogs extends NamedAction {
       while (!deleted
           && !Jobs.isFinished(job)
           && !Jobs.is(job, JobPhase.ABORTED)
-          && succeeded.size() < expected(job)) {
+          && !haveSucceeded(job, succeeded)) {
         Watches.Change change = watches.next();
         if (change.kind() == Kind.JOB) {
           job = change.object();
           deleted = change.deleted();
-        } else if (!change.deleted() && belongs(change.object(), job)) {
-          logs.follow(change.object(), watches::fail);
+        } else if (belongs(change.object(), job)) {
+          logs.follow(change.object(), change.deleted(), watches::fail);
           if (Json.text(change.object(), "status", "phase").equals("Succeeded")) {
             succeeded.add(Json.name(change.object()));
           } else {
@@ -156,8 +156,35 @@ final class JobLogs extends NamedAction {
       }
     }
     // The job's watch may have been ahead of the pods'.
-    podsOf(job, session.api().list(pods)).forEach(each -> logs.follow(each, _ -> {}));
+    podsOf(job, session.api().list(pods)).forEach(each -> logs.follow(each, false, _ -> {}));
     return job;
+  }
+
+  private boolean haveSucceeded(JsonNode job, Set<String> seen) {
+    Set<String> names = new HashSet<>(seen);
+    String only = pod.isEmpty() ? "" : fullName(job);
+    Jobs.succeededPods(job, task)
+        .filter(each -> only.isEmpty() || only.equals(each))
+        .forEach(names::add);
+    return names.size() >= expected(job);
+  }
+
+  /** A plugin or a webhook may have added it to the pods. */
+  private void requireContainer(Session session, JsonNode job, Location pods) {
+    Predicate<JsonNode> hasIt =
+        template ->
+            Stream.of("containers", "initContainers", "ephemeralContainers")
+                .flatMap(field -> Json.list(template, "spec", field).stream())
+                .anyMatch(each -> Json.text(each, "name").equals(container));
+    if (!container.isEmpty()
+        && Json.list(job, "spec", "tasks").stream()
+            .filter(each -> task.isEmpty() || task.equals(Json.text(each, "name")))
+            .noneMatch(each -> hasIt.test(each.path("template")))
+        && session.api().list(pods).stream().noneMatch(hasIt)) {
+      throw new Failure(
+          Exit.NOT_FOUND,
+          "no chosen task or pod of job %s has a container %s".formatted(name(), container));
+    }
   }
 
   private long expected(JsonNode job) {

@@ -1,7 +1,5 @@
 package io.merapi.cli.command;
 
-import static java.util.Objects.requireNonNull;
-
 import io.merapi.api.Quantities;
 import io.merapi.cli.client.Kind;
 import io.merapi.cli.document.Json;
@@ -10,31 +8,15 @@ import io.merapi.cli.terminal.Failure;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 @Command(description = "Create a job from flags, or the jobs in files.")
 class JobRun extends NamedAction {
   private static final String USUAL_RESOURCES = "cpu=1000m,memory=100Mi";
-  private static final List<String> NOT_FOR_FILES =
-      List.of(
-          "--name",
-          "--image",
-          "--command",
-          "--min",
-          "--replicas",
-          "--requests",
-          "--limits",
-          "--scheduler",
-          "--queue");
-
-  @Spec @Nullable CommandSpec spec;
 
   @Option(
       names = {"-f", "--filename"},
@@ -98,33 +80,46 @@ class JobRun extends NamedAction {
 
   @Override
   Exit run(Session session) {
-    if (files.isEmpty()) {
-      ObjectNode job = job(name());
-      create(session, job, namespace(session));
-      return Exit.DONE;
+    output.warnOfNoTable(session.terminal());
+    List<JsonNode> created = new ArrayList<>();
+    boolean several = false;
+    try {
+      if (files.isEmpty()) {
+        ObjectNode job = job(name());
+        created.add(create(session, job, namespace(session)));
+        return Exit.DONE;
+      }
+      warnOfUnused(
+          session.terminal(),
+          "with --filename",
+          "--name",
+          "--image",
+          "--command",
+          "--min",
+          "--replicas",
+          "--requests",
+          "--limits",
+          "--scheduler",
+          "--queue");
+      var manifests = new Manifests(kind, files, session.terminal());
+      several = manifests.size() > 1;
+      return manifests.forEach(
+          this, session, (job, where) -> created.add(create(session, job, where)));
+    } finally {
+      if (output.isData() && !created.isEmpty()) {
+        session
+            .terminal()
+            .print(several ? output.data(kind, created) : output.data(kind, created.getFirst()));
+      }
     }
-    var parsed = requireNonNull(spec).commandLine().getParseResult();
-    List<String> unused =
-        NOT_FOR_FILES.stream()
-            .filter(flag -> parsed.hasMatchedOption(flag) || (flag.equals("--name") && isNamed()))
-            .toList();
-    if (!unused.isEmpty()) {
-      session
-          .terminal()
-          .warn("with --filename, these have no effect: " + String.join(", ", unused));
-    }
-    return new Manifests(kind, files, session.terminal())
-        .forEach(this, session, (job, where) -> create(session, job, where));
   }
 
-  private void create(Session session, ObjectNode job, String where) {
+  private JsonNode create(Session session, ObjectNode job, String where) {
     JsonNode created = session.api().create(kind.in(where), job);
-    session
-        .terminal()
-        .print(
-            output.isData()
-                ? output.data(kind, created)
-                : "run job " + Json.name(created) + " successfully\n");
+    if (!output.isData()) {
+      session.terminal().println("run job " + Json.name(created) + " successfully");
+    }
+    return created;
   }
 
   private ObjectNode job(String jobName) {

@@ -19,6 +19,7 @@ class JobView extends NamedAction {
 
   @Override
   Exit run(Session session) {
+    output.warnOfNoTable(session.terminal());
     JsonNode job = fetch(session);
     if (output.isData()) {
       session.terminal().print(output.data(kind, job));

@@ -62,6 +62,10 @@ final class Manifests {
     }
   }
 
+  int size() {
+    return objects.size();
+  }
+
   /** Does something with each object and its namespace. One that fails does not stop the rest. */
   Exit forEach(NamespacedAction action, Session session, BiConsumer<ObjectNode, String> task) {
     String asked = action.namespace;

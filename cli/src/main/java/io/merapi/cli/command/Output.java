@@ -45,6 +45,12 @@ final class Output {
     return format != null && !isWide();
   }
 
+  void warnOfNoTable(Terminal terminal) {
+    if (isWide() || untitled) {
+      terminal.warn("-o wide and --no-headers have no effect, as this prints no table");
+    }
+  }
+
   void one(Terminal terminal, Kind kind, JsonNode object, Table<JsonNode> table) {
     terminal.print(isData() ? data(kind, object) : table.render(List.of(object), !untitled));
   }

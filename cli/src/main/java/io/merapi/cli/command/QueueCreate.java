@@ -28,9 +28,9 @@ final class QueueCreate extends QueueAction {
 
   @Override
   Exit run(Session session) {
-    String chosen = either(name, word);
+    String chosen = isGiven("--name") ? required(either(name, word), Kind.QUEUE) : "test";
     ObjectNode queue = withWeight(Kind.QUEUE.blank(), weight);
-    queue.putObject("metadata").put("name", chosen.isEmpty() ? "test" : chosen);
+    queue.putObject("metadata").put("name", chosen);
     JsonNode created = session.api().create(Kind.QUEUE.everywhere(), queue);
     // The server drops a new object's status.
     if (state == State.CLOSED) {

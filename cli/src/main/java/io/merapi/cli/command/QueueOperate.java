@@ -26,9 +26,7 @@ final class QueueOperate extends QueueAction {
     Location queue = location();
     switch (action) {
       case "open", "close" -> {
-        if (weight != 0) {
-          session.terminal().warn("--weight has no effect, as the action is not update");
-        }
+        warnOfUnused(session.terminal(), "unless the action is update", "--weight");
         command(session, action.equals("open") ? OPEN : CLOSE, session.api().get(queue));
       }
       case "update" -> {

@@ -11,6 +11,14 @@ final class Vjobs extends JobView {
   @Override
   Exit run(Session session) {
     if (isNamed()) {
+      warnOfUnused(
+          session.terminal(),
+          "with a name",
+          "--all-namespaces",
+          "--labels",
+          "--queue",
+          "--scheduler",
+          "--selector");
       return super.run(session);
     }
     listing.print(this, session, output);

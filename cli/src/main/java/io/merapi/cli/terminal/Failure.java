@@ -8,6 +8,7 @@ import java.nio.file.NoSuchFileException;
 /** Ends a command with one line and an exit code. */
 public final class Failure extends RuntimeException {
   private final Exit exit;
+  private boolean passing;
 
   public Failure(Exit exit, String message) {
     super(message);
@@ -17,6 +18,17 @@ public final class Failure extends RuntimeException {
   public Failure(Exit exit, String message, Throwable cause) {
     super(message + ": " + reason(cause), cause);
     this.exit = exit;
+  }
+
+  /** A fault of the server's own, which a later try may not meet. */
+  public static Failure passing(Exit exit, String message) {
+    var failure = new Failure(exit, message);
+    failure.passing = true;
+    return failure;
+  }
+
+  public boolean mayPass() {
+    return passing || exit == Exit.NO_CLUSTER;
   }
 
   public Exit exit() {

@@ -58,6 +58,7 @@ class EnvironmentTest {
     assertThat(config.server()).isEqualTo("https://[::1]:443");
     assertThat(config.namespace()).isEqualTo("own-namespace");
     assertThat(config.cluster().content("certificate-authority")).contains("own-ca.crt");
-    assertThat(Identity.of(config).headers().get("Authorization")).isEqualTo("Bearer own-token");
+    assertThat(Identity.of(config, with(Map.of())).headers().get("Authorization"))
+        .isEqualTo("Bearer own-token");
   }
 }

@@ -37,7 +37,14 @@ class VcctlTest {
   /** NS stands for the test's namespace. */
   private Result run(String line) {
     return Command.run(
-        Map.of("KUBECONFIG", cluster.sandbox().kubeconfig().toString()),
+        // Neither a plain locale nor options for other JVMs may matter.
+        Map.of(
+            "KUBECONFIG",
+            cluster.sandbox().kubeconfig().toString(),
+            "LC_ALL",
+            "C",
+            "JAVA_OPTS",
+            "-XX:+UseG1GC"),
         (Object[]) ("bin/" + line.replace("NS", cluster.namespace())).split(" "));
   }
 
