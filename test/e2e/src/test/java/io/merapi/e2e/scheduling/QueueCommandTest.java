@@ -97,7 +97,7 @@ class QueueCommandTest {
     String foreign =
         queues.command(
             "AbortJob",
-            new Command.Target("batch.volcano.sh/v1alpha1", "Job", "train", "any", null, null));
+            new Command.Target("training.example.com/v1", "Job", "train", "any", null, null));
     String root = queues.command(CLOSE_QUEUE, Queue.ROOT);
     String missing = queues.command(CLOSE_QUEUE, "missing");
     String unknown = queues.command("DrainQueue", Queue.DEFAULT);

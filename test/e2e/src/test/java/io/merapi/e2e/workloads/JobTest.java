@@ -17,6 +17,7 @@ import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.merapi.api.batch.Job;
 import io.merapi.api.batch.JobNames;
 import io.merapi.api.batch.JobStatus;
+import io.merapi.api.bus.Command;
 import io.merapi.e2e.fixture.Cluster;
 import io.merapi.e2e.fixture.Jobs;
 import io.merapi.e2e.fixture.OnSandbox;
@@ -184,6 +185,20 @@ class JobTest {
 
     eventually(() -> assertThat(cluster.client().resources(Job.class).list().getItems()).isEmpty());
     assertThat(job.creations()).hasSize(4).allSatisfy((_, count) -> assertThat(count).isOne());
+  }
+
+  @Test
+  void aCommandForAJobThatDoesNotExistIsDeletedWithTheReason(Cluster cluster) {
+    Command command = new Command();
+    command.getMetadata().setName("abort");
+    command.setAction("AbortJob");
+    command.setTarget(
+        new Command.Target("batch.volcano.sh/v1alpha1", "Job", "absent", "any", null, null));
+
+    cluster.create(command);
+
+    cluster.awaitEvent("abort", "CommandRefused", "there is no job absent");
+    assertThat(cluster.client().resource(command).get()).isNull();
   }
 
   @Test
