@@ -7,7 +7,7 @@ build: ## Build the programs into bin/, and the limiter
 	@scripts/native common/limiter
 
 images: ## Build the container images into target/images/
-	@scripts/images extender device-plugin-vgpu numa-agent topology-discovery
+	@scripts/images extender device-plugin-vgpu device-plugin-mig dra-driver numa-agent topology-discovery
 
 test: build ## Run every test, the end-to-end ones too
 	@scripts/test

@@ -24,6 +24,8 @@
     <module>common/kubelet</module>
     <module>common/gpu</module>
     <module>device-plugin-vgpu</module>
+    <module>device-plugin-mig</module>
+    <module>dra-driver</module>
     <module>topology-discovery</module>
     <module>numa-agent</module>
     <module>extender/engine</module>
@@ -137,6 +139,16 @@
       </dependency>
       <dependency>
         <groupId>io.merapi</groupId>
+        <artifactId>merapi-device-plugin-mig</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.merapi</groupId>
+        <artifactId>merapi-dra-driver</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.merapi</groupId>
         <artifactId>merapi-topology-discovery</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -235,6 +247,11 @@
         <groupId>com.google.re2j</groupId>
         <artifactId>re2j</artifactId>
         <version>1.9</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.cel</groupId>
+        <artifactId>cel</artifactId>
+        <version>0.15.0</version>
       </dependency>
       <dependency>
         <groupId>com.tngtech.archunit</groupId>

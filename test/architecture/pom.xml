@@ -27,6 +27,16 @@
     </dependency>
     <dependency>
       <groupId>io.merapi</groupId>
+      <artifactId>merapi-device-plugin-mig</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.merapi</groupId>
+      <artifactId>merapi-dra-driver</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.merapi</groupId>
       <artifactId>merapi-topology-discovery</artifactId>
       <scope>test</scope>
     </dependency>

@@ -26,6 +26,8 @@ class DependencyTest {
   private static final String NVML = "io.merapi.nvml..";
   private static final String KUBELET = "io.merapi.kubelet..";
   private static final String VGPU = "io.merapi.vgpu..";
+  private static final String MIG = "io.merapi.mig..";
+  private static final String DRA = "io.merapi.dra..";
   private static final String DISCOVERY = "io.merapi.discovery..";
   private static final String NUMA = "io.merapi.numa..";
   private static final String GPU = "io.merapi.gpu..";
@@ -45,6 +47,8 @@ class DependencyTest {
           Map.entry(KUBELET, List.of()),
           Map.entry(GPU, List.of(API, KUBE, NVML, KUBELET)),
           Map.entry(VGPU, List.of(API, KUBE, KUBELET, GPU)),
+          Map.entry(MIG, List.of(API, KUBE, KUBELET, GPU)),
+          Map.entry(DRA, List.of(API, KUBE, KUBELET, GPU)),
           Map.entry(DISCOVERY, List.of(API, KUBE, NVML, GPU)),
           Map.entry(NUMA, List.of(API, KUBE, KUBELET, "io.merapi.gpu.host")),
           Map.entry(ENGINE, List.of()),
