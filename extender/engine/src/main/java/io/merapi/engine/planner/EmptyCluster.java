@@ -170,7 +170,8 @@ public final class EmptyCluster {
         shape.spread(),
         Preferences.NONE,
         shape.cards(),
-        shape.numa());
+        shape.numa(),
+        shape.claims());
   }
 
   private static NumaReport idle(NumaReport report) {

@@ -3,11 +3,23 @@ package io.merapi.engine.spec;
 import java.util.List;
 
 /**
- * The shares of each container of a pod that asks for any, in the order of its {@link CardWish}.
+ * What a pod has of its node's devices.
+ *
+ * @param containers the shares of each that asks for any, in the order of its {@link CardWish}
+ * @param claims in the order of its {@link ClaimWish}, or empty if none has devices
  */
-public record Grant(List<List<CardShare>> containers) {
+public record Grant(List<List<CardShare>> containers, List<Allocation> claims) {
   public static final Grant NONE = new Grant(List.of());
 
+  public Grant(List<List<CardShare>> containers) {
+    this(containers, List.of());
+  }
+
+  public Grant with(List<Allocation> newClaims) {
+    return new Grant(containers, newClaims);
+  }
+
+  /** Whether it has no shares of cards. */
   public boolean isEmpty() {
     return containers.isEmpty();
   }

@@ -17,7 +17,7 @@ public record NodeSpec(
     Resources allocatable,
     Drawbacks drawbacks,
     Map<String, Long> images,
-    NodeCards cards) {
+    NodeCards cards, NodeDevices devices) {
   /** A mark that pods must tolerate. */
   public record Taint(String key, String value, String effect) {
     private static final Set<String> OUT_OF_SERVICE =
@@ -41,6 +41,11 @@ public record NodeSpec(
     public static final Drawbacks NONE = new Drawbacks(false, List.of());
   }
 
+  /** A node with no devices for claims. */
+  public NodeSpec(String name, Map<String, String> labels, List<Taint> taints, Resources allocatable, Drawbacks drawbacks, Map<String, Long> images, NodeCards cards) {
+    this(name, labels, taints, allocatable, drawbacks, images, cards, NodeDevices.NONE);
+  }
+
   /** A node with no drawbacks, images or shared GPUs. */
   public NodeSpec(
       String name, Map<String, String> labels, List<Taint> taints, Resources allocatable) {
@@ -48,6 +53,11 @@ public record NodeSpec(
   }
 
   public NodeSpec with(NodeCards newCards) {
-    return new NodeSpec(name, labels, taints, allocatable, drawbacks, images, newCards);
+    return new NodeSpec(name, labels, taints, allocatable, drawbacks, images, newCards, devices);
+  }
+
+  /** The supply is the most that claims of these devices could be charged. */
+  public NodeSpec with(NodeDevices newDevices, Resources supply) {
+    return new NodeSpec(name, labels, taints, allocatable.plus(supply), drawbacks, images, cards, newDevices);
   }
 }

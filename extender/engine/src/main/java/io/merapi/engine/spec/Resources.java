@@ -19,6 +19,12 @@ public record Resources(Map<String, Long> amounts) {
     amounts = Collections.unmodifiableSortedMap(new TreeMap<>(amounts));
   }
 
+  public Resources plus(Resources other) {
+    Map<String, Long> sum = new TreeMap<>(amounts);
+    other.amounts.forEach((name, amount) -> sum.merge(name, amount, Long::sum));
+    return new Resources(sum);
+  }
+
   /** Extended resources, such as {@code nvidia.com/gpu}, are those with a domain in their name. */
   public static boolean isExtended(String resource) {
     return resource.indexOf('/') >= 0;

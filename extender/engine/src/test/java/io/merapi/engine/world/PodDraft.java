@@ -1,5 +1,7 @@
 package io.merapi.engine.world;
 
+import io.merapi.engine.spec.ClaimWish;
+
 import io.merapi.engine.spec.CardRule;
 import io.merapi.engine.spec.CardWish;
 import io.merapi.engine.spec.Disruption;
@@ -211,7 +213,8 @@ public final class PodDraft {
             List.copyOf(spread),
             preferences,
             cards,
-            numa),
+            numa,
+            ClaimWish.NONE),
         node,
         node == null ? PodSpec.Phase.PENDING : PodSpec.Phase.RUNNING,
         false,

@@ -103,6 +103,7 @@ final class Amendments {
             ? shape.preferences()
             : shape.preferences().withPoints(new Points(answer.scores())),
         shape.cards(),
-        shape.numa());
+        shape.numa(),
+        shape.claims());
   }
 }

@@ -1,0 +1,9 @@
+package io.merapi.engine.spec;
+
+/**
+ * Which devices a request may have, by its class, selectors and tolerations. It is pure, and equal
+ * rules give equal answers.
+ */
+public interface DeviceRule {
+  boolean allows(DeviceSpec device);
+}
