@@ -1,8 +1,6 @@
 package io.merapi.api.vgpu;
 
 import java.util.Map;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
 
 /**
  * The format of {@link VgpuNames#FAULTS}: a line for each card that has failed, with its UUID, a
@@ -12,10 +10,7 @@ public final class CardFaults {
   private CardFaults() {}
 
   public static String format(Map<String, String> faults) {
-    return new TreeMap<>(faults)
-        .entrySet().stream()
-            .map(fault -> fault.getKey() + ": " + fault.getValue().replaceAll("\\s+", " "))
-            .collect(Collectors.joining("\n"));
+    return Fields.lines(faults);
   }
 
   /** A fault without the closing note in brackets, by which its daemon will know of a reset. */
@@ -26,13 +21,6 @@ public final class CardFaults {
 
   /** Faults by UUID. Lines of another form are skipped. */
   public static Map<String, String> parse(String text) {
-    Map<String, String> faults = new TreeMap<>();
-    for (String line : Fields.entries(text, "\n")) {
-      int colon = line.indexOf(':');
-      if (colon > 0) {
-        faults.put(line.substring(0, colon).strip(), line.substring(colon + 1).strip());
-      }
-    }
-    return faults;
+    return Fields.byFirstWord(text);
   }
 }

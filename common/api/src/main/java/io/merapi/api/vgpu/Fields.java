@@ -1,6 +1,9 @@
 package io.merapi.api.vgpu;
 
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Splits the lists in Volcano's annotations, with errors that name the part at fault. */
@@ -23,6 +26,26 @@ final class Fields {
           quote(entry) + " is not a UUID and " + (least - 1) + " more fields, with commas");
     }
     return fields;
+  }
+
+  /** A line for each entry, in order: its key, a colon, a space and its words. */
+  static String lines(Map<String, String> words) {
+    return new TreeMap<>(words)
+        .entrySet().stream()
+            .map(line -> line.getKey() + ": " + line.getValue().replaceAll("\\s+", " "))
+            .collect(Collectors.joining("\n"));
+  }
+
+  /** Reads {@link #lines}, and skips those of another form. */
+  static Map<String, String> byFirstWord(String text) {
+    Map<String, String> words = new TreeMap<>();
+    for (String line : Fields.entries(text, "\n")) {
+      int colon = line.indexOf(':');
+      if (colon > 0) {
+        words.put(line.substring(0, colon).strip(), line.substring(colon + 1).strip());
+      }
+    }
+    return words;
   }
 
   static int count(String field, String what) {

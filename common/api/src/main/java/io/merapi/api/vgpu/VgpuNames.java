@@ -14,6 +14,12 @@ public final class VgpuNames {
   /** On a node: why its daemon offers no card, in words. */
   public static final String PROBLEM = "merapi.io/gpu-problem";
 
+  /** On a node: its {@link MigLayouts}. */
+  public static final String MIG_LAYOUTS = "merapi.io/mig-layouts";
+
+  /** On a node: its {@link FailedCuts}. */
+  public static final String MIG_FAILURES = "merapi.io/mig-failures";
+
   /** On a pod, from its Binding: its {@link Grants}. */
   public static final String GRANTS = "volcano.sh/vgpu-ids-new";
 
