@@ -4,6 +4,8 @@ import static io.merapi.sandbox.cluster.ClusterObjects.GPU_NODE;
 import static io.merapi.sandbox.cluster.ClusterObjects.nodes;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.merapi.api.batch.Job;
 import io.merapi.api.batch.JobPhase;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.e2e.fixture.Cluster;
@@ -49,6 +51,20 @@ class JobBenchmark {
         "%d Jobs of %d pods ran after %.1f s, and plain gangs after %.1f s: a ratio of %.2f. Reads of queues, namespaces, priority classes and jobs: %d%n",
         GANGS, PODS, ofJobs, ofGangs, ofJobs / ofGangs, reads);
     assertThat(reads).as("reads, which must not follow the number of pods").isLessThan(PODS);
+    removeThePods(cluster);
+  }
+
+  /** So many take longer than the fixture would wait. */
+  private static void removeThePods(Cluster cluster) {
+    cluster.client().resources(Job.class).delete();
+    Cluster.await()
+        .atMost(Duration.ofMinutes(10))
+        .pollInterval(Duration.ofSeconds(10))
+        .ignoreException(KubernetesClientException.class)
+        .untilAsserted(() -> {
+          cluster.client().pods().withGracePeriod(0).delete();
+          assertThat(cluster.client().pods().list().getItems()).isEmpty();
+        });
   }
 
   private static double secondsToRun(Cluster cluster, Consumer<String> submit) {
