@@ -33,7 +33,7 @@ public record ClaimWish(List<Claim> claims) {
    * @param count or {@link #ALL}
    * @param capacity what it needs of each device, by fully qualified name
    * @param takes false for administrators' access, which ignores other claims and holds nothing
-   * @param charge for each device
+   * @param charge the least that its rule charges for a device
    */
   public record Ask(
       String name,

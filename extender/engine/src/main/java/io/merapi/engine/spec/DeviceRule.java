@@ -6,4 +6,7 @@ package io.merapi.engine.spec;
  */
 public interface DeviceRule {
   boolean allows(DeviceSpec device);
+
+  /** What a queue pays for the request's hold on this device. */
+  Resources chargeFor(DeviceSpec device);
 }

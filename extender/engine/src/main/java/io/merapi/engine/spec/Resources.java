@@ -38,7 +38,8 @@ public record Resources(Map<String, Long> amounts) {
     boolean isBytes =
         resource.equals("memory")
             || resource.equals("ephemeral-storage")
-            || resource.startsWith("hugepages-");
+            || resource.startsWith("hugepages-")
+        || resource.startsWith("memory.deviceclass/");
     int steps = isBytes && amount != 0 ? Long.numberOfTrailingZeros(amount) / 10 : 0;
     return (amount >> (10 * steps)) + BINARY_SUFFIXES.get(steps);
   }
