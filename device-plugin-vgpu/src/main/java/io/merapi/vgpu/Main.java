@@ -1,9 +1,12 @@
 package io.merapi.vgpu;
 
-import io.merapi.kube.Heap;
+import io.merapi.api.vgpu.GpuMode;
+import io.merapi.gpu.limiter.LimiterOptions;
+import io.merapi.gpu.node.GpuDaemon;
+import io.merapi.gpu.node.NodeOptions;
+import io.merapi.gpu.plugin.PluginOptions;
+import io.merapi.gpu.plugin.PluginRole;
 import io.merapi.kube.Program;
-import io.merapi.kube.StartupException;
-import java.io.UncheckedIOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -12,22 +15,26 @@ import picocli.CommandLine.Mixin;
     name = "device-plugin-vgpu",
     description = "Offers shares of a node's GPUs, and holds each container to its own.")
 public final class Main extends Program {
-  @Mixin private final Options options = new Options();
+  @Mixin private final NodeOptions options = new NodeOptions(GpuMode.VGPU);
+  @Mixin private final PluginOptions configMaps = new PluginOptions();
+  @Mixin private final LimiterOptions limiting = new LimiterOptions();
 
   public static void main(String[] arguments) {
     System.exit(new Main().commandLine().execute(arguments));
   }
 
-  /** It runs until a signal ends it, which may be at any time. */
   @Override
   public Integer call() {
-    options.validate();
-    Heap.keepSmall();
-    try {
-      new Daemon(options).run();
-    } catch (UncheckedIOException failure) {
-      throw new StartupException(String.valueOf(failure.getMessage()));
-    }
-    return 1;
+    configMaps.validate();
+    limiting.validate();
+    return GpuDaemon.run(
+        options,
+        "device-plugin-vgpu",
+        node ->
+            new PluginRole(
+                node,
+                configMaps,
+                new Shares(
+                    limiting.limiter(options), limiting.allowsOptOut(), node.events()::warning)));
   }
 }

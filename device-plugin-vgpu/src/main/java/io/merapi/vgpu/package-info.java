@@ -1,4 +1,4 @@
-/** The daemon that offers shares of a node's cards, and gives each container its own. */
+/** The daemon that offers shares of a node's cards, and holds each container to its own. */
 @NullMarked
 package io.merapi.vgpu;
 

@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.merapi.api.vgpu.CardLinks;
+import io.merapi.api.vgpu.GpuMode;
 import io.merapi.api.vgpu.Grants;
 import io.merapi.api.vgpu.Share;
 import io.merapi.api.vgpu.VgpuNames;
@@ -21,11 +22,13 @@ import io.merapi.gpu.host.WholeFiles;
 import io.merapi.gpu.inventory.CardUse;
 import io.merapi.gpu.inventory.Gpu;
 import io.merapi.gpu.inventory.Inventory;
+import io.merapi.gpu.limiter.Limiter;
+import io.merapi.gpu.node.NodeSurveyor;
+import io.merapi.gpu.node.Ownership;
+import io.merapi.gpu.plugin.offer.Survey;
+import io.merapi.gpu.plugin.offer.Surveyor;
+import io.merapi.gpu.plugin.settings.LiveSettings;
 import io.merapi.kubelet.PodResources;
-import io.merapi.vgpu.offer.Cluster;
-import io.merapi.vgpu.offer.Survey;
-import io.merapi.vgpu.offer.Surveyor;
-import io.merapi.vgpu.settings.LiveSettings;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
@@ -59,6 +62,7 @@ public final class FakeNode implements Gpus {
   public String nodeConfig;
   private String released;
   private Surveyor surveyor;
+  boolean nvidiaSlices;
 
   public FakeNode(Path folder) {
     this.folder = folder;
@@ -102,27 +106,25 @@ public final class FakeNode implements Gpus {
 
   /** Forgets all that is not in files. */
   public void restart() {
-    Cluster cluster =
-        new Cluster(
-            NAME,
-            () -> Optional.of(node),
-            () -> List.copyOf(pods.values()),
-            () -> configMap("device-config.yaml", deviceConfig),
-            () -> configMap("config.json", nodeConfig));
+
     PodResources noKubelet = new PodResources(folder);
     noKubelet.close();
     surveyor =
         new Surveyor(
-            cluster,
-            this,
-            new LiveSettings(folder.resolve("settings.json"), NAME),
-            new ToolkitSpecs(List.of(folder.resolve("cdi")))::find,
-            noKubelet,
-            Map.of());
+            new NodeSurveyor(
+                this,
+                new ToolkitSpecs(List.of(folder.resolve("cdi")))::find,
+                new Ownership(GpuMode.VGPU, folder.resolve("cdi"), noKubelet, () -> nvidiaSlices)),
+            new LiveSettings(folder.resolve("settings.json"), NAME, false),
+            () -> configMap("device-config.yaml", deviceConfig),
+            () -> configMap("config.json", nodeConfig));
   }
 
   public synchronized Survey survey() {
-    return surveyor.survey(node);
+    List<Pod> live =
+        pods.values().stream().filter(pod -> pod.getStatus().getPhase() == null).toList();
+    return surveyor.survey(
+        node, live, Map.of(), new Shares(Limiter.none(), false, (_, _, _) -> {})::terms);
   }
 
   /**

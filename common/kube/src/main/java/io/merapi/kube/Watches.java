@@ -2,6 +2,7 @@ package io.merapi.kube;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.Informable;
 import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
@@ -81,6 +82,18 @@ public final class Watches implements AutoCloseable {
   public <T extends HasMetadata> Watch<T> named(Class<T> type, String name) {
     return watch(
         HasMetadata.getFullResourceName(type) + " " + name, client.resources(type).withName(name));
+  }
+
+  /**
+   * The ResourceSlices of one node, of every driver.
+   *
+   * @param trim drops from each slice, before anyone sees it, what is not worth its memory
+   */
+  public Watch<ResourceSlice> slicesOn(String node, Consumer<ResourceSlice> trim) {
+    return watch(
+        "resourceslices on " + node,
+        client.resources(ResourceSlice.class).withField("spec.nodeName", node),
+        new Watch<>(trim));
   }
 
   /**

@@ -87,14 +87,21 @@ public final class CdiGuard {
 
   /** Why the runtime is taken to ignore CDI, if so. */
   public Optional<String> problem(String runtime, Instant now) {
-    if (runtime.matches("containerd://v?1\\.[0-6]\\..*")) {
-      return Optional.of(
-          "the container runtime %s has no CDI: it takes containerd 1.7 or later"
-              .formatted(runtime));
+    if (lastFailure.isAfter(now.minus(MEMORY))) {
+      return tooOld(runtime)
+          .or(() ->
+              Optional.of(
+                  "the container runtime has ignored a container's CDI devices: set enable_cdi = true in containerd's configuration"));
     }
-    return lastFailure.isAfter(now.minus(MEMORY))
+    return tooOld(runtime);
+  }
+
+  /** Why the runtime cannot have CDI at all, if so. */
+  public static Optional<String> tooOld(String runtime) {
+    return runtime.matches("containerd://v?1\\.[0-6]\\..*")
         ? Optional.of(
-            "the container runtime has ignored a container's CDI devices: set enable_cdi = true in containerd's configuration")
+            "the container runtime %s has no CDI: it takes containerd 1.7 or later"
+                .formatted(runtime))
         : Optional.empty();
   }
 }

@@ -19,7 +19,10 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Finds the cards that NVIDIA's own device plugin hands out, as whole cards or time slices. */
+/**
+ * Finds the cards that NVIDIA's own device plugin hands out, as whole cards, time slices or MIG
+ * instances.
+ */
 public final class NvidiaPlugin {
   private static final String DEPLOY_LABEL = "nvidia.com/gpu.deploy.device-plugin";
 
@@ -46,11 +49,11 @@ public final class NvidiaPlugin {
     Map<String, Quantity> capacity =
         node.getStatus() == null ? Map.of() : Absent.asEmpty(node.getStatus().getCapacity());
     capacity.forEach((resource, amount) -> {
-      if (isWholeCards(resource) && Quantities.amount(resource, amount) > 0) {
+      if (isItsResource(resource) && Quantities.amount(resource, amount) > 0) {
         counted.put(resource, Quantities.amount(resource, amount));
       }
     });
-    if (counted.isEmpty() && pods.stream().noneMatch(NvidiaPlugin::asksForWholeCards)) {
+    if (counted.isEmpty() && pods.stream().noneMatch(NvidiaPlugin::asksForItsResources)) {
       return Map.of();
     }
     Map<String, Set<String>> devices = new TreeMap<>();
@@ -62,24 +65,32 @@ public final class NvidiaPlugin {
     } catch (IOException _) {
       return all(cards, reason(counted.keySet().stream().findFirst().orElse("nvidia.com/gpu")));
     }
-    devices.keySet().removeIf(resource -> !isWholeCards(resource));
+    devices.keySet().removeIf(resource -> !isItsResource(resource));
     return claims(counted, devices, cards);
   }
 
   static Map<String, String> claims(
       Map<String, Long> counted, Map<String, Set<String>> devices, List<Gpu> cards) {
+    // The kubelet does not say which card an instance is of, and that plugin would offer ours too.
+    List<Gpu> inMigMode = cards.stream().filter(Gpu::mig).toList();
+    Map<String, String> claims = new TreeMap<>();
     for (Map.Entry<String, Long> resource : counted.entrySet()) {
       if (devices.getOrDefault(resource.getKey(), Set.of()).size() < resource.getValue()) {
-        return all(cards, reason(resource.getKey()));
+        if (!isInstances(resource.getKey())) {
+          return all(cards, reason(resource.getKey()));
+        }
+        claims.putAll(all(inMigMode, reason(resource.getKey())));
       }
     }
-    Map<String, String> claims = new TreeMap<>();
+
     for (Map.Entry<String, Set<String>> resource : devices.entrySet()) {
       for (String id : resource.getValue()) {
         String card = id.replaceFirst("::.*", ""); // A time slice is UUID::NUMBER.
         if (card.startsWith("GPU-")) {
           claims.put(card, reason(resource.getKey()));
-        } else if (!card.startsWith("MIG-")) {
+        } else if (card.startsWith("MIG-") || isInstances(resource.getKey())) {
+          claims.putAll(all(inMigMode, reason(resource.getKey())));
+        } else {
           return all(cards, reason(resource.getKey()));
         }
       }
@@ -97,7 +108,7 @@ public final class NvidiaPlugin {
         + ", and a card can have only one plugin";
   }
 
-  private static boolean asksForWholeCards(Pod pod) {
+  private static boolean asksForItsResources(Pod pod) {
     return Stream.concat(
             pod.getSpec().getContainers().stream(),
             Absent.asEmpty(pod.getSpec().getInitContainers()).stream())
@@ -105,12 +116,18 @@ public final class NvidiaPlugin {
         .filter(Objects::nonNull)
         .flatMap(resources -> Absent.asEmpty(resources.getLimits()).entrySet().stream())
         .anyMatch(limit ->
-            isWholeCards(limit.getKey())
+            isItsResource(limit.getKey())
                 && Quantities.amount(limit.getKey(), limit.getValue()) > 0);
   }
 
   /** Not the whole domain: NVIDIA's network plugins use it too. */
-  private static boolean isWholeCards(String resource) {
-    return resource.equals("nvidia.com/gpu") || resource.equals("nvidia.com/gpu.shared");
+  private static boolean isItsResource(String resource) {
+    return resource.equals("nvidia.com/gpu")
+        || resource.equals("nvidia.com/gpu.shared")
+        || isInstances(resource);
+  }
+
+  private static boolean isInstances(String resource) {
+    return resource.startsWith("nvidia.com/mig-");
   }
 }

@@ -35,6 +35,18 @@ public record Grant(Pod pod, VgpuRequest request, List<Share> shares) {
       String node,
       VgpuResources names,
       Map<String, Integer> memoryOfCards) {
+    Grant grant = of(pod, container, node, names);
+    grant.shares.forEach(share -> grant.check(share, memoryOfCards.get(share.card())));
+    return grant;
+  }
+
+  /**
+   * The grant of one container, if it names as many cards as were asked for. Its amounts are yet to
+   * be checked.
+   *
+   * @throws IllegalArgumentException with words for the pod's owner
+   */
+  public static Grant of(Pod pod, String container, String node, VgpuResources names) {
     VgpuRequest.problem(pod, names)
         .ifPresent(problem -> {
           throw new IllegalArgumentException(problem);
@@ -51,7 +63,6 @@ public record Grant(Pod pod, VgpuRequest request, List<Share> shares) {
         cards == grant.request.cards(),
         "it asks for %d of the cards, but its grant names %d"
             .formatted(grant.request.cards(), cards));
-    grant.shares.forEach(share -> grant.check(share, memoryOfCards.get(share.card())));
     return grant;
   }
 
@@ -64,6 +75,9 @@ public record Grant(Pod pod, VgpuRequest request, List<Share> shares) {
       throw new IllegalArgumentException(
           "its grant names card " + share.card() + ", which this node does not have");
     }
+    require(
+        share.cut() == null,
+        "its grant is for a MIG instance, and this node shares its cards in software");
     long most = Math.min(request.memoryOn(cardMemory), cardMemory);
     require(
         share.memory() > 0 && share.memory() <= most,

@@ -52,6 +52,14 @@ public final class WholeFiles {
     }
   }
 
+  public static void rename(Path file, Path to) {
+    try {
+      Files.move(file, to, StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException failure) {
+      throw new UncheckedIOException("cannot rename " + file + ": " + failure, failure);
+    }
+  }
+
   public static void delete(Path file) {
     try {
       Files.deleteIfExists(file);

@@ -1,5 +1,0 @@
-/** From the kubelet's anonymous devices to the right grant in the right container. */
-@NullMarked
-package io.merapi.vgpu.container;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** What the node offers: finding out, and telling the cluster and the kubelet. */
-@NullMarked
-package io.merapi.vgpu.offer;
-
-import org.jspecify.annotations.NullMarked;
