@@ -7,6 +7,8 @@ import static io.merapi.engine.world.QueueDraft.queue;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.merapi.engine.protocol.Decision;
+import io.merapi.engine.spec.CardLayout;
+import io.merapi.engine.spec.CardRule;
 import io.merapi.engine.spec.CardWish.Ask;
 import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.PodSpec;
@@ -14,6 +16,7 @@ import io.merapi.engine.spec.Policy;
 import io.merapi.engine.world.CardBruteForce;
 import io.merapi.engine.world.CardDraft;
 import io.merapi.engine.world.GangDraft;
+import io.merapi.engine.world.Layouts;
 import io.merapi.engine.world.PodDraft;
 import io.merapi.engine.world.PolicyDraft;
 import io.merapi.engine.world.Store;
@@ -21,11 +24,13 @@ import io.merapi.engine.world.World;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
@@ -35,19 +40,39 @@ class CardSimulationTest {
   private static final int STEPS = 25;
   private static final List<String> QUEUES = List.of("default", "limited");
   private static final long LIMIT = 24;
+  private static final CardLayout FREELY_CUT = Layouts.sevenths(2, List.of());
+  private static final List<CardLayout> LAYOUTS =
+      List.of(
+          FREELY_CUT,
+          FREELY_CUT,
+          Layouts.quarters(3),
+          Layouts.sevenths(
+              2,
+              List.of(
+                  Map.of("1g.2gb", 7),
+                  Map.of("2g.4gb", 3, "1g.2gb", 1),
+                  Map.of("3g.8gb", 1, "2g.4gb", 1, "1g.2gb", 2),
+                  Map.of("4g.8gb", 1, "3g.8gb", 1))));
 
   private final Map<String, List<Long>> sizes = new TreeMap<>();
+  private final Map<String, List<CardLayout>> layouts = new TreeMap<>();
   private Random random;
   private World world;
 
-  static IntStream seeds() {
-    return IntStream.rangeClosed(1, Integer.getInteger("cardSeeds", 70));
+  static Stream<Arguments> seeds() {
+    return Stream.concat(
+        seeds(Integer.getInteger("cardSeeds", 70), false),
+        seeds(Integer.getInteger("migSeeds", 50), true));
+  }
+
+  private static Stream<Arguments> seeds(int count, boolean withMig) {
+    return IntStream.rangeClosed(1, count).mapToObj(seed -> Arguments.of(seed, withMig));
   }
 
   @ParameterizedTest
   @MethodSource("seeds")
-  void noGangThatCouldStartWaits(int seed) {
-    begin(seed, PolicyDraft.withoutEviction().reservations(0));
+  void noGangThatCouldStartWaits(int seed, boolean withMig) {
+    begin(seed, withMig, PolicyDraft.withoutEviction().reservations(0));
     for (int step = 0; step < STEPS; step++) {
       disturb(step);
       world.settle();
@@ -68,8 +93,8 @@ class CardSimulationTest {
 
   @ParameterizedTest
   @MethodSource("seeds")
-  void everyEvictionHasAWinner(int seed) {
-    begin(seed, PolicyDraft.shipped());
+  void everyEvictionHasAWinner(int seed, boolean withMig) {
+    begin(seed, withMig, PolicyDraft.shipped());
     for (int step = 0; step < STEPS; step++) {
       List<String> holders =
           world.store().groupReports.values().stream()
@@ -116,7 +141,7 @@ class CardSimulationTest {
     return Store.groupOf(world.store().pods.get(placement.pod().uid()));
   }
 
-  private void begin(int seed, PolicyDraft policy) {
+  private void begin(int seed, boolean withMig, PolicyDraft policy) {
     random = new Random(new SplittableRandom(seed).nextLong());
     world = new World(random);
     world.configure(random.nextBoolean() ? policy : policy.with(Policy.Feature.SPREAD_CARDS));
@@ -125,6 +150,11 @@ class CardSimulationTest {
       sizes.put(
           "node" + node,
           random.longs(random.nextInt(1, 5), 2, 5).map(quads -> 4 * quads).boxed().toList());
+      if (withMig && (layouts.isEmpty() || random.nextBoolean())) {
+        layouts.put(
+            "node" + node,
+            Stream.generate(() -> pick(LAYOUTS)).limit(random.nextInt(1, 4)).toList());
+      }
       describe("node" + node);
     }
   }
@@ -150,8 +180,14 @@ class CardSimulationTest {
 
   private void describe(String name) {
     CardDraft node = node(name);
-    sizes.get(name).forEach(size -> node.card("model", size, 4));
-    node.islands(random.ints(sizes.get(name).size(), 0, 2).toArray());
+    if (layouts.containsKey(name)) {
+      layouts.get(name).forEach(node::mig);
+      // Whatever runs there, as a daemon's view and the engine's can differ.
+      node.blocked(0, pick(List.of(0, 0, 0b1, 0b1100, 0b10)));
+    } else {
+      sizes.get(name).forEach(size -> node.card("model", size, 4));
+      node.islands(random.ints(sizes.get(name).size(), 0, 2).toArray());
+    }
     world.put(random.nextInt(4) == 0 ? node.withdrawn(0, "Xid 79") : node);
   }
 
@@ -166,7 +202,10 @@ class CardSimulationTest {
               percentage,
               pick(List.of(0, 0, 0, 20, 50, 100))));
     }
-    return pod;
+    Set<String> none = Set.of();
+    return layouts.isEmpty() || random.nextInt(4) > 0
+        ? pod
+        : pod.onCards(new CardRule(none, none, none, none, pick(List.of(CardRule.Mode.values()))));
   }
 
   private long heldBy(String queue) {

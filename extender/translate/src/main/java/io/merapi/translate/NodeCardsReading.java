@@ -5,6 +5,7 @@ import io.merapi.api.Metadata;
 import io.merapi.api.vgpu.Card;
 import io.merapi.api.vgpu.CardFaults;
 import io.merapi.api.vgpu.CardLinks;
+import io.merapi.api.vgpu.GpuMode;
 import io.merapi.api.vgpu.VgpuNames;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.spec.CardSpec;
@@ -40,14 +41,16 @@ final class NodeCardsReading {
           names.memory(),
           names.cores());
     }
-    if (cards.stream().anyMatch(NodeCardsReading::isMig)) {
-      ignored.accept("its cards in MIG mode are not used, as MIG is not supported");
-      problem = problem.or(() -> Optional.of("MIG mode is not supported"));
+    MigReading mig = MigReading.of(node, cards, ignored);
+    String label = Metadata.labels(node).get(GpuMode.LABEL);
+    if (!cards.stream().filter(Card::healthy).allMatch(card -> goesWith(card, label))) {
+      problem = Optional.of(cut("its %s is %s".formatted(GpuMode.LABEL, label)));
     }
+    problem = problem.or(mig::problem);
     Map<String, String> faults =
         CardFaults.parse(Metadata.annotation(node, VgpuNames.FAULTS).orElse(""));
     return new NodeCards(
-        cards.stream().map(card -> describe(card, faults.get(card.uuid()))).toList(),
+        cards.stream().map(card -> describe(card, faults.get(card.uuid()), label, mig)).toList(),
         linksOf(node, cards.size(), ignored),
         problem.orElse(null),
         names.memory(),
@@ -55,14 +58,17 @@ final class NodeCardsReading {
   }
 
   /** A fault that is left over from another daemon must not get a healthy card's pods evicted. */
-  private static CardSpec describe(Card card, @Nullable String fault) {
+  private static CardSpec describe(
+      Card card, @Nullable String fault, @Nullable String label, MigReading mig) {
     return new CardSpec(
         card.uuid(),
         card.type(),
         card.shares(),
         card.memory(),
-        card.healthy() && !isMig(card),
-        fault == null || card.healthy() ? null : cut(CardFaults.wordsOf(fault)));
+        card.healthy() && goesWith(card, label) && mig.isUsable(card),
+        fault == null || card.healthy() ? null : cut(CardFaults.wordsOf(fault)),
+        mig.layoutOf(card),
+        mig.blockedOn(card));
   }
 
   private static List<List<Integer>> linksOf(Node node, int cards, Consumer<String> ignored) {
@@ -76,8 +82,9 @@ final class NodeCardsReading {
     }
   }
 
-  private static boolean isMig(Card card) {
-    return card.mode().equals(Card.MIG_MODE);
+  /** A node that has been given to another daemon keeps its register until that one acts. */
+  private static boolean goesWith(Card card, @Nullable String label) {
+    return label == null || label.equals(MigReading.isMig(card) ? GpuMode.MIG : GpuMode.VGPU);
   }
 
   private static String cut(String text) {

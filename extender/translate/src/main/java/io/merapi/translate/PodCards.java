@@ -8,11 +8,13 @@ import io.merapi.api.vgpu.VgpuRequest;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.spec.CardRule;
 import io.merapi.engine.spec.CardShare;
+import io.merapi.engine.spec.CardSpec;
 import io.merapi.engine.spec.CardWish;
 import io.merapi.engine.spec.Grant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -36,6 +38,9 @@ final class PodCards {
   private enum GroupPolicy {
     SPREAD
   }
+
+  private static final Map<String, CardRule.Mode> MODES =
+      Map.of(Card.SHARED_MODE, CardRule.Mode.SOFTWARE, Card.MIG_MODE, CardRule.Mode.MIG);
 
   private static final int MOST_CONTAINERS = 64;
 
@@ -97,9 +102,8 @@ final class PodCards {
               .formatted(VgpuNames.GRANTS, garbled.getMessage()));
       return Reading.NONE;
     }
-    long cores = grant.shares().stream().mapToLong(CardShare::cores).sum();
     return new Reading(
-        CardWish.NONE, grant, totals(grant.shares().size(), grant.memory(), cores), null);
+        CardWish.NONE, grant, totals(grant.shares().size(), grant.memory(), grant.cores()), null);
   }
 
   private Reading readWish(Pod pod, List<VgpuRequest> requests, Consumer<String> ignored) {
@@ -108,16 +112,22 @@ final class PodCards {
             requests.stream().map(PodCards::askOf).toList(),
             ruleOf(pod),
             new Marks(pod, ignored).choice(VgpuNames.GROUP_POLICY, GroupPolicy.class).isPresent(),
-            names.memory());
-    long smallest =
-        wish.dependsOnTheCard() ? sizes.smallestFor(NodeRules.selectionOf(pod), wish.rule()) : 0;
+            names.memory(),
+            names.cores());
+    Set<CardSpec> kinds =
+        wish.dependsOnTheCard() || sizes.hasMig()
+            ? sizes.kindsFor(NodeRules.selectionOf(pod), wish.rule())
+            : Set.of();
     long cards = 0;
     long memory = 0;
     long cores = 0;
     for (CardWish.Ask ask : wish.asks()) {
       cards += ask.cards();
-      memory += ask.cards() * ask.memoryOn(smallest);
-      cores += (long) ask.cards() * ask.cores();
+      List<CardShare> offers =
+          kinds.stream().map(card -> card.amountsFor(ask)).filter(Objects::nonNull).toList();
+      memory +=
+          ask.cards() * offers.stream().mapToLong(CardShare::memory).min().orElse(ask.memoryOn(0));
+      cores += ask.cards() * offers.stream().mapToLong(CardShare::cores).min().orElse(ask.cores());
     }
     return new Reading(wish, Grant.NONE, totals(cards, memory, cores), null);
   }
@@ -154,10 +164,10 @@ final class PodCards {
 
   private static Optional<String> obstacleOfMode(Pod pod) {
     return Metadata.annotation(pod, VgpuNames.MODE)
-        .filter(mode -> !mode.strip().equals(Card.SHARED_MODE))
+        .filter(mode -> !MODES.containsKey(mode.strip()))
         .map(mode ->
-            "its %s is %s, and only %s is supported"
-                .formatted(VgpuNames.MODE, Marks.quote(mode), Card.SHARED_MODE));
+            "its %s is %s, and only %s and %s are supported"
+                .formatted(VgpuNames.MODE, Marks.quote(mode), Card.SHARED_MODE, Card.MIG_MODE));
   }
 
   private static Optional<String> obstacleOfModels(Pod pod) {
@@ -183,7 +193,10 @@ final class PodCards {
         listOf(pod, VgpuNames.USE_UUIDS, UnaryOperator.identity()),
         listOf(pod, VgpuNames.AVOID_UUIDS, UnaryOperator.identity()),
         listOf(pod, VgpuNames.USE_MODELS, upperCase),
-        listOf(pod, VgpuNames.AVOID_MODELS, upperCase));
+        listOf(pod, VgpuNames.AVOID_MODELS, upperCase),
+        Metadata.annotation(pod, VgpuNames.MODE)
+            .map(mode -> MODES.get(mode.strip()))
+            .orElse(CardRule.Mode.EITHER));
   }
 
   private static Set<String> listOf(Pod pod, String annotation, UnaryOperator<String> spelling) {

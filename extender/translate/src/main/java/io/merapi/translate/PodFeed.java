@@ -86,7 +86,7 @@ final class PodFeed {
 
   private void describe(Pod pod) {
     PodSpec spec = pods.describe(pod);
-    if (spec.shape().cards().dependsOnTheCard()) {
+    if (!spec.shape().cards().isEmpty()) {
       sizedByTheirCards.put(spec.ref().uid(), pod);
     }
     events.accept(new Event.PutPod(spec));

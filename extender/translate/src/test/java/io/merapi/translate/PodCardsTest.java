@@ -107,13 +107,13 @@ class PodCardsTest {
   }
 
   @Test
-  void migModeIsAnObstacleAndAnUnknownGroupPolicyIsReported() {
+  void anUnknownModeIsAnObstacleAndAnUnknownGroupPolicyIsReported() {
     assertThat(
-            new World(Manifests.annotated(asking("number: 1"), VgpuNames.MODE, "mig"))
+            new World(Manifests.annotated(asking("number: 1"), VgpuNames.MODE, "mps"))
                 .lastPod()
                 .membership()
                 .obstacle())
-        .contains("only hami-core is supported");
+        .contains("only hami-core and mig are supported");
     assertThat(
             new World(Manifests.annotated(asking("number: 1"), VgpuNames.GROUP_POLICY, "pack"))
                 .messages())

@@ -16,12 +16,12 @@ public enum FitRule {
   AMOUNTS,
   /** Room that is kept for other gangs stays free. */
   NOT_KEPT,
-  /** Shared GPUs have the shares, memory and cores. */
+  /** Shared GPUs have the shares, memory, cores and slices. */
   CARDS,
-  /** The node's total holds with the memory that the cards come to. */
+  /** The node's totals hold with what the cards come to. */
   CARD_MEMORY,
   NODE_GROUP_LIMIT,
-  /** The queue's limits hold with the memory that the cards come to, which is known only here. */
+  /** The queue's limits hold with what the cards come to, which is known only here. */
   QUEUE_LIMIT,
   HOST_PORTS,
   ANTI_AFFINITY,

@@ -11,6 +11,7 @@ import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Objects;
@@ -23,6 +24,7 @@ public final class Nodes {
   private final Set<Node> present = new LinkedHashSet<>();
   private final Set<Node> outOfService = new LinkedHashSet<>();
   private final Set<Node> withSickCards = new LinkedHashSet<>();
+  private final Set<Node> withMigCards = new HashSet<>();
   private final Set<Node> withTopologyPolicy = new LinkedHashSet<>();
   private final Kubelets kubelets = new Kubelets();
   private final BitSet takenSlots = new BitSet();
@@ -42,9 +44,15 @@ public final class Nodes {
     return Collections.unmodifiableSet(outOfService);
   }
 
-  /** The nodes with a card that takes no pod, or that say why they offer none. */
+  /**
+   * The nodes with a card that takes no pod or has blocked slices, or that say why they offer none.
+   */
   public Collection<Node> withSickCards() {
     return Collections.unmodifiableSet(withSickCards);
+  }
+
+  boolean haveMigCards() {
+    return !withMigCards.isEmpty();
   }
 
   /** The nodes whose kubelets align their pods with NUMA nodes. */
@@ -101,21 +109,13 @@ public final class Nodes {
     allocatable.add(node.allocatable(), -1);
     allocatable.add(size, 1);
     node.describe(spec, size);
-    if (spec == null) {
-      present.remove(node);
-    } else {
-      present.add(node);
-    }
-    if (spec != null && spec.taints().stream().anyMatch(NodeSpec.Taint::meansOutOfService)) {
-      outOfService.add(node);
-    } else {
-      outOfService.remove(node);
-    }
-    if (!node.cards().spec().areAllOffered()) {
-      withSickCards.add(node);
-    } else {
-      withSickCards.remove(node);
-    }
+    file(node, present, spec != null);
+    file(
+        node,
+        outOfService,
+        spec != null && spec.taints().stream().anyMatch(NodeSpec.Taint::meansOutOfService));
+    file(node, withSickCards, !node.cards().spec().areAllOffered());
+    file(node, withMigCards, node.cards().spec().hasMig());
     classes.noteChange(node);
     version++;
   }
@@ -124,15 +124,19 @@ public final class Nodes {
   boolean describeNuma(Node node, @Nullable NumaReport report, boolean heeded) {
     NumaLayout before = node.numa().layout();
     node.numa().describe(report, heeded, kubelets);
-    if (node.numa().hasPolicy()) {
-      withTopologyPolicy.add(node);
-    } else {
-      withTopologyPolicy.remove(node);
-    }
+    file(node, withTopologyPolicy, node.numa().hasPolicy());
     classes.noteChange(node);
     boolean hasChanged = !Objects.equals(before, node.numa().layout());
     version += hasChanged ? 1 : 0;
     return hasChanged;
+  }
+
+  private static void file(Node node, Set<Node> set, boolean belongs) {
+    if (belongs) {
+      set.add(node);
+    } else {
+      set.remove(node);
+    }
   }
 
   void forgetIfUnused(Node node) {

@@ -55,7 +55,7 @@ public final class Pod {
     return grant;
   }
 
-  /** What it takes of its node: its request, and more if its cards are larger than the smallest. */
+  /** What it takes of its node: its request, and more if its cards come to more than the least. */
   public Amounts held() {
     return held;
   }

@@ -3,7 +3,7 @@ package io.merapi.engine.cluster;
 import io.merapi.engine.device.CardOrder;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.ResourceIndex;
-import io.merapi.engine.spec.CardWish;
+import io.merapi.engine.spec.CardShare;
 import io.merapi.engine.spec.Grant;
 import io.merapi.engine.spec.NodeSpec;
 import io.merapi.engine.spec.ShapeSpec;
@@ -20,6 +20,7 @@ public final class Shape {
   private final ShapeSpec spec;
   private final Amounts request;
   private final int cardMemory;
+  private final int cardCores;
   private final Nodes nodes;
   private final List<Census> affinity;
   private final List<Census> antiAffinity;
@@ -38,6 +39,8 @@ public final class Shape {
     this.request = resources.amountsOf(spec.request());
     this.cardMemory =
         spec.cards().isEmpty() ? -1 : resources.positionOf(spec.cards().memoryResource());
+    this.cardCores =
+        spec.cards().isEmpty() ? -1 : resources.positionOf(spec.cards().coresResource());
     this.nodes = nodes;
     affinity = spec.affinity().stream().map(term -> censuses.acquire(term, null)).toList();
     antiAffinity = spec.antiAffinity().stream().map(term -> censuses.acquire(term, null)).toList();
@@ -56,9 +59,11 @@ public final class Shape {
     return request;
   }
 
-  /** The request, raised to the memory of these cards. */
+  /** The request, raised to the memory and cores of these cards. */
   public Amounts requestWith(Grant grant) {
-    return cardMemory < 0 ? request : request.raisedTo(cardMemory, grant.memory());
+    return cardMemory < 0
+        ? request
+        : request.raisedTo(cardMemory, grant.memory()).raisedTo(cardCores, grant.cores());
   }
 
   /** The counts that can let this shape in as they rise, so that the order of placing matters. */
@@ -113,9 +118,11 @@ public final class Shape {
     return fitsSomeEmptyNode;
   }
 
-  /** Whether some of the cards that it may use would give it more memory than it requests. */
+  /**
+   * Whether some of the cards that it may use would give it more memory or cores than it requests.
+   */
   public boolean mayTakeMore() {
-    if (!spec.cards().dependsOnTheCard()) {
+    if (!dependsOnTheCard()) {
       return false;
     }
     measure();
@@ -126,19 +133,18 @@ public final class Shape {
     if (sizedVersion != nodes.version()) {
       sizedVersion = nodes.version();
       fitsSomeEmptyNode = nodes.all().stream().anyMatch(this::fitsEmpty);
-      mayTakeMore =
-          spec.cards().dependsOnTheCard() && nodes.all().stream().anyMatch(this::hasLargerCards);
+      mayTakeMore = dependsOnTheCard() && nodes.all().stream().anyMatch(this::hasLargerCards);
     }
   }
 
+  private boolean dependsOnTheCard() {
+    return !spec.cards().isEmpty() && (nodes.haveMigCards() || spec.cards().dependsOnTheCard());
+  }
+
   private boolean hasLargerCards(Node node) {
-    CardWish wish = spec.cards();
     return mayUse(node)
-        && node.cards().spec().cards().stream()
-            .filter(wish.rule()::allows)
-            .anyMatch(card ->
-                wish.asks().stream().mapToLong(ask -> ask.cards() * ask.memoryOn(card)).sum()
-                    > request.get(cardMemory));
+        && (node.cards().mostFor(spec.cards(), CardShare::memory) > request.get(cardMemory)
+            || node.cards().mostFor(spec.cards(), CardShare::cores) > request.get(cardCores));
   }
 
   /** Returns how many pods now have this shape. */

@@ -28,8 +28,8 @@ public record Spot(Pod pod, Node node, Grant grant) {
   }
 
   /**
-   * With the best cards that a node has for a pod that fits it, or the smallest if a percentage of
-   * the best would pass a limit.
+   * With the best cards that a node has for a pod that fits it, or the smallest if what the best
+   * come to would pass a limit.
    */
   public static Spot on(Node node, Pod pod, CardOrder order) {
     if (pod.cardWish().isEmpty()) {

@@ -8,9 +8,12 @@ import io.merapi.engine.spec.NodeCards;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
 
@@ -107,11 +110,26 @@ final class Assignments {
   }
 
   private void give(int turn, List<Integer> cards) {
-    CardWish.Ask ask = asks.get(turns.get(turn));
-    shares.set(turns.get(turn), cards.stream().sorted().map(card -> shareOf(card, ask)).toList());
-    cards.forEach(card -> loads[card] = loads[card].plus(shareOf(card, ask), 1));
-    serve(turn + 1);
-    cards.forEach(card -> loads[card] = loads[card].plus(shareOf(card, ask), -1));
+    take(turn, cards.stream().sorted().toList(), new ArrayList<>());
+  }
+
+  /** Goes through the places that the rest of these cards have for the container. */
+  private void take(int turn, List<Integer> cards, List<CardShare> taken) {
+    if (taken.size() == cards.size()) {
+      shares.set(turns.get(turn), List.copyOf(taken));
+      serve(turn + 1);
+      return;
+    }
+    int card = cards.get(taken.size());
+    Load before = loads[card];
+    List<CardShare> ways = before.sharesFor(asks.get(turns.get(turn)), node.cards().get(card));
+    for (int way = 0; way < ways.size() && (way == 0 || goesOn()); way++) {
+      taken.add(ways.get(way));
+      loads[card] = before.plus(ways.get(way), 1);
+      take(turn, cards, taken);
+      loads[card] = before;
+      taken.removeLast();
+    }
   }
 
   private boolean goesOn() {
@@ -122,24 +140,34 @@ final class Assignments {
     Comparator<Integer> fullestFirst =
         Comparator.comparingLong(card -> node.cards().get(card).memory() - loads[card].memory());
     return switch (order) {
-      case PACK -> fullestFirst;
+      case PACK -> node.hasMig() ? leastLossFirst(ask).thenComparing(fullestFirst) : fullestFirst;
       case SPREAD ->
           Comparator.<Integer>comparingInt(card -> loads[card].sharers())
               .thenComparing(fullestFirst.reversed());
       case SMALLEST ->
-          Comparator.<Integer>comparingLong(card -> node.cards().get(card).memory())
+          Comparator.<Integer>comparingLong(card -> amountsOn(card, ask).memory())
+              .thenComparingInt(card -> amountsOn(card, ask).cores())
               .thenComparing(fullestFirst);
       case ROOMIEST -> Comparator.comparingInt(card -> -roomOn(card, ask));
     };
+  }
+
+  private Comparator<Integer> leastLossFirst(CardWish.Ask ask) {
+    Map<Integer, Double> losses = new HashMap<>();
+    return Comparator.comparing(card -> losses.computeIfAbsent(card, _ -> lossOn(card, ask)));
+  }
+
+  private double lossOn(int position, CardWish.Ask ask) {
+    CardSpec card = node.cards().get(position);
+    return card.isMig() ? new MigCard(card, loads[position]).lossBy(ask) : 0;
   }
 
   private int roomOn(int card, CardWish.Ask ask) {
     return loads[card].roomFor(ask, node.cards().get(card));
   }
 
-  private CardShare shareOf(int position, CardWish.Ask ask) {
-    CardSpec card = node.cards().get(position);
-    return new CardShare(card.uuid(), ask.memoryOn(card), ask.cores());
+  private CardShare amountsOn(int card, CardWish.Ask ask) {
+    return Objects.requireNonNull(node.cards().get(card).amountsFor(ask));
   }
 
   private Cards.State twinOf(int position) {

@@ -1,5 +1,6 @@
 package io.merapi.engine.device;
 
+import io.merapi.engine.spec.CardRule;
 import io.merapi.engine.spec.CardSpec;
 import io.merapi.engine.spec.CardWish;
 import io.merapi.engine.spec.NodeCards;
@@ -33,6 +34,10 @@ final class CardObjections {
     if (node.cards().size() < ask.cards()) {
       return few;
     }
+    CardRule.Mode mode = wish.rule().mode();
+    if (node.cards().stream().filter(mode::allows).count() < ask.cards()) {
+      return few + (mode == CardRule.Mode.MIG ? " in MIG mode" : " outside MIG mode");
+    }
     if (allowed.size() < ask.cards()) {
       return few + " of the models or UUIDs that it allows";
     }
@@ -42,6 +47,14 @@ final class CardObjections {
     if (usable.size() < ask.cards()) {
       return few + " that its gang's other members leave alone";
     }
+    List<MigObjections.Refusal> refusals =
+        usable.stream()
+            .map(position -> new MigObjections.Refusal(node.cards().get(position), loads[position]))
+            .filter(each -> each.card().isMig() && each.load().roomFor(ask, each.card()) == 0)
+            .toList();
+    if (!refusals.isEmpty()) {
+      return few + " " + MigObjections.describe(refusals, ask);
+    }
     List<Integer> roomy =
         usable.stream()
             .filter(position -> {
@@ -50,24 +63,20 @@ final class CardObjections {
             })
             .toList();
     if (roomy.size() < ask.cards()) {
-      return "%s with %s free".formatted(few, memoryOf(ask, wish));
+      return "%s with %s free".formatted(few, wish.describeMemoryOf(ask));
     }
     if (roomy.stream()
             .filter(card -> loads[card].sharers() < node.cards().get(card).shares())
             .count()
         < ask.cards()) {
-      return "%s with both %s and a share free".formatted(few, memoryOf(ask, wish));
+      return "%s with both %s and a share free".formatted(few, wish.describeMemoryOf(ask));
     }
     return ask.cores() == CardWish.ALL_CORES
         ? few + " that it can have alone, as it asks for all the cores"
         : "%s with both %s and %s cores free"
             .formatted(
-                few, memoryOf(ask, wish), ask.cores() == 0 ? "any" : ask.cores() + "% of the");
-  }
-
-  private static String memoryOf(CardWish.Ask ask, CardWish wish) {
-    return ask.percentage() > 0
-        ? ask.percentage() + "% of the memory"
-        : ask.memory() + " " + wish.memoryResource();
+                few,
+                wish.describeMemoryOf(ask),
+                ask.cores() == 0 ? "any" : ask.cores() + "% of the");
   }
 }

@@ -2,7 +2,10 @@ package io.merapi.engine.device;
 
 /** Which of the cards that would do comes first. */
 public enum CardOrder {
-  /** The one with the least memory left, which keeps others whole for large requests. */
+  /**
+   * The one with the least memory left, which keeps others whole for large requests. In MIG mode,
+   * it is first the one where the largest profiles stay possible.
+   */
   PACK,
   /** The one with the fewest sharers. */
   SPREAD,
@@ -11,6 +14,6 @@ public enum CardOrder {
    * can, where each takes several cards.
    */
   ROOMIEST,
-  /** The one of which a percentage comes to least, whatever its links. */
+  /** The one on which a percentage or a MIG profile comes to least, whatever its links. */
   SMALLEST
 }

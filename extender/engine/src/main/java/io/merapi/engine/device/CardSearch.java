@@ -41,7 +41,8 @@ public final class CardSearch {
     int room = Integer.MAX_VALUE;
     for (CardWish.Ask ask : wish.asks()) {
       room = Math.min(room, roomFor(ask));
-      if (wish.asks().size() > 1) {
+      // Under geometries, a large instance need not take the place of a small one.
+      if (wish.asks().size() > 1 && !node.hasMig()) {
         room = Math.min(room, roomBesideLargerOnes(ask));
       }
     }
@@ -69,7 +70,8 @@ public final class CardSearch {
       for (CardShare share : grant.containers().get(container)) {
         int position = positionOf(share.card());
         if (position < 0
-            || share.memory() != wish.asks().get(container).memoryOn(node.cards().get(position))) {
+            || !suits(share, wish.asks().get(container), node.cards().get(position))
+            || !after[position].hasPlaceFor(share, node.cards().get(position))) {
           return false;
         }
         after[position] = after[position].plus(share, 1);
@@ -111,6 +113,12 @@ public final class CardSearch {
   /** Why the pod does not fit, as words that can follow "3 nodes with". */
   public String objection() {
     return CardObjections.describe(node, wish, usable, loads);
+  }
+
+  private static boolean suits(CardShare share, CardWish.Ask ask, CardSpec card) {
+    return card.isMig()
+        ? new MigCard(card, Load.NONE).suits(share, ask)
+        : share.memory() == ask.memoryOn(card);
   }
 
   /** Weighing links is dear, and never decides whether a pod fits. */

@@ -1,5 +1,7 @@
 package io.merapi.engine.device;
 
+import io.merapi.engine.spec.CardLayout;
+import io.merapi.engine.spec.CardShare;
 import io.merapi.engine.spec.CardSpec;
 import io.merapi.engine.spec.CardWish;
 import io.merapi.engine.spec.Grant;
@@ -9,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -16,9 +19,23 @@ import org.jspecify.annotations.Nullable;
 /** One node's shared GPUs, and what is on them. */
 public final class Cards {
   /** Equal for cards that only their UUIDs and links tell apart. */
-  public record State(String model, int shares, long memory, boolean healthy, Load load) {
+  public record State(
+      String model,
+      int shares,
+      long memory,
+      boolean healthy,
+      @Nullable CardLayout layout,
+      int blocked,
+      Load load) {
     static State of(CardSpec card, Load load) {
-      return new State(card.model(), card.shares(), card.memory(), card.healthy(), load);
+      return new State(
+          card.model(),
+          card.shares(),
+          card.memory(),
+          card.healthy(),
+          card.layout(),
+          card.blocked(),
+          load);
     }
   }
 
@@ -80,8 +97,13 @@ public final class Cards {
   /** Whether the cards of a grant that is counted here are well, and not over-committed. */
   public boolean bear(Grant grant) {
     return grant.shares().stream()
-        .map(share -> find(share.card()))
-        .allMatch(card -> card != null && card.healthy() && used.of(card).isWithin(card));
+        .allMatch(share -> {
+          CardSpec card = find(share.card());
+          return card != null
+              && card.healthy()
+              && used.of(card).isWithin(card)
+              && used.of(card).plus(share, -1).hasPlaceFor(share, card);
+        });
   }
 
   /** Whether a grant that is not counted here would hold, in whichever order the sharers came. */
@@ -89,14 +111,28 @@ public final class Cards {
     return search(wish, Set.of()).carries(grant);
   }
 
+  /** The most that any of these cards would give a pod of one amount, over all its containers. */
+  public long mostFor(CardWish wish, ToLongFunction<CardShare> amount) {
+    long total = 0;
+    for (CardWish.Ask ask : wish.asks()) {
+      long most = 0;
+      for (CardSpec card : spec.cards()) {
+        CardShare share = wish.rule().allows(card) ? card.amountsFor(ask) : null;
+        most = share == null ? most : Math.max(most, amount.applyAsLong(share));
+      }
+      total += ask.cards() * most;
+    }
+    return total;
+  }
+
   /** How much of a resource the healthy cards have free. No limit, if cards do not count it. */
   public long freeOnHealthyCards(String resource) {
     Stream<CardSpec> healthy = spec.cards().stream().filter(CardSpec::healthy);
     if (resource.equals(spec.memoryResource())) {
-      return healthy.mapToLong(card -> Math.max(0, card.memory() - used.of(card).memory())).sum();
+      return healthy.mapToLong(card -> freeOf(card, card.memory(), used.of(card).memory())).sum();
     }
     return resource.equals(spec.coresResource())
-        ? healthy.mapToLong(card -> Math.max(0, CardWish.ALL_CORES - used.of(card).cores())).sum()
+        ? healthy.mapToLong(card -> freeOf(card, CardWish.ALL_CORES, used.of(card).cores())).sum()
         : Long.MAX_VALUE;
   }
 
@@ -132,6 +168,16 @@ public final class Cards {
         })
         .average()
         .orElse(0);
+  }
+
+  /** What blocked slices stand for is not free. */
+  private long freeOf(CardSpec card, long total, long held) {
+    CardLayout layout = card.layout();
+    long unblocked =
+        layout == null || card.blocked() == 0
+            ? total
+            : total * new MigCard(card, used.of(card)).freeSlices() / layout.slices();
+    return Math.clamp(total - held, 0, unblocked);
   }
 
   private @Nullable CardSpec find(String uuid) {

@@ -134,7 +134,7 @@ final class Shortage {
             largest < needed ? ", and none is large enough" : "");
   }
 
-  private static String describe(FitRule broken, Pod pod, Node node) {
+  private String describe(FitRule broken, Pod pod, Node node) {
     return switch (broken) {
       case NODE_GROUP ->
           Objects.requireNonNull(Objects.requireNonNull(pod.tenant()).objection(node));
@@ -147,7 +147,8 @@ final class Shortage {
       case CARDS -> node.searchCardsFor(pod).objection();
       case CARD_MEMORY ->
           "too little %s in all for what its cards come to"
-              .formatted(pod.cardWish().memoryResource());
+              .formatted(
+                  resources.nameOf(resources.shortOf(FitRule.amountsOn(node, pod), node::free)));
       case NOT_KEPT -> "room that is reserved";
       case NODE_RULE ->
           Objects.requireNonNull(

@@ -9,11 +9,32 @@ import java.util.Set;
  * @param models parts of names, in upper case, one of which the card's model must have
  */
 public record CardRule(
-    Set<String> uuids, Set<String> avoidedUuids, Set<String> models, Set<String> avoidedModels) {
+    Set<String> uuids,
+    Set<String> avoidedUuids,
+    Set<String> models,
+    Set<String> avoidedModels,
+    Mode mode) {
   public static final CardRule ANY_CARD = new CardRule(Set.of(), Set.of(), Set.of(), Set.of());
 
+  /** How a card must be shared. */
+  public enum Mode {
+    EITHER,
+    SOFTWARE,
+    MIG;
+
+    public boolean allows(CardSpec card) {
+      return this == EITHER || card.isMig() == (this == MIG);
+    }
+  }
+
+  public CardRule(
+      Set<String> uuids, Set<String> avoidedUuids, Set<String> models, Set<String> avoidedModels) {
+    this(uuids, avoidedUuids, models, avoidedModels, Mode.EITHER);
+  }
+
   public boolean allows(CardSpec card) {
-    return (uuids.isEmpty() || uuids.contains(card.uuid()))
+    return mode.allows(card)
+        && (uuids.isEmpty() || uuids.contains(card.uuid()))
         && !avoidedUuids.contains(card.uuid())
         && (models.isEmpty() || isAmong(card, models))
         && (avoidedModels.isEmpty() || !isAmong(card, avoidedModels));

@@ -3,14 +3,16 @@ package io.merapi.engine.spec;
 import java.util.List;
 
 /**
- * What a pod asks of a node's shared GPUs. Its shape's request has the totals, with the memory that
- * it would take of the smallest cards. What larger ones add is charged when it is placed.
+ * What a pod asks of a node's shared GPUs. Its shape's request has the totals, with the least
+ * memory and cores that it would take of any cards. What others add is charged when it is placed.
  *
  * @param apart whether it keeps off the cards of its gang's other members
  * @param memoryResource the name under which the cards' memory is counted
+ * @param coresResource the same for their cores
  */
-public record CardWish(List<Ask> asks, CardRule rule, boolean apart, String memoryResource) {
-  public static final CardWish NONE = new CardWish(List.of(), CardRule.ANY_CARD, false, "");
+public record CardWish(
+    List<Ask> asks, CardRule rule, boolean apart, String memoryResource, String coresResource) {
+  public static final CardWish NONE = new CardWish(List.of(), CardRule.ANY_CARD, false, "", "");
 
   /** All of a card's cores. Who asks for them has the card alone. */
   public static final int ALL_CORES = 100;
@@ -42,9 +44,15 @@ public record CardWish(List<Ask> asks, CardRule rule, boolean apart, String memo
     return asks.isEmpty();
   }
 
-  /** Whether the memory that it takes depends on which cards it gets. */
+  /** Whether what it takes depends on the card even where cards are shared in software. */
   public boolean dependsOnTheCard() {
     return !isEmpty() && asks.stream().anyMatch(ask -> ask.percentage() > 0);
+  }
+
+  public String describeMemoryOf(Ask ask) {
+    return ask.percentage() > 0
+        ? ask.percentage() + "% of the memory"
+        : ask.memory() + " " + memoryResource;
   }
 
   public boolean takesSeveralCards() {

@@ -2,9 +2,9 @@ package io.merapi.engine.spec;
 
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a pod's ResourceClaims ask for. Its shape's request has what they are sure to be charged,
@@ -21,7 +21,10 @@ public record ClaimWish(List<Claim> claims) {
    *     pod's alone
    */
   public record Claim(
-      String name, @Nullable String sharedAs, List<Request> requests, List<Constraint> constraints) {}
+      String name,
+      @Nullable String sharedAs,
+      List<Request> requests,
+      List<Constraint> constraints) {}
 
   /** It gets the first of its alternatives that can be had. */
   public record Request(List<Ask> alternatives) {}

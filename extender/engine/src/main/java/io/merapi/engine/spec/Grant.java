@@ -1,6 +1,7 @@
 package io.merapi.engine.spec;
 
 import java.util.List;
+import java.util.function.ToLongFunction;
 
 /**
  * What a pod has of its node's devices.
@@ -29,6 +30,20 @@ public record Grant(List<List<CardShare>> containers, List<Allocation> claims) {
   }
 
   public long memory() {
-    return shares().stream().mapToLong(CardShare::memory).sum();
+    return sum(CardShare::memory);
+  }
+
+  public long cores() {
+    return sum(CardShare::cores);
+  }
+
+  private long sum(ToLongFunction<CardShare> amount) {
+    long sum = 0;
+    for (List<CardShare> container : containers) {
+      for (CardShare share : container) {
+        sum += amount.applyAsLong(share);
+      }
+    }
+    return sum;
   }
 }

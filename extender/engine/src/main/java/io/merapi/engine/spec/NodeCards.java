@@ -28,6 +28,16 @@ public record NodeCards(
   }
 
   public boolean areAllOffered() {
-    return problem == null && cards.stream().allMatch(CardSpec::healthy);
+    return problem == null
+        && cards.stream().allMatch(card -> card.healthy() && card.blocked() == 0);
+  }
+
+  public boolean hasMig() {
+    for (CardSpec card : cards) {
+      if (card.isMig()) {
+        return true;
+      }
+    }
+    return false;
   }
 }

@@ -17,7 +17,8 @@ public record NodeSpec(
     Resources allocatable,
     Drawbacks drawbacks,
     Map<String, Long> images,
-    NodeCards cards, NodeDevices devices) {
+    NodeCards cards,
+    NodeDevices devices) {
   /** A mark that pods must tolerate. */
   public record Taint(String key, String value, String effect) {
     private static final Set<String> OUT_OF_SERVICE =
@@ -42,7 +43,14 @@ public record NodeSpec(
   }
 
   /** A node with no devices for claims. */
-  public NodeSpec(String name, Map<String, String> labels, List<Taint> taints, Resources allocatable, Drawbacks drawbacks, Map<String, Long> images, NodeCards cards) {
+  public NodeSpec(
+      String name,
+      Map<String, String> labels,
+      List<Taint> taints,
+      Resources allocatable,
+      Drawbacks drawbacks,
+      Map<String, Long> images,
+      NodeCards cards) {
     this(name, labels, taints, allocatable, drawbacks, images, cards, NodeDevices.NONE);
   }
 
@@ -58,6 +66,7 @@ public record NodeSpec(
 
   /** The supply is the most that claims of these devices could be charged. */
   public NodeSpec with(NodeDevices newDevices, Resources supply) {
-    return new NodeSpec(name, labels, taints, allocatable.plus(supply), drawbacks, images, cards, newDevices);
+    return new NodeSpec(
+        name, labels, taints, allocatable.plus(supply), drawbacks, images, cards, newDevices);
   }
 }

@@ -39,7 +39,7 @@ public record Resources(Map<String, Long> amounts) {
         resource.equals("memory")
             || resource.equals("ephemeral-storage")
             || resource.startsWith("hugepages-")
-        || resource.startsWith("memory.deviceclass/");
+            || resource.startsWith("memory.deviceclass/");
     int steps = isBytes && amount != 0 ? Long.numberOfTrailingZeros(amount) / 10 : 0;
     return (amount >> (10 * steps)) + BINARY_SUFFIXES.get(steps);
   }

@@ -12,8 +12,11 @@ public record ShapeSpec(
     List<SpreadRule> spread,
     Preferences preferences,
     CardWish cards,
-    NumaWish numa, ClaimWish claims) {
-  /** A shape with no preferences, which asks for no shared GPU, no claim and nothing to be aligned. */
+    NumaWish numa,
+    ClaimWish claims) {
+  /**
+   * A shape with no preferences, which asks for no shared GPU, no claim and nothing to be aligned.
+   */
   public ShapeSpec(
       Resources request,
       NodeRule nodeRule,
@@ -30,7 +33,8 @@ public record ShapeSpec(
         spread,
         Preferences.NONE,
         CardWish.NONE,
-        NumaWish.NONE, ClaimWish.NONE);
+        NumaWish.NONE,
+        ClaimWish.NONE);
   }
 
   /** A shape that asks for amounts and nothing more. */
@@ -40,21 +44,57 @@ public record ShapeSpec(
 
   public ShapeSpec preferring(Preferences newPreferences) {
     return new ShapeSpec(
-        request, nodeRule, hostPorts, affinity, antiAffinity, spread, newPreferences, cards, numa, claims);
+        request,
+        nodeRule,
+        hostPorts,
+        affinity,
+        antiAffinity,
+        spread,
+        newPreferences,
+        cards,
+        numa,
+        claims);
   }
 
   public ShapeSpec asking(CardWish newCards) {
     return new ShapeSpec(
-        request, nodeRule, hostPorts, affinity, antiAffinity, spread, preferences, newCards, numa, claims);
+        request,
+        nodeRule,
+        hostPorts,
+        affinity,
+        antiAffinity,
+        spread,
+        preferences,
+        newCards,
+        numa,
+        claims);
   }
 
   public ShapeSpec aligning(NumaWish newNuma) {
     return new ShapeSpec(
-        request, nodeRule, hostPorts, affinity, antiAffinity, spread, preferences, cards, newNuma, claims);
+        request,
+        nodeRule,
+        hostPorts,
+        affinity,
+        antiAffinity,
+        spread,
+        preferences,
+        cards,
+        newNuma,
+        claims);
   }
 
   public ShapeSpec claiming(ClaimWish newClaims) {
     return new ShapeSpec(
-        request, nodeRule, hostPorts, affinity, antiAffinity, spread, preferences, cards, numa, newClaims);
+        request,
+        nodeRule,
+        hostPorts,
+        affinity,
+        antiAffinity,
+        spread,
+        preferences,
+        cards,
+        numa,
+        newClaims);
   }
 }

@@ -7,8 +7,12 @@ import io.merapi.engine.spec.NodeSpec;
 import io.merapi.engine.spec.PodSpec;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
 
 /** Tries every way to put some waiting pods on the cards of a store's nodes. */
 public final class CardBruteForce {
@@ -16,6 +20,7 @@ public final class CardBruteForce {
   private final List<PodSpec> pods;
   private final Map<CardSpec, List<CardShare>> carried = new HashMap<>();
   private final Map<NodeSpec, Long> sharesLeft = new HashMap<>();
+  private final Set<Map<CardShare, Long>> visited = new HashSet<>();
   private long memoryLeft;
 
   private CardBruteForce(Store store, List<PodSpec> pods, long memoryLimit) {
@@ -42,7 +47,12 @@ public final class CardBruteForce {
   }
 
   private boolean place(int pod) {
-    return pod == pods.size() || nodes.stream().anyMatch(node -> give(pod, node, 0, 0, 0));
+    Map<CardShare, Long> state =
+        carried.values().stream()
+            .flatMap(List::stream)
+            .collect(Collectors.groupingBy(share -> share, Collectors.counting()));
+    return pod == pods.size()
+        || (visited.add(state) && nodes.stream().anyMatch(node -> give(pod, node, 0, 0, 0)));
   }
 
   private boolean give(int pod, NodeSpec node, int container, int given, int from) {
@@ -57,25 +67,32 @@ public final class CardBruteForce {
     List<CardSpec> cards = node.cards().cards();
     for (int position = from; position < cards.size(); position++) {
       CardSpec card = cards.get(position);
-      CardShare share = CardRules.shareOf(ask, card);
-      List<CardShare> shares = carried.get(card);
-      shares.add(share);
-      memoryLeft -= share.memory();
-      boolean fits =
-          sharesLeft.merge(node, -1L, Long::sum) >= 0
-              && memoryLeft >= 0
-              && card.healthy()
-              && CardRules.carries(card, shares)
-              && !starves(shares)
-              && give(pod, node, container, given + 1, position + 1);
-      sharesLeft.merge(node, 1L, Long::sum);
-      memoryLeft += share.memory();
-      shares.removeLast();
-      if (fits) {
-        return true;
+      if (card.healthy() && pods.get(pod).shape().cards().rule().allows(card)) {
+        int next = position + 1;
+        for (CardShare share : CardRules.sharesOf(ask, card)) {
+          if (holds(node, card, share, () -> give(pod, node, container, given + 1, next))) {
+            return true;
+          }
+        }
       }
     }
     return false;
+  }
+
+  private boolean holds(NodeSpec node, CardSpec card, CardShare share, BooleanSupplier rest) {
+    List<CardShare> shares = carried.get(card);
+    shares.add(share);
+    memoryLeft -= share.memory();
+    boolean fits =
+        sharesLeft.merge(node, -1L, Long::sum) >= 0
+            && memoryLeft >= 0
+            && CardRules.carries(card, shares)
+            && !starves(shares)
+            && rest.getAsBoolean();
+    sharesLeft.merge(node, 1L, Long::sum);
+    memoryLeft += share.memory();
+    shares.removeLast();
+    return fits;
   }
 
   /**

@@ -1,5 +1,7 @@
 package io.merapi.engine.world;
 
+import io.merapi.engine.spec.CardLayout;
+import io.merapi.engine.spec.CardProfile;
 import io.merapi.engine.spec.CardSpec;
 import io.merapi.engine.spec.CardWish;
 import io.merapi.engine.spec.NodeCards;
@@ -43,6 +45,23 @@ public final class CardDraft {
     return this;
   }
 
+  /** Adds a card in MIG mode, with the memory of so many of its smallest profile's slices. */
+  public CardDraft mig(CardLayout layout) {
+    CardProfile smallest = layout.profiles().getFirst();
+    return mig(layout, layout.slices() * smallest.memory() / smallest.size());
+  }
+
+  public CardDraft mig(CardLayout layout, long memory) {
+    cards.add(new CardSpec(name + "/" + cards.size(), "MIG", 7, memory, true, null, layout, 0));
+    return this;
+  }
+
+  /** Takes a bit for each slice. */
+  public CardDraft blocked(int position, int slices) {
+    CardSpec card = cards.get(position);
+    return change(position, card.healthy(), card.fault(), slices);
+  }
+
   /** Cards with equal numbers here are well linked. */
   public CardDraft islands(int... island) {
     links =
@@ -53,10 +72,22 @@ public final class CardDraft {
   }
 
   public CardDraft withdrawn(int position, @Nullable String fault) {
+    return change(position, false, fault, cards.get(position).blocked());
+  }
+
+  private CardDraft change(int position, boolean healthy, @Nullable String fault, int blocked) {
     CardSpec card = cards.get(position);
     cards.set(
         position,
-        new CardSpec(card.uuid(), card.model(), card.shares(), card.memory(), false, fault));
+        new CardSpec(
+            card.uuid(),
+            card.model(),
+            card.shares(),
+            card.memory(),
+            healthy,
+            fault,
+            card.layout(),
+            blocked));
     return this;
   }
 

@@ -1,9 +1,8 @@
 package io.merapi.engine.world;
 
-import io.merapi.engine.spec.ClaimWish;
-
 import io.merapi.engine.spec.CardRule;
 import io.merapi.engine.spec.CardWish;
+import io.merapi.engine.spec.ClaimWish;
 import io.merapi.engine.spec.Disruption;
 import io.merapi.engine.spec.Grant;
 import io.merapi.engine.spec.GroupRef;
@@ -107,17 +106,17 @@ public final class PodDraft {
   /** Adds a container. */
   public PodDraft sharing(CardWish.Ask ask) {
     List<CardWish.Ask> asks = Stream.concat(cards.asks().stream(), Stream.of(ask)).toList();
-    cards = new CardWish(asks, cards.rule(), cards.apart(), CardDraft.MEMORY);
+    cards = new CardWish(asks, cards.rule(), cards.apart(), CardDraft.MEMORY, CardDraft.CORES);
     return this;
   }
 
   public PodDraft onCards(CardRule rule) {
-    cards = new CardWish(cards.asks(), rule, cards.apart(), CardDraft.MEMORY);
+    cards = new CardWish(cards.asks(), rule, cards.apart(), CardDraft.MEMORY, CardDraft.CORES);
     return this;
   }
 
   public PodDraft onACardApart() {
-    cards = new CardWish(cards.asks(), cards.rule(), true, CardDraft.MEMORY);
+    cards = new CardWish(cards.asks(), cards.rule(), true, CardDraft.MEMORY, CardDraft.CORES);
     return this;
   }
 

@@ -85,13 +85,14 @@ public final class Store {
         Grant.NONE);
   }
 
-  /** A bound pod with its cards, whose memory is then what it requests. */
+  /** A bound pod with its cards, whose memory and cores are then what it requests. */
   public static PodSpec granted(PodSpec pod, Grant grant) {
     if (grant.isEmpty()) {
       return pod;
     }
     Map<String, Long> request = new HashMap<>(pod.shape().request().amounts());
     request.put(CardDraft.MEMORY, grant.memory());
+    request.put(CardDraft.CORES, grant.cores());
     return new PodSpec(
         pod.ref(),
         pod.labels(),

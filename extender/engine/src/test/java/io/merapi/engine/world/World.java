@@ -26,6 +26,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -128,11 +129,21 @@ public final class World {
 
   /** The UUIDs of each bound member's cards, in the order of the members' names. */
   public List<String> cardsOf(String group) {
+    return sharesOf(group).map(CardShare::card).toList();
+  }
+
+  /** Their MIG instances, each as "CARD PROFILE@START". */
+  public List<String> cutsOf(String group) {
+    return sharesOf(group)
+        .map(
+            share -> "%s %s@%d".formatted(share.card(), share.cut().profile(), share.cut().start()))
+        .toList();
+  }
+
+  private Stream<CardShare> sharesOf(String group) {
     return store.membersOf(group).stream()
         .filter(PodSpec::holdsRoom)
-        .flatMap(pod -> pod.grant().shares().stream())
-        .map(CardShare::card)
-        .toList();
+        .flatMap(pod -> pod.grant().shares().stream());
   }
 
   /** Adds the nodes NAME-0, NAME-1 and so on. */
