@@ -3,6 +3,7 @@ package io.merapi.kubelet;
 import io.grpc.BindableService;
 import io.grpc.ManagedChannel;
 import io.grpc.Server;
+import io.grpc.ServerTransportFilter;
 import io.grpc.StatusRuntimeException;
 import io.grpc.netty.NettyChannelBuilder;
 import io.grpc.netty.NettyServerBuilder;
@@ -34,6 +35,11 @@ public final class UnixSockets {
 
   /** Replaces whatever lies at the path. Each call has its own virtual thread. */
   public static Server serve(Path socket, BindableService service) throws IOException {
+    return serve(socket, service, new ServerTransportFilter() {});
+  }
+
+  static Server serve(Path socket, BindableService service, ServerTransportFilter connections)
+      throws IOException {
     Files.deleteIfExists(socket);
     return NettyServerBuilder.forAddress(UnixDomainSocketAddress.of(socket))
         .channelType(NioServerDomainSocketChannel.class)
@@ -41,6 +47,7 @@ public final class UnixSockets {
         .workerEventLoopGroup(LOOP)
         .withChildOption(ChannelOption.SO_KEEPALIVE, null) // Unix sockets have none.
         .executor(CALLS)
+        .addTransportFilter(connections)
         .addService(service)
         .build()
         .start();
