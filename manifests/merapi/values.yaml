@@ -49,6 +49,8 @@ kubeScheduler:
   # Resources that pods ask for but no node advertises.
   ignoredResources:
     - volcano.sh/vgpu-memory-percentage
+  # Give it the cluster's gates for DRA, such as DRAPartitionableDevices: true.
+  featureGates: {}
   resources:
     requests:
       cpu: 500m
@@ -84,7 +86,9 @@ admission:
   conf: |
     resourceGroups: []
 
-# The daemon that shares GPUs. See docs/gpu-nodes.md.
+# A node's label merapi.io/gpu-mode chooses one of the next three daemons: vgpu, mig or dra.
+
+# The daemon that shares GPUs, also on nodes without that label. See docs/gpu-nodes.md.
 vgpu:
   enabled: false
   image: merapi/device-plugin-vgpu:0.1.0
@@ -99,7 +103,7 @@ vgpu:
       memory: 160Mi
     limits:
       memory: 320Mi
-  # Volcano's ConfigMaps, as NAMESPACE/NAME. They need not exist.
+  # Volcano's ConfigMaps, as NAMESPACE/NAME. They need not exist. The MIG daemon reads them too.
   deviceConfigMap: kube-system/volcano-vgpu-device-config
   nodeConfigMap: kube-system/volcano-vgpu-node-config
   # How containers get the driver: "cdi" copies from the toolkit's CDI spec, and "runtime" needs
@@ -114,8 +118,57 @@ vgpu:
   driverRoot: ""
   hamiCoreLibrary: /usr/local/vgpu/libvgpu.so
   kubeletDirectory: /var/lib/kubelet
-  cdiDirectory: /var/run/cdi
+  cdiDirectory: /var/run/cdi # For all three daemons.
   stateDirectory: /var/lib/merapi/vgpu
+  extraArgs: []
+  extraEnv: []
+  extraVolumes: []
+  extraVolumeMounts: []
+
+# The daemon that cuts MIG instances on demand. See docs/mig-nodes.md.
+mig:
+  enabled: false
+  image: merapi/device-plugin-mig:0.1.0
+  # On the nodes, the record of the instances that this daemon or the DRA driver has cut.
+  cardsDirectory: /var/lib/merapi/cards
+  # The rest are as for vgpu.
+  nodeSelector: {}
+  tolerations:
+    - operator: Exists
+  priorityClassName: system-node-critical
+  resources:
+    requests: {cpu: 100m, memory: 160Mi}
+    limits: {memory: 320Mi}
+  driverInjection: cdi
+  driverRoot: ""
+  kubeletDirectory: /var/lib/kubelet
+  stateDirectory: /var/lib/merapi/mig
+  extraArgs: []
+  extraEnv: []
+  extraVolumes: []
+  extraVolumeMounts: []
+
+# The driver for Dynamic Resource Allocation. See docs/dra-driver.md.
+dra:
+  enabled: false
+  image: merapi/dra-driver:0.1.0
+  # Also make the DeviceClasses gpu.nvidia.com and mig.nvidia.com. Turn it off where NVIDIA's chart does.
+  nvidiaClasses: true
+  # The cards that are offered in shares: none, all, or indexes and UUIDs with commas between.
+  # A node's annotation merapi.io/shared-cards overrides it.
+  sharedCards: none
+  sharesPerCard: 10
+  # The rest are as for vgpu.
+  nodeSelector: {}
+  tolerations:
+    - operator: Exists
+  priorityClassName: system-node-critical
+  resources:
+    requests: {cpu: 100m, memory: 160Mi}
+    limits: {memory: 320Mi}
+  driverRoot: ""
+  kubeletDirectory: /var/lib/kubelet
+  stateDirectory: /var/lib/merapi/dra
   extraArgs: []
   extraEnv: []
   extraVolumes: []

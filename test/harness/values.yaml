@@ -1,5 +1,5 @@
-# The chart's values in every sandbox. The daemon's NVML is the simulated one, which needs its cards.
-vgpu:
+# The chart's values in every sandbox. The daemons' NVML is the simulated one, which needs its cards.
+vgpu: &daemon
   enabled: true
   nodeSelector:
     kubernetes.io/hostname: worker
@@ -8,3 +8,7 @@ vgpu:
       hostPath: {path: /run/simulated-gpus, type: Directory}
   extraVolumeMounts:
     - {name: simulated-gpus, mountPath: /run/simulated-gpus}
+mig: &cutter
+  <<: *daemon
+  extraArgs: [--procfs-directory=/run/simulated-gpus/proc]
+dra: *cutter

@@ -42,7 +42,7 @@ spec:
             - --scheduler-conf-configmap={{ .Release.Namespace }}/{{ .Release.Name }}-scheduler-configmap
             - --usage-configmap={{ .Release.Namespace }}/{{ .Release.Name }}-scheduler-usage
             - --admission-conf-configmap={{ .Release.Namespace }}/{{ .Release.Name }}-admission-configmap
-            {{- if .Values.vgpu.enabled }}
+            {{- if include "merapi.grantsCards" . }}
             - --device-configmap={{ .Values.vgpu.deviceConfigMap }}
             {{- end }}
             - --workloads={{ include "merapi.workloads" . }}
@@ -81,6 +81,9 @@ spec:
             # A pod refused for its pod affinity sleeps through a nomination, and through its peers'
             # arrival at the barrier. This has it tried again at the next sweep, within 30 s.
             - --pod-max-in-unschedulable-pods-duration=1s
+            {{- range $gate, $on := .Values.kubeScheduler.featureGates }}
+            - --feature-gates={{ $gate }}={{ $on }}
+            {{- end }}
           livenessProbe:
             httpGet: {path: /livez, port: 10259, scheme: HTTPS}
             initialDelaySeconds: 10

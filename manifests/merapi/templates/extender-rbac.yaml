@@ -87,7 +87,7 @@ rules:
   - apiGroups: [nodeinfo.volcano.sh]
     resources: [numatopologies]
     verbs: [list, watch]
-  {{- if .Values.vgpu.enabled }}
+  {{- if include "merapi.grantsCards" . }}
   # Not a Role, whose namespace would have to exist.
   - apiGroups: [""]
     resources: [configmaps]

@@ -1,4 +1,4 @@
-{{- if .Values.vgpu.enabled }}
+{{- if include "merapi.grantsCards" . }}
 {{- $name := printf "%s-vgpu-grants" .Release.Name }}
 {{- $extender := printf "system:serviceaccount:%s:%s-extender" .Release.Namespace .Release.Name }}
 apiVersion: admissionregistration.k8s.io/v1

@@ -84,12 +84,17 @@ final class Chart {
     if (settings.options().discover()) {
       arguments.addAll(discoveryValues());
     }
+    for (String gate : settings.options().featureGates()) {
+      arguments.add("--set=kubeScheduler.featureGates." + gate + "=true");
+    }
     settings.options().values().forEach(value -> arguments.add("--set=" + value));
     run("helm", arguments);
     Files.move(
         directory.state("chart/merapi/templates/" + DEPLOYMENT), directory.state(DEPLOYMENT));
     if (!settings.options().realNode() || settings.options().gpus() == null) {
-      Files.deleteIfExists(directory.state("chart/merapi/templates/device-plugin-vgpu.yaml"));
+      for (GpuMode mode : GpuMode.values()) {
+        Files.deleteIfExists(directory.state("chart/merapi/templates/" + mode.program() + ".yaml"));
+      }
     }
     if (settings.options().discover()) {
       Files.delete(directory.state("chart/merapi/templates/topology-discovery.yaml"));

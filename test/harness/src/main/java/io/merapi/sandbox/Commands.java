@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Each component's command line. All name a file in the state folder, which identifies them. */
 final class Commands {
@@ -33,23 +34,29 @@ final class Commands {
               host.initFile().toString(),
               Integer.toString(ports.first()));
       case ETCD -> besideTheNode(etcd());
-      case KUBE_APISERVER -> besideTheNode(apiServer());
-      case KUBE_CONTROLLER_MANAGER -> besideTheNode(controllerManager());
+      case KUBE_APISERVER -> besideTheNode(gated(apiServer()));
+      case KUBE_CONTROLLER_MANAGER -> besideTheNode(gated(controllerManager()));
       case EXTENDER -> besideTheNode(extender());
       case KUBE_SCHEDULER -> besideTheNode(kubeScheduler());
       case DEFAULT_SCHEDULER ->
-          besideTheNode(administering("kube-scheduler", Port.DEFAULT_SCHEDULER));
+          besideTheNode(gated(administering("kube-scheduler", Port.DEFAULT_SCHEDULER)));
       case SIMULATOR -> besideTheNode(simulator());
       case TOPOLOGY_DISCOVERY -> besideTheNode(discovery());
       case DEVICE_PLUGIN_VGPU -> new SimulatedWorker(repository, directory).daemon(ports);
       case CONTAINERD -> host.containerd();
-      case KUBELET -> host.kubelet();
+      case KUBELET -> gated(host.kubelet());
       case DNS -> host.dns();
     };
   }
 
   private List<String> besideTheNode(List<String> command) {
     return options.realNode() ? host.joining(command) : command;
+  }
+
+  private List<String> gated(List<String> command) {
+    Stream<String> flags =
+        options.featureGates().stream().map(gate -> "--feature-gates=" + gate + "=true");
+    return Stream.concat(command.stream(), flags).toList();
   }
 
   private List<String> kubeScheduler() throws IOException {
@@ -106,6 +113,10 @@ final class Commands {
             // It would taint each new node as not ready, only for the taint to be taken off again.
             "--disable-admission-plugins=TaintNodesByCondition",
             "--shutdown-watch-termination-grace-period=1s");
+    if (options.alphaDra()) {
+      // With the gate for taints, the schedulers wait until they can list DeviceTaintRules.
+      command.add("--runtime-config=resource.k8s.io/v1alpha3=true");
+    }
     if (options.realNode()) {
       command.addAll(host.auditFlags());
     }

@@ -99,11 +99,18 @@ record Host(Repository repository, Directory directory) {
     return directory.state("init.pid");
   }
 
+  /** Does nothing if the node has that very build already. */
   void load(String image) throws IOException {
+    Path mark = directory.state(image + ".loaded");
+    String build = Files.getLastModifiedTime(repository.image(image)).toString();
+    if (Files.exists(mark) && Files.readString(mark).equals(build)) {
+      return;
+    }
     List<String> command = List.of("ctr", "--namespace=k8s.io", "images", "import", "-");
     Programs.run(
         "loading the image " + image,
         new ProcessBuilder(entering(command)).redirectInput(repository.image(image).toFile()));
+    Files.writeString(mark, build);
   }
 
   /** Returns once a host that was killed has left nothing. */

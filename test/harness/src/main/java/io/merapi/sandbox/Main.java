@@ -31,7 +31,7 @@ import picocli.CommandLine.ScopeType;
     versionProvider = Main.Version.class,
     scope = ScopeType.INHERIT)
 public final class Main {
-  private static final String COMPONENTS = "One of ${COMPLETION-CANDIDATES}.";
+  private static final String CHOICES = "One of ${COMPLETION-CANDIDATES}.";
   private static final Duration STOP_GRACE = Duration.ofSeconds(10);
 
   @Option(
@@ -76,6 +76,10 @@ public final class Main {
               description = "Set a value of the chart, as helm does. Repeatable.")
           @Nullable List<String> values,
       @Option(
+              names = "--alpha-dra",
+              description = "Turn on DRA's partitionable devices, consumable capacity and taints.")
+          boolean alphaDra,
+      @Option(
               names = "--real-node",
               description = "Add a node with a real kubelet and containerd. It needs root.")
           boolean realNode,
@@ -117,6 +121,7 @@ public final class Main {
                 absolute(conf),
                 absolute(crds),
                 Objects.requireNonNullElse(values, List.of()),
+                alphaDra,
                 realNode,
                 dns,
                 cards,
@@ -134,19 +139,19 @@ public final class Main {
   }
 
   @Command(description = "Asks one component to end.")
-  void stop(@Parameters(paramLabel = "COMPONENT", description = COMPONENTS) Component component)
+  void stop(@Parameters(paramLabel = "COMPONENT", description = CHOICES) Component component)
       throws IOException {
     sandbox().stop(component, STOP_GRACE);
   }
 
   @Command(description = "Kills one component, as a crash would.")
-  void kill(@Parameters(paramLabel = "COMPONENT", description = COMPONENTS) Component component)
+  void kill(@Parameters(paramLabel = "COMPONENT", description = CHOICES) Component component)
       throws IOException {
     sandbox().stop(component, Duration.ZERO);
   }
 
   @Command(description = "Starts one component again, and returns when it is ready.")
-  void start(@Parameters(paramLabel = "COMPONENT", description = COMPONENTS) Component component)
+  void start(@Parameters(paramLabel = "COMPONENT", description = CHOICES) Component component)
       throws IOException {
     sandbox().start(component);
   }
@@ -171,6 +176,12 @@ public final class Main {
   int gpus(@Parameters(paramLabel = "ARGUMENT", arity = "1..*") List<String> arguments)
       throws IOException {
     return sandbox().changeGpus(arguments);
+  }
+
+  @Command(description = "Hands the real node's cards to another daemon, and waits for it.")
+  void mode(@Parameters(paramLabel = "MODE", description = CHOICES) GpuMode mode)
+      throws IOException {
+    sandbox().switchTo(mode);
   }
 
   @Command(hidden = true)

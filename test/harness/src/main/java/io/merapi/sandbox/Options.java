@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param schedulerConf an absolute path, or null for the chart's ConfigMap
  * @param crds an absolute path, or null for the chart's CRDs
  * @param values for the chart, as {@code helm --set} takes them
+ * @param alphaDra whether the alpha feature gates of DRA are on
  * @param gpus the simulated cards of the GPU node, if there is to be one
  * @param owner the process with which a real node ends, if any
  */
@@ -20,12 +21,20 @@ record Options(
     @Nullable String schedulerConf,
     @Nullable String crds,
     List<String> values,
+    boolean alphaDra,
     boolean realNode,
     boolean dns,
     @Nullable SimulatedGpus gpus,
     @Nullable Long owner) {
   List<Component> components() {
     return Stream.of(Component.values()).filter(this::has).toList();
+  }
+
+  /** The feature gates to turn on, in every part of Kubernetes. */
+  List<String> featureGates() {
+    return alphaDra
+        ? List.of("DRAPartitionableDevices", "DRAConsumableCapacity", "DRADeviceTaints")
+        : List.of();
   }
 
   boolean has(Component component) {

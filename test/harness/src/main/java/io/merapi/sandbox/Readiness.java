@@ -1,5 +1,6 @@
 package io.merapi.sandbox;
 
+import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -117,6 +118,23 @@ final class Readiness {
         });
   }
 
+  void awaitDaemon(KubernetesClient client, GpuMode wanted) {
+    for (GpuMode mode : GpuMode.values()) {
+      var pods = client.pods().inNamespace(Chart.NAMESPACE).withLabelSelector(mode.selector());
+      if (mode == wanted) {
+        await(
+            Component.KUBELET,
+            "the pod of " + mode.program() + " to be ready",
+            () -> pods.list().getItems().stream().anyMatch(Readiness::serves));
+      } else {
+        await(
+            Component.KUBELET,
+            "the pod of " + mode.program() + " to end",
+            () -> pods.list().getItems().isEmpty());
+      }
+    }
+  }
+
   private void await(Component responsible, String what, Callable<Boolean> condition) {
     if (!Polling.within(LIMIT, () -> holds(condition))) {
       throw processes.failure(
@@ -188,6 +206,11 @@ final class Readiness {
     SSLContext context = SSLContext.getInstance("TLS");
     context.init(null, trust.getTrustManagers(), null);
     return context;
+  }
+
+  private static boolean serves(Pod pod) {
+    return !pod.isMarkedForDeletion()
+        && pod.getStatus().getContainerStatuses().stream().anyMatch(ContainerStatus::getReady);
   }
 
   private static boolean isEstablished(CustomResourceDefinition crd) {

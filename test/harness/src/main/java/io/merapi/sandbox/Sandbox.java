@@ -79,15 +79,27 @@ final class Sandbox {
 
   /** Runs {@code simulated-gpus}, and returns its exit code. */
   int changeGpus(List<String> arguments) throws IOException {
-    if (requireUp().options().gpus() == null) {
-      throw new SandboxException("the sandbox in " + directory + " was started without --gpus");
-    }
+    requireGpus();
     return Programs.handOver(SimulatedGpus.command(repository, directory, arguments));
+  }
+
+  void switchTo(GpuMode mode) throws IOException {
+    requireGpus();
+    Settings settings = require(Component.KUBELET);
+    try (var _ = directory.lock()) {
+      new Startup(repository, directory, settings, processes).switchTo(mode);
+    }
   }
 
   Settings requireUp() {
     return runningSettings()
         .orElseThrow(() -> new SandboxException("no sandbox is up in " + directory));
+  }
+
+  private void requireGpus() {
+    if (requireUp().options().gpus() == null) {
+      throw new SandboxException("the sandbox in " + directory + " was started without --gpus");
+    }
   }
 
   private Settings require(Component component) {

@@ -3,6 +3,7 @@ package io.merapi.sandbox;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.api.topology.HyperNode;
 import io.merapi.kube.Clients;
+import io.merapi.kube.MergePatch;
 import io.merapi.sandbox.cluster.ClusterObjects;
 import io.merapi.sandbox.cluster.ExampleCluster;
 import java.io.IOException;
@@ -112,6 +113,17 @@ final class Startup {
     readiness.await(component);
   }
 
+  /** Relabels the real node, and waits until that mode's daemon is ready and the only one. */
+  void switchTo(GpuMode mode) throws IOException {
+    host.load(mode.program());
+    try (KubernetesClient client = Clients.connect(credentials.adminKubeconfig())) {
+      MergePatch.of(client.nodes().withName(ClusterObjects.OWN_NODE).require())
+          .set(mode.toString(), "metadata", "labels", GpuMode.LABEL)
+          .apply(client);
+      readiness.awaitDaemon(client, mode);
+    }
+  }
+
   private void addSimulatedWorker(KubernetesClient client) throws IOException {
     client.resource(SimulatedWorker.node()).create();
     chart.writeKubeconfig(client, Component.DEVICE_PLUGIN_VGPU, ClusterObjects.OWN_NODE);
@@ -123,7 +135,7 @@ final class Startup {
     readiness.await(Component.CONTAINERD);
     host.load("workload");
     if (settings.options().gpus() != null) {
-      host.load("device-plugin-vgpu");
+      host.load(GpuMode.VGPU.program());
     }
   }
 

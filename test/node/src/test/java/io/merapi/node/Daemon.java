@@ -5,17 +5,28 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.merapi.e2e.fixture.Cluster;
 import io.merapi.e2e.fixture.Sandbox;
+import io.merapi.sandbox.GpuMode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The pod of the chart's DaemonSet. */
-record Daemon(Worker worker, Sandbox sandbox) {
-  static final String NAME = "volcano-device-plugin-vgpu";
+/** The pod of one of the chart's GPU DaemonSets. */
+record Daemon(Worker worker, Sandbox sandbox, GpuMode mode) {
+  /** That of the DaemonSet and of its service account. */
+  String name() {
+    return "volcano-" + mode.program();
+  }
 
   Pod pod() {
-    return sandbox.client().pods().inNamespace(Sandbox.NAMESPACE).list().getItems().getFirst();
+    return sandbox
+        .client()
+        .pods()
+        .inNamespace(Sandbox.NAMESPACE)
+        .withLabelSelector(mode.selector())
+        .list()
+        .getItems()
+        .getFirst();
   }
 
   int restarts() {
@@ -54,7 +65,8 @@ record Daemon(Worker worker, Sandbox sandbox) {
   List<String> writes() throws IOException {
     return Files.readAllLines(sandbox.state("audit.log")).stream()
         .filter(line ->
-            line.contains("\"username\":\"system:serviceaccount:" + Sandbox.NAMESPACE + ":" + NAME))
+            line.contains(
+                "\"username\":\"system:serviceaccount:" + Sandbox.NAMESPACE + ":" + name()))
         .toList();
   }
 

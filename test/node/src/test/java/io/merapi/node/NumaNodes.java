@@ -51,7 +51,7 @@ final class NumaNodes implements AutoCloseable {
   NumaNodes(Cluster cluster) throws IOException {
     worker = new Worker(cluster);
     sandbox = cluster.sandbox();
-    hostRoot = Path.of("/proc", Files.readString(sandbox.state("init.pid")).strip(), "root");
+    hostRoot = worker.file("/");
     usualConfiguration = Files.readString(sandbox.state("kubelet.yaml"));
   }
 

@@ -14,17 +14,13 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
-import io.fabric8.kubernetes.client.Config;
-import io.fabric8.kubernetes.client.ConfigBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.merapi.api.numa.IdSet;
 import io.merapi.api.numa.NumaDetails;
 import io.merapi.api.numa.NumaDetails.DeviceGroup;
 import io.merapi.api.numa.NumaDetails.Holder;
 import io.merapi.api.numa.Numatopology;
 import io.merapi.e2e.fixture.Cluster;
-import io.merapi.e2e.fixture.Sandbox;
 import io.merapi.kube.MergePatch;
 import io.merapi.sandbox.Component;
 import java.io.IOException;
@@ -83,25 +79,10 @@ class NumaTest {
   }
 
   private void anotherNodesObjectIsRefused() {
-    Sandbox sandbox = cluster.sandbox();
-    String token =
-        sandbox
-            .kubectl(
-                "create",
-                "token",
-                NumaNodes.AGENT,
-                "-n",
-                Sandbox.NAMESPACE,
-                "--bound-object-kind=Pod",
-                "--bound-object-name=" + numa.agentPod().getMetadata().getName())
-            .succeeded();
-    Config config =
-        new ConfigBuilder(sandbox.client().getConfiguration())
-            .withOauthToken(token.strip())
-            .build();
+    String pod = numa.agentPod().getMetadata().getName();
     Numatopology other = new Numatopology();
     other.getMetadata().setName("other");
-    try (KubernetesClient agent = new KubernetesClientBuilder().withConfig(config).build()) {
+    try (KubernetesClient agent = cluster.sandbox().clientOf(NumaNodes.AGENT, "Pod", pod)) {
       assertThatThrownBy(() -> agent.resource(other).dryRun().create())
           .hasMessageContaining("only the Numatopology of the node that its pod runs on");
     }

@@ -41,8 +41,13 @@ final class SharedWorker extends SharedSandbox implements ExecutionCondition {
   @Override
   protected Sandbox start() {
     // The daemon looks often, so that no test waits long for it and an idle one is well tried.
+    String often = "=--check-period=250ms";
     return Worker.start(
-        "node", ProcessHandle.current(), "--set=vgpu.extraArgs={--check-period=250ms}");
+        "node",
+        ProcessHandle.current(),
+        "--set=vgpu.extraArgs[0]" + often,
+        "--set=mig.extraArgs[1]" + often,
+        "--set=dra.extraArgs[1]" + often);
   }
 
   @Override
@@ -53,7 +58,8 @@ final class SharedWorker extends SharedSandbox implements ExecutionCondition {
         "the daemon's log",
         cluster
             .sandbox()
-            .kubectl("logs", "-n", Sandbox.NAMESPACE, "daemonset/" + Daemon.NAME)
+            .kubectl(
+                "logs", "-n", Sandbox.NAMESPACE, "daemonset/" + new Worker(cluster).daemon().name())
             .output());
     show("extender.log", cluster.sandbox().log(Component.EXTENDER));
   }

@@ -20,8 +20,13 @@ import io.merapi.e2e.fixture.Cluster;
 import io.merapi.e2e.fixture.Command.Result;
 import io.merapi.e2e.fixture.Sandbox;
 import io.merapi.kube.MergePatch;
+import io.merapi.sandbox.GpuMode;
 import io.merapi.sandbox.cluster.ClusterObjects;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -50,7 +55,12 @@ final class Worker {
   /** Starts a sandbox that ends with its owner. */
   static Sandbox start(String name, ProcessHandle owner, String... options) {
     Stream<String> usual =
-        Stream.of("--empty", "--real-node", "--gpus=H200:" + CARDS, "--owner=" + owner.pid());
+        Stream.of(
+            "--empty",
+            "--alpha-dra",
+            "--real-node",
+            "--gpus=H200:" + CARDS,
+            "--owner=" + owner.pid());
     return Sandbox.up(name, Stream.concat(usual, Stream.of(options)).toArray());
   }
 
@@ -69,8 +79,29 @@ final class Worker {
         .orElseThrow();
   }
 
+  /** The one that the node's label chooses now. */
   Daemon daemon() {
-    return new Daemon(this, sandbox);
+    return new Daemon(this, sandbox, GpuMode.of(node()));
+  }
+
+  /** Hands the cards to another daemon, until the result is closed. */
+  OtherMode switchTo(GpuMode mode) {
+    relabel(mode);
+    return new OtherMode(this);
+  }
+
+  /** Returns when that mode's daemon is ready, and the others have gone. Other pods run on. */
+  void relabel(GpuMode mode) {
+    sandbox.run("mode", mode).succeeded();
+  }
+
+  /** A file of the node, as this process can reach it. */
+  Path file(String path) {
+    try {
+      return Path.of("/proc", Files.readString(sandbox.state("init.pid")).strip(), "root", path);
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
   }
 
   Node node() {
