@@ -9,7 +9,7 @@ COMPILE := $(CC) -std=gnu11 -D_GNU_SOURCE -O2 -g -Wall -Wextra -Werror -pthread 
   --sysroot=$(SYSROOT) -B$(SYSROOT)/usr/lib64 -L$(SYSROOT)/usr/lib64 -L$(SYSROOT)/lib64 \
   -isystem $(TOOLS)/cuda/include -Imachine
 SHARED := -shared -fPIC -Wl,-z,defs -Wl,-Bsymbolic
-MACHINE := machine/machine.c machine/machine.h
+MACHINE := $(wildcard machine/*)
 
 # A recipe that links the C files among the prerequisites, with more flags. The rename keeps builds
 # that run side by side, and programs that have the old file mapped, from seeing half a file.

@@ -12,7 +12,7 @@
 
 enum { ALL_CARDS = -1, DEFAULT_PATIENCE_SECONDS = 30 };
 
-static struct machine *machine;
+struct machine *machine;
 
 void fail(const char *format, ...) {
   va_list arguments;
@@ -24,7 +24,7 @@ void fail(const char *format, ...) {
   exit(1);
 }
 
-static long number(const char *what, const char *text, long least, long most) {
+long number(const char *what, const char *text, long least, long most) {
   char *end;
   long value = strtol(text, &end, 10);
   if (end == text || *end || value < least || value > most) {
@@ -33,30 +33,30 @@ static long number(const char *what, const char *text, long least, long most) {
   return value;
 }
 
-static bool is_first(const char *word, const char *first, const char *second) {
+bool is_first(const char *word, const char *first, const char *second) {
   if (strcmp(word, first) != 0 && strcmp(word, second) != 0) {
     fail("'%s' is neither %s nor %s", word, first, second);
   }
   return strcmp(word, first) == 0;
 }
 
-static int index_of(const char *name) {
+int index_of(const char *name) {
   for (int index = 0; index < machine->card_count; index++) {
     char minor[16];
     sprintf(minor, "%u", machine->cards[index].minor);
-    if (strcmp(name, minor) == 0 || strcmp(name, machine->cards[index].uuid) == 0) {
+    if (strcmp(name, minor) == 0 || strcmp(name, machine->cards[index].uuid.text) == 0) {
       return index;
     }
   }
   fail("no card has the minor or UUID '%s'", name);
 }
 
-static struct card *card_of(const char *name) {
+struct card *card_of(const char *name) {
   return &machine->cards[index_of(name)];
 }
 
-static void raise_event(const char *card, uint64_t type, uint64_t data) {
-  struct event event = {index_of(card), type, data};
+static void raise_event(const char *card, int instance, uint64_t type, uint64_t data) {
+  struct event event = {index_of(card), type, data, instance};
   int lock = machine_lock();
   machine->events[machine->event_count % KEPT_EVENTS] = event;
   machine->event_count++;
@@ -98,7 +98,7 @@ static void list(char **words) {
     char name[16];
     sprintf(name, "%d", minor);
     struct card *card = card_of(name);
-    printf("%d\t%s\t%s\t%" PRIu64 "\t%" PRIu64 "\n", minor, card->uuid, card->model,
+    printf("%d\t%s\t%s\t%" PRIu64 "\t%" PRIu64 "\n", minor, card->uuid.text, card->model,
            card->memory / MIB, machine_used(index_of(name)) / MIB);
   }
 }
@@ -107,10 +107,6 @@ static void shrink(char **words) {
   struct card *card = card_of(words[0]);
   long most = (long)((card->memory - card->reserved) / MIB);
   card->memory -= (uint64_t)number("the amount", words[1], 0, most) * MIB;
-}
-
-static void mig(char **words) {
-  card_of(words[0])->mig = is_first(words[1], "on", "off");
 }
 
 static void fabric(char **words) {
@@ -128,17 +124,17 @@ static void fabric(char **words) {
 }
 
 static void xid(char **words) {
-  raise_event(words[0], nvmlEventTypeXidCriticalError,
-              (uint64_t)number("the Xid", words[1], 0, 999));
+  raise_event(words[0], words[2] ? instance_of(words[0], words[2])->id : WHOLE_CARD,
+              nvmlEventTypeXidCriticalError, (uint64_t)number("the Xid", words[1], 0, 999));
 }
 
 static void ecc(char **words) {
   if (is_first(words[1], "single", "double")) {
     card_of(words[0])->corrected_errors++;
-    raise_event(words[0], nvmlEventTypeSingleBitEccError, 0);
+    raise_event(words[0], WHOLE_CARD, nvmlEventTypeSingleBitEccError, 0);
   } else {
     card_of(words[0])->uncorrected_errors++;
-    raise_event(words[0], nvmlEventTypeDoubleBitEccError, 0);
+    raise_event(words[0], WHOLE_CARD, nvmlEventTypeDoubleBitEccError, 0);
   }
 }
 
@@ -148,7 +144,7 @@ static void remap(char **words) {
 }
 
 static void lose(char **words) {
-  raise_event(words[0], nvmlEventTypeXidCriticalError, 79);
+  raise_event(words[0], WHOLE_CARD, nvmlEventTypeXidCriticalError, 79);
   card_of(words[0])->lost = true;
 }
 
@@ -194,6 +190,11 @@ static void load_driver(char **words) {
   machine->driver = DRIVER_LOADED;
 }
 
+static void reboot(char **words) {
+  load_driver(words);
+  draw_boot_id();
+}
+
 static void occupy(char **words) {
   int card = index_of(words[0]);
   uint64_t bytes = (uint64_t)number("the amount", words[1], 0, 1 << 20) * MIB;
@@ -215,6 +216,11 @@ static void occupy(char **words) {
   }
 }
 
+static void occupy_instance(char **words) {
+  machine_enter(index_of(words[0]), instance_of(words[0], words[1])->id);
+  occupy((char *[]){words[0], "256", "0", NULL});
+}
+
 static const struct verb {
   const char *name, *arguments;
   int least, most;
@@ -224,10 +230,9 @@ static const struct verb {
     {"create", "PROFILE COUNT", 2, 2, create, "make a machine of A30, A100, H100, H200... cards"},
     {"list", "", 0, 0, list, "print minor, UUID, model, MiB and used MiB"},
     {"shrink", "CARD MIB", 2, 2, shrink, "give a card less memory than its like"},
-    {"mig", "CARD on|off", 2, 2, mig, "set MIG mode"},
     {"fabric", "CARD UUID ID [registering]", 3, 4, fabric, "join an NVLink cluster and clique"},
     {"occupy", "CARD MIB PERCENT [graphics]", 3, 4, occupy, "hold memory and work until killed"},
-    {"xid", "CARD NUMBER", 2, 2, xid, "raise an Xid event, and nothing else"},
+    {"xid", "CARD NUMBER [START]", 2, 3, xid, "raise an Xid event, and nothing else"},
     {"ecc", "CARD single|double", 2, 2, ecc, "count and raise an ECC error"},
     {"remap", "CARD pending|failed", 2, 2, remap, "mark a row; a failure outlasts resets"},
     {"lose", "CARD", 1, 1, lose, "drop a card off the bus"},
@@ -238,6 +243,17 @@ static const struct verb {
     {"mismatch-driver", "", 0, 0, mismatch_driver, "make library and kernel module differ"},
     {"hang-driver", "on|off", 1, 1, hang_driver, "block NVML's calls, or let them go on"},
     {"load-driver", "[VERSION]", 0, 1, load_driver, "load the driver anew, which resets all cards"},
+    {"reboot", "", 0, 0, reboot, "the same, with a new boot id"},
+    {"mig", "CARD on|off", 2, 2, set_mig, "set MIG mode, and drop the instances"},
+    {"mig-needs-reset", "CARD", 1, 1, mig_needs_reset, "let a new MIG mode wait for a reset"},
+    {"withhold-mig", "CARD on|off", 2, 2, withhold_mig, "treat NVML's callers as unprivileged"},
+    {"instances", "", 0, 0, list_instances, "print the MIG instances"},
+    {"cut", "CARD PROFILE START [bare]", 3, 4, cut, "make an instance"},
+    {"destroy", "CARD START", 2, 2, destroy, "destroy an idle instance"},
+    {"occupy-instance", "CARD START", 2, 2, occupy_instance, "use an instance until killed"},
+    {"fail-creation", "CARD gpu|compute|off", 2, 2, fail_creation, "refuse new instances"},
+    {"trap", "ACTION [N] [changes]", 1, 3, set_trap, "kill, stop or fail the Nth MIG call, or off"},
+    {"calls", "", 0, 0, print_calls, "print how many points the trap has counted"},
 };
 
 static const struct verb *const VERBS_END = VERBS + sizeof VERBS / sizeof *VERBS;
@@ -248,7 +264,7 @@ static void print_usage(FILE *out) {
       "The machine is the folder $MERAPI_SIMULATED_GPUS. A CARD is a minor or a UUID.\n\n",
       out);
   for (const struct verb *verb = VERBS; verb < VERBS_END; verb++) {
-    fprintf(out, "  %-16s%-29s%s\n", verb->name, verb->arguments, verb->effect);
+    fprintf(out, "  %-17s%-29s%s\n", verb->name, verb->arguments, verb->effect);
   }
 }
 

@@ -36,6 +36,8 @@ static int state_file = -1;
 static int rows_file = -1;
 static _Atomic int own_row = NOBODY;
 
+static struct instance *entered[MOST_CARDS];
+
 const char *machine_folder(void) {
   const char *folder = getenv("MERAPI_SIMULATED_GPUS");
   return folder && *folder ? folder : "/run/simulated-gpus";
@@ -181,6 +183,18 @@ static void claim_row(void) {
   machine_unlock(lock);
 }
 
+void machine_enter(int card, int instance) {
+  entered[card] = &machine->cards[card].mig.instances[instance];
+}
+
+struct instance *machine_entered(int card) {
+  return entered[card];
+}
+
+static int own_instance(int card) {
+  return entered[card] ? entered[card]->id : WHOLE_CARD;
+}
+
 bool machine_attach(int card) {
   if (own_row == NOBODY) {
     claim_row();
@@ -190,9 +204,12 @@ bool machine_attach(int card) {
   }
   struct holding *holding = &machine->holdings[own_row][card];
   if (!holding->attached) {
-    holding->attached = true;
+    int lock = machine_lock();
+    holding->instance = own_instance(card);
+    holding->attached = !entered[card] || entered[card]->compute.exists;
+    machine_unlock(lock);
   }
-  return true;
+  return holding->attached;
 }
 
 bool machine_attach_graphics(int card) {
@@ -206,22 +223,44 @@ void machine_detach(int card) {
   }
 }
 
-static uint64_t used_while_locked(int card) {
+static bool is_user(int row, int card, int instance) {
+  struct holding *holding = &machine->holdings[row][card];
+  return holding->attached && (instance == WHOLE_CARD || holding->instance == instance) &&
+         owner_of(row) != NOBODY;
+}
+
+int machine_count_users(int card, int instance) {
+  int count = 0;
+  for (int row = 0; row < MOST_PROCESSES; row++) {
+    count += is_user(row, card, instance);
+  }
+  return count;
+}
+
+static uint64_t used_while_locked(int card, int instance) {
   uint64_t used = 0;
   for (int row = 0; row < MOST_PROCESSES; row++) {
-    struct holding *holding = &machine->holdings[row][card];
-    if (holding->attached && owner_of(row) != NOBODY) {
-      used += holding->memory;
+    if (is_user(row, card, instance)) {
+      used += machine->holdings[row][card].memory;
     }
   }
   return used;
 }
 
-uint64_t machine_used(int card) {
+uint64_t machine_used_in(int card, int instance) {
   int lock = machine_lock();
-  uint64_t used = used_while_locked(card);
+  uint64_t used = used_while_locked(card, instance);
   machine_unlock(lock);
   return used;
+}
+
+uint64_t machine_used(int card) {
+  return machine_used_in(card, own_instance(card));
+}
+
+uint64_t machine_size(int card) {
+  return entered[card] ? entered[card]->profile.memory_mib * MIB
+                       : machine->cards[card].memory - machine->cards[card].reserved;
 }
 
 bool machine_allocate(int card, uint64_t bytes) {
@@ -229,8 +268,8 @@ bool machine_allocate(int card, uint64_t bytes) {
     return false;
   }
   int lock = machine_lock();
-  uint64_t usable = machine->cards[card].memory - machine->cards[card].reserved;
-  bool fits = bytes <= usable && used_while_locked(card) <= usable - bytes;
+  uint64_t usable = machine_size(card);
+  bool fits = bytes <= usable && used_while_locked(card, own_instance(card)) <= usable - bytes;
   if (fits) {
     machine->holdings[own_row][card].memory += bytes;
   }
@@ -267,7 +306,8 @@ static void record_work(struct holding *holding, uint64_t start, uint64_t end) {
 
 uint64_t machine_run(int card, uint64_t nanoseconds) {
   uint64_t length = nanoseconds < LONGEST_WORK ? nanoseconds : LONGEST_WORK;
-  _Atomic uint64_t *busy_until = &machine->cards[card].busy_until;
+  _Atomic uint64_t *busy_until =
+      entered[card] ? &entered[card]->busy_until : &machine->cards[card].busy_until;
   for (;;) {
     uint64_t until = *busy_until;
     uint64_t now = machine_now();
@@ -299,8 +339,8 @@ int machine_users(int card, struct card_user users[MOST_PROCESSES]) {
     struct holding *holding = &machine->holdings[row][card];
     pid_t pid = holding->attached ? owner_of(row) : NOBODY;
     if (pid != NOBODY) {
-      users[count++] =
-          (struct card_user){pid, holding->graphics, holding->memory, busy_percent(holding)};
+      users[count++] = (struct card_user){pid, holding->graphics, holding->instance,
+                                          holding->memory, busy_percent(holding)};
     }
   }
   machine_unlock(lock);

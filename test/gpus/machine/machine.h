@@ -9,10 +9,13 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "mig.h"
+#include "uuid.h"
+
 #pragma GCC visibility push(hidden)
 
 enum {
-  MACHINE_FORMAT = 0x4d475002,
+  MACHINE_FORMAT = 0x4d475003,
   MOST_CARDS = 16,
   MOST_PROCESSES = 256,
   KEPT_EVENTS = 256,
@@ -28,8 +31,7 @@ enum driver_state { DRIVER_LOADED, DRIVER_ABSENT, DRIVER_MISMATCHED, DRIVER_HUNG
 enum wiring { WIRING_PCIE, WIRING_BRIDGES, WIRING_NVSWITCH };
 
 struct card {
-  char uuid[48]; // As NVML prints it: "GPU-" and uuid_bytes.
-  unsigned char uuid_bytes[16];
+  struct uuid uuid;
   char model[64];
   uint64_t memory;   // In bytes, with the reserved part.
   uint64_t reserved; // What the driver keeps. CUDA reports the rest as the card's size.
@@ -45,22 +47,33 @@ struct card {
   _Atomic bool lost; // It has fallen off the bus.
   _Atomic bool reset_required;
   _Atomic bool remap_pending, remap_failed;
-  _Atomic bool mig;
   _Atomic uint64_t corrected_errors, uncorrected_errors;
   _Atomic uint64_t started_at; // When it was last reset.
   _Atomic uint64_t busy_until;
+  struct mig mig;
 };
 
 struct event {
   int card;
   uint64_t type, data; // As in nvmlEventData_t.
+  int instance;
 };
 
 // What one process has of one card.
 struct holding {
   _Atomic bool attached, graphics;
+  _Atomic int instance;
   _Atomic uint64_t memory;
   _Atomic uint64_t ticks[KEPT_TICKS]; // A tick's number above, its busy nanoseconds below.
+};
+
+enum trap_action { TRAP_OFF, TRAP_KILL, TRAP_STOP, TRAP_FAIL };
+
+// Counts the points that NVML's MIG calls pass, and springs at one of them.
+struct trap {
+  _Atomic enum trap_action action;
+  _Atomic bool at_changes; // The points are before and after each change, not before each call.
+  _Atomic uint64_t passed, springs_at;
 };
 
 struct machine {
@@ -72,6 +85,7 @@ struct machine {
   enum wiring wiring;
   int card_count;
   struct card cards[MOST_CARDS]; // In PCI order, which is NVML's index and not the minor.
+  struct trap trap;
   _Atomic uint64_t event_count;
   struct event events[KEPT_EVENTS];
   struct holding holdings[MOST_PROCESSES][MOST_CARDS];
@@ -81,6 +95,7 @@ struct machine {
 struct card_user {
   pid_t pid; // In the caller's PID namespace, or 0 if it cannot be seen from there.
   bool graphics;
+  int instance;
   uint64_t memory;
   unsigned busy_percent; // Over the last second.
 };
@@ -107,8 +122,13 @@ void machine_unlock(int lock);
 void machine_hold_driver(void);
 bool machine_driver_is_held(void);
 
-// Lists this process on the card, as a context does. False if the machine has too many processes.
-// The child of a fork starts with nothing.
+// Confines what this process does on the card to one MIG instance, before it attaches.
+void machine_enter(int card, int instance);
+// Null unless it has entered one.
+struct instance *machine_entered(int card);
+
+// Lists this process on the card, as a context does. False if the machine has too many processes,
+// or the instance is gone. The child of a fork starts with nothing.
 bool machine_attach(int card);
 
 // The same, as a graphics context does.
@@ -121,8 +141,14 @@ void machine_detach(int card);
 bool machine_allocate(int card, uint64_t bytes);
 void machine_free(int card, uint64_t bytes);
 
-// What live processes hold, without the reserved part.
+// The memory that this process can reach, and what live processes hold of it. Both are without the
+// reserved part.
+uint64_t machine_size(int card);
 uint64_t machine_used(int card);
+uint64_t machine_used_in(int card, int instance);
+
+// The live processes on an instance or on the WHOLE_CARD. The caller holds the lock.
+int machine_count_users(int card, int instance);
 
 // Queues work of at most 4 seconds behind the card's other work, and gives the time of its end.
 // Like a full launch queue, it blocks while over a second of work is waiting. Otherwise it makes no

@@ -25,16 +25,28 @@ nvmlReturn_t nvmlDeviceGetHandleByIndex_v2(unsigned index, nvmlDevice_t *device)
 nvmlReturn_t nvmlDeviceGetHandleByUUID(const char *uuid, nvmlDevice_t *device) {
   REQUIRE(check_driver());
   for (int index = 0; uuid && index < machine->card_count; index++) {
-    if (strcmp(machine->cards[index].uuid, uuid) == 0) {
+    if (strcmp(machine->cards[index].uuid.text, uuid) == 0) {
       return nvmlDeviceGetHandleByIndex_v2((unsigned)index, device);
+    }
+    FOR_EACH_INSTANCE(instance, &machine->cards[index].mig) {
+      if (instance->compute.exists && strcmp(instance->compute.uuid.text, uuid) == 0) {
+        REQUIRE(check_card(device_at(index), device));
+        *device = device_for(instance);
+        return NVML_SUCCESS;
+      }
     }
   }
   return uuid ? NVML_ERROR_NOT_FOUND : NVML_ERROR_INVALID_ARGUMENT;
 }
 
 nvmlReturn_t nvmlDeviceGetUUID(nvmlDevice_t device, char *uuid, unsigned length) {
-  REQUIRE(check_card(device, uuid));
-  return copy_text(card_of(device)->uuid, uuid, length);
+  struct instance *instance = instance_behind(device);
+  if (instance) {
+    REQUIRE(pass_call());
+  }
+  REQUIRE(check_card(instance ? parent_of(instance) : device, uuid));
+  return copy_text(instance ? instance->compute.uuid.text : card_of(device)->uuid.text, uuid,
+                   length);
 }
 
 nvmlReturn_t nvmlDeviceGetName(nvmlDevice_t device, char *name, unsigned length) {
@@ -45,6 +57,19 @@ nvmlReturn_t nvmlDeviceGetName(nvmlDevice_t device, char *name, unsigned length)
 nvmlReturn_t nvmlDeviceGetMinorNumber(nvmlDevice_t device, unsigned *minor) {
   REQUIRE(check_card(device, minor));
   *minor = card_of(device)->minor;
+  return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceGetBrand(nvmlDevice_t device, nvmlBrandType_t *brand) {
+  REQUIRE(check_card(device, brand));
+  *brand = NVML_BRAND_NVIDIA;
+  return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceGetCudaComputeCapability(nvmlDevice_t device, int *major, int *minor) {
+  REQUIRE(check_card(device, minor ? major : NULL));
+  *major = card_of(device)->capability_major;
+  *minor = card_of(device)->capability_minor;
   return NVML_SUCCESS;
 }
 
@@ -139,9 +164,12 @@ nvmlReturn_t nvmlDeviceGetGpuFabricInfoV(nvmlDevice_t device, nvmlGpuFabricInfoV
   return NVML_SUCCESS;
 }
 
-nvmlReturn_t nvmlDeviceGetMigMode(nvmlDevice_t device, unsigned *current, unsigned *pending) {
-  REQUIRE(check_card(device, pending ? current : NULL));
-  *current = *pending = card_of(device)->mig ? NVML_DEVICE_MIG_ENABLE : NVML_DEVICE_MIG_DISABLE;
+nvmlReturn_t nvmlDeviceGetArchitecture(nvmlDevice_t device,
+                                       nvmlDeviceArchitecture_t *architecture) {
+  REQUIRE(check_card(device, architecture));
+  // From Hopper on, NVML's number is CUDA's major version.
+  int major = card_of(device)->capability_major;
+  *architecture = major == 8 ? NVML_DEVICE_ARCH_AMPERE : (unsigned)major;
   return NVML_SUCCESS;
 }
 #endif

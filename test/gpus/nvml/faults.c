@@ -15,6 +15,12 @@ struct nvmlEventSet_st {
   uint64_t first[MOST_CARDS]; // What happened before a card was registered is not delivered.
 };
 
+static _Atomic int listeners[MOST_CARDS];
+
+bool is_listened_to(int card) {
+  return listeners[card] > 0;
+}
+
 nvmlReturn_t nvmlDeviceGetSupportedEventTypes(nvmlDevice_t device, unsigned long long *types) {
   REQUIRE(check_card(device, types));
   *types = SUPPORTED_EVENTS;
@@ -31,6 +37,9 @@ nvmlReturn_t nvmlEventSetCreate(nvmlEventSet_t *set) {
 }
 
 nvmlReturn_t nvmlEventSetFree(nvmlEventSet_t set) {
+  for (int index = 0; set && index < MOST_CARDS; index++) {
+    listeners[index] -= set->types[index] != 0;
+  }
   free(set);
   return NVML_SUCCESS;
 }
@@ -41,7 +50,8 @@ nvmlReturn_t nvmlDeviceRegisterEvents(nvmlDevice_t device, unsigned long long ty
   if (types & ~(unsigned long long)SUPPORTED_EVENTS) {
     return NVML_ERROR_NOT_SUPPORTED;
   }
-  if (set->types[index_of(device)] == 0) {
+  if (set->types[index_of(device)] == 0 && types != 0) {
+    listeners[index_of(device)]++;
     set->first[index_of(device)] = machine->event_count;
   }
   set->types[index_of(device)] |= types;
@@ -57,7 +67,8 @@ static bool take_event(nvmlEventSet_t set, nvmlEventData_t *data) {
     uint64_t number = set->next++;
     struct event event = machine->events[number % KEPT_EVENTS];
     if (event.type & set->types[event.card] && number >= set->first[event.card]) {
-      *data = (nvmlEventData_t){device_at(event.card), event.type, event.data, ~0u, ~0u};
+      *data = (nvmlEventData_t){device_at(event.card), event.type, event.data,
+                                (unsigned)event.instance, event.instance == WHOLE_CARD ? ~0u : 0};
       return true;
     }
   }
@@ -142,6 +153,9 @@ nvmlReturn_t nvmlEventSetWait_v2(nvmlEventSet_t set, nvmlEventData_t *data, unsi
 nvmlReturn_t nvmlDeviceGetRemappedRows(nvmlDevice_t device, unsigned *corrected,
                                        unsigned *uncorrected, unsigned *pending, unsigned *failed) {
   REQUIRE(check_working_card(device, corrected && uncorrected && pending ? failed : NULL));
+  if (mig_count(&card_of(device)->mig) > 0) {
+    return NVML_ERROR_NOT_SUPPORTED;
+  }
   *corrected = 0;
   *uncorrected = *pending = card_of(device)->remap_pending;
   *failed = card_of(device)->remap_failed;

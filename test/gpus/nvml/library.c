@@ -43,6 +43,27 @@ nvmlReturn_t check_working_card(nvmlDevice_t device, const void *result) {
   return card_of(device)->reset_required ? NVML_ERROR_RESET_REQUIRED : NVML_SUCCESS;
 }
 
+nvmlReturn_t check_privilege(nvmlDevice_t device) {
+  const struct mig *mig = &card_of(device)->mig;
+  return mig->on && mig->withheld ? NVML_ERROR_NO_PERMISSION : NVML_SUCCESS;
+}
+
+struct instance *instance_behind(nvmlDevice_t device) {
+  for (int index = 0; machine && index < machine->card_count; index++) {
+    FOR_EACH_INSTANCE(instance, &machine->cards[index].mig) {
+      if (device == device_for(instance) && instance->compute.exists) {
+        return instance;
+      }
+    }
+  }
+  return NULL;
+}
+
+nvmlDevice_t parent_of(const struct instance *instance) {
+  return device_at((int)(((const char *)instance - (const char *)machine->cards) /
+                         (ptrdiff_t)sizeof(struct card)));
+}
+
 nvmlReturn_t copy_text(const char *text, char *buffer, unsigned length) {
   if (!buffer) {
     return NVML_ERROR_INVALID_ARGUMENT;
@@ -94,4 +115,13 @@ nvmlReturn_t nvmlShutdown(void) {
 nvmlReturn_t nvmlSystemGetDriverVersion(char *version, unsigned length) {
   REQUIRE(check_driver());
   return copy_text(machine->driver_version, version, length);
+}
+
+nvmlReturn_t nvmlSystemGetCudaDriverVersion(int *version) {
+  REQUIRE(check_driver());
+  if (!version) {
+    return NVML_ERROR_INVALID_ARGUMENT;
+  }
+  *version = machine->cuda_version;
+  return NVML_SUCCESS;
 }

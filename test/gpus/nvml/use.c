@@ -3,18 +3,30 @@
 
 #include "library.h"
 
+// Of a card, or of a MIG device.
+static nvmlReturn_t measure(nvmlDevice_t device, const void *result, nvmlMemory_v2_t *memory) {
+  struct instance *instance = instance_behind(device);
+  nvmlDevice_t card = instance ? parent_of(instance) : device;
+  REQUIRE(check_card(card, result));
+  REQUIRE(instance ? NVML_SUCCESS : check_privilege(card));
+  memory->total = instance ? instance->profile.memory_mib * MIB : card_of(card)->memory;
+  memory->reserved = instance ? 0 : card_of(card)->reserved;
+  memory->used = machine_used_in(index_of(card), instance ? instance->id : WHOLE_CARD);
+  memory->free = memory->total - memory->reserved - memory->used;
+  return NVML_SUCCESS;
+}
+
 // This version counts the reserved part as used.
 nvmlReturn_t nvmlDeviceGetMemoryInfo(nvmlDevice_t device, nvmlMemory_t *memory) {
-  REQUIRE(check_card(device, memory));
-  struct card *card = card_of(device);
-  uint64_t used = card->reserved + machine_used(index_of(device));
-  *memory = (nvmlMemory_t){.total = card->memory, .free = card->memory - used, .used = used};
+  nvmlMemory_v2_t parts;
+  REQUIRE(measure(device, memory, &parts));
+  *memory = (nvmlMemory_t){parts.total, parts.free, parts.reserved + parts.used};
   return NVML_SUCCESS;
 }
 
 nvmlReturn_t nvmlDeviceGetUtilizationRates(nvmlDevice_t device, nvmlUtilization_t *utilization) {
   REQUIRE(check_working_card(device, utilization));
-  if (card_of(device)->mig) {
+  if (card_of(device)->mig.on) {
     return NVML_ERROR_NOT_SUPPORTED;
   }
   struct card_user users[MOST_PROCESSES];
@@ -37,6 +49,7 @@ static bool is_selected(const struct card_user *user, enum selection selection) 
 static nvmlReturn_t select_users(nvmlDevice_t device, enum selection selection, unsigned *count,
                                  const void *buffer, struct card_user *users) {
   REQUIRE(check_card(device, count));
+  REQUIRE(check_privilege(device));
   unsigned room = buffer ? *count : 0;
   int all = machine_users(index_of(device), users);
   *count = 0;
@@ -52,7 +65,7 @@ nvmlReturn_t nvmlDeviceGetProcessUtilization(nvmlDevice_t device,
                                              nvmlProcessUtilizationSample_t *samples,
                                              unsigned *count, unsigned long long last_seen) {
   REQUIRE(check_working_card(device, count));
-  if (card_of(device)->mig) {
+  if (card_of(device)->mig.on) {
     return NVML_ERROR_NOT_SUPPORTED;
   }
   struct card_user users[MOST_PROCESSES];
@@ -92,15 +105,10 @@ nvmlReturn_t nvmlDeviceGetGraphicsRunningProcesses(nvmlDevice_t device, unsigned
 
 #ifndef OLD_DRIVER
 nvmlReturn_t nvmlDeviceGetMemoryInfo_v2(nvmlDevice_t device, nvmlMemory_v2_t *memory) {
-  REQUIRE(check_card(device, memory));
-  if (memory->version != nvmlMemory_v2) {
+  if (memory && memory->version != nvmlMemory_v2) {
     return NVML_ERROR_ARGUMENT_VERSION_MISMATCH;
   }
-  memory->total = card_of(device)->memory;
-  memory->reserved = card_of(device)->reserved;
-  memory->used = machine_used(index_of(device));
-  memory->free = memory->total - memory->reserved - memory->used;
-  return NVML_SUCCESS;
+  return measure(device, memory, memory);
 }
 
 static nvmlReturn_t list_processes(nvmlDevice_t device, enum selection selection, unsigned *count,
@@ -108,7 +116,9 @@ static nvmlReturn_t list_processes(nvmlDevice_t device, enum selection selection
   struct card_user users[MOST_PROCESSES];
   REQUIRE(select_users(device, selection, count, infos, users));
   for (unsigned i = 0; i < *count; i++) {
-    infos[i] = (nvmlProcessInfo_t){(unsigned)users[i].pid, users[i].memory, ~0u, ~0u};
+    infos[i] =
+        (nvmlProcessInfo_t){(unsigned)users[i].pid, users[i].memory, (unsigned)users[i].instance,
+                            users[i].instance == WHOLE_CARD ? ~0u : 0};
   }
   return NVML_SUCCESS;
 }

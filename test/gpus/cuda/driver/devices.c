@@ -2,6 +2,8 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "simulation.h"
@@ -24,18 +26,51 @@ int cuda_version(void) {
 
 // Where the simulation stands in for an installed driver, a container sees the cards whose device
 // files it has.
+static bool sees_everything(void) {
+  return getenv("MERAPI_SIMULATED_GPUS") || access("/dev/nvidiactl", F_OK) != 0;
+}
+
 static bool has_device_file(const struct card *card) {
   char path[32];
   snprintf(path, sizeof path, "/dev/nvidia%u", card->minor);
-  return getenv("MERAPI_SIMULATED_GPUS") || access("/dev/nvidiactl", F_OK) != 0 ||
-         access(path, F_OK) == 0;
+  return sees_everything() || access(path, F_OK) == 0;
+}
+
+static bool has_capability(unsigned number) {
+  char path[48];
+  struct stat node;
+  snprintf(path, sizeof path, "/dev/nvidia-caps/nvidia-cap%u", number);
+  return sees_everything() || (stat(path, &node) == 0 && access(path, R_OK) == 0 &&
+                               node.st_rdev == makedev(CAPABILITY_MAJOR, number));
+}
+
+// A process works on one instance of a card in MIG mode: the first that it may, unless it names
+// one.
+static bool enter_instance(int index, const char *visible) {
+  struct card *card = &simulated_machine->cards[index];
+  FOR_EACH_INSTANCE(instance, &card->mig) {
+    unsigned capability = mig_capability(card->minor, instance->id);
+    bool chosen =
+        !visible || !strstr(visible, "MIG-") || strstr(visible, instance->compute.uuid.text);
+    if (instance->compute.exists && chosen && has_capability(capability) &&
+        has_capability(capability + 1)) {
+      machine_enter(index, instance->id);
+      return true;
+    }
+  }
+  return false;
+}
+
+static const struct uuid *uuid_of(int card) {
+  const struct instance *instance = machine_entered(card);
+  return instance ? &instance->compute.uuid : &simulated_machine->cards[card].uuid;
 }
 
 static int choose(const char *word, const int *present, int count) {
   char *end;
   long index = strtol(word, &end, 10);
   for (int i = 0; i < count; i++) {
-    const char *uuid = simulated_machine->cards[present[i]].uuid;
+    const char *uuid = uuid_of(present[i])->text;
     if (*end ? strncmp(uuid, word, strlen(word)) == 0 : index == i) {
       return present[i];
     }
@@ -46,12 +81,13 @@ static int choose(const char *word, const int *present, int count) {
 // CUDA_VISIBLE_DEVICES lists indexes or beginnings of UUIDs, and ends at the first that is wrong.
 static void enumerate(void) {
   int present[MOST_CARDS], count = 0;
-  for (int card = 0; card < simulated_machine->card_count; card++) {
-    if (!simulated_machine->cards[card].lost && has_device_file(&simulated_machine->cards[card])) {
-      present[count++] = card;
+  const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+  for (int index = 0; index < simulated_machine->card_count; index++) {
+    const struct card *card = &simulated_machine->cards[index];
+    if (!card->lost && has_device_file(card) && (!card->mig.on || enter_instance(index, visible))) {
+      present[count++] = index;
     }
   }
-  const char *visible = getenv("CUDA_VISIBLE_DEVICES");
   if (!visible) {
     memcpy(cards, present, (size_t)count * sizeof *cards);
     device_count = count;
@@ -145,25 +181,31 @@ CUresult cuDeviceGet(CUdevice *handle, int device) {
 
 CUresult cuDeviceGetName(char *name, int length, CUdevice device) {
   ENTER_DEVICE(name && length > 0);
-  snprintf(name, (size_t)length, "%s", card->model);
+  const struct instance *instance = machine_entered(index);
+  snprintf(name, (size_t)length, "%s%s%s", card->model, instance ? " MIG " : "",
+           instance ? instance->profile.name : "");
   return CUDA_SUCCESS;
 }
 
 CUresult cuDeviceGetUuid_v2(CUuuid *uuid, CUdevice device) {
   ENTER_DEVICE(uuid);
-  memcpy(uuid->bytes, card->uuid_bytes, sizeof uuid->bytes);
+  memcpy(uuid->bytes, uuid_of(index)->bytes, sizeof uuid->bytes);
   return CUDA_SUCCESS;
 }
 
+// This version knows nothing of MIG.
 CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice device) {
-  return cuDeviceGetUuid_v2(uuid, device);
+  ENTER_DEVICE(uuid);
+  memcpy(uuid->bytes, card->uuid.bytes, sizeof uuid->bytes);
+  return CUDA_SUCCESS;
 }
 
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device) {
   ENTER_DEVICE(value);
   switch (attribute) {
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT:
-      *value = card->multiprocessors;
+      *value = machine_entered(index) ? (int)machine_entered(index)->compute.multiprocessors
+                                      : card->multiprocessors;
       return CUDA_SUCCESS;
     case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR:
       *value = 2048;
@@ -175,18 +217,18 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
 
 CUresult cuDeviceTotalMem_v2(size_t *bytes, CUdevice device) {
   ENTER_DEVICE(bytes);
-  *bytes = card->memory - card->reserved;
+  *bytes = machine_size(index);
   return CUDA_SUCCESS;
 }
 
 CUresult cuMemGetInfo_v2(size_t *free_bytes, size_t *total) {
   ENTER_CONTEXT;
-  const struct card *card = &simulated_machine->cards[context->object.card];
+  int card = context->object.card;
   if (total) {
-    *total = card->memory - card->reserved;
+    *total = machine_size(card);
   }
   if (free_bytes) {
-    *free_bytes = card->memory - card->reserved - machine_used(context->object.card);
+    *free_bytes = machine_size(card) - machine_used(card);
   }
   return CUDA_SUCCESS;
 }

@@ -203,7 +203,9 @@ CUresult spin(CUfunction kernel, uint64_t nanoseconds, CUstream stream) {
 CUresult read_uuid(CUdevice device, char *text) {
   CUuuid uuid;
   TRY(cuDeviceGetUuid(&uuid, device));
-  text = stpcpy(text, "GPU");
+  char name[128];
+  TRY(cuDeviceGetName(name, sizeof name, device));
+  text = stpcpy(text, strstr(name, " MIG ") ? "MIG" : "GPU");
   const char *byte = uuid.bytes;
   for (const int *group = (const int[]){4, 2, 2, 2, 6, 0}; *group; group++) {
     *text++ = '-';

@@ -23,6 +23,7 @@ import io.merapi.gpu.inventory.CardUse;
 import io.merapi.gpu.inventory.Gpu;
 import io.merapi.gpu.inventory.Inventory;
 import io.merapi.gpu.limiter.Limiter;
+import io.merapi.gpu.mig.MigException;
 import io.merapi.gpu.node.NodeSurveyor;
 import io.merapi.gpu.node.Ownership;
 import io.merapi.gpu.plugin.offer.Survey;
@@ -187,6 +188,16 @@ public final class FakeNode implements Gpus {
   @Override
   public void resume() {
     released = null;
+  }
+
+  @Override
+  public <T> T borrow(String card, Work<T> work) throws MigException {
+    throw new MigException("a fake node has no devices to lend", false);
+  }
+
+  @Override
+  public <T> T borrowAlone(String card, Work<T> work) throws MigException {
+    return borrow(card, work);
   }
 
   @Override

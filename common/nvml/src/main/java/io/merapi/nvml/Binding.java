@@ -83,6 +83,16 @@ final class Binding {
     return code == Status.SUCCESS.code();
   }
 
+  /** Makes a call, and gives false if it ends with the one failure that is to be expected. */
+  boolean unless(Status expected, String action, ToIntFunction<Functions> call)
+      throws NvmlException {
+    int code = attempt(call);
+    if (code != Status.SUCCESS.code() && code != expected.code()) {
+      throw new NvmlException(action, code);
+    }
+    return code == Status.SUCCESS.code();
+  }
+
   /** Waits for the calls under way, makes the last ones, and unmaps the library. */
   void unload(Consumer<Functions> lastCalls) {
     lock.writeLock().lock();

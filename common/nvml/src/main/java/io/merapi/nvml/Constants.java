@@ -6,9 +6,12 @@ package io.merapi.nvml;
 final class Constants {
   static final int NVML_VALUE_NOT_AVAILABLE = -1;
   static final int NVML_FEATURE_ENABLED = 1;
+  static final int NVML_DEVICE_MIG_DISABLE = 0;
   static final int NVML_DEVICE_MIG_ENABLE = 1;
+  static final int NVML_COMPUTE_INSTANCE_ENGINE_PROFILE_SHARED = 0;
   static final int NVML_MEMORY_V2 = 0x02000028;
   static final int NVML_GPU_FABRIC_INFO_V2 = 0x02000024;
+  static final int NVML_GPU_INSTANCE_PROFILE_INFO_V2 = 0x02000098;
 
   static final int NVML_DEVICE_PCI_BUS_ID_BUFFER_SIZE = 32;
   static final int NVML_DEVICE_PCI_BUS_ID_BUFFER_V2_SIZE = 16;

@@ -63,12 +63,16 @@ public final class Device {
     return pci.sysfsName();
   }
 
+  public Traits traits() throws NvmlException {
+    return Traits.read(binding, handle);
+  }
+
+  public Mig mig() {
+    return new Mig(binding, handle);
+  }
+
   public boolean migEnabled() throws NvmlException {
-    var current = new IntByReference();
-    return binding.offers(
-            "read the MIG mode",
-            nvml -> nvml.nvmlDeviceGetMigMode(handle, current, new IntByReference()))
-        && current.getValue() == Constants.NVML_DEVICE_MIG_ENABLE;
+    return mig().modes().filter(Mig.Modes::current).isPresent();
   }
 
   public MemoryBytes memory() throws NvmlException {
@@ -176,6 +180,7 @@ public final class Device {
         : OptionalLong.empty();
   }
 
+  /** A card does not tell while it has MIG instances. */
   public Optional<RowRemapping> rowRemapping() throws NvmlException {
     var pending = new IntByReference();
     var failed = new IntByReference();

@@ -6,6 +6,7 @@ import com.sun.jna.ptr.PointerByReference;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The Xid and ECC events of the cards that a session listens to. */
@@ -14,6 +15,8 @@ public final class Events {
       Constants.NVML_EVENT_TYPE_XID_CRITICAL_ERROR
           | Constants.NVML_EVENT_TYPE_DOUBLE_BIT_ECC_ERROR
           | Constants.NVML_EVENT_TYPE_SINGLE_BIT_ECC_ERROR;
+
+  private static final int WHOLE_CARD = -1;
 
   private final Binding binding;
   private final PointerByReference set = new PointerByReference();
@@ -54,6 +57,7 @@ public final class Events {
       return Optional.empty();
     }
     var data = new Structs.EventData();
+    data.gpuInstanceId = WHOLE_CARD; // The older call leaves it as it is.
     int milliseconds = Math.toIntExact(timeout.toMillis());
     int code = binding.attempt(nvml -> nvml.nvmlEventSetWaitV2(set.getValue(), data, milliseconds));
     if (code == Status.FUNCTION_NOT_FOUND.code()) {
@@ -69,7 +73,12 @@ public final class Events {
 
   private static Event event(String uuid, Structs.EventData data) {
     return data.eventType == Constants.NVML_EVENT_TYPE_XID_CRITICAL_ERROR
-        ? new Event.Xid(uuid, (int) data.eventData)
+        ? new Event.Xid(
+            uuid,
+            (int) data.eventData,
+            data.gpuInstanceId == WHOLE_CARD
+                ? OptionalInt.empty()
+                : OptionalInt.of(data.gpuInstanceId))
         : new Event.EccError(
             uuid, data.eventType != Constants.NVML_EVENT_TYPE_DOUBLE_BIT_ECC_ERROR);
   }

@@ -51,6 +51,12 @@ public final class Nvml implements AutoCloseable {
     return new Device(binding, handle.getValue());
   }
 
+  public Device device(String uuid) throws NvmlException {
+    var handle = new PointerByReference();
+    binding.require("reach the card", nvml -> nvml.nvmlDeviceGetHandleByUUID(uuid, handle));
+    return new Device(binding, handle.getValue());
+  }
+
   public Events events() {
     return events;
   }

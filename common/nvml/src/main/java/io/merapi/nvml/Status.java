@@ -20,6 +20,8 @@ public enum Status implements Coded {
   RESET_REQUIRED(16, "the card needs a reset"),
   OPERATING_SYSTEM(17, "the operating system denies access to the device files"),
   LIB_RM_VERSION_MISMATCH(18, "the NVIDIA library and kernel module are of different versions"),
+  IN_USE(19, "it is in use"),
+  INSUFFICIENT_RESOURCES(23, "the card has no room for it"),
   GPU_NOT_FOUND(28, "the driver finds no card"),
   UNKNOWN(999, "the driver gives no cause");
 

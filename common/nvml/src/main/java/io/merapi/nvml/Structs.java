@@ -127,4 +127,72 @@ final class Structs {
     public int gpuInstanceId;
     public int computeInstanceId;
   }
+
+  @Structure.FieldOrder({
+    "version",
+    "id",
+    "isP2pSupported",
+    "sliceCount",
+    "instanceCount",
+    "multiprocessorCount",
+    "copyEngineCount",
+    "decoderCount",
+    "encoderCount",
+    "jpegCount",
+    "ofaCount",
+    "memorySizeMB",
+    "name"
+  })
+  public static final class GpuInstanceProfileInfoV2 extends Structure {
+    public int version = Constants.NVML_GPU_INSTANCE_PROFILE_INFO_V2;
+    public int id;
+    public int isP2pSupported;
+    public int sliceCount;
+    public int instanceCount;
+    public int multiprocessorCount;
+    public int copyEngineCount;
+    public int decoderCount;
+    public int encoderCount;
+    public int jpegCount;
+    public int ofaCount;
+    public long memorySizeMB;
+    public byte[] name = new byte[Constants.NVML_DEVICE_NAME_V2_BUFFER_SIZE];
+  }
+
+  @Structure.FieldOrder({"start", "size"})
+  public static final class GpuInstancePlacement extends Structure {
+    public int start;
+    public int size;
+  }
+
+  @Structure.FieldOrder({"device", "id", "profileId", "placement"})
+  public static final class GpuInstanceInfo extends Structure {
+    public @Nullable Pointer device;
+    public int id;
+    public int profileId;
+    public GpuInstancePlacement placement = new GpuInstancePlacement();
+  }
+
+  @Structure.FieldOrder({
+    "id",
+    "sliceCount",
+    "instanceCount",
+    "multiprocessorCount",
+    "sharedCopyEngineCount",
+    "sharedDecoderCount",
+    "sharedEncoderCount",
+    "sharedJpegCount",
+    "sharedOfaCount"
+  })
+  public static final class ComputeInstanceProfileInfo extends Structure {
+    public int id;
+    public int sliceCount;
+    public int instanceCount;
+    public int multiprocessorCount;
+    public int sharedCopyEngineCount;
+    public int sharedDecoderCount;
+    public int sharedEncoderCount;
+    public int sharedJpegCount;
+    public int sharedOfaCount;
+  }
 }

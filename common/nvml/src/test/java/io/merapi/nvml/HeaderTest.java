@@ -36,7 +36,11 @@ class HeaderTest {
           RecoveryAction.class,
           "NVML_GPU_RECOVERY_ACTION_",
           Fabric.State.class,
-          "NVML_GPU_FABRIC_STATE_");
+          "NVML_GPU_FABRIC_STATE_",
+          Brand.class,
+          "NVML_BRAND_",
+          Architecture.class,
+          "NVML_DEVICE_ARCH_");
 
   private static final String PRELUDE =
       """
@@ -45,7 +49,8 @@ class HeaderTest {
       #include <stddef.h>
       #define IS(value, type) __builtin_types_compatible_p(__typeof__(value), type)
       #define IS_INTEGER(value, size) (__builtin_classify_type(value) == 1 && sizeof(value) == size)
-      #define IS_HANDLE(value) (IS(value, nvmlDevice_t) || IS(value, nvmlEventSet_t))
+      #define IS_HANDLE(value) (IS(value, nvmlDevice_t) || IS(value, nvmlEventSet_t) \
+          || IS(value, nvmlGpuInstance_t) || IS(value, nvmlComputeInstance_t))
       """;
 
   @TempDir Path folder;
@@ -59,9 +64,11 @@ class HeaderTest {
       for (Field field : type.getDeclaredFields()) {
         String name = field.getName();
         int size =
-            field.get(struct) instanceof byte[] bytes
-                ? bytes.length
-                : Native.getNativeSize(field.getType());
+            switch (field.get(struct)) {
+              case byte[] bytes -> bytes.length;
+              case Structure inner -> inner.size();
+              case null, default -> Native.getNativeSize(field.getType());
+            };
         claims.add("offsetof(%s, %s) == %d".formatted(nameInC(type), name, offset(struct, name)));
         claims.add("sizeof(((%s *) 0)->%s) == %d".formatted(nameInC(type), name, size));
       }
@@ -137,11 +144,12 @@ class HeaderTest {
       case "IntByReference" -> "IS_INTEGER(*%s, 4)".formatted(value);
       case "LongByReference" -> "IS_INTEGER(*%s, 8)".formatted(value);
       case "byte[]" -> "IS(%s, char *)".formatted(value);
+      case "String" -> "IS(%s, const char *)".formatted(value);
       case "Pointer" -> "IS_HANDLE(%s)".formatted(value);
-      case "PointerByReference" -> "IS_HANDLE(*%s)".formatted(value);
+      case "PointerByReference", "Pointer[]" -> "IS_HANDLE(*%s)".formatted(value);
       // The prototype names the newest version of the struct, and the call takes older ones too.
       case "GpuFabricInfoV2" -> "IS(%s, nvmlGpuFabricInfoV_t *)".formatted(value);
-      default -> "IS(%s, %s *)".formatted(value, nameInC(type));
+      default -> "IS(*%s, %s)".formatted(value, nameInC(type));
     };
   }
 

@@ -59,6 +59,20 @@ public final class SimulatedMachine implements AutoCloseable {
     return folder.resolve("sys");
   }
 
+  public Path procfs() {
+    return folder.resolve("proc");
+  }
+
+  /** The MIG instances of a card from its first slice on, each like {@code 2g.20gb@4}. */
+  public List<String> instances(int minor) {
+    return run("instances")
+        .lines()
+        .map(line -> line.split("\t", -1))
+        .filter(fields -> Integer.parseInt(fields[0]) == minor)
+        .map(fields -> fields[1] + "@" + fields[2] + (fields[5].equals("-") ? " bare" : ""))
+        .toList();
+  }
+
   /** Runs {@code simulated-gpus} with these words. If it fails, this throws with its message. */
   public String run(String words) {
     return finish(command(words));
@@ -70,7 +84,16 @@ public final class SimulatedMachine implements AutoCloseable {
 
   /** Starts a process on a card, with the arguments of the verb {@code occupy}. */
   public Process occupy(String arguments) throws IOException {
-    Process process = command("occupy " + arguments).redirectErrorStream(true).start();
+    return occupant("occupy " + arguments);
+  }
+
+  /** Starts a process on the MIG instance that begins at this slice. */
+  public Process occupyInstance(int minor, int start) throws IOException {
+    return occupant("occupy-instance " + minor + " " + start);
+  }
+
+  private Process occupant(String words) throws IOException {
+    Process process = command(words).redirectErrorStream(true).start();
     occupants.add(process);
     String answer = process.inputReader(StandardCharsets.UTF_8).readLine();
     if (!"ready".equals(answer)) {

@@ -17,6 +17,12 @@ public interface DriverEdits {
   /** Those for a container with these cards, none of which has a {@link #gap}. */
   Edits forCards(List<Gpu> cards);
 
+  /**
+   * Those for a container with the MIG instances of these UUIDs, but for the cards' and instances'
+   * nodes.
+   */
+  Edits forInstances(List<String> uuids);
+
   /** Why the card cannot be given to a container, if so. */
   Optional<String> gap(Gpu card);
 }

@@ -33,6 +33,17 @@ public final class Edits {
     return mount("tmpfs", containerPath, "tmpfs", "mode=0777", "size=" + mebibytes + "m");
   }
 
+  /** With its numbers given, the runtime needs no such node on the host. */
+  public Edits characterDevice(String path, int major, int minor) {
+    return deviceNode(
+        lists
+            .objectNode()
+            .put("path", path)
+            .put("type", "c")
+            .put("major", major)
+            .put("minor", minor));
+  }
+
   public Edits add(Edits others) {
     return add(others.lists);
   }

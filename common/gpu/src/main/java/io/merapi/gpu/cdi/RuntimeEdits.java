@@ -6,7 +6,6 @@ import io.merapi.gpu.inventory.Gpu;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
 /**
  * Leaves the work to {@code nvidia-container-runtime}. It sees the container after the CDI edits,
@@ -42,13 +41,19 @@ public final class RuntimeEdits implements DriverEdits {
 
   @Override
   public Edits forCards(List<Gpu> cards) {
-    Edits edits =
-        new Edits()
-            .environment(
-                VISIBLE_DEVICES, cards.stream().map(Gpu::uuid).collect(Collectors.joining(",")));
+    return request(cards.stream().map(Gpu::uuid).toList());
+  }
+
+  @Override
+  public Edits forInstances(List<String> uuids) {
+    return request(uuids);
+  }
+
+  private static Edits request(List<String> uuids) {
+    Edits edits = new Edits().environment(VISIBLE_DEVICES, String.join(",", uuids));
     // A toolkit that is set to distrust the variable takes these instead.
-    cards.forEach(card ->
-        edits.readOnly(Path.of("/dev/null"), "/var/run/nvidia-container-devices/" + card.uuid()));
+    uuids.forEach(
+        uuid -> edits.readOnly(Path.of("/dev/null"), "/var/run/nvidia-container-devices/" + uuid));
     return edits;
   }
 

@@ -77,6 +77,13 @@ record ToolkitSpec(Path file, JsonNode spec) implements DriverEdits {
   }
 
   @Override
+  public Edits forInstances(List<String> uuids) {
+    Edits edits = new Edits().environment(VISIBLE_DEVICES, "void");
+    devicesNodes().filter(node -> CONTROL_NODES.contains(path(node))).forEach(edits::deviceNode);
+    return edits;
+  }
+
+  @Override
   public Optional<String> gap(Gpu card) {
     Optional<JsonNode> named = named(card);
     List<String> cardNodes =
@@ -102,10 +109,14 @@ record ToolkitSpec(Path file, JsonNode spec) implements DriverEdits {
 
   /** For specs without UUIDs. The GPU Operator's has one device, with every node of the machine. */
   private Stream<JsonNode> nodesFor(Gpu card) {
+    return devicesNodes()
+        .filter(node -> path(node).equals(nodeOf(card)) || CONTROL_NODES.contains(path(node)));
+  }
+
+  private Stream<JsonNode> devicesNodes() {
     return spec.path("devices")
         .valueStream()
         .flatMap(device -> device.path("containerEdits").path("deviceNodes").valueStream())
-        .filter(node -> path(node).equals(nodeOf(card)) || CONTROL_NODES.contains(path(node)))
         .distinct();
   }
 

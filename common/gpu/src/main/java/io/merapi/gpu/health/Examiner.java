@@ -4,6 +4,8 @@ import io.merapi.gpu.inventory.CardUse;
 import io.merapi.gpu.inventory.Catalogue;
 import io.merapi.gpu.inventory.Gpu;
 import io.merapi.gpu.inventory.Inventory;
+import io.merapi.gpu.mig.DeviceLender;
+import io.merapi.gpu.mig.MigException;
 import io.merapi.nvml.Device;
 import io.merapi.nvml.Event;
 import io.merapi.nvml.Nvml;
@@ -129,6 +131,23 @@ final class Examiner {
     return List.copyOf(use);
   }
 
+  /** While this rests, the work gets a session of its own. */
+  <T> T lend(String card, DeviceLender.Work<T> work) throws NvmlException, MigException {
+    if (nvml != null) {
+      return work.with(nvml.device(card));
+    }
+    try (Nvml brief = Nvml.open(settings.library().get())) {
+      return work.with(brief.device(card));
+    }
+  }
+
+  /** Ends the session, whose events make the cards busy, until a look that is due at once. */
+  void pause() {
+    listen();
+    letGo();
+    nextLook = 0;
+  }
+
   private void look() throws NvmlException {
     if (nvml == null) {
       nvml = Nvml.open(settings.library().get());
@@ -189,7 +208,11 @@ final class Examiner {
         }
         CardHealth card = healthOf(event.get().uuid());
         if (event.get() instanceof Event.Xid xid && card.isNews(xid.number(), now())) {
-          LOG.info("Card {} reports Xid {}", xid.uuid(), xid.number());
+          String source =
+              xid.gpuInstance().isPresent()
+                  ? " of GPU instance " + xid.gpuInstance().getAsInt()
+                  : "";
+          LOG.info("Card {} reports Xid {}{}", xid.uuid(), xid.number(), source);
         }
         card.saw(event.get(), now());
       }

@@ -1,6 +1,7 @@
 package io.merapi.gpu.health;
 
 import io.merapi.gpu.inventory.CardUse;
+import io.merapi.gpu.mig.MigException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -81,6 +83,45 @@ public final class GpuWatch implements Gpus {
       return List.of();
     }
     return ask(() -> timed(examiner::use), shorter(patience, LONGEST_WAIT)).orElse(List.of());
+  }
+
+  @Override
+  public <T> T borrow(String card, Work<T> work) throws MigException {
+    return lend(card, () -> timed(() -> Loan.of(card, () -> examiner.lend(card, work))));
+  }
+
+  @Override
+  public <T> T borrowAlone(String card, Work<T> work) throws MigException {
+    return lend(
+        card,
+        () -> {
+          Loan<T> loan =
+              timed(() -> {
+                examiner.pause();
+                return Loan.of(card, () -> examiner.lend(card, work));
+              });
+          tickAndSurvive();
+          return loan;
+        });
+  }
+
+  private <T> T lend(String card, Supplier<Loan<T>> task) throws MigException {
+    // Asked again on the driver's thread, because a release may come in between.
+    Optional<Loan<T>> loan =
+        state.problem().isPresent()
+            ? Optional.empty()
+            : ask(
+                    () ->
+                        releasedFor().isPresent()
+                            ? Optional.<Loan<T>>empty()
+                            : Optional.of(task.get()),
+                    patience)
+                .flatMap(Function.identity());
+    if (loan.isEmpty()) {
+      String cause = state.problem().orElse("the NVIDIA driver has not answered in time");
+      throw new MigException("card " + card + " is out of reach: " + cause, true);
+    }
+    return loan.get().result();
   }
 
   @Override

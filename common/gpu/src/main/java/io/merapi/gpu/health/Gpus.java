@@ -1,10 +1,11 @@
 package io.merapi.gpu.health;
 
 import io.merapi.gpu.inventory.CardUse;
+import io.merapi.gpu.mig.DeviceLender;
 import java.util.List;
 
-/** A node's cards, under watch. No method throws or waits long, whatever the driver does. */
-public interface Gpus extends AutoCloseable {
+/** A node's cards, under watch. Only borrowing throws or waits long, whatever the driver does. */
+public interface Gpus extends DeviceLender, AutoCloseable {
   /** The latest state, without a call to the driver. */
   GpuState state();
 

@@ -1,0 +1,4 @@
+package io.merapi.nvml;
+
+/** A version of CUDA, or a compute capability. */
+public record Version(int major, int minor) {}
