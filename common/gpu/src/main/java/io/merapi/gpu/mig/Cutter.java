@@ -38,6 +38,10 @@ public final class Cutter {
     this.files = files;
   }
 
+  public Mode mode(String card) throws MigException {
+    return lender.borrow(card, device -> Mode.read(device.mig()));
+  }
+
   /** Empty unless MIG is on. It changes nothing. */
   public Optional<Layout> layout(String card) throws MigException {
     return lender.borrow(card, device -> Layout.read(device.mig()));
@@ -78,7 +82,7 @@ public final class Cutter {
 
   /** Switches MIG mode if the card has no process and no instance. Its minor can change. */
   public ModeSwitch switchMode(String card, boolean on) throws MigException {
-    Mode mode = lender.borrow(card, device -> Mode.read(device.mig()));
+    Mode mode = mode(card);
     if (mode == Mode.UNSUPPORTED && on) {
       throw new MigException("card " + card + " has no MIG", false);
     }
