@@ -62,7 +62,8 @@ public final class Quantities {
         : (amount >> (10 * power)) + BINARY_PREFIXES.substring(power - 1, power) + "i";
   }
 
-  static BigDecimal exact(String resource, String quantity) {
+  /** The quantity itself, in whole units even for {@code cpu}. */
+  public static BigDecimal exact(String resource, String quantity) {
     if (quantity.length() > MAX_LENGTH) {
       throw new IllegalArgumentException(
           "%s: a quantity of %d characters is too long".formatted(resource, quantity.length()));
@@ -101,6 +102,7 @@ public final class Quantities {
 
   private static boolean isBytes(String resource) {
     return resource.equals("memory")
+        || resource.startsWith("memory.deviceclass/")
         || resource.equals("ephemeral-storage")
         || resource.startsWith("hugepages-");
   }

@@ -1,0 +1,44 @@
+package io.merapi.translate.claim;
+
+/** Reads what has become of a ResourceClaim. */
+public final class ClaimStatuses {
+  /** kube-scheduler puts it on what it allocates. Kubernetes frees no claim that lacks it. */
+  public static final String FINALIZER = "resource.kubernetes.io/delete-protection";
+
+  private ClaimStatuses() {}
+
+  public static @Nullable AllocationResult allocationOf(ResourceClaim claim) {
+    return claim.getStatus() == null ? null : claim.getStatus().getAllocation();
+  }
+
+  public static List<ResourceClaimConsumerReference> reservationsOf(ResourceClaim claim) {
+    return Absent.asEmpty(claim.getStatus() == null ? null : claim.getStatus().getReservedFor());
+  }
+
+  public static boolean hasFinalizer(ResourceClaim claim) {
+    return Absent.asEmpty(claim.getMetadata().getFinalizers()).contains(FINALIZER);
+  }
+
+  /** Whether a pod on this node can use the allocation. */
+  public static boolean serves(AllocationResult allocation, Node node) {
+    NodeSpec labelled = new NodeSpec(node.getMetadata().getName(), Metadata.labels(node), List.of(), Resources.NONE);
+    return NodeRules.selectedBy(allocation.getNodeSelector(), "").objection(labelled) == null;
+  }
+
+  static boolean isReservedForOtherThanPods(ResourceClaim claim) {
+    return reservationsOf(claim).stream().anyMatch(reservation -> !"pods".equals(reservation.getResource()));
+  }
+
+  /** Administrators' access takes nothing, and is left out. */
+  static List<DeviceRequestAllocationResult> takenBy(AllocationResult allocation) {
+    return Absent.asEmpty(allocation.getDevices() == null ? null : allocation.getDevices().getResults()).stream()
+        .filter(result -> !Boolean.TRUE.equals(result.getAdminAccess()))
+        .toList();
+  }
+
+  static DeviceHolding holdingOf(DeviceRequestAllocationResult result) {
+    return new DeviceHolding(
+        Slice.idOf(result.getDriver(), result.getPool(), result.getDevice()),
+        result.getShareID() == null ? null : Capacities.amountsOf(result.getConsumedCapacity()));
+  }
+}

@@ -1,0 +1,63 @@
+package io.merapi.translate.selector;
+
+import dev.cel.compiler.CelCompilerLibrary;
+import dev.cel.runtime.CelRuntimeLibrary;
+
+/** The language that Kubernetes gives selectors, less its functions for URLs, addresses and formats. */
+final class Environment {
+  /** For each device. Selectors run on the engine's thread, and no device has 33 attributes. */
+  private static final int MOST_ITERATIONS = 1000;
+
+  static final Cel CEL = build();
+
+  private Environment() {}
+
+  private static Cel build() {
+    CelOptions options =
+        CelOptions.current()
+            .enableHeterogeneousNumericComparisons(true)
+            .comprehensionMaxIterations(MOST_ITERATIONS)
+            .build();
+    CelBuilder builder =
+        CelFactory.plannerCelBuilder()
+            .setOptions(options)
+            .setStandardMacros(CelStandardMacro.STANDARD_MACROS)
+            .addCompilerLibraries(CelExtensions.bindings());
+    extend(builder, CelExtensions.optional());
+    extend(builder, CelExtensions.strings());
+    extend(builder, CelExtensions.sets(options));
+    extend(builder, CelExtensions.lists());
+    extend(builder, CelExtensions.comprehensions());
+    DeviceVariable.declare(builder);
+    replaceMembership(builder);
+    Functions functions = new Functions();
+    QuantityFunctions.define(functions);
+    VersionFunctions.define(functions);
+    ListFunctions.define(functions);
+    RegexFunctions.define(functions);
+    functions.addTo(builder);
+    return builder.build();
+  }
+
+  private static <L extends CelCompilerLibrary & CelRuntimeLibrary> void extend(CelBuilder builder, L library) {
+    builder.addCompilerLibraries(library).addRuntimeLibraries(library);
+  }
+
+  /** The standard {@code in} looks the key up, and so would find every domain in every device. */
+  private static void replaceMembership(CelBuilder builder) {
+    builder
+        .setStandardFunctions(
+            CelStandardFunctions.newBuilder()
+                .excludeFunctions(CelStandardFunctions.StandardFunction.IN)
+                .build())
+        .addFunctionBindings(
+            CelFunctionBinding.fromOverloads(
+                "@in",
+                CelFunctionBinding.from("in_map", Object.class, Map.class, (key, map) -> isAmong(key, map.keySet())),
+                CelFunctionBinding.from("in_list", Object.class, List.class, Environment::isAmong)));
+  }
+
+  private static boolean isAmong(Object sought, Collection<?> values) {
+    return values.stream().anyMatch(value -> ListFunctions.areEqual(sought, value));
+  }
+}

@@ -1,0 +1,81 @@
+package io.merapi.translate.selector;
+
+import dev.cel.common.exceptions.CelInvalidArgumentException;
+
+/** Collects functions, each declared for the checker and bound for the interpreter at once. */
+final class Functions {
+  /** A type as CEL knows it, and as Java does. */
+  record Type<T>(CelType cel, Class<T> java) {
+    static final Type<Boolean> BOOL = new Type<>(SimpleType.BOOL, Boolean.class);
+    static final Type<Long> INT = new Type<>(SimpleType.INT, Long.class);
+    static final Type<String> STRING = new Type<>(SimpleType.STRING, String.class);
+  }
+
+  /** Whether the first argument stands before the function's name, or after it. */
+  enum Style {
+    METHOD,
+    GLOBAL
+  }
+
+  private final Map<String, List<CelOverloadDecl>> declarations = new LinkedHashMap<>();
+  private final Map<String, List<CelFunctionBinding>> bindings = new LinkedHashMap<>();
+
+  <A> void add(Style style, String name, Type<A> only, CelType result, Function<A, Object> body) {
+    add(style, name, List.of(only), result, arguments -> body.apply(only.java().cast(arguments[0])));
+  }
+
+  <A, B> void add(
+      Style style, String name, Type<A> first, Type<B> second, CelType result, BiFunction<A, B, Object> body) {
+    add(style, name, List.of(first, second), result,
+        arguments -> body.apply(first.java().cast(arguments[0]), second.java().cast(arguments[1])));
+  }
+
+  /** A body blames its arguments with an {@link IllegalArgumentException}. */
+  void add(Style style, String name, List<Type<?>> parameters, CelType result, Function<Object[], Object> body) {
+    List<CelOverloadDecl> overloads = declarations.computeIfAbsent(name, _ -> new ArrayList<>());
+    String id = "kubernetes_%s_%d".formatted(name, overloads.size());
+    List<CelType> types = parameters.stream().map(Type::cel).toList();
+    overloads.add(
+        style == Style.METHOD
+            ? CelOverloadDecl.newMemberOverload(id, result, types)
+            : CelOverloadDecl.newGlobalOverload(id, result, types));
+    bindings
+        .computeIfAbsent(name, _ -> new ArrayList<>())
+        .add(
+            CelFunctionBinding.from(
+                id,
+                parameters.stream().<Class<?>>map(Type::java).toList(),
+                arguments -> call(body, arguments)));
+  }
+
+  <T extends Comparable<T>> void addComparisons(Type<T> type) {
+    add(Style.METHOD, "compareTo", type, type, SimpleType.INT, (a, b) -> (long) Integer.signum(a.compareTo(b)));
+    add(Style.METHOD, "isGreaterThan", type, type, SimpleType.BOOL, (a, b) -> a.compareTo(b) > 0);
+    add(Style.METHOD, "isLessThan", type, type, SimpleType.BOOL, (a, b) -> a.compareTo(b) < 0);
+  }
+
+  /** Whether a parser takes its text. */
+  static boolean succeeds(Supplier<?> parser) {
+    try {
+      var _ = parser.get();
+      return true;
+    } catch (IllegalArgumentException _) {
+      return false;
+    }
+  }
+
+  void addTo(CelBuilder builder) {
+    declarations.forEach((name, overloads) ->
+        builder.addFunctionDeclarations(CelFunctionDecl.newFunctionDeclaration(name, overloads)));
+    bindings.forEach((name, overloads) ->
+        builder.addFunctionBindings(CelFunctionBinding.fromOverloads(name, overloads)));
+  }
+
+  private static Object call(Function<Object[], Object> body, Object[] arguments) {
+    try {
+      return body.apply(arguments);
+    } catch (IllegalArgumentException fault) {
+      throw new CelInvalidArgumentException(String.valueOf(fault.getMessage()));
+    }
+  }
+}

@@ -1,0 +1,64 @@
+package io.merapi.translate.selector;
+
+/** Which values of a device an expression can read. */
+final class Reads {
+  private static final Set<String> LOOK_UPS = Set.of("_[_]", "_[?_]", "_?._");
+
+  /** They pass a map on, to be judged where it arrives, or look only at its keys. */
+  private static final Set<String> HARMLESS = Set.of("@in", "size", "orValue", "value", "hasValue");
+
+  private final CelAbstractSyntaxTree tree;
+  private final Set<String> words = new HashSet<>();
+  private boolean readsAll;
+
+  Reads(CelAbstractSyntaxTree tree) {
+    this.tree = tree;
+    CelNavigableAst.fromAst(tree).getRoot().allNodes().forEach(this::note);
+  }
+
+  /** The values by name, with a blank for each that the expression never reads. */
+  Map<String, Object> mask(Map<String, ?> values) {
+    Map<String, Object> masked = new HashMap<>(values);
+    if (!readsAll) {
+      masked.replaceAll(
+          (name, value) -> words.contains(name.substring(name.indexOf('/') + 1)) ? value : "");
+    }
+    return masked;
+  }
+
+  private void note(CelNavigableExpr node) {
+    CelExpr expression = node.expr();
+    if (expression.getKind() == CelExpr.ExprKind.Kind.SELECT) {
+      words.add(expression.select().field());
+    } else if (isText(expression)) {
+      words.add(expression.constant().stringValue());
+    }
+    if (tree.getType(expression.id()).filter(Reads::holdsValues).isPresent()) {
+      readsAll |= !node.parent().map(parent -> namesWhatItReads(parent.expr(), expression)).orElse(false);
+    }
+  }
+
+  private static boolean namesWhatItReads(CelExpr user, CelExpr map) {
+    return switch (user.getKind()) {
+      case SELECT -> true;
+      case CALL ->
+          HARMLESS.contains(user.call().function())
+              || (LOOK_UPS.contains(user.call().function())
+                  && isText(user.call().args().getLast()));
+      // This is what cel.bind becomes.
+      case COMPREHENSION -> user.comprehension().accuInit().id() == map.id();
+      default -> false;
+    };
+  }
+
+  private static boolean holdsValues(CelType type) {
+    return type.kind() == CelKind.MAP
+        || type.kind() == CelKind.STRUCT
+        || type.parameters().stream().anyMatch(Reads::holdsValues);
+  }
+
+  private static boolean isText(CelExpr expression) {
+    return expression.getKind() == CelExpr.ExprKind.Kind.CONSTANT
+        && expression.constant().getKind() == CelConstant.Kind.STRING_VALUE;
+  }
+}
