@@ -20,7 +20,7 @@ rules:
     resources: [storageclasses]
     verbs: [list, watch]
   - apiGroups: [resource.k8s.io]
-    resources: [resourceclaims]
+    resources: [deviceclasses, resourceslices, resourceclaims, resourceclaimtemplates]
     verbs: [list, watch]
   - apiGroups: [scheduling.k8s.io]
     resources: [priorityclasses]
@@ -53,6 +53,13 @@ rules:
   - apiGroups: [""]
     resources: [pods/binding, events]
     verbs: [create]
+  # What kube-scheduler has allocated to a gang that falls through is given back.
+  - apiGroups: [resource.k8s.io]
+    resources: [resourceclaims]
+    verbs: [get, patch]
+  - apiGroups: [resource.k8s.io]
+    resources: [resourceclaims/status]
+    verbs: [patch]
   # Pods are evicted, never deleted, so that budgets and webhooks have their say.
   - apiGroups: [""]
     resources: [pods/eviction]

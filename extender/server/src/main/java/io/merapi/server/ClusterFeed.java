@@ -1,5 +1,7 @@
 package io.merapi.server;
 
+import io.merapi.server.claim.ClaimKeeper;
+import io.merapi.translate.claim.DeviceClaims;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -39,8 +41,7 @@ final class ClusterFeed {
       VgpuResources vgpu,
       EngineLoop loop,
       EventRecorder events,
-      OurPods pods,
-      MeterRegistry metrics) {
+      OurPods pods, ClaimKeeper claims, MeterRegistry metrics) {
     consultant =
         new Consultant(
             pods::includes, work -> loop.submit(_ -> work.run()), translated::add, metrics);
@@ -51,10 +52,7 @@ final class ClusterFeed {
             consultant::accept,
             notice -> events.warning(notice.object(), notice.reason(), notice.message()));
     List<Class<? extends HasMetadata>> kinds = new ArrayList<>(Translator.KINDS);
-    if (!isServed(client, ResourceClaim.class)) {
-      kinds.remove(ResourceClaim.class);
-      translator.doWithoutResourceClaims();
-    }
+    
     Optional<String> obstacle = Availability.obstacle(client, Numatopology.class);
     if (obstacle.isPresent()) {
       LOG.warn("NUMA nodes are not heeded until {}", obstacle.get());
@@ -70,7 +68,8 @@ final class ClusterFeed {
     }
     kinds.forEach(kind -> follow(kind, watches, loop));
     followJobs(client, watches, loop);
-  }
+ followClaims(client, watches, loop, claims);
+ }
 
   Consultant consultant() {
     return consultant;
@@ -81,8 +80,34 @@ final class ClusterFeed {
     deliver(engine);
   }
 
-  private static boolean isServed(KubernetesClient client, Class<? extends HasMetadata> kind) {
-    return client.getApiResources(HasMetadata.getApiVersion(kind)) != null;
+  private void followClaims(KubernetesClient client, Watches watches, EngineLoop loop, ClaimKeeper claims) {
+    Runnable follow = () -> {
+      DeviceClaims.KINDS.forEach(kind -> follow(kind, watches, loop));
+      claims.followClaims();
+    };
+    Optional<String> obstacle = obstacleToClaims(client);
+    if (obstacle.isEmpty()) {
+      follow.run();
+      return;
+    }
+    LOG.info("ResourceClaims are left to kube-scheduler until {}", obstacle.get());
+    translator.followClaims(false);
+    Availability.onceListable(
+        client,
+        DeviceClaims.KINDS,
+        () -> {
+          follow.run();
+          watches.start();
+          loop.submit(_ -> translator.followClaims(true));
+          LOG.info("ResourceClaims are planned from now on");
+        });
+  }
+
+  private static Optional<String> obstacleToClaims(KubernetesClient client) {
+    String api = HasMetadata.getApiVersion(ResourceClaim.class);
+    return client.getApiResources(api) == null
+        ? Optional.of("the cluster serves " + api)
+        : DeviceClaims.KINDS.stream().flatMap(kind -> Availability.obstacle(client, kind).stream()).findFirst();
   }
 
   private void followJobs(KubernetesClient client, Watches watches, EngineLoop loop) {

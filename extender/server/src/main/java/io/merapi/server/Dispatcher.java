@@ -1,5 +1,6 @@
 package io.merapi.server;
 
+import io.merapi.server.claim.ClaimKeeper;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.controllers.queue.QueueController;
 import io.merapi.engine.protocol.Decision;
@@ -21,6 +22,7 @@ final class Dispatcher {
   private final HeldCalls heldCalls;
   private final Binder binder;
   private final BindOrder bindOrder = new BindOrder(Duration.ofSeconds(2));
+  private final ClaimKeeper claims;
   private final Evictor evictor;
   private final Consultant consultant;
   private final Metrics metrics;
@@ -39,8 +41,7 @@ final class Dispatcher {
       EventRecorder events,
       EngineLoop loop,
       HeldCalls heldCalls,
-      Binder binder,
-      Evictor evictor,
+      Binder binder, ClaimKeeper claims, Evictor evictor,
       Consultant consultant,
       Metrics metrics,
       QueueController queues,
@@ -48,6 +49,7 @@ final class Dispatcher {
     this.loop = loop;
     this.heldCalls = heldCalls;
     this.binder = binder;
+ this.claims = claims;
     this.evictor = evictor;
     this.consultant = consultant;
     this.metrics = metrics;
@@ -66,6 +68,7 @@ final class Dispatcher {
 
   void start() {
     nominations.start();
+ claims.start();
     podReasons.start();
     groupStatuses.start();
     hyperNodeStatuses.start();
@@ -77,10 +80,12 @@ final class Dispatcher {
       switch (decision) {
         case Decision.Nominate(PodRef pod, String node) -> {
           podReasons.cancel(pod);
-          nominations.nominate(pod, node);
+          claims.nominate(pod, node);
+ nominations.nominate(pod, node);
         }
         case Decision.Withdraw(PodRef pod, String reason) -> {
-          nominations.withdraw(pod);
+          claims.withdraw(pod);
+ nominations.withdraw(pod);
           heldCalls.take(pod).complete(Optional.of(reason));
         }
         case Decision.Bind(List<Decision.Placement> placements) ->

@@ -1,5 +1,6 @@
 package io.merapi.server;
 
+import io.merapi.server.claim.ClaimKeeper;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.api.vgpu.VgpuResources;
@@ -53,9 +54,10 @@ final class Extender {
         new EngineLoop(new Engine(Timing.DEFAULT.withBindTimeout(options.bindTimeout.toMillis())));
     Metrics metrics = new Metrics(loop);
     OurPods pods = new OurPods(watches.of(Pod.class), options.schedulerNames);
-    ClusterFeed feed =
+    ClaimKeeper claims = new ClaimKeeper(client, watches, pods::includes);
+ ClusterFeed feed =
         new ClusterFeed(
-            client, watches, options.schedulerNames, vgpu, loop, events, pods, metrics.registry());
+            client, watches, options.schedulerNames, vgpu, loop, events, pods, claims, metrics.registry());
     HeldCalls heldCalls = new HeldCalls();
     Binder binder = new Binder(client, metrics::countBinding);
     UsageStore usage = usageStore(client, events);
@@ -80,8 +82,7 @@ final class Extender {
             events,
             loop,
             heldCalls,
-            binder,
-            evictor,
+            binder, claims, evictor,
             feed.consultant(),
             metrics,
             controllers.queueController(),
@@ -94,7 +95,7 @@ final class Extender {
     watches.start();
     configuration.warnIfAbsent();
     usage.restore().ifPresent(loop::apply);
-    Routes verbs = new Verbs(new LivePodAccess(client, pods, binder), loop, heldCalls).routes();
+    Routes verbs = new Verbs(new LivePodAccess(client, pods, binder, claims), loop, heldCalls).routes();
     WebServer.start(options.extenderAddress, options.extenderTls(), verbs);
     WebServer.start(options.metricsAddress, null, metrics.routes());
     Thread engine = loop.start(feed::flush, dispatcher::carryOut);

@@ -1,5 +1,7 @@
 package io.merapi.server;
 
+import io.merapi.server.claim.ClaimKeeper;
+import java.util.function.Supplier;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.engine.protocol.Decision;
@@ -10,7 +12,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The pods of a real cluster, for the verbs. */
-record LivePodAccess(KubernetesClient client, OurPods pods, Binder binder)
+record LivePodAccess(KubernetesClient client, OurPods pods, Binder binder, ClaimKeeper claims)
     implements Verbs.PodAccess {
   @Override
   public boolean isOurs(Pod pod) {
@@ -22,6 +24,11 @@ record LivePodAccess(KubernetesClient client, OurPods pods, Binder binder)
   public @Nullable Pod lookUp(PodRef pod) {
     return pods.find(pod)
         .orElseGet(() -> client.pods().inNamespace(pod.namespace()).withName(pod.name()).get());
+  }
+
+  @Override
+  public Optional<String> withItsClaims(Pod pod, Supplier<Optional<String>> bind) {
+    return claims.whileHeld(pod, bind);
   }
 
   @Override

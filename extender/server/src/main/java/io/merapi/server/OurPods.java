@@ -25,8 +25,7 @@ final class OurPods {
   }
 
   boolean includes(Pod pod) {
-    return schedulerNames.contains(
-        Objects.requireNonNullElse(pod.getSpec().getSchedulerName(), ""));
+    return Pods.namesOneOf(schedulerNames, pod);
   }
 
   /** This very pod, whoever schedules it, and never another of its name. */

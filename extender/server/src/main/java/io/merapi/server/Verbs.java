@@ -1,5 +1,6 @@
 package io.merapi.server;
 
+import java.util.function.Supplier;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.merapi.engine.Guests;
 import io.merapi.engine.protocol.Event;
@@ -43,6 +44,9 @@ final class Verbs {
 
     /** The pod of this name, which may have another UID, or null. */
     @Nullable Pod lookUp(PodRef pod);
+
+    /** Runs a bind call while the pod has its ResourceClaims, and fails it if it has lost one. */
+    Optional<String> withItsClaims(Pod pod, Supplier<Optional<String>> bind);
 
     /** Returns why the pod is not bound to the node, or nothing if it is. */
     Optional<String> bind(PodRef pod, String node);
@@ -118,7 +122,7 @@ final class Verbs {
     if (pod == null || !ref.uid().equals(pod.getMetadata().getUid())) {
       failure = Optional.of("the pod is gone");
     } else {
-      failure = pods.isOurs(pod) ? waitAtBarrier(ref, node, hungUp) : pods.bind(ref, node);
+      failure = pods.isOurs(pod) ? pods.withItsClaims(pod, () -> waitAtBarrier(ref, node, hungUp)) : pods.bind(ref, node);
     }
     return new Wire.BindResult(failure.map(PodMessages::mark).orElse(""));
   }

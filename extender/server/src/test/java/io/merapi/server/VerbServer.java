@@ -1,5 +1,6 @@
 package io.merapi.server;
 
+import java.util.function.Supplier;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -123,6 +124,11 @@ final class VerbServer implements Verbs.PodAccess, AutoCloseable {
   @Override
   public Pod lookUp(PodRef pod) {
     return pods.get(pod.name());
+  }
+
+  @Override
+  public Optional<String> withItsClaims(Pod pod, Supplier<Optional<String>> bind) {
+    return bind.get();
   }
 
   @Override

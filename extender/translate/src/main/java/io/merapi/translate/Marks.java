@@ -10,11 +10,11 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Reads typed values from an object's annotations, and says why it passes one over. */
-record Marks(HasMetadata object, Consumer<String> ignored) {
+public record Marks(HasMetadata object, Consumer<String> ignored) {
   private static final int MAX_QUOTED_LENGTH = 64;
 
   /** An annotation may be far longer than an event. */
-  static String quote(String text) {
+  public static String quote(String text) {
     return text.length() > MAX_QUOTED_LENGTH
         ? "\"%s...\"".formatted(text.substring(0, MAX_QUOTED_LENGTH))
         : "\"%s\"".formatted(text);

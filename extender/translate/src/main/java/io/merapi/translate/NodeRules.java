@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A pod's rules about nodes, as values that are equal when they say the same. */
-final class NodeRules {
+public final class NodeRules {
   private NodeRules() {}
 
   static NodeRule allOf(List<NodeRule> rules) {
@@ -66,11 +66,12 @@ final class NodeRules {
     return selectedBy(new NodeSelector(List.of(term)), "labels that do not match");
   }
 
-  static boolean tolerate(List<Toleration> tolerations, NodeSpec.Taint taint) {
+  public static boolean tolerate(List<Toleration> tolerations, NodeSpec.Taint taint) {
     return tolerations.stream().anyMatch(toleration -> Tolerated.tolerates(toleration, taint));
   }
 
-  private static NodeRule selectedBy(@Nullable NodeSelector selector, String objection) {
+  /** With no selector, every node will do. */
+  public static NodeRule selectedBy(@Nullable NodeSelector selector, String objection) {
     return selector == null ? NodeRule.ANY_NODE : new AnyOf(termsOf(selector).toList(), objection);
   }
 

@@ -9,7 +9,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /**
  * Describes pods as they change, and again when a claim, namespace or card that they rely on does.
@@ -38,7 +37,7 @@ final class PodFeed {
     }
     String uid = pod.getMetadata().getUid();
     if (unbound) {
-      claimsOf(pod)
+      Storage.claimsOf(pod)
           .forEach(
               claim -> byClaim.computeIfAbsent(claim, _ -> new LinkedHashMap<>()).put(uid, pod));
     }
@@ -78,12 +77,6 @@ final class PodFeed {
     List.copyOf(askingForNumaPolicy.values()).forEach(this::put);
   }
 
-  /** Of both kinds. Two that share a name only have their pods described once more. */
-  private static List<Storage.ClaimRef> claimsOf(Pod pod) {
-    return Stream.concat(Storage.claimsOf(pod).stream(), DeviceClaims.namedBy(pod).stream())
-        .toList();
-  }
-
   private void describe(Pod pod) {
     PodSpec spec = pods.describe(pod);
     if (!spec.shape().cards().isEmpty()) {
@@ -98,7 +91,7 @@ final class PodFeed {
     namespaceSelecting.remove(uid);
     sizedByTheirCards.remove(uid);
     askingForNumaPolicy.remove(uid);
-    for (Storage.ClaimRef claim : claimsOf(pod)) {
+    for (Storage.ClaimRef claim : Storage.claimsOf(pod)) {
       byClaim.computeIfPresent(
           claim, (_, users) -> users.remove(uid) != null && users.isEmpty() ? null : users);
     }

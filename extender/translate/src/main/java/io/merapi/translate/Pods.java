@@ -15,6 +15,8 @@ import io.merapi.engine.spec.PodRef;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.Resources;
 import io.merapi.engine.spec.ShapeSpec;
+import io.merapi.translate.claim.ClaimDemands;
+import io.merapi.translate.claim.DeviceClaims;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -79,9 +81,13 @@ public final class Pods {
     return new Resources(request);
   }
 
-  boolean isOurs(Pod pod) {
+  public static boolean namesOneOf(Set<String> schedulerNames, Pod pod) {
     return schedulerNames.contains(
         Objects.requireNonNullElse(pod.getSpec().getSchedulerName(), ""));
+  }
+
+  boolean isOurs(Pod pod) {
+    return namesOneOf(schedulerNames, pod);
   }
 
   /** For a pod that is made from a Job's template, where no scheduler's name means ours. */
@@ -93,15 +99,22 @@ public final class Pods {
 
   /** Describes such a pod, which does not exist, and so leaves no trace. */
   PodSpec foresee(Pod pod) {
-    return describe(pod, true, resourceNames::keepOffered);
+    return describe(pod, true, deviceClaims.foresee(pod), resourceNames::keepOffered);
   }
 
   PodSpec describe(Pod pod) {
-    return describe(pod, isOurs(pod), request -> resourceNames.admit(pod, request));
+    return describe(
+        pod,
+        isOurs(pod),
+        deviceClaims.demandsOf(pod),
+        request -> resourceNames.admit(pod, request));
   }
 
   private PodSpec describe(
-      Pod pod, boolean isMember, Function<Map<String, Long>, Optional<String>> screen) {
+      Pod pod,
+      boolean isMember,
+      ClaimDemands claims,
+      Function<Map<String, Long>, Optional<String>> screen) {
     Storage.Demands demands = nodeOf(pod) == null ? storage.demandsOf(pod) : Storage.Demands.NONE;
     Map<String, Long> request = new HashMap<>();
     PodCards.Reading sharing = PodCards.Reading.NONE;
@@ -119,6 +132,7 @@ public final class Pods {
     if (sharing.obstacle() != null) {
       demands = Storage.Demands.blockedBy(sharing.obstacle());
     }
+    claims.charge().amounts().forEach((name, amount) -> request.merge(name, amount, Long::sum));
     Optional<String> unknown = screen.apply(request);
     if (unknown.isPresent() && nodeOf(pod) == null) {
       demands = Storage.Demands.blockedBy("asks for " + unknown.get());
@@ -126,7 +140,8 @@ public final class Pods {
     return new PodSpec(
         refOf(pod),
         Metadata.labels(pod),
-        shapeOf(pod, new Resources(request), demands)
+        shapeOf(pod, new Resources(request), demands, claims)
+            .claiming(claims.wish())
             .preferring(PodPreferences.of(pod, terms))
             .asking(sharing.wish())
             .aligning(numa.of(pod, _ -> {})),
@@ -134,11 +149,12 @@ public final class Pods {
         phaseOf(pod),
         pod.getMetadata().getDeletionTimestamp() != null,
         Timestamps.timesOf(pod),
-        isMember ? membershipOf(pod, demands) : null,
-        sharing.grant());
+        isMember ? membershipOf(pod, demands, claims) : null,
+        sharing.grant().with(claims.allocations()));
   }
 
-  private ShapeSpec shapeOf(Pod pod, Resources request, Storage.Demands demands) {
+  private ShapeSpec shapeOf(
+      Pod pod, Resources request, Storage.Demands demands, ClaimDemands claims) {
     if (nodeOf(pod) != null) {
       // Of a bound pod, only what keeps others away still matters.
       return new ShapeSpec(
@@ -152,6 +168,7 @@ public final class Pods {
     List<NodeRule> rules =
         new ArrayList<>(List.of(NodeRules.selectionOf(pod), NodeRules.tolerationsOf(pod)));
     rules.addAll(demands.nodeRules());
+    rules.addAll(claims.nodeRules());
     return new ShapeSpec(
         request,
         NodeRules.allOf(rules),
@@ -161,7 +178,7 @@ public final class Pods {
         PodTerms.spreadOf(pod));
   }
 
-  private PodSpec.Membership membershipOf(Pod pod, Storage.Demands demands) {
+  private PodSpec.Membership membershipOf(Pod pod, Storage.Demands demands, ClaimDemands claims) {
     List<String> gates =
         Absent.asEmpty(pod.getSpec().getSchedulingGates()).stream()
             .map(PodSchedulingGate::getName)
@@ -171,7 +188,7 @@ public final class Pods {
             .filter(gate -> !gate.equals(Names.GANG_GATE))
             .findFirst()
             .map(gate -> "is held by the scheduling gate " + gate)
-            .or(() -> nodeOf(pod) == null ? deviceClaims.obstacleOf(pod) : Optional.empty())
+            .or(() -> Optional.ofNullable(claims.obstacle()))
             .orElse(demands.obstacle());
     return new PodSpec.Membership(
         groupOf(pod),
@@ -201,6 +218,7 @@ public final class Pods {
       return ignored;
     }
     ignored.addAll(Unsupported.in(pod));
+    ignored.addAll(deviceClaims.demandsOf(pod).doubts());
     var _ = Disruptions.of(pod, ignored::add);
     Metadata.annotation(pod, Names.TASK_PRIORITY)
         .filter(_ -> taskPriorityOf(pod).isEmpty())

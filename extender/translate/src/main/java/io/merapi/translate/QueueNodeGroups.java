@@ -1,8 +1,10 @@
 package io.merapi.translate;
 
+import io.fabric8.kubernetes.api.model.Affinity;
 import io.merapi.api.scheduling.QueueSpec;
 import io.merapi.engine.spec.NodeGroups;
 import io.merapi.engine.spec.Resources;
+import io.merapi.translate.claim.Charges;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +50,7 @@ final class QueueNodeGroups {
         quantities.put(
             limit.getKey(), amount.isString() ? amount.stringValue() : amount.toString());
       }
-      limits.put(group.getKey(), ResourceLists.parse(quantities));
+      limits.put(group.getKey(), Charges.withPlainNames(ResourceLists.parse(quantities)));
     }
     return Collections.unmodifiableMap(limits);
   }

@@ -12,6 +12,7 @@ import io.merapi.engine.spec.QueueSpec;
 import io.merapi.engine.spec.QueueSpec.Ordering;
 import io.merapi.engine.spec.QueueSpec.Placement;
 import io.merapi.engine.spec.Resources;
+import io.merapi.translate.claim.Charges;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -104,7 +105,7 @@ final class QueueReading {
       // Volcano reads a zero for these two, and for no others, as no limit.
       limits.remove(Resources.CPU, 0L);
       limits.remove("memory", 0L);
-      return new Resources(limits);
+      return Charges.withPlainNames(new Resources(limits));
     } catch (IllegalArgumentException unreadable) {
       stop("a capability", unreadable);
       return Resources.NONE;
@@ -129,7 +130,7 @@ final class QueueReading {
 
   private Resources readShare(String field, Map<String, String> quantities) {
     try {
-      return ResourceLists.parse(quantities);
+      return Charges.withPlainNames(ResourceLists.parse(quantities));
     } catch (IllegalArgumentException unreadable) {
       reclaimable = false;
       ignored.add(

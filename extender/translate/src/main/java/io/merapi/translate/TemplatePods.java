@@ -58,9 +58,9 @@ final class TemplatePods {
       tolerations.add(tolerationOf(""));
     }
     spec.setTolerations(tolerations);
-    // Some claims are made only for a pod, and only a pod's gates are lifted.
+    // Some volume claims are made only for a pod, and only a pod's gates are lifted.
     spec.setVolumes(List.of());
-    spec.setResourceClaims(List.of());
+
     spec.setSchedulingGates(List.of());
     dropRulesOnOwnLabels(spec);
     return pod;

@@ -11,13 +11,21 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /** Reads an object's times, in milliseconds since the epoch. */
-final class Timestamps {
+public final class Timestamps {
   private Timestamps() {}
 
   /** Zero for an object that no API server has stored. */
   static long createdAt(HasMetadata object) {
     String timestamp = object.getMetadata().getCreationTimestamp();
     return timestamp == null ? 0 : millisOf(timestamp);
+  }
+
+  /** For a pod that was created on its node, its creation. */
+  public static long boundAt(Pod pod) {
+    return Optional.ofNullable(pod.getStatus())
+        .flatMap(Timestamps::scheduledAt)
+        .map(Timestamps::millisOf)
+        .orElseGet(() -> createdAt(pod));
   }
 
   static PodTimes timesOf(Pod pod) {
@@ -33,12 +41,10 @@ final class Timestamps {
 
   /** The kubelet counts a deadline from its own start time. Until it writes one, the bind does. */
   private static long startedAt(Pod pod) {
-    Optional<PodStatus> status = Optional.ofNullable(pod.getStatus());
-    return status
+    return Optional.ofNullable(pod.getStatus())
         .map(PodStatus::getStartTime)
-        .or(() -> status.flatMap(Timestamps::scheduledAt))
         .map(Timestamps::millisOf)
-        .orElseGet(() -> createdAt(pod));
+        .orElseGet(() -> boundAt(pod));
   }
 
   private static Optional<String> scheduledAt(PodStatus status) {

@@ -9,7 +9,10 @@ import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.ResourceQuota;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimTemplate;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import io.merapi.api.Metadata;
@@ -21,6 +24,7 @@ import io.merapi.api.topology.HyperNode;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.NodeSpec;
+import io.merapi.translate.claim.DeviceClaims;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -29,7 +33,7 @@ import java.util.function.Consumer;
  * Follows the cluster's objects, in any order, and tells the engine what they mean. For one thread.
  */
 public final class Translator {
-  /** The kinds of object that it needs to be given. */
+  /** The kinds of object that it needs to be given, besides {@link DeviceClaims#KINDS}. */
   public static final List<Class<? extends HasMetadata>> KINDS =
       List.of(
           Namespace.class,
@@ -37,7 +41,6 @@ public final class Translator {
           StorageClass.class,
           PersistentVolume.class,
           PersistentVolumeClaim.class,
-          ResourceClaim.class,
           ResourceQuota.class,
           PodDisruptionBudget.class,
           Node.class,
@@ -48,7 +51,6 @@ public final class Translator {
           Pod.class);
 
   private final Storage storage = new Storage();
-  private final DeviceClaims deviceClaims = new DeviceClaims();
   private final PodTerms terms = new PodTerms();
   private final ResourceNames resourceNames = new ResourceNames();
   private final CardSizes cardSizes = new CardSizes();
@@ -56,6 +58,7 @@ public final class Translator {
   private final VgpuResources vgpu;
   private final Consumer<Event> events;
   private final Notices notices;
+  private final DeviceClaims deviceClaims;
   private final PodFeed pods;
   private final Blueprints blueprints;
   private final GroupFeed groups;
@@ -72,6 +75,7 @@ public final class Translator {
     this.vgpu = vgpu;
     this.events = events;
     notices = new Notices(noticeSink);
+    deviceClaims = new DeviceClaims(pod -> Pods.namesOneOf(schedulerNames, pod), notices::update);
     Pods podReader =
         new Pods(
             schedulerNames,
@@ -89,9 +93,9 @@ public final class Translator {
     numa = new NumaFeed(notices, events);
   }
 
-  /** For a cluster that does not serve them. Call it before the first pod is put. */
-  public void doWithoutResourceClaims() {
-    deviceClaims.assumeAllExist();
+  /** Says whether it is given {@link DeviceClaims#KINDS}, which not every cluster serves. */
+  public void followClaims(boolean isGiven) {
+    deviceClaims.setFollowing(isGiven);
   }
 
   /** Says that it is given Jobs too. From then on, a group that names one is admitted by it. */
@@ -105,21 +109,21 @@ public final class Translator {
    */
   public void put(HasMetadata object) {
     switch (object) {
-      case Pod pod -> pods.put(pod);
+      case Pod pod -> {
+        deviceClaims.describe(pod, true);
+        pods.put(pod);
+      }
       case PodGroup group -> groups.put(group);
       case Job job -> groups.describeJob(job, true);
       case HyperNode hyperNode -> domains.put(hyperNode);
       case Numatopology topology -> numa.put(topology);
       case Node node -> {
         NodeSpec spec = Nodes.describe(node, vgpu);
-        events.accept(new Event.PutNode(spec));
+        putNode(deviceClaims.equip(spec));
         domains.describeNode(spec.name(), spec);
         cardSizes.describeNode(spec.name(), spec);
         numa.describeNode(spec.name(), node);
         notices.update(node, Nodes.ignoredIn(node, vgpu));
-        int known = resourceNames.countOffered();
-        resourceNames.offer(spec.allocatable().amounts().keySet()).forEach(this::put);
-        areBlueprintsStale |= resourceNames.countOffered() > known;
       }
       case Queue queue -> {
         QueueReading.Result reading = QueueReading.of(queue);
@@ -138,7 +142,10 @@ public final class Translator {
     notices.forget(object);
     resourceNames.forget(object);
     switch (object) {
-      case Pod pod -> pods.remove(pod);
+      case Pod pod -> {
+        deviceClaims.describe(pod, false);
+        pods.remove(pod);
+      }
       case PodGroup group -> groups.remove(group);
       case Job job -> groups.describeJob(job, false);
       case HyperNode _ -> domains.remove(name);
@@ -148,6 +155,7 @@ public final class Translator {
         domains.describeNode(name, null);
         cardSizes.describeNode(name, null);
         numa.describeNode(name, null);
+        deviceClaims.forgetNode(name);
       }
       case Queue _ -> events.accept(new Event.RemoveQueue(name));
       case ResourceQuota quota -> quotas.remove(quota);
@@ -163,6 +171,10 @@ public final class Translator {
    */
   public void flush() {
     domains.flush();
+    DeviceClaims.Changes changes = deviceClaims.takeChanges();
+    changes.nodes().forEach(this::putNode);
+    changes.pods().forEach(pods::put);
+    areBlueprintsStale |= changes.affectsJobs();
 
     if (cardSizes.takeChange()) {
       pods.cardSizesChanged();
@@ -179,7 +191,14 @@ public final class Translator {
     groups.flush();
   }
 
-  /** Objects that the engine never hears of, but that change what pods and groups mean. */
+  private void putNode(NodeSpec spec) {
+    events.accept(new Event.PutNode(spec));
+    int known = resourceNames.countOffered();
+    resourceNames.offer(spec.allocatable().amounts().keySet()).forEach(this::put);
+    areBlueprintsStale |= resourceNames.countOffered() > known;
+  }
+
+  /** Objects that the engine never hears of, but that change what nodes, pods and groups mean. */
   private void describeContext(HasMetadata object, boolean exists) {
     String name = object.getMetadata().getName();
     switch (object) {
@@ -200,11 +219,8 @@ public final class Translator {
         storage.claims.compute(ref, (_, _) -> exists ? claim : null);
         pods.claimChanged(ref);
       }
-      case ResourceClaim claim -> {
-        Storage.ClaimRef ref = new Storage.ClaimRef(claim.getMetadata().getNamespace(), name);
-        deviceClaims.describe(ref, exists);
-        pods.claimChanged(ref);
-      }
+      case DeviceClass _, ResourceSlice _, ResourceClaimTemplate _, ResourceClaim _ ->
+          deviceClaims.describe(object, exists);
       case PersistentVolume volume -> {
         storage.volumes.compute(name, (_, _) -> exists ? volume : null);
         ObjectReference claim = volume.getSpec().getClaimRef();

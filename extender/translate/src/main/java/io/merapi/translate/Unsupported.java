@@ -50,19 +50,10 @@ final class Unsupported {
         .words();
   }
 
-  /**
-   * Volcano counts DRA claims under these names, which no pod requests. A percentage is counted as
-   * memory.
-   */
+  /** A percentage is counted as memory. */
   private Unsupported addUncounted(Map<String, String> amounts) {
-    for (String name : amounts.keySet()) {
-      addIf(
-          name.startsWith("deviceclass/")
-              || name.contains(".deviceclass/")
-              || name.equals(VgpuResources.DEFAULT.percentage()),
-          name);
-    }
-    return this;
+    String percentage = VgpuResources.DEFAULT.percentage();
+    return addIf(amounts.containsKey(percentage), percentage);
   }
 
   private static boolean isSet(@Nullable String text) {

@@ -84,13 +84,13 @@ class NoticesTest {
   }
 
   @Test
-  void aQueuesAmountsOfDeviceClassesAreNamed() {
+  void aQueuesPercentageIsNamedButNotItsDeviceClasses() {
     world.put(
         queue(
             "speech",
-            "capability: {cpu: 1, deviceclass/a: 2}, deserved: {cores.deviceclass/a: 8}"));
+            "capability: {cpu: 1, deviceclass/a: 2}, deserved: {volcano.sh/vgpu-memory-percentage: 8}"));
     assertThat(world.messages())
-        .containsExactly("not supported, and without effect: cores.deviceclass/a, deviceclass/a");
+        .containsExactly("not supported, and without effect: volcano.sh/vgpu-memory-percentage");
   }
 
   @Test

@@ -1,6 +1,17 @@
 package io.merapi.translate.claim;
 
 import io.fabric8.kubernetes.api.model.Quantity;
+import io.fabric8.kubernetes.api.model.resource.v1.CapacityRequestPolicy;
+import io.fabric8.kubernetes.api.model.resource.v1.CapacityRequestPolicyRange;
+import io.merapi.api.Quantities;
+import io.merapi.api.schema.Absent;
+import io.merapi.engine.spec.DeviceCapacity;
+import io.merapi.engine.spec.DeviceSpec;
+import io.merapi.engine.spec.Resources;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the capacities of devices. All amounts of them are in thousandths. */
 final class Capacities {
@@ -26,11 +37,15 @@ final class Capacities {
     if (policy == null) {
       return plain;
     }
-    CapacityRequestPolicyRange range = Objects.requireNonNullElseGet(policy.getValidRange(), CapacityRequestPolicyRange::new);
+    CapacityRequestPolicyRange range =
+        Objects.requireNonNullElseGet(policy.getValidRange(), CapacityRequestPolicyRange::new);
     return new DeviceCapacity(
         plain.total(),
         amountOr(policy.getDefault(), plain.usual()),
-        Absent.asEmpty(policy.getValidValues()).stream().map(Capacities::amountOf).sorted().toList(),
+        Absent.asEmpty(policy.getValidValues()).stream()
+            .map(Capacities::amountOf)
+            .sorted()
+            .toList(),
         amountOr(range.getMin(), plain.least()),
         amountOr(range.getMax(), plain.most()),
         Math.max(1, amountOr(range.getStep(), plain.step())));
@@ -39,10 +54,16 @@ final class Capacities {
   /** What a shareable device gives to a request, of each of its capacities. */
   static Map<String, Long> portionsOf(DeviceSpec device, Map<String, Long> requested) {
     Map<String, Long> portions = new TreeMap<>();
-    device.capacity().forEach((name, capacity) -> {
-      Long amount = requested.get(name);
-      portions.put(name, amount == null ? capacity.usual() : Math.min(capacity.portionFor(amount), capacity.total()));
-    });
+    device
+        .capacity()
+        .forEach((name, capacity) -> {
+          Long amount = requested.get(name);
+          portions.put(
+              name,
+              amount == null
+                  ? capacity.usual()
+                  : Math.min(capacity.portionFor(amount), capacity.total()));
+        });
     return portions;
   }
 

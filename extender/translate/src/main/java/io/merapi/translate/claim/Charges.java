@@ -1,5 +1,14 @@
 package io.merapi.translate.claim;
 
+import io.fabric8.kubernetes.api.model.resource.v1.AllocationResult;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
+import io.merapi.engine.spec.ClaimWish;
+import io.merapi.engine.spec.DeviceSpec;
+import io.merapi.engine.spec.Resources;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
 /**
  * What queues pay for devices, under Volcano's names: {@code deviceclass/CLASS} for their number,
  * and {@code CAPACITY.deviceclass/CLASS} for whole units of a capacity.
@@ -13,17 +22,23 @@ public final class Charges {
   /** A queue's amounts under the names that are charged, which leave out a capacity's domain. */
   public static Resources withPlainNames(Resources amounts) {
     Map<String, Long> plain = new HashMap<>();
-    amounts.amounts().forEach((name, amount) -> {
-      int end = name.indexOf(CAPACITY);
-      plain.merge(end < 0 ? name : withoutDomain(name.substring(0, end)) + name.substring(end), amount, Math::min);
-    });
+    amounts
+        .amounts()
+        .forEach((name, amount) -> {
+          int end = name.indexOf(CAPACITY);
+          plain.merge(
+              end < 0 ? name : withoutDomain(name.substring(0, end)) + name.substring(end),
+              amount,
+              Math::min);
+        });
     return new Resources(plain);
   }
 
   static Resources of(String deviceClass, long devices, Map<String, Long> capacity) {
     Map<String, Long> charge = new HashMap<>(Map.of(COUNT + deviceClass, devices));
     capacity.forEach((name, amount) ->
-        charge.merge(withoutDomain(name) + CAPACITY + deviceClass, amount / Capacities.ONE, Long::sum));
+        charge.merge(
+            withoutDomain(name) + CAPACITY + deviceClass, amount / Capacities.ONE, Long::sum));
     charge.values().removeIf(amount -> amount <= 0);
     return new Resources(charge);
   }
@@ -32,8 +47,13 @@ public final class Charges {
   static Resources supplyOf(String deviceClass, List<DeviceSpec> devices) {
     Map<String, Long> totals = new HashMap<>();
     for (DeviceSpec device : devices) {
-      device.capacity().forEach((name, capacity) ->
-          totals.merge(name, capacity.total(), (sum, more) -> sum + Math.min(more, Long.MAX_VALUE - sum)));
+      device
+          .capacity()
+          .forEach((name, capacity) ->
+              totals.merge(
+                  name,
+                  capacity.total(),
+                  (sum, more) -> sum + Math.min(more, Long.MAX_VALUE - sum)));
     }
     return of(deviceClass, devices.stream().mapToLong(Capacities::mostHoldersOf).sum(), totals);
   }
@@ -41,7 +61,11 @@ public final class Charges {
   /** What a claim is charged wherever it is allocated. */
   static Resources leastFor(List<ClaimWish.Request> requests) {
     return requests.stream()
-        .map(request -> request.alternatives().stream().map(Charges::leastFor).reduce(Charges::lesser).orElse(Resources.NONE))
+        .map(request ->
+            request.alternatives().stream()
+                .map(Charges::leastFor)
+                .reduce(Charges::lesser)
+                .orElse(Resources.NONE))
         .reduce(Resources.NONE, Resources::plus);
   }
 

@@ -1,5 +1,13 @@
 package io.merapi.translate.claim;
 
+import io.merapi.engine.spec.Allocation;
+import io.merapi.engine.spec.ClaimWish;
+import io.merapi.engine.spec.NodeRule;
+import io.merapi.engine.spec.Resources;
+import io.merapi.translate.Marks;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a pod's claims mean to the engine.
  *
@@ -8,8 +16,13 @@ package io.merapi.translate.claim;
  * @param obstacle why it can start nowhere yet, as words that follow its name, or null
  */
 public record ClaimDemands(
-    ClaimWish wish, List<Allocation> allocations, Resources charge, List<NodeRule> nodeRules, @Nullable String obstacle) {
-  static final ClaimDemands NONE = new ClaimDemands(ClaimWish.NONE, List.of(), Resources.NONE, List.of(), null);
+    ClaimWish wish,
+    List<Allocation> allocations,
+    Resources charge,
+    List<NodeRule> nodeRules,
+    @Nullable String obstacle) {
+  static final ClaimDemands NONE =
+      new ClaimDemands(ClaimWish.NONE, List.of(), Resources.NONE, List.of(), null);
 
   /** The selectors that are left to kube-scheduler. */
   public List<String> doubts() {

@@ -1,5 +1,20 @@
 package io.merapi.translate.claim;
 
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.resource.v1.AllocationResult;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimSpec;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimTemplate;
+import io.merapi.engine.spec.Allocation;
+import io.merapi.engine.spec.ClaimWish;
+import io.merapi.engine.spec.NodeRule;
+import io.merapi.engine.spec.Resources;
+import io.merapi.translate.NodeRules;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** Adds up the claims of one pod. */
 final class ClaimReading {
   private final ClaimSpecs specs;
@@ -23,12 +38,18 @@ final class ClaimReading {
     AllocationResult allocation = standing.allocation();
     // The watch of claims may be behind that of pods, and the queue must be charged meanwhile.
     if (!standing.isPinned() && pod.getMetadata().getUid().equals(standing.payer())) {
-      charge = charge.plus(allocation == null ? Charges.leastFor(claim.requests()) : Charges.paidFor(allocation, claim.requests()));
+      charge =
+          charge.plus(
+              allocation == null
+                  ? Charges.leastFor(claim.requests())
+                  : Charges.paidFor(allocation, claim.requests()));
     }
     add(withoutRequests(claim), allocationOf(standing, Resources.NONE));
   }
 
-  /** kube-scheduler's own allocation must leave the shape as it is, or the plan would be dropped. */
+  /**
+   * kube-scheduler's own allocation must leave the shape as it is, or the plan would be dropped.
+   */
   void addWanted(PodClaim reference, Standing standing, Pod pod) {
     if (standing.isBeingDeleted()) {
       block(reference, "is being deleted");
@@ -44,7 +65,9 @@ final class ClaimReading {
     } else if (standing.isPinned() || fault.isPresent()) {
       add(withoutRequests(claim), allocationOf(standing, Resources.NONE));
       nodeRules.add(
-          NodeRules.selectedBy(allocation.getNodeSelector(), "no access to the devices of its claim " + reference.name()));
+          NodeRules.selectedBy(
+              allocation.getNodeSelector(),
+              "no access to the devices of its claim " + reference.name()));
     } else {
       want(claim, allocationOf(standing, Charges.paidFor(allocation, claim.requests())));
     }
@@ -69,7 +92,9 @@ final class ClaimReading {
   ClaimDemands demands() {
     return new ClaimDemands(
         new ClaimWish(List.copyOf(claims)),
-        allocations.stream().allMatch(Allocation.NONE::equals) ? List.of() : List.copyOf(allocations),
+        allocations.stream().allMatch(Allocation.NONE::equals)
+            ? List.of()
+            : List.copyOf(allocations),
         charge,
         List.copyOf(nodeRules),
         obstacle);
@@ -77,7 +102,8 @@ final class ClaimReading {
 
   private void want(ClaimWish.Claim claim, Allocation allocation) {
     add(claim, allocation);
-    ClaimSpecs.rulesOf(claim).forEach(rule -> nodeRules.add(new SoundSelectors(claim.name(), rule.selectors())));
+    ClaimSpecs.rulesOf(claim)
+        .forEach(rule -> nodeRules.add(new SoundSelectors(claim.name(), rule.selectors())));
     // The engine says which of the pods that share a claim pays.
     if (claim.sharedAs() == null) {
       charge = charge.plus(Charges.leastFor(claim.requests()));
@@ -90,7 +116,8 @@ final class ClaimReading {
   }
 
   private ClaimWish.Claim read(PodClaim reference, @Nullable ResourceClaimSpec spec) {
-    return specs.read(reference.name(), reference.key().filter(_ -> reference.isShared()).orElse(null), spec);
+    return specs.read(
+        reference.name(), reference.key().filter(_ -> reference.isShared()).orElse(null), spec);
   }
 
   private static ClaimWish.Claim withoutRequests(ClaimWish.Claim claim) {

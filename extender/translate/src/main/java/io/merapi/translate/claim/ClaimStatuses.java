@@ -1,5 +1,19 @@
 package io.merapi.translate.claim;
 
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.resource.v1.AllocationResult;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimConsumerReference;
+import io.merapi.api.Metadata;
+import io.merapi.api.schema.Absent;
+import io.merapi.engine.spec.DeviceHolding;
+import io.merapi.engine.spec.NodeSpec;
+import io.merapi.engine.spec.Resources;
+import io.merapi.translate.NodeRules;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** Reads what has become of a ResourceClaim. */
 public final class ClaimStatuses {
   /** kube-scheduler puts it on what it allocates. Kubernetes frees no claim that lacks it. */
@@ -21,17 +35,22 @@ public final class ClaimStatuses {
 
   /** Whether a pod on this node can use the allocation. */
   public static boolean serves(AllocationResult allocation, Node node) {
-    NodeSpec labelled = new NodeSpec(node.getMetadata().getName(), Metadata.labels(node), List.of(), Resources.NONE);
+    NodeSpec labelled =
+        new NodeSpec(
+            node.getMetadata().getName(), Metadata.labels(node), List.of(), Resources.NONE);
     return NodeRules.selectedBy(allocation.getNodeSelector(), "").objection(labelled) == null;
   }
 
   static boolean isReservedForOtherThanPods(ResourceClaim claim) {
-    return reservationsOf(claim).stream().anyMatch(reservation -> !"pods".equals(reservation.getResource()));
+    return reservationsOf(claim).stream()
+        .anyMatch(reservation -> !"pods".equals(reservation.getResource()));
   }
 
   /** Administrators' access takes nothing, and is left out. */
   static List<DeviceRequestAllocationResult> takenBy(AllocationResult allocation) {
-    return Absent.asEmpty(allocation.getDevices() == null ? null : allocation.getDevices().getResults()).stream()
+    return Absent.asEmpty(
+            allocation.getDevices() == null ? null : allocation.getDevices().getResults())
+        .stream()
         .filter(result -> !Boolean.TRUE.equals(result.getAdminAccess()))
         .toList();
   }

@@ -1,5 +1,22 @@
 package io.merapi.translate.claim;
 
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimTemplate;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
+import io.merapi.engine.spec.NodeSpec;
+import io.merapi.translate.Pods;
+import io.merapi.translate.selector.CelSelectors;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+
 /**
  * Follows devices and the claims to them, and says what they mean for nodes and pods. A cluster
  * without them costs it nothing but a look at each pod.
@@ -7,7 +24,8 @@ package io.merapi.translate.claim;
 public final class DeviceClaims {
   /** The kinds of object that it needs to be given, besides nodes and pods. */
   public static final List<Class<? extends HasMetadata>> KINDS =
-      List.of(DeviceClass.class, ResourceSlice.class, ResourceClaimTemplate.class, ResourceClaim.class);
+      List.of(
+          DeviceClass.class, ResourceSlice.class, ResourceClaimTemplate.class, ResourceClaim.class);
 
   private final CelSelectors selectors = new CelSelectors();
   private final DeviceClasses classes = new DeviceClasses(selectors);
@@ -64,16 +82,17 @@ public final class DeviceClaims {
 
   public Changes takeChanges() {
     slices.flush();
-    if (haveClassesChanged) {
-      inventory.classesChanged();
-    }
     if (selectors.takeNewDoubts() || haveClassesChanged) {
+      inventory.classesChanged();
       ledger.markStale(pod -> Pods.nodeOf(pod) == null);
     } else if (!changedTemplates.isEmpty()) {
       ledger.markStale(this::awaitsAChangedTemplate);
     }
     Changes changes =
-        new Changes(inventory.takeStaleNodes(), ledger.takeStalePods(), haveClassesChanged || !changedTemplates.isEmpty());
+        new Changes(
+            inventory.takeStaleNodes(),
+            ledger.takeStalePods(),
+            haveClassesChanged || !changedTemplates.isEmpty());
     haveClassesChanged = false;
     changedTemplates.clear();
     return changes;
@@ -105,14 +124,19 @@ public final class DeviceClaims {
   public ClaimDemands foresee(Pod pod) {
     ClaimReading reading = new ClaimReading(specs);
     for (PodClaim claim : PodClaim.of(pod)) {
-      claim.templateKey().map(templates::get).ifPresent(template -> reading.addForeseen(claim, template));
+      claim
+          .templateKey()
+          .map(templates::get)
+          .ifPresent(template -> reading.addForeseen(claim, template));
     }
     return reading.demands();
   }
 
   private boolean awaitsAChangedTemplate(Pod pod) {
     return PodClaim.of(pod).stream()
-        .anyMatch(claim -> claim.claim() == null && claim.templateKey().filter(changedTemplates::contains).isPresent());
+        .anyMatch(claim ->
+            claim.claim() == null
+                && claim.templateKey().filter(changedTemplates::contains).isPresent());
   }
 
   private String describeUnmade(PodClaim claim) {

@@ -1,5 +1,19 @@
 package io.merapi.translate.claim;
 
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceSelector;
+import io.merapi.api.schema.Absent;
+import io.merapi.engine.spec.DeviceSpec;
+import io.merapi.engine.spec.Resources;
+import io.merapi.translate.selector.CelSelector;
+import io.merapi.translate.selector.CelSelectors;
+import io.merapi.translate.selector.Judgement;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** The DeviceClasses, each as its selectors. */
 final class DeviceClasses {
   private final CelSelectors selectors;
@@ -15,7 +29,8 @@ final class DeviceClasses {
     if (!exists) {
       return byName.remove(name) != null;
     }
-    List<CelSelector> read = read(deviceClass.getSpec() == null ? null : deviceClass.getSpec().getSelectors());
+    List<CelSelector> read =
+        read(deviceClass.getSpec() == null ? null : deviceClass.getSpec().getSelectors());
     return !read.equals(byName.put(name, read));
   }
 
@@ -25,7 +40,8 @@ final class DeviceClasses {
 
   /** Those of the class come first, as they do in kube-scheduler. */
   List<CelSelector> selectorsOf(String name, @Nullable List<DeviceSelector> own) {
-    return Stream.concat(byName.getOrDefault(name, List.of()).stream(), read(own).stream()).toList();
+    return Stream.concat(byName.getOrDefault(name, List.of()).stream(), read(own).stream())
+        .toList();
   }
 
   /** The most that claims of these devices could be charged. */
@@ -34,7 +50,10 @@ final class DeviceClasses {
     for (Map.Entry<String, List<CelSelector>> each : byName.entrySet()) {
       // A class that fails on a device is counted, so that the failure is what its pods are told.
       List<DeviceSpec> members =
-          devices.stream().filter(device -> RequestRule.judge(each.getValue(), device) != Judgement.Answer.NO_MATCH).toList();
+          devices.stream()
+              .filter(
+                  device -> RequestRule.judge(each.getValue(), device) != Judgement.Answer.NO_MATCH)
+              .toList();
       supply = supply.plus(Charges.supplyOf(each.getKey(), members));
     }
     return supply;

@@ -1,5 +1,21 @@
 package io.merapi.translate.claim;
 
+import io.merapi.engine.spec.DeviceHolding;
+import io.merapi.engine.spec.DeviceSpec;
+import io.merapi.engine.spec.NodeDevices;
+import io.merapi.engine.spec.NodeSpec;
+import io.merapi.engine.spec.Resources;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /** Which devices each node reaches, and which nodes the engine has yet to hear about again. */
 final class Inventory {
   private final DeviceClasses classes;
@@ -64,7 +80,8 @@ final class Inventory {
   /** Says what one claim keeps from everybody, and what it kept before. */
   void repin(List<DeviceHolding> before, List<DeviceHolding> after) {
     for (DeviceHolding holding : before) {
-      pinned.computeIfPresent(holding.device(), (_, all) -> all.remove(holding) && all.isEmpty() ? null : all);
+      pinned.computeIfPresent(
+          holding.device(), (_, all) -> all.remove(holding) && all.isEmpty() ? null : all);
       markStale(holding.device());
     }
     for (DeviceHolding holding : after) {
@@ -93,7 +110,8 @@ final class Inventory {
         }
       }
     }
-    return new NodeDevices(List.copyOf(devices), Map.copyOf(used), Set.copyOf(remoteIds), List.copyOf(held));
+    return new NodeDevices(
+        List.copyOf(devices), Map.copyOf(used), Set.copyOf(remoteIds), List.copyOf(held));
   }
 
   private void add(Offer offer) {

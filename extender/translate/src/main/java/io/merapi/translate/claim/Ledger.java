@@ -1,5 +1,18 @@
 package io.merapi.translate.claim;
 
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import io.merapi.engine.spec.DeviceHolding;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
 /** The ResourceClaims, the pods that use each, and which of those pods to describe again. */
 final class Ledger {
   private final Inventory inventory;
@@ -32,7 +45,8 @@ final class Ledger {
     Pod before = matters ? pods.put(uid, pod) : pods.remove(uid);
     Set<String> touched = new LinkedHashSet<>();
     for (String key : before == null ? List.<String>of() : PodClaim.keysInUseBy(before)) {
-      usersByClaim.computeIfPresent(key, (_, users) -> users.remove(uid) != null && users.isEmpty() ? null : users);
+      usersByClaim.computeIfPresent(
+          key, (_, users) -> users.remove(uid) != null && users.isEmpty() ? null : users);
       touched.add(key);
     }
     for (String key : matters ? PodClaim.keysInUseBy(pod) : List.<String>of()) {
@@ -44,7 +58,9 @@ final class Ledger {
   }
 
   void markStale(Predicate<Pod> affected) {
-    pods.values().stream().filter(affected).forEach(pod -> stalePods.add(pod.getMetadata().getUid()));
+    pods.values().stream()
+        .filter(affected)
+        .forEach(pod -> stalePods.add(pod.getMetadata().getUid()));
   }
 
   List<Pod> takeStalePods() {
@@ -57,7 +73,9 @@ final class Ledger {
     ResourceClaim claim = claims.get(key);
     Map<String, Pod> users = usersByClaim.getOrDefault(key, Map.of());
     Standing before = standings.get(key);
-    Standing after = standings.compute(key, (_, _) -> claim == null ? null : Standing.of(claim, users.values(), isOurs));
+    Standing after =
+        standings.compute(
+            key, (_, _) -> claim == null ? null : Standing.of(claim, users.values(), isOurs));
     if (!Objects.equals(before, after)) {
       stalePods.addAll(users.keySet());
       inventory.repin(pinnedBy(before), pinnedBy(after));

@@ -1,5 +1,14 @@
 package io.merapi.translate.claim;
 
+import io.fabric8.kubernetes.api.model.NodeSelector;
+import io.merapi.engine.spec.DeviceSpec;
+import io.merapi.engine.spec.NodeRule;
+import io.merapi.engine.spec.NodeSpec;
+import io.merapi.translate.NodeRules;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** Devices of one slice that the same nodes reach. Each offer is equal only to itself. */
 final class Offer {
   /** That of kube-scheduler, which from Kubernetes 1.35 on goes by names. */
@@ -18,7 +27,11 @@ final class Offer {
   private final List<DeviceSpec> devices;
 
   /** For the named node, or with no name for all that the selector admits. */
-  Offer(Place place, @Nullable String node, @Nullable NodeSelector selector, List<DeviceSpec> devices) {
+  Offer(
+      Place place,
+      @Nullable String node,
+      @Nullable NodeSelector selector,
+      List<DeviceSpec> devices) {
     this.place = place;
     this.node = node == null || node.isEmpty() ? null : node;
     this.reach = NodeRules.selectedBy(selector, "no access");

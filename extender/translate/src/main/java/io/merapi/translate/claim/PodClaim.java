@@ -1,5 +1,17 @@
 package io.merapi.translate.claim;
 
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodResourceClaim;
+import io.fabric8.kubernetes.api.model.PodResourceClaimStatus;
+import io.fabric8.kubernetes.api.model.PodStatus;
+import io.merapi.api.schema.Absent;
+import io.merapi.translate.Pods;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One of a pod's ResourceClaims.
  *
@@ -8,18 +20,24 @@ package io.merapi.translate.claim;
  * @param isShared whether the pod names it itself, so that others can too
  */
 public record PodClaim(
-    String namespace, String name, @Nullable String claim, @Nullable String template, boolean isShared) {
+    String namespace,
+    String name,
+    @Nullable String claim,
+    @Nullable String template,
+    boolean isShared) {
   /** Each claim once. */
   public static List<PodClaim> of(Pod pod) {
     String namespace = pod.getMetadata().getNamespace();
     PodStatus status = pod.getStatus();
-    List<PodResourceClaimStatus> made = Absent.asEmpty(status == null ? null : status.getResourceClaimStatuses());
+    List<PodResourceClaimStatus> made =
+        Absent.asEmpty(status == null ? null : status.getResourceClaimStatuses());
     List<PodClaim> claims = new ArrayList<>();
     for (PodResourceClaim entry : Absent.asEmpty(pod.getSpec().getResourceClaims())) {
       String name = entry.getName();
       String named = entry.getResourceClaimName();
       String template = entry.getResourceClaimTemplateName();
-      Optional<PodResourceClaimStatus> outcome = made.stream().filter(each -> name.equals(each.getName())).findFirst();
+      Optional<PodResourceClaimStatus> outcome =
+          made.stream().filter(each -> name.equals(each.getName())).findFirst();
       // An outcome that names no claim says that none is needed.
       String own = outcome.map(PodResourceClaimStatus::getResourceClaimName).orElse(null);
       if (named != null && claims.stream().noneMatch(each -> named.equals(each.claim()))) {

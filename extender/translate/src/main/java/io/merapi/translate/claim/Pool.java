@@ -1,5 +1,15 @@
 package io.merapi.translate.claim;
 
+import io.merapi.engine.spec.DeviceSpec;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /** The slices of one pool, and those of them that count. */
 final class Pool {
   private final Map<String, Slice> byName = new TreeMap<>();
@@ -23,12 +33,14 @@ final class Pool {
    */
   void settle() {
     TreeMap<Long, List<Slice>> generations =
-        byName.values().stream().collect(Collectors.groupingBy(Slice::generation, TreeMap::new, Collectors.toList()));
+        byName.values().stream()
+            .collect(Collectors.groupingBy(Slice::generation, TreeMap::new, Collectors.toList()));
     if (generations.isEmpty()) {
       current = List.of();
       return;
     }
-    boolean isBeingReplaced = isComplete(current) && current.getFirst().generation() < generations.lastKey();
+    boolean isBeingReplaced =
+        isComplete(current) && current.getFirst().generation() < generations.lastKey();
     current =
         generations.reversed().values().stream()
             .filter(Pool::isComplete)

@@ -1,5 +1,16 @@
 package io.merapi.translate.claim;
 
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
 /** Sorts ResourceSlices into pools, and hands those that have changed to the inventory. */
 final class SliceFeed {
   private final Inventory inventory;
@@ -14,7 +25,9 @@ final class SliceFeed {
 
   void describe(ResourceSlice slice, boolean exists) {
     String pool = Slice.poolOf(slice);
-    pools.computeIfAbsent(pool, _ -> new Pool()).describe(slice.getMetadata().getName(), exists ? read(slice) : null);
+    pools
+        .computeIfAbsent(pool, _ -> new Pool())
+        .describe(slice.getMetadata().getName(), exists ? read(slice) : null);
     lastChangeByPool.put(pool, slice);
   }
 

@@ -1,5 +1,13 @@
 package io.merapi.translate.claim;
 
+import io.merapi.engine.spec.DeviceSpec;
+import io.merapi.engine.spec.NodeRule;
+import io.merapi.engine.spec.NodeSpec;
+import io.merapi.translate.selector.CelSelector;
+import io.merapi.translate.selector.Judgement;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * kube-scheduler gives up on a node at the first device for which a selector fails. This keeps a
  * pod off the nodes where that comes before any device that matches, and says why.

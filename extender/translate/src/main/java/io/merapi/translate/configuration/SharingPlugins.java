@@ -60,6 +60,8 @@ final class SharingPlugins {
   private static Sharing readCapacity(Plugin plugin) {
     // The tree holds either way.
     var _ = plugin.switches().takeIsOn("enableHierarchy");
+    plugin.arguments().takeIfSetTo("capacity.DynamicResourceAllocationEnable", true);
+    plugin.arguments().takeIfSetTo("capacity.DRAConsumableCapacityEnable", true);
     String level = "ancestorReclaimLevel";
     if (plugin.arguments().peek(level).filter(it -> it.is("0")).isPresent()) {
       var _ = plugin.arguments().take(level);

@@ -1,5 +1,11 @@
 package io.merapi.translate.selector;
 
+import io.merapi.engine.spec.DeviceSpec;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One expression. It is compiled when first needed, so a cluster without devices never loads CEL.
  * One that Merapi cannot evaluate matches, which leaves the judgement to kube-scheduler.

@@ -1,5 +1,7 @@
 package io.merapi.translate.selector;
 
+import java.util.LinkedHashMap;
+
 /** Gives like expressions one selector. For one thread. */
 public final class CelSelectors {
   private static final int MOST_KEPT = 1024;

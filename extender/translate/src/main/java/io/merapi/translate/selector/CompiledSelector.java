@@ -1,5 +1,14 @@
 package io.merapi.translate.selector;
 
+import dev.cel.common.CelAbstractSyntaxTree;
+import dev.cel.common.CelErrorCode;
+import dev.cel.common.CelException;
+import dev.cel.runtime.CelEvaluationException;
+import dev.cel.runtime.CelRuntime;
+import io.merapi.engine.spec.DeviceSpec;
+import java.util.List;
+import java.util.Set;
+
 /**
  * An expression, ready to run. The API server has accepted it, so what does not compile, runs too
  * long or breaks the interpreter is our shortcoming: an {@link UnsupportedOperationException}.

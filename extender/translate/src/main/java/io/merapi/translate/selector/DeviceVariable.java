@@ -1,14 +1,36 @@
 package io.merapi.translate.selector;
 
+import com.google.common.collect.ImmutableCollection;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import dev.cel.bundle.CelBuilder;
+import dev.cel.common.types.CelType;
+import dev.cel.common.types.CelTypeProvider;
+import dev.cel.common.types.MapType;
+import dev.cel.common.types.SimpleType;
+import dev.cel.common.types.StructType;
+
+import io.merapi.engine.spec.DeviceSpec;
+import java.math.BigDecimal;
+import java.util.AbstractMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
 /** The variable {@code device}: its type, and its value for a device. */
 final class DeviceVariable implements CelTypeProvider {
   private static final String NAME = "device";
   private static final Map<String, CelType> FIELDS =
       Map.of(
-          "driver", SimpleType.STRING,
-          "allowMultipleAllocations", SimpleType.BOOL,
-          "attributes", byDomain(SimpleType.DYN),
-          "capacity", byDomain(QuantityFunctions.TYPE));
+          "driver",
+          SimpleType.STRING,
+          "allowMultipleAllocations",
+          SimpleType.BOOL,
+          "attributes",
+          byDomain(SimpleType.DYN),
+          "capacity",
+          byDomain(QuantityFunctions.TYPE));
   private static final StructType TYPE =
       StructType.create(
           "kubernetes.DRADevice",
@@ -25,15 +47,24 @@ final class DeviceVariable implements CelTypeProvider {
     Domains attributes = new Domains();
     device.attributes().forEach((name, value) -> attributes.add(device.driver(), name, value));
     Domains capacity = new Domains();
-    device.capacity().forEach((name, amount) ->
-        capacity.add(device.driver(), name, new QuantityFunctions.Amount(BigDecimal.valueOf(amount.total(), 3))));
+    device
+        .capacity()
+        .forEach((name, amount) ->
+            capacity.add(
+                device.driver(),
+                name,
+                new QuantityFunctions.Amount(BigDecimal.valueOf(amount.total(), 3))));
     return Map.of(
         NAME,
         Map.of(
-            "driver", device.driver(),
-            "allowMultipleAllocations", device.shareable(),
-            "attributes", attributes,
-            "capacity", capacity));
+            "driver",
+            device.driver(),
+            "allowMultipleAllocations",
+            device.shareable(),
+            "attributes",
+            attributes,
+            "capacity",
+            capacity));
   }
 
   @Override
@@ -67,7 +98,7 @@ final class DeviceVariable implements CelTypeProvider {
     }
 
     @Override
-    public Set<Entry<String, Map<String, Object>>> entrySet() {
+    public Set<Map.Entry<String, Map<String, Object>>> entrySet() {
       return present.entrySet();
     }
   }

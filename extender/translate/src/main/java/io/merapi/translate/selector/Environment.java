@@ -1,9 +1,22 @@
 package io.merapi.translate.selector;
 
+import dev.cel.bundle.Cel;
+import dev.cel.bundle.CelBuilder;
+import dev.cel.bundle.CelFactory;
+import dev.cel.common.CelOptions;
 import dev.cel.compiler.CelCompilerLibrary;
+import dev.cel.extensions.CelExtensions;
+import dev.cel.parser.CelStandardMacro;
+import dev.cel.runtime.CelFunctionBinding;
 import dev.cel.runtime.CelRuntimeLibrary;
+import dev.cel.runtime.CelStandardFunctions;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
 
-/** The language that Kubernetes gives selectors, less its functions for URLs, addresses and formats. */
+/**
+ * The language that Kubernetes gives selectors, less its functions for URLs, addresses and formats.
+ */
 final class Environment {
   /** For each device. Selectors run on the engine's thread, and no device has 33 attributes. */
   private static final int MOST_ITERATIONS = 1000;
@@ -25,7 +38,7 @@ final class Environment {
             .addCompilerLibraries(CelExtensions.bindings());
     extend(builder, CelExtensions.optional());
     extend(builder, CelExtensions.strings());
-    extend(builder, CelExtensions.sets(options));
+    extend(builder, CelExtensions.sets());
     extend(builder, CelExtensions.lists());
     extend(builder, CelExtensions.comprehensions());
     DeviceVariable.declare(builder);
@@ -39,7 +52,8 @@ final class Environment {
     return builder.build();
   }
 
-  private static <L extends CelCompilerLibrary & CelRuntimeLibrary> void extend(CelBuilder builder, L library) {
+  private static <L extends CelCompilerLibrary & CelRuntimeLibrary> void extend(
+      CelBuilder builder, L library) {
     builder.addCompilerLibraries(library).addRuntimeLibraries(library);
   }
 
@@ -53,8 +67,10 @@ final class Environment {
         .addFunctionBindings(
             CelFunctionBinding.fromOverloads(
                 "@in",
-                CelFunctionBinding.from("in_map", Object.class, Map.class, (key, map) -> isAmong(key, map.keySet())),
-                CelFunctionBinding.from("in_list", Object.class, List.class, Environment::isAmong)));
+                CelFunctionBinding.from(
+                    "in_map", Object.class, Map.class, (key, map) -> isAmong(key, map.keySet())),
+                CelFunctionBinding.from(
+                    "in_list", Object.class, List.class, Environment::isAmong)));
   }
 
   private static boolean isAmong(Object sought, Collection<?> values) {

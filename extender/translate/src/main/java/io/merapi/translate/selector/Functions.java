@@ -1,6 +1,19 @@
 package io.merapi.translate.selector;
 
+import dev.cel.bundle.CelBuilder;
+import dev.cel.common.CelFunctionDecl;
+import dev.cel.common.CelOverloadDecl;
 import dev.cel.common.exceptions.CelInvalidArgumentException;
+import dev.cel.common.types.CelType;
+import dev.cel.common.types.SimpleType;
+import dev.cel.runtime.CelFunctionBinding;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Collects functions, each declared for the checker and bound for the interpreter at once. */
 final class Functions {
@@ -21,17 +34,36 @@ final class Functions {
   private final Map<String, List<CelFunctionBinding>> bindings = new LinkedHashMap<>();
 
   <A> void add(Style style, String name, Type<A> only, CelType result, Function<A, Object> body) {
-    add(style, name, List.of(only), result, arguments -> body.apply(only.java().cast(arguments[0])));
+    add(
+        style,
+        name,
+        List.of(only),
+        result,
+        arguments -> body.apply(only.java().cast(arguments[0])));
   }
 
   <A, B> void add(
-      Style style, String name, Type<A> first, Type<B> second, CelType result, BiFunction<A, B, Object> body) {
-    add(style, name, List.of(first, second), result,
+      Style style,
+      String name,
+      Type<A> first,
+      Type<B> second,
+      CelType result,
+      BiFunction<A, B, Object> body) {
+    add(
+        style,
+        name,
+        List.of(first, second),
+        result,
         arguments -> body.apply(first.java().cast(arguments[0]), second.java().cast(arguments[1])));
   }
 
   /** A body blames its arguments with an {@link IllegalArgumentException}. */
-  void add(Style style, String name, List<Type<?>> parameters, CelType result, Function<Object[], Object> body) {
+  void add(
+      Style style,
+      String name,
+      List<Type<?>> parameters,
+      CelType result,
+      Function<Object[], Object> body) {
     List<CelOverloadDecl> overloads = declarations.computeIfAbsent(name, _ -> new ArrayList<>());
     String id = "kubernetes_%s_%d".formatted(name, overloads.size());
     List<CelType> types = parameters.stream().map(Type::cel).toList();
@@ -49,7 +81,13 @@ final class Functions {
   }
 
   <T extends Comparable<T>> void addComparisons(Type<T> type) {
-    add(Style.METHOD, "compareTo", type, type, SimpleType.INT, (a, b) -> (long) Integer.signum(a.compareTo(b)));
+    add(
+        Style.METHOD,
+        "compareTo",
+        type,
+        type,
+        SimpleType.INT,
+        (a, b) -> (long) Integer.signum(a.compareTo(b)));
     add(Style.METHOD, "isGreaterThan", type, type, SimpleType.BOOL, (a, b) -> a.compareTo(b) > 0);
     add(Style.METHOD, "isLessThan", type, type, SimpleType.BOOL, (a, b) -> a.compareTo(b) < 0);
   }

@@ -1,5 +1,17 @@
 package io.merapi.translate.selector;
 
+import dev.cel.common.CelAbstractSyntaxTree;
+import dev.cel.common.ast.CelConstant;
+import dev.cel.common.ast.CelExpr;
+import dev.cel.common.navigation.CelNavigableAst;
+import dev.cel.common.navigation.CelNavigableExpr;
+import dev.cel.common.types.CelKind;
+import dev.cel.common.types.CelType;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
 /** Which values of a device an expression can read. */
 final class Reads {
   private static final Set<String> LOOK_UPS = Set.of("_[_]", "_[?_]", "_?._");
@@ -34,7 +46,8 @@ final class Reads {
       words.add(expression.constant().stringValue());
     }
     if (tree.getType(expression.id()).filter(Reads::holdsValues).isPresent()) {
-      readsAll |= !node.parent().map(parent -> namesWhatItReads(parent.expr(), expression)).orElse(false);
+      readsAll |=
+          !node.parent().map(parent -> namesWhatItReads(parent.expr(), expression)).orElse(false);
     }
   }
 

@@ -1,14 +1,26 @@
 package io.merapi.translate.selector;
 
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A semantic version. Its build plays no part in order or equality, so it is not kept. */
-public record Version(long major, long minor, long patch, List<String> preRelease) implements Comparable<Version> {
+public record Version(long major, long minor, long patch, List<String> preRelease)
+    implements Comparable<Version> {
   private static final String NUMBER = "(0|[1-9]\\d{0,17})";
   private static final String WORDS = "[0-9A-Za-z-]+(?:\\.[0-9A-Za-z-]+)*";
   private static final Pattern SYNTAX =
-      Pattern.compile(String.join("\\.", NUMBER, NUMBER, NUMBER) + "(?:-(" + WORDS + "))?(?:\\+" + WORDS + ")?");
+      Pattern.compile(
+          String.join("\\.", NUMBER, NUMBER, NUMBER)
+              + "(?:-("
+              + WORDS
+              + "))?(?:\\+"
+              + WORDS
+              + ")?");
   private static final Comparator<Version> ORDER =
       Comparator.comparingLong(Version::major)
           .thenComparingLong(Version::minor)
@@ -51,7 +63,9 @@ public record Version(long major, long minor, long patch, List<String> preReleas
     if (isNumber(left) != isNumber(right)) {
       return isNumber(left) ? -1 : 1;
     }
-    return isNumber(left) ? new BigInteger(left).compareTo(new BigInteger(right)) : left.compareTo(right);
+    return isNumber(left)
+        ? new BigInteger(left).compareTo(new BigInteger(right))
+        : left.compareTo(right);
   }
 
   private static boolean isNumber(String word) {

@@ -3,11 +3,14 @@ package io.merapi.translate.selector;
 import static io.merapi.translate.selector.Functions.Style.GLOBAL;
 import static io.merapi.translate.selector.Functions.Style.METHOD;
 
+import dev.cel.common.types.OpaqueType;
+import dev.cel.common.types.SimpleType;
 import io.merapi.translate.selector.Functions.Type;
 
 /** Kubernetes' functions for semantic versions. */
 final class VersionFunctions {
-  private static final Type<Version> VERSION = new Type<>(OpaqueType.create("kubernetes.Semver"), Version.class);
+  private static final Type<Version> VERSION =
+      new Type<>(OpaqueType.create("kubernetes.Semver"), Version.class);
 
   private VersionFunctions() {}
 
@@ -15,7 +18,8 @@ final class VersionFunctions {
     functions.add(GLOBAL, "semver", Type.STRING, VERSION.cel(), Version::parse);
     functions.add(GLOBAL, "semver", Type.STRING, Type.BOOL, VERSION.cel(), VersionFunctions::parse);
     functions.add(GLOBAL, "isSemver", Type.STRING, SimpleType.BOOL, text -> isVersion(text, false));
-    functions.add(GLOBAL, "isSemver", Type.STRING, Type.BOOL, SimpleType.BOOL, VersionFunctions::isVersion);
+    functions.add(
+        GLOBAL, "isSemver", Type.STRING, Type.BOOL, SimpleType.BOOL, VersionFunctions::isVersion);
     functions.add(METHOD, "major", VERSION, SimpleType.INT, Version::major);
     functions.add(METHOD, "minor", VERSION, SimpleType.INT, Version::minor);
     functions.add(METHOD, "patch", VERSION, SimpleType.INT, Version::patch);
