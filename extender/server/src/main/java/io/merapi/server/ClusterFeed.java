@@ -1,7 +1,5 @@
 package io.merapi.server;
 
-import io.merapi.server.claim.ClaimKeeper;
-import io.merapi.translate.claim.DeviceClaims;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -14,8 +12,10 @@ import io.merapi.kube.Availability;
 import io.merapi.kube.EventRecorder;
 import io.merapi.kube.Watch;
 import io.merapi.kube.Watches;
+import io.merapi.server.claim.ClaimKeeper;
 import io.merapi.server.consultation.Consultant;
 import io.merapi.translate.Translator;
+import io.merapi.translate.claim.DeviceClaims;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,7 +41,9 @@ final class ClusterFeed {
       VgpuResources vgpu,
       EngineLoop loop,
       EventRecorder events,
-      OurPods pods, ClaimKeeper claims, MeterRegistry metrics) {
+      OurPods pods,
+      ClaimKeeper claims,
+      MeterRegistry metrics) {
     consultant =
         new Consultant(
             pods::includes, work -> loop.submit(_ -> work.run()), translated::add, metrics);
@@ -52,7 +54,7 @@ final class ClusterFeed {
             consultant::accept,
             notice -> events.warning(notice.object(), notice.reason(), notice.message()));
     List<Class<? extends HasMetadata>> kinds = new ArrayList<>(Translator.KINDS);
-    
+
     Optional<String> obstacle = Availability.obstacle(client, Numatopology.class);
     if (obstacle.isPresent()) {
       LOG.warn("NUMA nodes are not heeded until {}", obstacle.get());
@@ -68,8 +70,8 @@ final class ClusterFeed {
     }
     kinds.forEach(kind -> follow(kind, watches, loop));
     followJobs(client, watches, loop);
- followClaims(client, watches, loop, claims);
- }
+    followClaims(client, watches, loop, claims);
+  }
 
   Consultant consultant() {
     return consultant;
@@ -80,11 +82,13 @@ final class ClusterFeed {
     deliver(engine);
   }
 
-  private void followClaims(KubernetesClient client, Watches watches, EngineLoop loop, ClaimKeeper claims) {
-    Runnable follow = () -> {
-      DeviceClaims.KINDS.forEach(kind -> follow(kind, watches, loop));
-      claims.followClaims();
-    };
+  private void followClaims(
+      KubernetesClient client, Watches watches, EngineLoop loop, ClaimKeeper claims) {
+    Runnable follow =
+        () -> {
+          DeviceClaims.KINDS.forEach(kind -> follow(kind, watches, loop));
+          claims.followClaims();
+        };
     Optional<String> obstacle = obstacleToClaims(client);
     if (obstacle.isEmpty()) {
       follow.run();
@@ -107,7 +111,9 @@ final class ClusterFeed {
     String api = HasMetadata.getApiVersion(ResourceClaim.class);
     return client.getApiResources(api) == null
         ? Optional.of("the cluster serves " + api)
-        : DeviceClaims.KINDS.stream().flatMap(kind -> Availability.obstacle(client, kind).stream()).findFirst();
+        : DeviceClaims.KINDS.stream()
+            .flatMap(kind -> Availability.obstacle(client, kind).stream())
+            .findFirst();
   }
 
   private void followJobs(KubernetesClient client, Watches watches, EngineLoop loop) {

@@ -1,6 +1,5 @@
 package io.merapi.server;
 
-import io.merapi.server.claim.ClaimKeeper;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.controllers.queue.QueueController;
 import io.merapi.engine.protocol.Decision;
@@ -9,6 +8,7 @@ import io.merapi.engine.protocol.UsageHistory;
 import io.merapi.engine.spec.PodRef;
 import io.merapi.kube.EventRecorder;
 import io.merapi.kube.Watches;
+import io.merapi.server.claim.ClaimKeeper;
 import io.merapi.server.consultation.Consultant;
 import io.merapi.server.eviction.Evictor;
 import java.time.Duration;
@@ -41,7 +41,9 @@ final class Dispatcher {
       EventRecorder events,
       EngineLoop loop,
       HeldCalls heldCalls,
-      Binder binder, ClaimKeeper claims, Evictor evictor,
+      Binder binder,
+      ClaimKeeper claims,
+      Evictor evictor,
       Consultant consultant,
       Metrics metrics,
       QueueController queues,
@@ -49,7 +51,7 @@ final class Dispatcher {
     this.loop = loop;
     this.heldCalls = heldCalls;
     this.binder = binder;
- this.claims = claims;
+    this.claims = claims;
     this.evictor = evictor;
     this.consultant = consultant;
     this.metrics = metrics;
@@ -68,7 +70,7 @@ final class Dispatcher {
 
   void start() {
     nominations.start();
- claims.start();
+    claims.start();
     podReasons.start();
     groupStatuses.start();
     hyperNodeStatuses.start();
@@ -81,11 +83,11 @@ final class Dispatcher {
         case Decision.Nominate(PodRef pod, String node) -> {
           podReasons.cancel(pod);
           claims.nominate(pod, node);
- nominations.nominate(pod, node);
+          nominations.nominate(pod, node);
         }
         case Decision.Withdraw(PodRef pod, String reason) -> {
           claims.withdraw(pod);
- nominations.withdraw(pod);
+          nominations.withdraw(pod);
           heldCalls.take(pod).complete(Optional.of(reason));
         }
         case Decision.Bind(List<Decision.Placement> placements) ->

@@ -1,6 +1,5 @@
 package io.merapi.server;
 
-import io.merapi.server.claim.ClaimKeeper;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.api.vgpu.VgpuResources;
@@ -18,6 +17,7 @@ import io.merapi.kube.http.Monitoring;
 import io.merapi.kube.http.Routes;
 import io.merapi.kube.http.Tls;
 import io.merapi.kube.http.WebServer;
+import io.merapi.server.claim.ClaimKeeper;
 import io.merapi.server.eviction.Evictor;
 import io.merapi.server.policy.PolicyLoader;
 import io.merapi.translate.HyperNodeRules;
@@ -55,9 +55,17 @@ final class Extender {
     Metrics metrics = new Metrics(loop);
     OurPods pods = new OurPods(watches.of(Pod.class), options.schedulerNames);
     ClaimKeeper claims = new ClaimKeeper(client, watches, pods::includes);
- ClusterFeed feed =
+    ClusterFeed feed =
         new ClusterFeed(
-            client, watches, options.schedulerNames, vgpu, loop, events, pods, claims, metrics.registry());
+            client,
+            watches,
+            options.schedulerNames,
+            vgpu,
+            loop,
+            events,
+            pods,
+            claims,
+            metrics.registry());
     HeldCalls heldCalls = new HeldCalls();
     Binder binder = new Binder(client, metrics::countBinding);
     UsageStore usage = usageStore(client, events);
@@ -82,7 +90,9 @@ final class Extender {
             events,
             loop,
             heldCalls,
-            binder, claims, evictor,
+            binder,
+            claims,
+            evictor,
             feed.consultant(),
             metrics,
             controllers.queueController(),
@@ -95,7 +105,8 @@ final class Extender {
     watches.start();
     configuration.warnIfAbsent();
     usage.restore().ifPresent(loop::apply);
-    Routes verbs = new Verbs(new LivePodAccess(client, pods, binder, claims), loop, heldCalls).routes();
+    Routes verbs =
+        new Verbs(new LivePodAccess(client, pods, binder, claims), loop, heldCalls).routes();
     WebServer.start(options.extenderAddress, options.extenderTls(), verbs);
     WebServer.start(options.metricsAddress, null, metrics.routes());
     Thread engine = loop.start(feed::flush, dispatcher::carryOut);

@@ -1,14 +1,14 @@
 package io.merapi.server;
 
-import io.merapi.server.claim.ClaimKeeper;
-import java.util.function.Supplier;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.spec.Grant;
 import io.merapi.engine.spec.PodRef;
+import io.merapi.server.claim.ClaimKeeper;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The pods of a real cluster, for the verbs. */

@@ -5,7 +5,6 @@ import io.merapi.engine.spec.PodRef;
 import io.merapi.kube.Watch;
 import io.merapi.translate.Pods;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;

@@ -1,6 +1,5 @@
 package io.merapi.server;
 
-import java.util.function.Supplier;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.merapi.engine.Guests;
 import io.merapi.engine.protocol.Event;
@@ -21,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -122,7 +122,10 @@ final class Verbs {
     if (pod == null || !ref.uid().equals(pod.getMetadata().getUid())) {
       failure = Optional.of("the pod is gone");
     } else {
-      failure = pods.isOurs(pod) ? pods.withItsClaims(pod, () -> waitAtBarrier(ref, node, hungUp)) : pods.bind(ref, node);
+      failure =
+          pods.isOurs(pod)
+              ? pods.withItsClaims(pod, () -> waitAtBarrier(ref, node, hungUp))
+              : pods.bind(ref, node);
     }
     return new Wire.BindResult(failure.map(PodMessages::mark).orElse(""));
   }

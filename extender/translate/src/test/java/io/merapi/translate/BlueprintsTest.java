@@ -65,6 +65,20 @@ class BlueprintsTest {
     assertThat(verdict()).contains(verdict);
   }
 
+  @Test
+  void aClaimTemplateCountsOnceItExists() {
+    world.put(
+        ClaimManifests.cards(),
+        ClaimManifests.devicesOn("a", "{name: one}"),
+        jobOfTwo("resourceClaims: [{name: gpu, resourceClaimTemplateName: pattern}]"),
+        group("minMember: 2"),
+        ClaimManifests.template("pattern", ClaimManifests.ONE_CARD));
+    assertThat(verdict()).contains("deviceclass/cards");
+
+    world.put(ClaimManifests.devicesOn("a", "{name: one}, {name: two}"));
+    assertThat(verdict()).isEqualTo(ADMITTED);
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

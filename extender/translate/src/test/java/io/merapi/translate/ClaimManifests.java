@@ -1,12 +1,13 @@
 package io.merapi.translate;
 
-import io.merapi.translate.claim.ClaimStatuses;
-import java.util.stream.Collectors;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClass;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimTemplate;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
+import io.merapi.translate.claim.ClaimStatuses;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+
 /** Objects of the driver acme.io, whose class "cards" has all of its devices. */
 final class ClaimManifests {
   static final String ONE_CARD = "requests: [{name: card, exactly: {deviceClassName: cards}}]";
@@ -27,11 +28,13 @@ final class ClaimManifests {
 
   /** The whole pool of a node. */
   static ResourceSlice devicesOn(String node, String devices) {
-    return slice(node, "nodeName: %s, pool: {name: %s}, devices: [%s]".formatted(node, node, devices));
+    return slice(
+        node, "nodeName: %s, pool: {name: %s}, devices: [%s]".formatted(node, node, devices));
   }
 
   static ResourceSlice slice(String name, String spec) {
-    return Manifests.of(ResourceSlice.class, name, "", "spec: {driver: acme.io, %s}".formatted(spec));
+    return Manifests.of(
+        ResourceSlice.class, name, "", "spec: {driver: acme.io, %s}".formatted(spec));
   }
 
   /** The pod "waiting" owns it. */
@@ -44,7 +47,8 @@ final class ClaimManifests {
   }
 
   /** As kube-scheduler leaves it, with devices of node a. */
-  static ResourceClaim allocated(String name, String devices, String reservedFor, String... results) {
+  static ResourceClaim allocated(
+      String name, String devices, String reservedFor, String... results) {
     return Manifests.of(
         ResourceClaim.class,
         name,
@@ -57,11 +61,16 @@ final class ClaimManifests {
             .formatted(
                 devices,
                 reservedFor,
-                Stream.of(results).map("{driver: acme.io, pool: a, %s}"::formatted).collect(Collectors.joining(", "))));
+                Stream.of(results)
+                    .map("{driver: acme.io, pool: a, %s}"::formatted)
+                    .collect(Collectors.joining(", "))));
   }
 
   static ResourceClaimTemplate template(String name, String devices) {
     return Manifests.of(
-        ResourceClaimTemplate.class, name, "namespace: team", "spec: {spec: {devices: {%s}}}".formatted(devices));
+        ResourceClaimTemplate.class,
+        name,
+        "namespace: team",
+        "spec: {spec: {devices: {%s}}}".formatted(devices));
   }
 }

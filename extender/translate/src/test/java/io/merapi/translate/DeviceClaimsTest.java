@@ -1,24 +1,5 @@
 package io.merapi.translate;
 
-import io.merapi.engine.spec.Allocation;
-import io.merapi.engine.spec.ClaimWish;
-import io.merapi.engine.spec.DeviceHolding;
-import io.merapi.engine.spec.DeviceSpec;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import io.merapi.engine.spec.NodeRule;
-import io.merapi.engine.spec.NodeSpec;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
-import io.merapi.engine.spec.Resources;
-import java.util.Set;
-import io.merapi.engine.spec.ShapeSpec;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.merapi.translate.ClaimManifests.ONE_CARD;
 import static io.merapi.translate.ClaimManifests.allocated;
 import static io.merapi.translate.ClaimManifests.cards;
@@ -29,14 +10,35 @@ import static io.merapi.translate.ClaimManifests.selecting;
 import static io.merapi.translate.ClaimManifests.template;
 import static io.merapi.translate.Manifests.node;
 import static io.merapi.translate.Manifests.pod;
-import io.merapi.engine.protocol.Event;
-import io.merapi.engine.spec.PodSpec;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodResourceClaimStatus;
 import io.fabric8.kubernetes.api.model.PodStatusBuilder;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import io.merapi.engine.protocol.Event;
+import io.merapi.engine.spec.Allocation;
+import io.merapi.engine.spec.ClaimWish;
+import io.merapi.engine.spec.DeviceHolding;
+import io.merapi.engine.spec.DeviceSpec;
+import io.merapi.engine.spec.NodeRule;
+import io.merapi.engine.spec.NodeSpec;
+import io.merapi.engine.spec.PodSpec;
+import io.merapi.engine.spec.Resources;
+import io.merapi.engine.spec.ShapeSpec;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
 
 class DeviceClaimsTest {
   private static final String NAMED = "resourceClaims: [{name: gpu, resourceClaimName: shared}]";
-  private static final String TEMPLATED = "resourceClaims: [{name: gpu, resourceClaimTemplateName: pattern}]";
+  private static final String TEMPLATED =
+      "resourceClaims: [{name: gpu, resourceClaimTemplateName: pattern}]";
   private static final String SHARE =
       "requests: [{name: card, exactly: {deviceClassName: cards, capacity: {requests: {acme.io/memory: 1500}}}}]";
 
@@ -45,7 +47,10 @@ class DeviceClaimsTest {
   /** Its claim from the template is named "own". */
   private static Pod owner(String spec) {
     Pod pod = pod(TEMPLATED + ", " + spec);
-    pod.setStatus(new PodStatusBuilder().withResourceClaimStatuses(new PodResourceClaimStatus("gpu", "own")).build());
+    pod.setStatus(
+        new PodStatusBuilder()
+            .withResourceClaimStatuses(new PodResourceClaimStatus("gpu", "own"))
+            .build());
     return pod;
   }
 
@@ -55,7 +60,11 @@ class DeviceClaimsTest {
 
   private Map<String, Long> chargeOf(String pod) {
     PodSpec spec =
-        world.all(Event.PutPod.class).stream().map(Event.PutPod::pod).filter(each -> each.ref().name().equals(pod)).toList().getLast();
+        world.all(Event.PutPod.class).stream()
+            .map(Event.PutPod::pod)
+            .filter(each -> each.ref().name().equals(pod))
+            .toList()
+            .getLast();
     Map<String, Long> charge = new HashMap<>(spec.shape().request().amounts());
     charge.remove("pods");
     return charge;
@@ -112,8 +121,11 @@ class DeviceClaimsTest {
 
   @Test
   void aClaimOfTooManyDevicesNamesTheLimit() {
-    world.put(owner(""), claim("own", "requests: [{name: card, exactly: {deviceClassName: cards, count: 33}}]"));
-    assertThat(obstacle()).isEqualTo("asks for 33 devices in its claim gpu, but a claim can hold 32");
+    world.put(
+        owner(""),
+        claim("own", "requests: [{name: card, exactly: {deviceClassName: cards, count: 33}}]"));
+    assertThat(obstacle())
+        .isEqualTo("asks for 33 devices in its claim gpu, but a claim can hold 32");
   }
 
   @Test
@@ -134,13 +146,15 @@ class DeviceClaimsTest {
             """));
 
     ClaimWish wish = world.lastPod().shape().claims();
-    assertThat(chargeOf("waiting")).isEqualTo(Map.of("deviceclass/cards", 2L, "deviceclass/links", 1L));
+    assertThat(chargeOf("waiting"))
+        .isEqualTo(Map.of("deviceclass/cards", 2L, "deviceclass/links", 1L));
     assertThat(wish.asks().map(ask -> ask.name() + " " + ask.count() + " " + ask.takes()))
         .containsExactly("card/big 2 true", "card/small 4 true", "link 0 true", "watch 1 false");
     assertThat(wish.claims().getFirst().constraints())
         .containsExactly(
             new ClaimWish.Constraint(Set.of("card/big", "card/small"), "acme.io/root", false),
-            new ClaimWish.Constraint(Set.of("card/big", "card/small", "link", "watch"), "acme.io/uuid", true));
+            new ClaimWish.Constraint(
+                Set.of("card/big", "card/small", "link", "watch"), "acme.io/uuid", true));
   }
 
   @Test
@@ -172,10 +186,14 @@ class DeviceClaimsTest {
     world.put(
         devicesOn("a", "{name: plain}, " + fast),
         owner(""),
-        claim("own", "requests: [{name: card, exactly: {deviceClassName: cards, %s}}]".formatted(selecting("device.attributes['acme.io'].fast"))));
+        claim(
+            "own",
+            "requests: [{name: card, exactly: {deviceClassName: cards, %s}}]"
+                .formatted(selecting("device.attributes['acme.io'].fast"))));
     NodeRule rule = world.lastPod().shape().nodeRule();
     assertThat(rule.objection(lastNode()))
-        .isEqualTo("devices on which a selector for its claim gpu fails (key 'fast' is not present in map)");
+        .isEqualTo(
+            "devices on which a selector for its claim gpu fails (key 'fast' is not present in map)");
 
     world.put(devicesOn("a", fast + ", {name: plain}"));
     assertThat(rule.objection(lastNode())).isNull();
@@ -183,10 +201,18 @@ class DeviceClaimsTest {
 
   @Test
   void aSelectorThatIsBeyondUsMatchesAndEarnsOneNotice() {
-    world.put(deviceClass("cards", "isIP(device.driver)"), devicesOn("a", "{name: one}"), claim("own", ONE_CARD), owner(""), owner(""));
+    world.put(
+        deviceClass("cards", "isIP(device.driver)"),
+        devicesOn("a", "{name: one}"),
+        claim("own", ONE_CARD),
+        owner(""),
+        owner(""));
 
     assertThat(lastNode().devices().devices()).allMatch(onlyAsk().rule()::allows).hasSize(1);
-    assertThat(world.messages()).singleElement().asString().startsWith("the selector \"isIP(device.driver)\" is left to kube-scheduler");
+    assertThat(world.messages())
+        .singleElement()
+        .asString()
+        .startsWith("the selector \"isIP(device.driver)\" is left to kube-scheduler");
   }
 
   @Test
@@ -194,11 +220,16 @@ class DeviceClaimsTest {
     world.put(owner(""), claim("own", ONE_CARD));
     ShapeSpec before = world.lastPod().shape();
 
-    world.put(allocated("own", ONE_CARD, "{resource: pods, uid: uid-waiting}", "request: card, device: one"));
+    world.put(
+        allocated(
+            "own", ONE_CARD, "{resource: pods, uid: uid-waiting}", "request: card, device: one"));
     assertThat(world.lastPod().shape()).isEqualTo(before);
     assertThat(world.lastPod().grant().claims())
         .containsExactly(
-            new Allocation(List.of(new DeviceHolding("acme.io/a/one", null)), new Resources(Map.of("deviceclass/cards", 1L)), false));
+            new Allocation(
+                List.of(new DeviceHolding("acme.io/a/one", null)),
+                new Resources(Map.of("deviceclass/cards", 1L)),
+                false));
 
     world.events.clear();
     world.put(allocated("own", ONE_CARD, "", "request: card, device: one"));
@@ -207,7 +238,14 @@ class DeviceClaimsTest {
 
   @Test
   void aShareCostsWhatThePolicyGivesWhenPlannedAndWhenBound() {
-    Map<String, Long> real = Map.of("deviceclass/cards", 1L, "memory.deviceclass/cards", 2000L, "cores.deviceclass/cards", 100L);
+    Map<String, Long> real =
+        Map.of(
+            "deviceclass/cards",
+            1L,
+            "memory.deviceclass/cards",
+            2000L,
+            "cores.deviceclass/cards",
+            100L);
     world.put(
         devicesOn(
             "a",
@@ -217,12 +255,19 @@ class DeviceClaimsTest {
             """),
         claim("own", SHARE),
         owner(""));
-    assertThat(onlyAsk().rule().chargeFor(lastNode().devices().devices().getFirst()).amounts()).isEqualTo(real);
+    assertThat(onlyAsk().rule().chargeFor(lastNode().devices().devices().getFirst()).amounts())
+        .isEqualTo(real);
 
     world.put(owner("nodeName: a"));
-    assertThat(chargeOf("waiting")).isEqualTo(Map.of("deviceclass/cards", 1L, "memory.deviceclass/cards", 1500L));
+    assertThat(chargeOf("waiting"))
+        .isEqualTo(Map.of("deviceclass/cards", 1L, "memory.deviceclass/cards", 1500L));
 
-    world.put(allocated("own", SHARE, "", "request: card, device: one, shareID: x, consumedCapacity: {acme.io/memory: 2k, cores: 100}"));
+    world.put(
+        allocated(
+            "own",
+            SHARE,
+            "",
+            "request: card, device: one, shareID: x, consumedCapacity: {acme.io/memory: 2k, cores: 100}"));
     assertThat(chargeOf("waiting")).isEqualTo(real);
   }
 
@@ -231,7 +276,8 @@ class DeviceClaimsTest {
     Pod early = pod("z-early", "", NAMED + ", nodeName: a");
     Pod late = pod("late", "", NAMED + ", nodeName: a");
     late.getMetadata().setCreationTimestamp("2026-01-01T00:00:00Z");
-    world.put(late, early, pod(NAMED), allocated("shared", ONE_CARD, "", "request: card, device: one"));
+    world.put(
+        late, early, pod(NAMED), allocated("shared", ONE_CARD, "", "request: card, device: one"));
     assertThat(Stream.of("z-early", "late", "waiting").map(this::chargeOf))
         .containsExactly(Map.of("deviceclass/cards", 1L), Map.of(), Map.of());
 
@@ -241,9 +287,13 @@ class DeviceClaimsTest {
 
   @Test
   void aQueueMayNameACapacityWithItsDomain() {
-    world.put(Manifests.queue("lab", "capability: {acme.io/memory.deviceclass/cards.acme.io: 1Ki, deviceclass/cards.acme.io: 2}"));
+    world.put(
+        Manifests.queue(
+            "lab",
+            "capability: {acme.io/memory.deviceclass/cards.acme.io: 1Ki, deviceclass/cards.acme.io: 2}"));
 
     assertThat(world.all(Event.PutQueue.class).getLast().queue().capability().amounts())
-        .isEqualTo(Map.of("memory.deviceclass/cards.acme.io", 1024L, "deviceclass/cards.acme.io", 2L));
+        .isEqualTo(
+            Map.of("memory.deviceclass/cards.acme.io", 1024L, "deviceclass/cards.acme.io", 2L));
   }
 }

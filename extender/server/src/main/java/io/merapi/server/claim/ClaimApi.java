@@ -1,7 +1,8 @@
 package io.merapi.server.claim;
 
-import java.util.Optional;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import java.util.Optional;
+
 /** The calls that clearing claims takes. Each write is on condition that the claim is unchanged. */
 interface ClaimApi {
   /** As the API server has it now, by {@code namespace/name}. */

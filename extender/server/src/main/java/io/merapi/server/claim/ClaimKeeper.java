@@ -1,21 +1,22 @@
 package io.merapi.server.claim;
 
-import java.time.Duration;
-import io.merapi.kube.Failures;
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.api.model.Node;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
-import io.fabric8.kubernetes.api.model.Pod;
 import io.merapi.engine.spec.PodRef;
-import java.util.function.Predicate;
-import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
-import java.util.function.Supplier;
+import io.merapi.kube.Failures;
 import io.merapi.kube.Watch;
 import io.merapi.kube.Watches;
 import io.merapi.kube.WorkQueue;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Keeps claims allocated only for pods that are bound, or planned where their devices are.
  * kube-scheduler allocates before it calls bind, and keeps the allocation when that call fails.
@@ -40,8 +41,10 @@ public final class ClaimKeeper {
     this.watches = watches;
     interests = new Interests(isOurs, watches.of(Node.class)::get, this::enqueue);
     sweeper = new Sweeper(new LiveClaimApi(client), interests);
-    watches.of(Pod.class).listen((before, after) ->
-        interests.describe(Objects.requireNonNullElse(after, before), after != null));
+    watches
+        .of(Pod.class)
+        .listen((before, after) ->
+            interests.describe(Objects.requireNonNullElse(after, before), after != null));
   }
 
   /** Call it once ResourceClaims can be watched. Until then it touches none. */
@@ -80,7 +83,8 @@ public final class ClaimKeeper {
   }
 
   private void reconcile(Look look) {
-    ResourceClaim claim = Optional.ofNullable(claims).flatMap(watch -> watch.get(look.key())).orElse(null);
+    ResourceClaim claim =
+        Optional.ofNullable(claims).flatMap(watch -> watch.get(look.key())).orElse(null);
     if (claim == null) {
       return;
     }

@@ -1,26 +1,29 @@
 package io.merapi.server.claim;
 
+import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.resource.v1.AllocationResult;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimConsumerReference;
+import io.merapi.kube.Watch;
+import io.merapi.translate.Pods;
 import io.merapi.translate.claim.ClaimStatuses;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import java.util.function.Function;
+import io.merapi.translate.claim.PodClaim;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import io.fabric8.kubernetes.api.model.Node;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.fabric8.kubernetes.api.model.Pod;
-import io.merapi.translate.claim.PodClaim;
-import io.merapi.translate.Pods;
-import java.util.function.Predicate;
-import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
-import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimConsumerReference;
 import java.util.Set;
-import io.merapi.kube.Watch;
-/** Who needs each claim. The watches, the engine and the bind calls all tell it, from their threads. */
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who needs each claim. The watches, the engine and the bind calls all tell it, from their threads.
+ */
 final class Interests {
   private final Predicate<Pod> isOurs;
   private final Function<String, Optional<Node>> nodes;
@@ -50,7 +53,8 @@ final class Interests {
   }
 
   /** Names to {@code changed} each claim that may have become unneeded. */
-  Interests(Predicate<Pod> isOurs, Function<String, Optional<Node>> nodes, Consumer<String> changed) {
+  Interests(
+      Predicate<Pod> isOurs, Function<String, Optional<Node>> nodes, Consumer<String> changed) {
     this.isOurs = isOurs;
     this.nodes = nodes;
     this.changed = changed;
@@ -59,14 +63,16 @@ final class Interests {
   synchronized void describe(Pod pod, boolean exists) {
     String uid = pod.getMetadata().getUid();
     List<String> claims = exists ? PodClaim.keysInUseBy(pod) : List.of();
-    User user = claims.isEmpty() ? users.remove(uid) : users.computeIfAbsent(uid, _ -> new User(pod));
+    User user =
+        claims.isEmpty() ? users.remove(uid) : users.computeIfAbsent(uid, _ -> new User(pod));
     if (user == null) {
       return;
     }
     user.pod = pod;
     if (!claims.equals(user.claims)) {
       for (String claim : user.claims) {
-        usersByClaim.computeIfPresent(claim, (_, all) -> all.remove(user) && all.isEmpty() ? null : all);
+        usersByClaim.computeIfPresent(
+            claim, (_, all) -> all.remove(user) && all.isEmpty() ? null : all);
       }
       claims.forEach(claim -> usersByClaim.computeIfAbsent(claim, _ -> new HashSet<>()).add(user));
       user.claims.forEach(changed);
@@ -100,21 +106,28 @@ final class Interests {
   }
 
   synchronized void endBind(Pod pod) {
-    bindCalls.computeIfPresent(pod.getMetadata().getUid(), (_, count) -> count == 1 ? null : count - 1);
+    bindCalls.computeIfPresent(
+        pod.getMetadata().getUid(), (_, count) -> count == 1 ? null : count - 1);
     PodClaim.keysInUseBy(pod).forEach(changed);
   }
 
   synchronized Release releaseOf(ResourceClaim claim) {
     String key = Watch.key(claim);
     Set<User> all = usersByClaim.getOrDefault(key, Set.of());
-    Set<String> idle = all.stream().filter(user -> !needs(user, claim)).map(User::uid).collect(Collectors.toSet());
+    Set<String> idle =
+        all.stream().filter(user -> !needs(user, claim)).map(User::uid).collect(Collectors.toSet());
     List<ResourceClaimConsumerReference> reservations = ClaimStatuses.reservationsOf(claim);
-    List<ResourceClaimConsumerReference> stale = reservations.stream().filter(each -> idle.contains(each.getUid())).toList();
-    boolean isOursToClear = ClaimStatuses.hasFinalizer(claim) && (!idle.isEmpty() || plannedClaims.contains(key));
-    return new Release(stale, isOursToClear && idle.size() == all.size() && stale.size() == reservations.size());
+    List<ResourceClaimConsumerReference> stale =
+        reservations.stream().filter(each -> idle.contains(each.getUid())).toList();
+    boolean isOursToClear =
+        ClaimStatuses.hasFinalizer(claim) && (!idle.isEmpty() || plannedClaims.contains(key));
+    return new Release(
+        stale, isOursToClear && idle.size() == all.size() && stale.size() == reservations.size());
   }
 
-  /** The last look before a write. Returns whether the release is still right, and if so notes it. */
+  /**
+   * The last look before a write. Returns whether the release is still right, and if so notes it.
+   */
   synchronized boolean commit(ResourceClaim claim, Release release) {
     boolean isRight = releaseOf(claim).equals(release);
     if (isRight) {
@@ -130,12 +143,18 @@ final class Interests {
 
   /** An allocation from an earlier plan would keep a pod off the node of its present one. */
   private boolean needs(User user, ResourceClaim claim) {
-    if (!isOurs.test(user.pod) || Pods.nodeOf(user.pod) != null || bindCalls.containsKey(user.uid())) {
+    if (!isOurs.test(user.pod)
+        || Pods.nodeOf(user.pod) != null
+        || bindCalls.containsKey(user.uid())) {
       return true;
     }
     AllocationResult allocation = ClaimStatuses.allocationOf(claim);
     String planned = user.plannedNode;
     return planned != null
-        && (allocation == null || nodes.apply(planned).map(node -> ClaimStatuses.serves(allocation, node)).orElse(true));
+        && (allocation == null
+            || nodes
+                .apply(planned)
+                .map(node -> ClaimStatuses.serves(allocation, node))
+                .orElse(true));
   }
 }

@@ -1,21 +1,23 @@
 package io.merapi.server.claim;
 
-import java.util.ArrayList;
-import io.merapi.translate.claim.ClaimStatuses;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import java.util.List;
-import io.merapi.kube.MergePatch;
-import java.util.Optional;
 import io.fabric8.kubernetes.api.model.Pod;
-import io.merapi.translate.Pods;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimConsumerReference;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.merapi.kube.MergePatch;
+import io.merapi.translate.Pods;
+import io.merapi.translate.claim.ClaimStatuses;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
 /** The claims of a real cluster. */
 record LiveClaimApi(KubernetesClient client) implements ClaimApi {
   @Override
   public Optional<ResourceClaim> read(String key) {
     String[] parts = key.split("/", 2);
-    return Optional.ofNullable(client.resources(ResourceClaim.class).inNamespace(parts[0]).withName(parts[1]).get());
+    return Optional.ofNullable(
+        client.resources(ResourceClaim.class).inNamespace(parts[0]).withName(parts[1]).get());
   }
 
   @Override
@@ -26,9 +28,11 @@ record LiveClaimApi(KubernetesClient client) implements ClaimApi {
 
   @Override
   public void release(ResourceClaim claim, Release release) {
-    List<ResourceClaimConsumerReference> kept = new ArrayList<>(ClaimStatuses.reservationsOf(claim));
+    List<ResourceClaimConsumerReference> kept =
+        new ArrayList<>(ClaimStatuses.reservationsOf(claim));
     kept.removeAll(release.reservations());
-    MergePatch<ResourceClaim> patch = MergePatch.of(claim).ifUnchanged().set(kept, "status", "reservedFor");
+    MergePatch<ResourceClaim> patch =
+        MergePatch.of(claim).ifUnchanged().set(kept, "status", "reservedFor");
     if (release.isUnneeded()) {
       patch.set(null, "status", "allocation");
     }

@@ -1,7 +1,8 @@
 package io.merapi.server.claim;
 
-import java.util.List;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimConsumerReference;
+import java.util.List;
+
 /**
  * What is to be taken off a claim.
  *

@@ -1,22 +1,24 @@
 package io.merapi.server.claim;
 
-import io.merapi.translate.claim.ClaimStatuses;
-import io.merapi.kube.Failures;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.merapi.kube.Failures;
+import io.merapi.kube.Watch;
+import io.merapi.translate.claim.ClaimStatuses;
+import io.merapi.translate.claim.PodClaim;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Optional;
-import io.fabric8.kubernetes.api.model.Pod;
-import io.merapi.translate.claim.PodClaim;
-import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
-import java.util.function.Supplier;
-import io.merapi.kube.Watch;
+
 /**
  * Clears claims one at a time, and checks them before a bind.
  *
- * <p>kube-scheduler trusts its own copy of a claim, which may be from before we cleared it, and a pod
- * that is bound without its devices never starts. So a bind call first stops all new releases, and
- * then reads the claim. A release that was under way has either landed, or is for the version read.
+ * <p>kube-scheduler trusts its own copy of a claim, which may be from before we cleared it, and a
+ * pod that is bound without its devices never starts. So a bind call first stops all new releases,
+ * and then reads the claim. A release that was under way has either landed, or is for the version
+ * read.
  */
 final class Sweeper {
   private static final Logger LOG = LoggerFactory.getLogger(Sweeper.class);
@@ -60,14 +62,18 @@ final class Sweeper {
   Optional<String> whileHeld(Pod pod, Supplier<Optional<String>> bind) {
     interests.beginBind(pod);
     try {
-      return PodClaim.keysInUseBy(pod).stream().flatMap(key -> findLoss(key, pod).stream()).findFirst().or(bind);
+      return PodClaim.keysInUseBy(pod).stream()
+          .flatMap(key -> findLoss(key, pod).stream())
+          .findFirst()
+          .or(bind);
     } finally {
       interests.endBind(pod);
     }
   }
 
   private boolean isAnyBound(ResourceClaim claim, Release release) {
-    return release.reservations().stream().anyMatch(each -> api.isBound(claim.getMetadata().getNamespace(), each.getName()));
+    return release.reservations().stream()
+        .anyMatch(each -> api.isBound(claim.getMetadata().getNamespace(), each.getName()));
   }
 
   private Optional<String> findLoss(String key, Pod pod) {
@@ -76,9 +82,12 @@ final class Sweeper {
           api.read(key).filter(claim -> !interests.isBeingReleased(claim)).stream()
               .flatMap(claim -> ClaimStatuses.reservationsOf(claim).stream())
               .anyMatch(each -> pod.getMetadata().getUid().equals(each.getUid()));
-      return isHeld ? Optional.empty() : Optional.of("ResourceClaim %s is no longer reserved for the pod".formatted(key));
+      return isHeld
+          ? Optional.empty()
+          : Optional.of("ResourceClaim %s is no longer reserved for the pod".formatted(key));
     } catch (KubernetesClientException failure) {
-      return Optional.of("ResourceClaim %s cannot be read: %s".formatted(key, Failures.describe(failure)));
+      return Optional.of(
+          "ResourceClaim %s cannot be read: %s".formatted(key, Failures.describe(failure)));
     }
   }
 }

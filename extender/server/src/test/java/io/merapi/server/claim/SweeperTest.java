@@ -1,26 +1,28 @@
 package io.merapi.server.claim;
 
-import java.util.ArrayList;
-import io.merapi.translate.claim.ClaimStatuses;
-import java.util.stream.Collectors;
-import java.util.HashSet;
-import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
-import java.util.List;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.fabric8.kubernetes.api.model.Node;
-import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.merapi.translate.claim.ClaimStatuses;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.fabric8.kubernetes.client.KubernetesClientException;
 
 class SweeperTest {
   private static final KubernetesSerialization YAML = new KubernetesSerialization();
-  private static final Optional<String> LOST = Optional.of("ResourceClaim team/cards is no longer reserved for the pod");
+  private static final Optional<String> LOST =
+      Optional.of("ResourceClaim team/cards is no longer reserved for the pod");
 
   private final List<String> writes = new ArrayList<>();
   private final Set<String> boundUnseen = new HashSet<>();
@@ -73,7 +75,9 @@ class SweeperTest {
         """
             .formatted(
                 ClaimStatuses.FINALIZER,
-                Stream.of(reservedFor).map("{resource: pods, name: %1$s, uid: %1$s}"::formatted).collect(Collectors.joining(","))),
+                Stream.of(reservedFor)
+                    .map("{resource: pods, name: %1$s, uid: %1$s}"::formatted)
+                    .collect(Collectors.joining(","))),
         ResourceClaim.class);
   }
 
@@ -161,7 +165,8 @@ class SweeperTest {
     Pod pod = ours("one");
     stored = allocated("one");
 
-    assertThat(sweeper.whileHeld(pod, () -> Optional.of("swept " + sweep(stored)))).hasValue("swept []");
+    assertThat(sweeper.whileHeld(pod, () -> Optional.of("swept " + sweep(stored))))
+        .hasValue("swept []");
     assertThat(sweep(stored)).contains("deallocate");
   }
 
@@ -185,9 +190,11 @@ class SweeperTest {
     stored.getMetadata().setResourceVersion("2");
     assertThat(sweeper.whileHeld(pod, Optional::empty)).isEmpty();
 
-    duringLookUp = () -> {
-      throw new KubernetesClientException("timeout");
-    };
-    assertThat(sweeper.whileHeld(pod, Optional::empty)).hasValue("ResourceClaim team/cards cannot be read: timeout");
+    duringLookUp =
+        () -> {
+          throw new KubernetesClientException("timeout");
+        };
+    assertThat(sweeper.whileHeld(pod, Optional::empty))
+        .hasValue("ResourceClaim team/cards cannot be read: timeout");
   }
 }

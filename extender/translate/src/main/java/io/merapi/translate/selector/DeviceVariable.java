@@ -9,7 +9,6 @@ import dev.cel.common.types.CelTypeProvider;
 import dev.cel.common.types.MapType;
 import dev.cel.common.types.SimpleType;
 import dev.cel.common.types.StructType;
-
 import io.merapi.engine.spec.DeviceSpec;
 import java.math.BigDecimal;
 import java.util.AbstractMap;

@@ -6,6 +6,8 @@ import dev.cel.bundle.CelFactory;
 import dev.cel.common.CelOptions;
 import dev.cel.compiler.CelCompilerLibrary;
 import dev.cel.extensions.CelExtensions;
+import dev.cel.extensions.CelStringExtensions;
+import java.util.EnumSet;
 import dev.cel.parser.CelStandardMacro;
 import dev.cel.runtime.CelFunctionBinding;
 import dev.cel.runtime.CelRuntimeLibrary;
@@ -37,7 +39,7 @@ final class Environment {
             .setStandardMacros(CelStandardMacro.STANDARD_MACROS)
             .addCompilerLibraries(CelExtensions.bindings());
     extend(builder, CelExtensions.optional());
-    extend(builder, CelExtensions.strings());
+    extend(builder, CelExtensions.strings(EnumSet.complementOf(EnumSet.of(CelStringExtensions.Function.INDEX_OF, CelStringExtensions.Function.LAST_INDEX_OF))));
     extend(builder, CelExtensions.sets());
     extend(builder, CelExtensions.lists());
     extend(builder, CelExtensions.comprehensions());
@@ -47,7 +49,7 @@ final class Environment {
     QuantityFunctions.define(functions);
     VersionFunctions.define(functions);
     ListFunctions.define(functions);
-    RegexFunctions.define(functions);
+    StringFunctions.define(functions);
     functions.addTo(builder);
     return builder.build();
   }

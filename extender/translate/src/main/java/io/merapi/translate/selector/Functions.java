@@ -17,13 +17,6 @@ import java.util.function.Supplier;
 
 /** Collects functions, each declared for the checker and bound for the interpreter at once. */
 final class Functions {
-  /** A type as CEL knows it, and as Java does. */
-  record Type<T>(CelType cel, Class<T> java) {
-    static final Type<Boolean> BOOL = new Type<>(SimpleType.BOOL, Boolean.class);
-    static final Type<Long> INT = new Type<>(SimpleType.INT, Long.class);
-    static final Type<String> STRING = new Type<>(SimpleType.STRING, String.class);
-  }
-
   /** Whether the first argument stands before the function's name, or after it. */
   enum Style {
     METHOD,
@@ -33,7 +26,8 @@ final class Functions {
   private final Map<String, List<CelOverloadDecl>> declarations = new LinkedHashMap<>();
   private final Map<String, List<CelFunctionBinding>> bindings = new LinkedHashMap<>();
 
-  <A> void add(Style style, String name, Type<A> only, CelType result, Function<A, Object> body) {
+  <A> void add(
+      Style style, String name, Operand<A> only, CelType result, Function<A, Object> body) {
     add(
         style,
         name,
@@ -45,8 +39,8 @@ final class Functions {
   <A, B> void add(
       Style style,
       String name,
-      Type<A> first,
-      Type<B> second,
+      Operand<A> first,
+      Operand<B> second,
       CelType result,
       BiFunction<A, B, Object> body) {
     add(
@@ -58,15 +52,16 @@ final class Functions {
   }
 
   /** A body blames its arguments with an {@link IllegalArgumentException}. */
+  @SuppressWarnings("Immutable") // No body has state.
   void add(
       Style style,
       String name,
-      List<Type<?>> parameters,
+      List<Operand<?>> parameters,
       CelType result,
       Function<Object[], Object> body) {
     List<CelOverloadDecl> overloads = declarations.computeIfAbsent(name, _ -> new ArrayList<>());
     String id = "kubernetes_%s_%d".formatted(name, overloads.size());
-    List<CelType> types = parameters.stream().map(Type::cel).toList();
+    List<CelType> types = parameters.stream().map(Operand::cel).toList();
     overloads.add(
         style == Style.METHOD
             ? CelOverloadDecl.newMemberOverload(id, result, types)
@@ -76,11 +71,11 @@ final class Functions {
         .add(
             CelFunctionBinding.from(
                 id,
-                parameters.stream().<Class<?>>map(Type::java).toList(),
+                parameters.stream().<Class<?>>map(Operand::java).toList(),
                 arguments -> call(body, arguments)));
   }
 
-  <T extends Comparable<T>> void addComparisons(Type<T> type) {
+  <T extends Comparable<T>> void addComparisons(Operand<T> type) {
     add(
         Style.METHOD,
         "compareTo",

@@ -5,17 +5,18 @@ import static io.merapi.translate.selector.Functions.Style.METHOD;
 import dev.cel.common.types.ListType;
 import dev.cel.common.types.SimpleType;
 import dev.cel.common.types.TypeParamType;
-import io.merapi.translate.selector.Functions.Type;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** Kubernetes' functions for lists. */
 final class ListFunctions {
-  private static final Type<Object> ELEMENT = new Type<>(TypeParamType.create("T"), Object.class);
+  private static final Operand<Object> ELEMENT =
+      new Operand<>(TypeParamType.create("T"), Object.class);
 
   @SuppressWarnings("rawtypes") // A class literal has no type arguments.
-  private static final Type<List> LIST = new Type<>(ListType.create(ELEMENT.cel()), List.class);
+  private static final Operand<List> LIST =
+      new Operand<>(ListType.create(ELEMENT.cel()), List.class);
 
   private ListFunctions() {}
 
@@ -37,7 +38,7 @@ final class ListFunctions {
 
   /** Numbers of different types can be equal. */
   static boolean areEqual(Object left, Object right) {
-    return left instanceof Number && right instanceof Number
+    return (left instanceof Number && right instanceof Number)
         ? compare(left, right) == 0
         : left.equals(right);
   }

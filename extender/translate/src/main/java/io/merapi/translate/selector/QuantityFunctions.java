@@ -7,7 +7,6 @@ import dev.cel.common.types.CelType;
 import dev.cel.common.types.OpaqueType;
 import dev.cel.common.types.SimpleType;
 import io.merapi.api.Quantities;
-import io.merapi.translate.selector.Functions.Type;
 import java.math.BigDecimal;
 import java.util.function.BinaryOperator;
 
@@ -15,7 +14,7 @@ import java.util.function.BinaryOperator;
 final class QuantityFunctions {
   static final CelType TYPE = OpaqueType.create("kubernetes.Quantity");
 
-  private static final Type<Amount> AMOUNT = new Type<>(TYPE, Amount.class);
+  private static final Operand<Amount> AMOUNT = new Operand<>(TYPE, Amount.class);
 
   /** A quantity, equal to another of its value however that is written. */
   record Amount(BigDecimal value) implements Comparable<Amount> {
@@ -32,11 +31,11 @@ final class QuantityFunctions {
   private QuantityFunctions() {}
 
   static void define(Functions functions) {
-    functions.add(GLOBAL, "quantity", Type.STRING, TYPE, QuantityFunctions::parse);
+    functions.add(GLOBAL, "quantity", Operand.STRING, TYPE, QuantityFunctions::parse);
     functions.add(
         GLOBAL,
         "isQuantity",
-        Type.STRING,
+        Operand.STRING,
         SimpleType.BOOL,
         text -> Functions.succeeds(() -> parse(text)));
     functions.add(GLOBAL, "sign", AMOUNT, SimpleType.INT, it -> (long) it.value().signum());
@@ -67,7 +66,7 @@ final class QuantityFunctions {
         METHOD,
         name,
         AMOUNT,
-        Type.INT,
+        Operand.INT,
         TYPE,
         (a, b) -> new Amount(operation.apply(a.value(), BigDecimal.valueOf(b))));
   }

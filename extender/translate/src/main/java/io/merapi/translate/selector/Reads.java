@@ -16,8 +16,7 @@ import java.util.Set;
 final class Reads {
   private static final Set<String> LOOK_UPS = Set.of("_[_]", "_[?_]", "_?._");
 
-  /** They pass a map on, to be judged where it arrives, or look only at its keys. */
-  private static final Set<String> HARMLESS = Set.of("@in", "size", "orValue", "value", "hasValue");
+  private static final Set<String> ON_KEYS = Set.of("@in", "size", "hasValue");
 
   private final CelAbstractSyntaxTree tree;
   private final Set<String> words = new HashSet<>();
@@ -55,11 +54,11 @@ final class Reads {
     return switch (user.getKind()) {
       case SELECT -> true;
       case CALL ->
-          HARMLESS.contains(user.call().function())
+          ON_KEYS.contains(user.call().function())
               || (LOOK_UPS.contains(user.call().function())
                   && isText(user.call().args().getLast()));
-      // This is what cel.bind becomes.
-      case COMPREHENSION -> user.comprehension().accuInit().id() == map.id();
+      // What is not looped over is passed on, as by cel.bind, and judged where it is used.
+      case COMPREHENSION -> user.comprehension().iterRange().id() != map.id();
       default -> false;
     };
   }

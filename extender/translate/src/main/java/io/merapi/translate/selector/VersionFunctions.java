@@ -5,21 +5,27 @@ import static io.merapi.translate.selector.Functions.Style.METHOD;
 
 import dev.cel.common.types.OpaqueType;
 import dev.cel.common.types.SimpleType;
-import io.merapi.translate.selector.Functions.Type;
 
 /** Kubernetes' functions for semantic versions. */
 final class VersionFunctions {
-  private static final Type<Version> VERSION =
-      new Type<>(OpaqueType.create("kubernetes.Semver"), Version.class);
+  private static final Operand<Version> VERSION =
+      new Operand<>(OpaqueType.create("kubernetes.Semver"), Version.class);
 
   private VersionFunctions() {}
 
   static void define(Functions functions) {
-    functions.add(GLOBAL, "semver", Type.STRING, VERSION.cel(), Version::parse);
-    functions.add(GLOBAL, "semver", Type.STRING, Type.BOOL, VERSION.cel(), VersionFunctions::parse);
-    functions.add(GLOBAL, "isSemver", Type.STRING, SimpleType.BOOL, text -> isVersion(text, false));
+    functions.add(GLOBAL, "semver", Operand.STRING, VERSION.cel(), Version::parse);
     functions.add(
-        GLOBAL, "isSemver", Type.STRING, Type.BOOL, SimpleType.BOOL, VersionFunctions::isVersion);
+        GLOBAL, "semver", Operand.STRING, Operand.BOOL, VERSION.cel(), VersionFunctions::parse);
+    functions.add(
+        GLOBAL, "isSemver", Operand.STRING, SimpleType.BOOL, text -> isVersion(text, false));
+    functions.add(
+        GLOBAL,
+        "isSemver",
+        Operand.STRING,
+        Operand.BOOL,
+        SimpleType.BOOL,
+        VersionFunctions::isVersion);
     functions.add(METHOD, "major", VERSION, SimpleType.INT, Version::major);
     functions.add(METHOD, "minor", VERSION, SimpleType.INT, Version::minor);
     functions.add(METHOD, "patch", VERSION, SimpleType.INT, Version::patch);

@@ -69,6 +69,10 @@ class CelSelectorTest {
         "[1, 2, 3].isSorted() && [1, 2, 3].sum() == 6 && ['b', 'a'].min() == 'a' && [1.5, 2.5].max() == 2.5",
         "[4, 5, 4].indexOf(4) == 0 && [4, 5, 4].lastIndexOf(4) == 2 && [2, 1].sort() == [1, 2]",
         "device.attributes['acme.io'].model.indexOf('H') == 4",
+        "device.attributes['acme.io'].model.lastIndexOf('0', 6) == 6 && 'abab'.indexOf('a', 1) == 2",
+        "cel.bind(it, device.attributes['acme.io'].model, it.split(' ')[1] == it.substring(4) && it.size() == 8)",
+        "cel.bind(it, device.attributes['acme.io'].model, it.startsWith('Big') && it.replace('H', 'B').contains('B2'))",
+        "'%s-%d'.format([device.driver, 1]) == 'acme.io-1' && type(device.attributes['acme.io'].index) == int",
         "sets.intersects([device.attributes['acme.io'].index], [3, 4])",
         "'a1b22'.find('[0-9]+') == '1' && 'a1b22'.findAll('[0-9]+') == ['1', '22']",
         "'a1b22'.findAll('[0-9]+', 1) == ['1'] && 'a'.find('b') == ''"
