@@ -1,6 +1,5 @@
 package io.merapi.translate;
 
-import io.fabric8.kubernetes.api.model.Affinity;
 import io.merapi.api.scheduling.QueueSpec;
 import io.merapi.engine.spec.NodeGroups;
 import io.merapi.engine.spec.Resources;

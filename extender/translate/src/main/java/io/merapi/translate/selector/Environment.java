@@ -7,12 +7,12 @@ import dev.cel.common.CelOptions;
 import dev.cel.compiler.CelCompilerLibrary;
 import dev.cel.extensions.CelExtensions;
 import dev.cel.extensions.CelStringExtensions;
-import java.util.EnumSet;
 import dev.cel.parser.CelStandardMacro;
 import dev.cel.runtime.CelFunctionBinding;
 import dev.cel.runtime.CelRuntimeLibrary;
 import dev.cel.runtime.CelStandardFunctions;
 import java.util.Collection;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 
@@ -39,7 +39,13 @@ final class Environment {
             .setStandardMacros(CelStandardMacro.STANDARD_MACROS)
             .addCompilerLibraries(CelExtensions.bindings());
     extend(builder, CelExtensions.optional());
-    extend(builder, CelExtensions.strings(EnumSet.complementOf(EnumSet.of(CelStringExtensions.Function.INDEX_OF, CelStringExtensions.Function.LAST_INDEX_OF))));
+    extend(
+        builder,
+        CelExtensions.strings(
+            EnumSet.complementOf(
+                EnumSet.of(
+                    CelStringExtensions.Function.INDEX_OF,
+                    CelStringExtensions.Function.LAST_INDEX_OF))));
     extend(builder, CelExtensions.sets());
     extend(builder, CelExtensions.lists());
     extend(builder, CelExtensions.comprehensions());

@@ -15,7 +15,11 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** Collects functions, each declared for the checker and bound for the interpreter at once. */
+/**
+ * Collects functions, each declared for the checker and bound for the interpreter at once. A body
+ * blames its arguments with an {@link IllegalArgumentException}.
+ */
+@SuppressWarnings("Immutable") // No body has state.
 final class Functions {
   /** Whether the first argument stands before the function's name, or after it. */
   enum Style {
@@ -28,12 +32,8 @@ final class Functions {
 
   <A> void add(
       Style style, String name, Operand<A> only, CelType result, Function<A, Object> body) {
-    add(
-        style,
-        name,
-        List.of(only),
-        result,
-        arguments -> body.apply(only.java().cast(arguments[0])));
+    String id = declare(style, name, List.of(only), result);
+    bind(name, CelFunctionBinding.from(id, only.java(), a -> call(() -> body.apply(a))));
   }
 
   <A, B> void add(
@@ -43,36 +43,23 @@ final class Functions {
       Operand<B> second,
       CelType result,
       BiFunction<A, B, Object> body) {
-    add(
-        style,
+    String id = declare(style, name, List.of(first, second), result);
+    bind(
         name,
-        List.of(first, second),
-        result,
-        arguments -> body.apply(first.java().cast(arguments[0]), second.java().cast(arguments[1])));
+        CelFunctionBinding.from(
+            id, first.java(), second.java(), (a, b) -> call(() -> body.apply(a, b))));
   }
 
-  /** A body blames its arguments with an {@link IllegalArgumentException}. */
-  @SuppressWarnings("Immutable") // No body has state.
+  /** Only for three arguments or more: with fewer, the interpreter wants one of the other forms. */
   void add(
       Style style,
       String name,
       List<Operand<?>> parameters,
       CelType result,
       Function<Object[], Object> body) {
-    List<CelOverloadDecl> overloads = declarations.computeIfAbsent(name, _ -> new ArrayList<>());
-    String id = "kubernetes_%s_%d".formatted(name, overloads.size());
-    List<CelType> types = parameters.stream().map(Operand::cel).toList();
-    overloads.add(
-        style == Style.METHOD
-            ? CelOverloadDecl.newMemberOverload(id, result, types)
-            : CelOverloadDecl.newGlobalOverload(id, result, types));
-    bindings
-        .computeIfAbsent(name, _ -> new ArrayList<>())
-        .add(
-            CelFunctionBinding.from(
-                id,
-                parameters.stream().<Class<?>>map(Operand::java).toList(),
-                arguments -> call(body, arguments)));
+    String id = declare(style, name, parameters, result);
+    List<Class<?>> types = parameters.stream().<Class<?>>map(Operand::java).toList();
+    bind(name, CelFunctionBinding.from(id, types, arguments -> call(() -> body.apply(arguments))));
   }
 
   <T extends Comparable<T>> void addComparisons(Operand<T> type) {
@@ -104,9 +91,25 @@ final class Functions {
         builder.addFunctionBindings(CelFunctionBinding.fromOverloads(name, overloads)));
   }
 
-  private static Object call(Function<Object[], Object> body, Object[] arguments) {
+  /** Returns the overload's id. */
+  private String declare(Style style, String name, List<Operand<?>> parameters, CelType result) {
+    List<CelOverloadDecl> overloads = declarations.computeIfAbsent(name, _ -> new ArrayList<>());
+    String id = "kubernetes_%s_%d".formatted(name, overloads.size());
+    List<CelType> types = parameters.stream().map(Operand::cel).toList();
+    overloads.add(
+        style == Style.METHOD
+            ? CelOverloadDecl.newMemberOverload(id, result, types)
+            : CelOverloadDecl.newGlobalOverload(id, result, types));
+    return id;
+  }
+
+  private void bind(String name, CelFunctionBinding binding) {
+    bindings.computeIfAbsent(name, _ -> new ArrayList<>()).add(binding);
+  }
+
+  private static Object call(Supplier<Object> body) {
     try {
-      return body.apply(arguments);
+      return body.get();
     } catch (IllegalArgumentException fault) {
       throw new CelInvalidArgumentException(String.valueOf(fault.getMessage()));
     }

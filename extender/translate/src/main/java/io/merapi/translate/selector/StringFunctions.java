@@ -17,18 +17,40 @@ final class StringFunctions {
   private static final long NO_LIMIT = -1;
 
   private interface Search {
- int in(String text, String part, int start);
-}
+    int in(String text, String part, int start);
+  }
 
   private StringFunctions() {}
 
   static void define(Functions functions) {
     // The library has these too, but cannot tell them from a list's when the type is not known.
     List<Operand<?>> withNumber = List.of(Operand.STRING, Operand.STRING, Operand.INT);
-    functions.add(METHOD, "indexOf", Operand.STRING, Operand.STRING, SimpleType.INT, (text, part) -> positionOf(text.indexOf(part), text));
-    functions.add(METHOD, "lastIndexOf", Operand.STRING, Operand.STRING, SimpleType.INT, (text, part) -> positionOf(text.lastIndexOf(part), text));
-    functions.add(METHOD, "indexOf", withNumber, SimpleType.INT, arguments -> search(arguments, String::indexOf));
-    functions.add(METHOD, "lastIndexOf", withNumber, SimpleType.INT, arguments -> search(arguments, String::lastIndexOf));
+    functions.add(
+        METHOD,
+        "indexOf",
+        Operand.STRING,
+        Operand.STRING,
+        SimpleType.INT,
+        (text, part) -> positionOf(text.indexOf(part), text));
+    functions.add(
+        METHOD,
+        "lastIndexOf",
+        Operand.STRING,
+        Operand.STRING,
+        SimpleType.INT,
+        (text, part) -> positionOf(text.lastIndexOf(part), text));
+    functions.add(
+        METHOD,
+        "indexOf",
+        withNumber,
+        SimpleType.INT,
+        arguments -> search(arguments, String::indexOf));
+    functions.add(
+        METHOD,
+        "lastIndexOf",
+        withNumber,
+        SimpleType.INT,
+        arguments -> search(arguments, String::lastIndexOf));
     functions.add(
         METHOD,
         "find",
@@ -45,7 +67,8 @@ final class StringFunctions {
         (text, pattern) -> find(text, pattern, NO_LIMIT));
     functions.add(
         METHOD,
-        "findAll", withNumber,
+        "findAll",
+        withNumber,
         STRINGS,
         arguments -> find((String) arguments[0], (String) arguments[1], (Long) arguments[2]));
   }

@@ -1,17 +1,17 @@
 package io.merapi.e2e.workloads;
 
-import io.merapi.e2e.fixture.Cluster;
-import io.merapi.sandbox.cluster.ClusterObjects;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import java.util.stream.IntStream;
-import java.util.List;
 import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.fabric8.kubernetes.api.model.PodResourceClaim;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimTemplate;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
-import io.fabric8.kubernetes.api.model.PodResourceClaim;
+import io.merapi.e2e.fixture.Cluster;
+import io.merapi.sandbox.cluster.ClusterObjects;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** One test's nodes with made-up GPUs, which only the API server knows of, and claims to them. */
 record ClaimDevices(Cluster cluster) {
@@ -19,17 +19,23 @@ record ClaimDevices(Cluster cluster) {
   static final String GPU = "gpu.merapi.io";
 
   static Consumer<PodBuilder> fromTemplate(String template) {
-    return pod -> pod.editSpec().addToResourceClaims(new PodResourceClaim("gpu", null, template)).endSpec();
+    return pod ->
+        pod.editSpec().addToResourceClaims(new PodResourceClaim("gpu", null, template)).endSpec();
   }
 
   static Consumer<PodBuilder> sharing(String claim) {
-    return pod -> pod.editSpec().addToResourceClaims(new PodResourceClaim("gpu", claim, null)).endSpec();
+    return pod ->
+        pod.editSpec().addToResourceClaims(new PodResourceClaim("gpu", claim, null)).endSpec();
   }
 
   void addNode(String name, int cards, String memory) {
     String card =
         "{name: gpu-%d, attributes: {gpu.nvidia.com/type: {string: gpu}}, capacity: {gpu.nvidia.com/memory: {value: %s}}}";
-    addNode(name, IntStream.range(0, cards).mapToObj(index -> card.formatted(index, memory)).collect(Collectors.joining(", ")));
+    addNode(
+        name,
+        IntStream.range(0, cards)
+            .mapToObj(index -> card.formatted(index, memory))
+            .collect(Collectors.joining(", ")));
   }
 
   void addNode(String name, String devices) {
@@ -37,7 +43,8 @@ record ClaimDevices(Cluster cluster) {
     create(
         ResourceSlice.class,
         name,
-        "driver: %s, nodeName: %s, pool: {name: %s, generation: 1, resourceSliceCount: 1}, devices: [%s]".formatted(GPU, name, name, devices));
+        "driver: %s, nodeName: %s, pool: {name: %s, generation: 1, resourceSliceCount: 1}, devices: [%s]"
+            .formatted(GPU, name, name, devices));
     cluster.awaitReady(name);
   }
 
@@ -56,7 +63,10 @@ record ClaimDevices(Cluster cluster) {
 
   /** Those with an allocation, or with the finalizer that goes with one. */
   List<ResourceClaim> heldClaims() {
-    return claims().stream().filter(claim -> claim.getStatus().getAllocation() != null || !claim.getFinalizers().isEmpty()).toList();
+    return claims().stream()
+        .filter(
+            claim -> claim.getStatus().getAllocation() != null || !claim.getFinalizers().isEmpty())
+        .toList();
   }
 
   private static String devicesOf(String request) {

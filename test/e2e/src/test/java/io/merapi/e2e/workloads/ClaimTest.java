@@ -1,24 +1,25 @@
 package io.merapi.e2e.workloads;
 
-import io.merapi.e2e.fixture.Cluster;
-import java.io.IOException;
-import java.util.List;
-import io.merapi.kube.MergePatch;
-import io.merapi.e2e.fixture.OnSandbox;
-import io.merapi.api.scheduling.PodGroup;
-import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
-import io.merapi.e2e.fixture.Volumes;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.merapi.e2e.fixture.Cluster.await;
 import static io.merapi.e2e.fixture.Cluster.eventually;
 import static io.merapi.e2e.fixture.Workloads.priorityClass;
 import static io.merapi.e2e.workloads.ClaimDevices.GPU;
 import static io.merapi.e2e.workloads.ClaimDevices.fromTemplate;
 import static io.merapi.e2e.workloads.ClaimDevices.sharing;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import io.merapi.api.scheduling.PodGroup;
+import io.merapi.e2e.fixture.Cluster;
 import io.merapi.e2e.fixture.Gang;
+import io.merapi.e2e.fixture.OnSandbox;
 import io.merapi.e2e.fixture.Queues;
+import io.merapi.e2e.fixture.Volumes;
+import io.merapi.kube.MergePatch;
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
 
 /** Gangs with ResourceClaims, which the real kube-scheduler allocates. */
 @OnSandbox
@@ -43,7 +44,9 @@ class ClaimTest {
     Manifests.createOurs(cluster, "dra-gang.yaml");
     String group =
         await()
-            .until(() -> cluster.client().resources(PodGroup.class).list().getItems(), all -> !all.isEmpty())
+            .until(
+                () -> cluster.client().resources(PodGroup.class).list().getItems(),
+                all -> !all.isEmpty())
             .getFirst()
             .getMetadata()
             .getName();
@@ -73,13 +76,17 @@ class ClaimTest {
     queues.create("lab", "capability: {%s: 1, %s: 11Gi}".formatted(GPUS, memory));
     devices.addClaim("common", ONE_GPU);
     devices.addTemplate("own", ONE_GPU);
-    devices.addTemplate("share", "deviceClassName: vgpu.merapi.io, capacity: {requests: {memory: 3Gi}}");
+    devices.addTemplate(
+        "share", "deviceClassName: vgpu.merapi.io, capacity: {requests: {memory: 3Gi}}");
 
     cluster.submit(Gang.named("sharers").queue("lab").pods(3, "cpu=1", sharing("common")));
     cluster.submit(Gang.named("shares").queue("lab").pods(2, "cpu=1", fromTemplate("share")));
     assertThat(Set.copyOf(cluster.awaitRunning("sharers", 3))).hasSize(1);
     cluster.awaitRunning("shares", 2);
-    eventually(() -> assertThat(queues.get("lab").getStatus().allocated()).containsEntry(GPUS, "1").containsEntry(memory, "8Gi"));
+    eventually(() ->
+        assertThat(queues.get("lab").getStatus().allocated())
+            .containsEntry(GPUS, "1")
+            .containsEntry(memory, "8Gi"));
 
     cluster.submit(Gang.named("next").queue("lab").pods(1, "cpu=1", fromTemplate("own")));
     cluster.submit(Gang.named("rounded").queue("lab").pods(1, "cpu=1", fromTemplate("share")));
@@ -105,7 +112,14 @@ class ClaimTest {
             .pods(2, "cpu=1", sharing("common"))
             .pods(1, "cpu=1", pod -> Volumes.mount(pod, "scratch")));
     List<ResourceClaim> held =
-        await().until(devices::heldClaims, claims -> claims.stream().mapToInt(claim -> claim.getStatus().getReservedFor().size()).sum() == 4);
+        await()
+            .until(
+                devices::heldClaims,
+                claims ->
+                    claims.stream()
+                            .mapToInt(claim -> claim.getStatus().getReservedFor().size())
+                            .sum()
+                        == 4);
 
     cluster.client().pods().withName("train-4").withGracePeriod(0).delete();
     eventually(() -> assertThat(devices.heldClaims()).isEmpty());
@@ -113,7 +127,9 @@ class ClaimTest {
     // This is what a crash leaves: nobody has taken the reservations back.
     for (ResourceClaim claim : held) {
       MergePatch.of(claim).set(claim.getStatus(), "status").applyToStatus(cluster.client());
-      MergePatch.of(claim).set(claim.getFinalizers(), "metadata", "finalizers").apply(cluster.client());
+      MergePatch.of(claim)
+          .set(claim.getFinalizers(), "metadata", "finalizers")
+          .apply(cluster.client());
     }
     eventually(() -> assertThat(devices.heldClaims()).isEmpty());
 
@@ -126,13 +142,16 @@ class ClaimTest {
   void anEvictionFreesDevicesForAnUrgentGang() {
     devices.addNode("host", 4, "80Gi");
     devices.addTemplate("own", ONE_GPU);
-    cluster.create(List.of(priorityClass("low", 1), priorityClass("middle", 2), priorityClass("high", 3)));
+    cluster.create(
+        List.of(priorityClass("low", 1), priorityClass("middle", 2), priorityClass("high", 3)));
     for (String priority : List.of("low", "middle")) {
-      cluster.submit(Gang.named(priority).priorityClass(priority).pods(2, "cpu=1", fromTemplate("own")));
+      cluster.submit(
+          Gang.named(priority).priorityClass(priority).pods(2, "cpu=1", fromTemplate("own")));
       cluster.awaitRunning(priority, 2);
     }
 
-    cluster.submit(Gang.named("urgent").priorityClass("high").pods(2, "cpu=1", fromTemplate("own")));
+    cluster.submit(
+        Gang.named("urgent").priorityClass("high").pods(2, "cpu=1", fromTemplate("own")));
 
     cluster.awaitRunning("urgent", 2);
     assertThat(cluster.pods("low")).isEmpty();
