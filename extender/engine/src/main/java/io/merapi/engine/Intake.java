@@ -166,7 +166,8 @@ final class Intake {
     return !next.needsNode()
         || (membership != null && membership.obstacle() != null)
         || !old.shape().request().equals(next.shape().request())
-        || !old.shape().cards().equals(next.shape().cards());
+        || !old.shape().cards().equals(next.shape().cards())
+        || !old.shape().claims().equals(next.shape().claims());
   }
 
   private static @Nullable GroupRef groupOf(PodSpec spec) {

@@ -1,8 +1,12 @@
 package io.merapi.engine.barrier;
 
 import io.merapi.engine.cluster.Census;
+import io.merapi.engine.cluster.Node;
+import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.cluster.SetMap;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.gang.Member;
+import io.merapi.engine.spec.ClaimWish;
 import io.merapi.engine.time.Timers;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -26,6 +30,7 @@ final class Plan {
   private final List<Seat> seats = new ArrayList<>();
   private final Set<Census> prerequisites = new HashSet<>();
   private final Set<Census> influences = new HashSet<>();
+  private final SetMap<Node, ClaimWish> claimsByNode = new SetMap<>();
   private final Map<Seat.Stage, Integer> seatsByStage = new EnumMap<>(Seat.Stage.class);
 
   Plan(
@@ -43,6 +48,9 @@ final class Plan {
       seats.add(new Seat(member, this));
       prerequisites.addAll(member.pod().shape().prerequisites());
       influences.addAll(member.pod().countedIn());
+      if (!member.pod().claimWish().isEmpty()) {
+        claimsByNode.add(seats.getLast().node(), member.pod().claimWish());
+      }
     }
     seatsByStage.put(Seat.Stage.RESERVED, seats.size());
   }
@@ -89,7 +97,7 @@ final class Plan {
 
   /**
    * The seats to nominate now. kube-scheduler takes pods in an order of its own, but affinity and
-   * spread hold only in ours, so members with such rules go one at a time.
+   * spread hold only in ours, and so do some forecasts of devices. Such members go one at a time.
    */
   List<Seat> nextToNominate() {
     int next = seats.size() - count(Seat.Stage.RESERVED);
@@ -103,7 +111,10 @@ final class Plan {
     return seats.subList(next, end);
   }
 
-  private static boolean isIndependent(Seat seat) {
-    return seat.member.pod().shape().prerequisites().isEmpty();
+  private boolean isIndependent(Seat seat) {
+    Pod pod = seat.member.pod();
+    return pod.shape().prerequisites().isEmpty()
+        && !pod.claimWish().sharesAClaim()
+        && claimsByNode.get(seat.node()).size() <= 1;
   }
 }

@@ -119,6 +119,7 @@ public final class Plans {
     Pod pod = seat.member.pod();
     return pod.shape().mayUse(node)
         && node.cards().bear(pod.grant())
+        && node.devices().bear(pod.grant().claims())
         && cluster
                 .resources()
                 .shortOf(pod.request(), resource -> node.free(resource) + pod.held().get(resource))

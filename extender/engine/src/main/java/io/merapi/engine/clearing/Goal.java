@@ -187,7 +187,7 @@ public final class Goal {
     int mark = trial.mark();
     boolean fit = true;
     for (Iterator<Spot> each = spots.iterator(); fit && each.hasNext(); ) {
-      Spot spot = each.next();
+      Spot spot = each.next().withFreshForecast();
       fit = FitRule.fits(spot);
       trial.place(spot);
     }

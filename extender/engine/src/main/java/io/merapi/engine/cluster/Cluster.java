@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The ledger. Every change to who holds what passes through {@link #relocate}, which keeps nodes,
- * their cards and NUMA nodes, domain totals, accounts and censuses in step.
+ * their cards, devices and NUMA nodes, domain totals, accounts and censuses in step.
  */
 public final class Cluster {
   private final ResourceIndex resources = new ResourceIndex();
@@ -75,6 +75,7 @@ public final class Cluster {
     nodes.describe(
         node, spec, spec == null ? Amounts.NONE : resources.amountsOf(spec.allocatable()));
     node.pods().forEach(pod -> count(pod, node, 1));
+    Forecasts.review(this, node);
     changes().noteChange(node);
     applyNumaReport(node);
     nodes.forgetIfUnused(node);
@@ -111,7 +112,7 @@ public final class Cluster {
     }
     Shape oldShape = pod.shape();
     Spot target = spec.needsNode() && pod.node() != null ? Spot.of(pod) : boundSpot(pod, spec);
-    redescribe(pod, spec, shape, tenant, target);
+    redescribe(pod, spec, shape, tenant, target == null ? null : Forecasts.settle(target, spec));
     releaseShape(oldShape);
     return pod;
   }
@@ -169,7 +170,8 @@ public final class Cluster {
     boolean holdsTheSame =
         origin != null
             && target != null
-            && Spot.of(pod).equals(target)
+            && origin.equals(target.node())
+            && pod.grant().takesTheSameAs(target.grant())
             && pod.held().equals(shape.requestWith(target.grant()))
             && Objects.equals(pod.tenant(), tenant)
             && pod.spec().terminating() == spec.terminating()
@@ -192,6 +194,9 @@ public final class Cluster {
     relocate(pod, target);
     if (target != null && !holdsTheSame) {
       changes().noteArrival(pod);
+    }
+    if (target != null) {
+      Forecasts.review(this, target.node());
     }
     if (target != null && !target.node().equals(origin)) {
       reviewNuma(target.node());

@@ -18,6 +18,8 @@ public enum FitRule {
   NOT_KEPT,
   /** Shared GPUs have the shares, memory, cores and slices. */
   CARDS,
+  /** kube-scheduler would find devices for its ResourceClaims. */
+  DEVICES,
   /** The node's totals hold with what the cards come to. */
   CARD_MEMORY,
   NODE_GROUP_LIMIT,
@@ -60,8 +62,9 @@ public enum FitRule {
   public static boolean stillFits(Spot spot) {
     Pod pod = spot.pod();
     return spot.node().cards().couldBear(pod.cardWish(), spot.grant())
+        && (!spot.grant().hasAForecast() || DEVICES.holds(pod, spot.node(), null))
         && IN_ORDER.stream()
-            .filter(rule -> rule != CARDS && !canMend(rule))
+            .filter(rule -> rule != CARDS && rule != DEVICES && !canMend(rule))
             .allMatch(rule -> rule.holds(pod, spot.node(), spot.grant()));
   }
 
@@ -93,6 +96,7 @@ public enum FitRule {
     return switch (this) {
       case NODE_GROUP -> tenant == null || tenant.objection(node) == null;
       case CARDS -> pod.cardWish().isEmpty() || hasCards(pod, node, given);
+      case DEVICES -> node.devices().fit(pod.claimWish());
       case CARD_MEMORY ->
           !pod.shape().mayTakeMore() || node.roomFor(amountsOn(node, pod, given)) > 0;
       case NODE_GROUP_LIMIT ->
@@ -101,7 +105,7 @@ public enum FitRule {
               || tenant.overrun(amountsOn(node, pod, given), node) == null;
       case QUEUE_LIMIT ->
           tenant == null
-              || pod.cardWish().isEmpty()
+              || (pod.cardWish().isEmpty() && pod.claimWish().isEmpty())
               || tenant.overrun(amountsOn(node, pod, given)) == null;
       case NOT_KEPT -> node.hasRoomBesideKept(pod.request());
       case NODE_RULE -> pod.shape().mayUse(node);

@@ -1,5 +1,7 @@
 package io.merapi.engine.cluster;
 
+import io.merapi.engine.claim.DeviceLedger;
+import io.merapi.engine.claim.Devices;
 import io.merapi.engine.device.CardSearch;
 import io.merapi.engine.device.Cards;
 import io.merapi.engine.numa.NumaNodes;
@@ -7,6 +9,7 @@ import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.Tally;
 import io.merapi.engine.spec.CardShare;
 import io.merapi.engine.spec.NodeCards;
+import io.merapi.engine.spec.NodeDevices;
 import io.merapi.engine.spec.NodeGroups;
 import io.merapi.engine.spec.NodeSpec;
 import java.util.Collection;
@@ -29,15 +32,17 @@ public final class Node {
   private final Tally used = new Tally();
   private final Set<Pod> pods = new LinkedHashSet<>();
   private final Cards cards = new Cards();
+  private final Devices devices;
   private final NumaNodes numa = new NumaNodes(() -> pods.stream().map(Pod::spec).toList());
   private @Nullable NodeSpec spec;
   private Amounts allocatable = Amounts.NONE;
   private Amounts kept = Amounts.NONE;
   private List<Tally> freeTotals = List.of();
 
-  Node(String name, int slot) {
+  Node(String name, int slot, DeviceLedger ledger) {
     this.name = name;
     this.slot = slot;
+    this.devices = new Devices(ledger);
   }
 
   public String name() {
@@ -72,6 +77,10 @@ public final class Node {
 
   public Cards cards() {
     return cards;
+  }
+
+  public Devices devices() {
+    return devices;
   }
 
   public NumaNodes numa() {
@@ -154,6 +163,7 @@ public final class Node {
     spec = newSpec;
     allocatable = newAllocatable;
     cards.describe(newSpec == null ? NodeCards.NONE : newSpec.cards());
+    devices.describe(newSpec == null ? NodeDevices.NONE : newSpec.devices());
     countFree(1);
   }
 
@@ -161,6 +171,7 @@ public final class Node {
     pods.add(pod);
     use(pod.held(), 1);
     cards.count(pod.grant(), 1);
+    devices.count(pod.claimWish(), pod.grant().claims(), 1);
     numa.noteMove();
   }
 
@@ -168,6 +179,7 @@ public final class Node {
     pods.remove(pod);
     use(pod.held(), -1);
     cards.count(pod.grant(), -1);
+    devices.count(pod.claimWish(), pod.grant().claims(), -1);
     numa.noteMove();
   }
 

@@ -1,5 +1,6 @@
 package io.merapi.engine.cluster;
 
+import io.merapi.engine.claim.DeviceLedger;
 import io.merapi.engine.device.CardOrder;
 import io.merapi.engine.numa.Kubelets;
 import io.merapi.engine.resource.Amounts;
@@ -27,6 +28,7 @@ public final class Nodes {
   private final Set<Node> withMigCards = new HashSet<>();
   private final Set<Node> withTopologyPolicy = new LinkedHashSet<>();
   private final Kubelets kubelets = new Kubelets();
+  private final DeviceLedger devices = new DeviceLedger();
   private final BitSet takenSlots = new BitSet();
   private final NodeClasses classes = new NodeClasses();
   private final Tally allocatable = new Tally();
@@ -101,7 +103,7 @@ public final class Nodes {
         _ -> {
           int slot = takenSlots.nextClearBit(0);
           takenSlots.set(slot);
-          return new Node(name, slot);
+          return new Node(name, slot, devices);
         });
   }
 

@@ -2,6 +2,7 @@ package io.merapi.engine.cluster;
 
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.spec.CardWish;
+import io.merapi.engine.spec.ClaimWish;
 import io.merapi.engine.spec.Grant;
 import io.merapi.engine.spec.NumaWish;
 import io.merapi.engine.spec.PodSpec;
@@ -44,6 +45,10 @@ public final class Pod {
 
   public CardWish cardWish() {
     return shape.spec().cards();
+  }
+
+  public ClaimWish claimWish() {
+    return shape.spec().claims();
   }
 
   public NumaWish numaWish() {
@@ -89,7 +94,7 @@ public final class Pod {
 
   /** Whether what fits on one node depends on nothing that is on another. */
   public boolean isIndependent() {
-    return !hasNeighbours() && !meetsLimitsByNode();
+    return !hasNeighbours() && !meetsLimitsByNode() && !shape.claimsBeyondItsNode();
   }
 
   /** Whether the node that it gets decides if its tenant's limits allow it. */

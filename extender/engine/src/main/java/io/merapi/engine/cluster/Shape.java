@@ -3,9 +3,12 @@ package io.merapi.engine.cluster;
 import io.merapi.engine.device.CardOrder;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.ResourceIndex;
+import io.merapi.engine.spec.Allocation;
 import io.merapi.engine.spec.CardShare;
+import io.merapi.engine.spec.ClaimWish;
 import io.merapi.engine.spec.Grant;
 import io.merapi.engine.spec.NodeSpec;
+import io.merapi.engine.spec.Resources;
 import io.merapi.engine.spec.ShapeSpec;
 import io.merapi.engine.spec.SpreadRule;
 import java.util.BitSet;
@@ -21,6 +24,7 @@ public final class Shape {
   private final Amounts request;
   private final int cardMemory;
   private final int cardCores;
+  private final ResourceIndex resources;
   private final Nodes nodes;
   private final List<Census> affinity;
   private final List<Census> antiAffinity;
@@ -32,6 +36,7 @@ public final class Shape {
   private long sizedVersion = -1;
   private boolean fitsSomeEmptyNode;
   private boolean mayTakeMore;
+  private boolean mayHaveRemoteDevices;
   private int users;
 
   Shape(ShapeSpec spec, ResourceIndex resources, Nodes nodes, Censuses censuses) {
@@ -41,6 +46,7 @@ public final class Shape {
         spec.cards().isEmpty() ? -1 : resources.positionOf(spec.cards().memoryResource());
     this.cardCores =
         spec.cards().isEmpty() ? -1 : resources.positionOf(spec.cards().coresResource());
+    this.resources = resources;
     this.nodes = nodes;
     affinity = spec.affinity().stream().map(term -> censuses.acquire(term, null)).toList();
     antiAffinity = spec.antiAffinity().stream().map(term -> censuses.acquire(term, null)).toList();
@@ -59,11 +65,18 @@ public final class Shape {
     return request;
   }
 
-  /** The request, raised to the memory and cores of these cards. */
+  /** The request, raised to what these cards and devices come to. */
   public Amounts requestWith(Grant grant) {
-    return cardMemory < 0
-        ? request
-        : request.raisedTo(cardMemory, grant.memory()).raisedTo(cardCores, grant.cores());
+    Amounts amounts =
+        cardMemory < 0
+            ? request
+            : request.raisedTo(cardMemory, grant.memory()).raisedTo(cardCores, grant.cores());
+    if (grant.claims().isEmpty()) {
+      return amounts;
+    }
+    Resources charge =
+        grant.claims().stream().map(Allocation::charge).reduce(Resources.NONE, Resources::plus);
+    return amounts.atLeast(resources.amountsOf(charge));
   }
 
   /** The counts that can let this shape in as they rise, so that the order of placing matters. */
@@ -110,6 +123,7 @@ public final class Shape {
     return node.allocatable().covers(request)
         && mayUse(node)
         && (spec.cards().isEmpty() || node.cards().searchEmpty(spec.cards()).fits())
+        && node.devices().fitWhenIdle(spec.claims())
         && node.numa().admitWhenEmpty(spec.numa());
   }
 
@@ -118,23 +132,43 @@ public final class Shape {
     return fitsSomeEmptyNode;
   }
 
-  /**
-   * Whether some of the cards that it may use would give it more memory or cores than it requests.
-   */
+  /** Whether some of the cards or devices that it may use would cost more than it requests. */
   public boolean mayTakeMore() {
-    if (!dependsOnTheCard()) {
+    if (!dependsOnTheCard() && spec.claims().isEmpty()) {
       return false;
     }
     measure();
     return mayTakeMore;
   }
 
+  /** Whether what its claims get on one node can depend on pods on another. */
+  public boolean claimsBeyondItsNode() {
+    if (spec.claims().isEmpty()) {
+      return false;
+    }
+    measure();
+    return mayHaveRemoteDevices || spec.claims().sharesAClaim();
+  }
+
   private void measure() {
     if (sizedVersion != nodes.version()) {
       sizedVersion = nodes.version();
       fitsSomeEmptyNode = nodes.all().stream().anyMatch(this::fitsEmpty);
-      mayTakeMore = dependsOnTheCard() && nodes.all().stream().anyMatch(this::hasLargerCards);
+      mayHaveRemoteDevices =
+          !spec.claims().isEmpty()
+              && nodes.all().stream()
+                  .anyMatch(node -> node.devices().offerRemoteOnesTo(spec.claims()));
+      mayTakeMore =
+          (dependsOnTheCard() && nodes.all().stream().anyMatch(this::hasLargerCards))
+              || claimsMayCostMore();
     }
+  }
+
+  private boolean claimsMayCostMore() {
+    ClaimWish wish = spec.claims();
+    return !wish.isEmpty()
+        && (wish.hasAnOpenCharge()
+            || nodes.all().stream().anyMatch(node -> node.devices().mayChargeMore(wish)));
   }
 
   private boolean dependsOnTheCard() {

@@ -20,8 +20,8 @@ import java.util.Set;
 
 /**
  * Tries every assignment of pods to nodes and cards, less the symmetric ones. A small gang without
- * inter-pod rules or cards is searched to the end. All other searches of one attempt share a budget
- * of steps.
+ * inter-pod rules, cards or claims is searched to the end. All other searches of one attempt share
+ * a budget of steps.
  */
 final class Backtracking {
   private static final int SMALL_GANG = 6;
@@ -56,14 +56,19 @@ final class Backtracking {
     int size = Batch.countPods(batches);
     boolean independent = batches.stream().allMatch(batch -> batch.sample().isIndependent());
     List<CardWish> wishes = batches.stream().map(batch -> batch.sample().cardWish()).toList();
+    boolean hasClaims = batches.stream().anyMatch(batch -> !batch.sample().claimWish().isEmpty());
     boolean unbounded =
-        independent && size <= SMALL_GANG && wishes.stream().allMatch(CardWish::isEmpty);
+        independent
+            && !hasClaims
+            && size <= SMALL_GANG
+            && wishes.stream().allMatch(CardWish::isEmpty);
     boolean foldCards = wishes.stream().noneMatch(CardWish::isParticular);
     if (size > LARGEST_GANG || (!unbounded && stepsLeft <= 0)) {
       return false;
     }
     boolean amountsOnly =
         independent
+            && !hasClaims
             && foldCards
             && batches.stream()
                 .allMatch(batch -> batch.sample().shape().spec().hostPorts().isEmpty());
@@ -132,14 +137,17 @@ final class Backtracking {
     }
 
     private List<Spot> spotsOn(Node node, Pod pod) {
+      stepsLeft -= STEPS_OF_A_GRANT * pod.claimWish().claims().size();
       if (pod.cardWish().isEmpty()) {
-        return FitRule.fits(pod, node) ? List.of(new Spot(pod, node, Grant.NONE)) : List.of();
+        return FitRule.fits(pod, node)
+            ? List.of(new Spot(pod, node, Grant.NONE).withFreshForecast())
+            : List.of();
       }
       CardSearch search = node.searchCardsFor(pod);
       List<Grant> grants = search.choices(pod.shape().cardOrder(), MOST_GRANTS, foldCards);
       stepsLeft -= STEPS_OF_A_GRANT * grants.size() + search.steps();
       return grants.stream()
-          .map(grant -> new Spot(pod, node, grant))
+          .map(grant -> new Spot(pod, node, grant).withFreshForecast())
           .filter(FitRule::fits)
           .toList();
     }

@@ -88,7 +88,7 @@ final class Packer {
     Pod pod = batch.sample();
     boolean cardsLeaveAChoice =
         pod.shape().mayTakeMore() || (batch.size() > 1 && pod.cardWish().asks().size() > 1);
-    return !pod.hasNeighbours() && !cardsLeaveAChoice;
+    return !pod.hasNeighbours() && !cardsLeaveAChoice && !pod.shape().claimsBeyondItsNode();
   }
 
   /**

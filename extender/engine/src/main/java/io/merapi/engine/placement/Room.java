@@ -51,6 +51,6 @@ final class Room {
   private static int on(Node node, Pod pod) {
     int room = pod.shape().spec().hostPorts().isEmpty() ? node.roomFor(pod.request()) : 1;
     room = pod.cardWish().isEmpty() ? room : Math.min(room, node.searchCardsFor(pod).room());
-    return node.numa().roomFor(pod.numaWish(), room);
+    return node.numa().roomFor(pod.numaWish(), node.devices().roomFor(pod.claimWish(), room));
   }
 }

@@ -89,9 +89,11 @@ final class Shortage {
     Map<Integer, List<Node>> shortOfResource = new HashMap<>();
     for (Node node : nodes) {
       FitRule broken = FitRule.firstBroken(pod, node);
-      // A node's totals say less about a pod that wants cards than the cards do.
+      // A node's totals say less about a pod that wants cards or devices than those do.
       if (broken == FitRule.AMOUNTS && !node.searchCardsFor(pod).fits()) {
         broken = FitRule.CARDS;
+      } else if (broken == FitRule.AMOUNTS && !node.devices().fit(pod.claimWish())) {
+        broken = FitRule.DEVICES;
       }
       if (broken == FitRule.AMOUNTS) {
         shortOfResource
@@ -145,6 +147,7 @@ final class Shortage {
           Objects.requireNonNull(
               Objects.requireNonNull(pod.tenant()).overrun(FitRule.amountsOn(node, pod)));
       case CARDS -> node.searchCardsFor(pod).objection();
+      case DEVICES -> node.devices().objection(pod.claimWish());
       case CARD_MEMORY ->
           "too little %s in all for what its cards come to"
               .formatted(

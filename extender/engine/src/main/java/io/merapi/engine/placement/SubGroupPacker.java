@@ -181,6 +181,7 @@ final class SubGroupPacker {
     return batches.size() == units.size()
         && pod.isIndependent()
         && pod.cardWish().isEmpty()
+        && pod.claimWish().isEmpty()
         && units.stream().map(Unit::kind).distinct().count() == 1;
   }
 

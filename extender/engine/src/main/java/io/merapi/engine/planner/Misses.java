@@ -39,7 +39,9 @@ final class Misses {
     if (homeless != null || goal.batches().size() > 1) {
       triggers.addAll(Trigger.roomFor(goal.batches()));
     }
-    if (goal.batches().stream().anyMatch(batch -> batch.sample().meetsLimitsByNode())
+    if (goal.batches().stream()
+            .anyMatch(batch ->
+                batch.sample().meetsLimitsByNode() || batch.sample().shape().claimsBeyondItsNode())
         || (homeless != null && gang.topology() != null && !gang.neededInOneDomain().isEmpty())) {
       triggers.add(new Trigger.AnyRoom());
     }

@@ -33,7 +33,8 @@ sealed interface Trigger {
               node.spec() != null
                   && node.roomFor(shape.request()) > 0
                   && shape.mayUse(node)
-                  && hasCards(node));
+                  && hasCards(node)
+                  && node.devices().fit(shape.spec().claims()));
     }
 
     private boolean hasCards(Node node) {

@@ -129,7 +129,7 @@ final class Attempt {
 
   private void place(List<Spot> spots) {
     trial.undoTo(0);
-    spots.forEach(trial::place);
+    spots.forEach(spot -> trial.place(spot.withFreshForecast()));
     hurt = outlook.hurtBy(trial, goal, spots);
   }
 

@@ -117,7 +117,7 @@ public final class Reservation {
 
   /** Puts its members on their spots, whether or not they fit there yet. */
   void occupy(Trial trial) {
-    spots.forEach(trial::place);
+    spots.forEach(spot -> trial.place(spot.withFreshForecast()));
   }
 
   void liftAwaited(Trial trial) {

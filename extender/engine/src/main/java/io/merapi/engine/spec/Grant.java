@@ -20,6 +20,23 @@ public record Grant(List<List<CardShare>> containers, List<Allocation> claims) {
     return new Grant(containers, newClaims);
   }
 
+  public Allocation claim(int index) {
+    return index < claims.size() ? claims.get(index) : Allocation.NONE;
+  }
+
+  public boolean hasAForecast() {
+    return claims.stream().anyMatch(Allocation::isForecast);
+  }
+
+  /** Whether both take the same of the same devices, be that expected or known. */
+  public boolean takesTheSameAs(Grant other) {
+    return containers.equals(other.containers) && holdings().equals(other.holdings());
+  }
+
+  private List<DeviceHolding> holdings() {
+    return claims.stream().flatMap(claim -> claim.holdings().stream()).toList();
+  }
+
   /** Whether it has no shares of cards. */
   public boolean isEmpty() {
     return containers.isEmpty();

@@ -82,7 +82,7 @@ public final class Store {
         false,
         new PodTimes(now, pod.times().activeDeadline(), null, pod.times().endless()),
         withLoans(pod.membership(), loans),
-        Grant.NONE);
+        Grant.NONE.with(pod.grant().claims()));
   }
 
   /** A bound pod with its cards, whose memory and cores are then what it requests. */
