@@ -1,13 +1,19 @@
 package io.merapi.gpu.health;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.merapi.api.vgpu.CardFaults;
 import io.merapi.gpu.inventory.CardUse;
+import io.merapi.gpu.inventory.Gpu;
 import io.merapi.gpu.inventory.Inventory;
 import io.merapi.gpu.inventory.ProcessUse;
+import io.merapi.gpu.mig.Cutter;
+import io.merapi.gpu.mig.MigException;
+import io.merapi.gpu.mig.ModeSwitch;
 import io.merapi.gpus.SimulatedMachine;
+import io.merapi.nvml.Device;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -317,5 +323,53 @@ class GpuWatchTest {
     awaitSomeLooks();
 
     eventually(() -> assertThat(changes).hasValue(2));
+  }
+
+  @Test
+  void lendsACardForAModeSwitchThatItsOwnEventsWouldBlock() throws Exception {
+    start(Map.of());
+    var cutter = new Cutter(gpus, folder.resolve("checkpoints"), machine.procfs());
+
+    assertThat(cutter.switchMode(machine.uuid(1), true)).isEqualTo(ModeSwitch.DONE);
+
+    assertThat(gpus.state().inventory().cards()).map(Gpu::mig).containsExactly(false, true);
+    machine.run("xid 0 119");
+    awaitOnlyFault(0, "Xid 119");
+  }
+
+  @Test
+  void lendsACardWhileAnotherWaitsForItsReset() throws Exception {
+    start(Map.of());
+    machine.run("require-reset 0");
+    awaitOnlyFault(0, "reset");
+    awaitSomeLooks();
+
+    assertThat(gpus.borrow(machine.uuid(1), Device::minor)).isEqualTo(1);
+
+    machine.run("reset 0");
+    awaitAllHealthy();
+  }
+
+  @Test
+  void lendsNothingThatIsLetGoOrUnknownOrHung() throws Exception {
+    patience = Duration.ofMillis(500);
+    start(Map.of());
+    awaitAllHealthy();
+    gpus.release("an upgrade");
+    assertNotLent(machine.uuid(0), "an upgrade");
+    assertThat(machine.heldFiles()).isEmpty();
+
+    gpus.resume();
+    eventually(() -> assertNotLent("GPU-other", "there is no such thing"));
+
+    machine.run("hang-driver on");
+    assertNotLent(machine.uuid(0), "the NVIDIA driver");
+    machine.run("hang-driver off");
+  }
+
+  private void assertNotLent(String card, String cause) {
+    assertThatThrownBy(() -> gpus.borrow(card, Device::minor))
+        .hasMessageContainingAll(card, cause)
+        .isInstanceOfSatisfying(MigException.class, e -> assertThat(e.isPassing()).isTrue());
   }
 }
