@@ -14,6 +14,10 @@
   <artifactId>merapi-device-plugin-mig</artifactId>
   <description>The daemon that cuts MIG instances on demand</description>
 
+  <properties>
+    <argLine>${cheap.jvm} --enable-native-access=ALL-UNNAMED</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.merapi</groupId>
@@ -35,6 +39,11 @@
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.merapi</groupId>
+      <artifactId>merapi-simulated-gpus</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

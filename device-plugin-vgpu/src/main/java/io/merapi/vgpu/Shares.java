@@ -56,7 +56,7 @@ final class Shares implements Division {
   }
 
   @Override
-  public Optional<String> obstacle(Holder holder, Gpu card, DriverEdits driver) {
+  public Optional<String> obstacle(Gpu card, DriverEdits driver) {
     return driver.gap(card);
   }
 

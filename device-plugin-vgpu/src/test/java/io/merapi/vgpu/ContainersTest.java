@@ -172,6 +172,44 @@ class ContainersTest {
   }
 
   @Test
+  void aDamagedRecordIsSetAsideAndMadeAgainFromTheKubeletAndThePod() throws IOException {
+    Admitted first = admit(node.bind("first", "GPU-0,NVIDIA,100,0:"), "c0", 0);
+    Admitted second = admit(node.bind("second", "GPU-1,NVIDIA,200,0:"), "c0", 1);
+    start(first);
+    start(second);
+    Path records = folder.resolve("allocations");
+    WholeFiles.list(records).forEach(file -> WholeFiles.write(file, "null"));
+    restart();
+    restart();
+
+    assertThat(containers.heldDevices(node.survey())).containsOnly("share-0", "share-1");
+    assertThat(start(second)).isEqualTo("GPU-1 " + 200 * MIB + " 0\n");
+    assertThat(start(first)).isEqualTo("GPU-0 " + 100 * MIB + " 0\n");
+    assertThat(WholeFiles.list(records))
+        .filteredOn(file -> file.toString().endsWith(".damaged"))
+        .hasSize(2);
+
+    node.pods.clear();
+    containers.sweep(List.of());
+    assertThat(records).isEmptyDirectory();
+  }
+
+  @Test
+  void aContainerOfTheMigDaemonKeepsItsDevicesAndMayRestartButNoNewOneStarts() {
+    String grant = "GPU-0[1g.10gb@0-0],NVIDIA,9984,14:";
+    Admitted inherited = admit(node.bind("inherited", grant), "c0", 17);
+    WholeFiles.list(folder.resolve("allocations")).forEach(WholeFiles::delete);
+    restart();
+
+    assertThat(containers.heldDevices(node.survey())).containsOnly("share-17");
+    containers.prepare(inherited.ids());
+
+    Admitted late = admit(node.bind("late", grant), "c0", 1);
+    assertThatThrownBy(() -> containers.prepare(late.ids()))
+        .hasMessageContaining("its grant is for a MIG instance");
+  }
+
+  @Test
   void aSuccessorWithTheSameNameAndDevicesGetsItsOwnGrant() throws IOException {
     Admitted first = admit(node.bind("pod", "GPU-0,NVIDIA,100,0:"), "c0", 0);
     start(first);

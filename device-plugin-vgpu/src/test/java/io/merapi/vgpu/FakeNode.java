@@ -9,6 +9,7 @@ import io.fabric8.kubernetes.api.model.NodeBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.Quantity;
+import io.merapi.api.PodPhases;
 import io.merapi.api.vgpu.CardLinks;
 import io.merapi.api.vgpu.GpuMode;
 import io.merapi.api.vgpu.Grants;
@@ -63,7 +64,6 @@ public final class FakeNode implements Gpus {
   public String nodeConfig;
   private String released;
   private Surveyor surveyor;
-  boolean nvidiaSlices;
 
   public FakeNode(Path folder) {
     this.folder = folder;
@@ -115,15 +115,14 @@ public final class FakeNode implements Gpus {
             new NodeSurveyor(
                 this,
                 new ToolkitSpecs(List.of(folder.resolve("cdi")))::find,
-                new Ownership(GpuMode.VGPU, folder.resolve("cdi"), noKubelet, () -> nvidiaSlices)),
+                new Ownership(GpuMode.VGPU, folder.resolve("cdi"), noKubelet, () -> false)),
             new LiveSettings(folder.resolve("settings.json"), NAME, false),
             () -> configMap("device-config.yaml", deviceConfig),
             () -> configMap("config.json", nodeConfig));
   }
 
   public synchronized Survey survey() {
-    List<Pod> live =
-        pods.values().stream().filter(pod -> pod.getStatus().getPhase() == null).toList();
+    List<Pod> live = pods.values().stream().filter(pod -> !PodPhases.hasEnded(pod)).toList();
     return surveyor.survey(
         node, live, Map.of(), new Shares(Limiter.none(), false, (_, _, _) -> {})::terms);
   }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.merapi.api.vgpu.Card;
+import io.merapi.api.vgpu.GpuMode;
 import io.merapi.api.vgpu.VgpuNames;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.gpu.plugin.offer.NodePatch;
@@ -96,6 +97,19 @@ class OfferTest {
 
     assertThat(offer().capacity()).containsEntry(CORES, 160L);
     assertThat(offer().devices(Set.of())).hasSize(3).allMatch(Device::healthy);
+  }
+
+  @Test
+  void aRelabelledNodeOffersNothingButGoesOnCountingItsGrants() {
+    node.bind("running", "GPU-0,NVIDIA,100,0:");
+    node.node.getMetadata().setLabels(Map.of(GpuMode.LABEL, GpuMode.DRA));
+
+    assertThat(health()).containsExactly(false, false);
+    assertThat(problem()).endsWith("is vgpu, and here it is \"dra\"");
+    assertThat(offer().devices(Set.of("share-3")))
+        .filteredOn(Device::healthy)
+        .extracting(Device::id)
+        .containsExactly("share-3");
   }
 
   @Test

@@ -100,6 +100,7 @@ final class Extender {
     configuration.onLoad(loaded -> usage.warnIfUnstored(loaded.policy()));
     configuration.onLoad(loaded -> dispatcher.autoscalers().configure(loaded.autoscaling()));
     configuration.onLoad(loaded -> feed.consultant().configure(loaded.extender()));
+    UncutPods uncutPods = new UncutPods(client, watches, events);
     follow(configuration, watches, events);
 
     watches.start();
@@ -111,6 +112,7 @@ final class Extender {
     WebServer.start(options.metricsAddress, null, metrics.routes());
     Thread engine = loop.start(feed::flush, dispatcher::carryOut);
     dispatcher.start();
+    uncutPods.start();
     controllers.start();
     ready = true;
     LOG.info(

@@ -1,7 +1,9 @@
 package io.merapi.gpu.grant;
 
+import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.merapi.api.Metadata;
+import io.merapi.api.schema.Absent;
 import io.merapi.api.vgpu.Grants;
 import io.merapi.api.vgpu.Share;
 import io.merapi.api.vgpu.VgpuNames;
@@ -9,7 +11,9 @@ import io.merapi.api.vgpu.VgpuRequest;
 import io.merapi.api.vgpu.VgpuResources;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What one container asks for, and the shares that its pod's annotation gives it. */
@@ -68,6 +72,16 @@ public record Grant(Pod pod, VgpuRequest request, List<Share> shares) {
 
   public String container() {
     return request.container();
+  }
+
+  /** What the kubelet last said of the container. */
+  public Optional<ContainerStatus> status() {
+    return Stream.ofNullable(pod.getStatus())
+        .flatMap(
+            status -> Stream.of(status.getContainerStatuses(), status.getInitContainerStatuses()))
+        .flatMap(statuses -> Absent.asEmpty(statuses).stream())
+        .filter(status -> status.getName().equals(container()))
+        .findFirst();
   }
 
   private void check(Share share, @Nullable Integer cardMemory) {

@@ -11,12 +11,9 @@ public interface Division extends Outfitter {
   /** What it adds to a survey. This runs on the surveying thread, and must not wait for NVML. */
   Terms terms(Settings settings);
 
-  /**
-   * Hears of each survey before anyone is told of it.
-   *
-   * @return true if its terms have changed so that the survey should be made again
-   */
-  default boolean follow(Survey survey, Containers containers) {
-    return false;
-  }
+  /** Sees the node once before the first survey that anyone is told of. It may ask NVML. */
+  default void acquaint(Survey survey) {}
+
+  /** Hears of each survey, on the surveying thread. */
+  default void follow(Survey survey, Containers containers) {}
 }

@@ -80,11 +80,12 @@ public final class PluginRole implements Role {
 
   @Override
   public void survey() {
-    Survey survey = look();
-    if (division.follow(survey, containers)) {
-      survey = look();
+    if (latest == null) {
+      division.acquaint(look());
     }
+    Survey survey = look();
     latest = survey;
+    division.follow(survey, containers);
     plugin.offer(
         survey.settings().units().names().number(),
         new Offer(survey).devices(containers.heldDevices(survey)));

@@ -39,4 +39,22 @@ class NvidiaPluginTest {
 
     assertThat(String.join(" ", new TreeSet<>(claims.keySet()))).isEqualTo(cards);
   }
+
+  @ParameterizedTest
+  @CsvSource({
+    "nvidia.com/gpu, MIG-7",
+    "nvidia.com/mig-1g.6gb, MIG-7",
+    "nvidia.com/mig-1g.6gb, 0:1",
+    "nvidia.com/mig-1g.6gb,"
+  })
+  void withOneInstanceItHasEveryCardInMigMode(String resource, String id) {
+    Gpu cut = new Gpu("GPU-cut", 3, 3, "NVIDIA A30", 1 << 30, "", OptionalInt.empty(), true);
+
+    assertThat(
+            NvidiaPlugin.claims(
+                Map.of(resource, 1L),
+                id == null ? Map.of() : Map.of(resource, Set.of(id)),
+                List.of(CARDS.getFirst(), cut)))
+        .containsOnlyKeys("GPU-cut");
+  }
 }

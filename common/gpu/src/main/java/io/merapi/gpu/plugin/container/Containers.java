@@ -227,7 +227,7 @@ public final class Containers implements DeviceHandler {
               .orElseThrow(
                   () -> new RefusedException("card " + uuid + " is no longer in the node"));
       outfitter
-          .obstacle(holder, card, driver)
+          .obstacle(card, driver)
           .ifPresent(obstacle -> {
             throw new RefusedException("card " + uuid + ": " + obstacle);
           });

@@ -1,6 +1,7 @@
 package io.merapi.gpu.plugin.container;
 
 import io.fabric8.kubernetes.api.model.Pod;
+import io.merapi.api.PodPhases;
 import io.merapi.api.vgpu.Cut;
 import io.merapi.api.vgpu.Share;
 import io.merapi.gpu.grant.Grant;
@@ -105,8 +106,7 @@ public final class Holders {
     Pod pod = read(holder.namespace(), holder.pod());
     return pod == null
         || !pod.getMetadata().getUid().equals(holder.podUid())
-        || (pod.getStatus() != null
-            && String.valueOf(pod.getStatus().getPhase()).matches("Succeeded|Failed"));
+        || PodPhases.hasEnded(pod);
   }
 
   /**

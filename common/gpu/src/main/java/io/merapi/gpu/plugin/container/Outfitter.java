@@ -22,10 +22,12 @@ public interface Outfitter {
   Grant check(Pod pod, String container, Survey survey);
 
   /**
-   * Why the holder cannot have the card now, if so. It is asked before the holder is recorded, and
-   * at each start.
+   * Why no container can have the card now, if so. It is asked before a holder is recorded, and at
+   * each start.
    */
-  Optional<String> obstacle(Holder holder, Gpu card, DriverEdits driver);
+  default Optional<String> obstacle(Gpu card, DriverEdits driver) {
+    return Optional.empty();
+  }
 
   /**
    * Makes ready what the holder was granted.

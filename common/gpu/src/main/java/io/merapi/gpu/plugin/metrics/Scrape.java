@@ -1,6 +1,6 @@
 package io.merapi.gpu.plugin.metrics;
 
-import io.merapi.api.schema.Absent;
+import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.merapi.api.vgpu.Share;
 import io.merapi.gpu.grant.Grant;
 import io.merapi.gpu.host.ContainerProcesses;
@@ -18,7 +18,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** One answer to {@code /metrics}. Names without {@code merapi_}, and all labels, are Volcano's. */
 public final class Scrape {
@@ -140,14 +139,10 @@ public final class Scrape {
   }
 
   private static String containerId(Grant grant) {
-    return Stream.ofNullable(grant.pod().getStatus())
-        .flatMap(
-            status -> Stream.of(status.getContainerStatuses(), status.getInitContainerStatuses()))
-        .flatMap(statuses -> Absent.asEmpty(statuses).stream())
-        .filter(
-            status -> status.getName().equals(grant.container()) && status.getContainerID() != null)
-        .map(status -> status.getContainerID().replaceFirst(".*://", ""))
-        .findFirst()
+    return grant
+        .status()
+        .map(ContainerStatus::getContainerID)
+        .map(id -> id.replaceFirst(".*://", ""))
         .orElse("");
   }
 }

@@ -8,8 +8,11 @@ import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.merapi.api.vgpu.VgpuResources;
+import io.merapi.gpu.inventory.Gpu;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -115,6 +118,56 @@ class SettingsReaderTest {
           """)
   void namesWhatIsWrongInTheNodeConfig(String text, String message) {
     assertThatThrownBy(() -> read(null, text)).hasMessageContaining(message);
+  }
+
+  @Test
+  void theMigDaemonReadsTheGeometries() {
+    SettingsReader.Reading reading =
+        readForMig(
+            """
+            - models: [A30, A100-80GB-PCIe]
+              allowedGeometries:
+              - group: group1
+                geometries: [{name: 2g.12gb, memory: 12288, count: 1}, {name: 1g.6gb, count: 2, colour: red}]
+            """);
+
+    Settings settings = reading.settings();
+    assertThat(settings.geometriesOf(card("NVIDIA A100 80GB PCIe")))
+        .containsExactly(Map.of("2g.12gb", 1, "1g.6gb", 2));
+    assertThat(settings.geometriesOf(card("NVIDIA A100-SXM4-80GB"))).isEmpty();
+    assertThat(settings.exclusion(card("NVIDIA A30"), true)).isEmpty();
+    assertThat(reading.notices())
+        .singleElement()
+        .asString()
+        .endsWith(
+            "no effect: nvidia.knownMigGeometries[0].allowedGeometries[0].geometries[1].colour, memory in nvidia.knownMigGeometries (NVML gives it)");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          [{allowedGeometries: []}]                                               | [0].models is missing or empty
+          [{models: A30}]                                                         | [0].models is "A30", not a list
+          [{models: [A30]}]                                                       | [0].allowedGeometries is missing or empty
+          [{models: [A30], allowedGeometries: [[{name: 1g.6gb}]]}]                | [0].allowedGeometries[0] is not a mapping
+          [{models: [A30], allowedGeometries: [{group: a}]}]                      | [0].geometries is missing or empty
+          [{models: [A30], allowedGeometries: [{geometries: [{name: 1g.6gb}]}]}]  | geometries[0].count is missing or empty
+          [{models: [A30], allowedGeometries: [{geometries: [{name: 1g 6gb}]}]}]  | not a profile's name
+          """)
+  void namesWhatIsWrongInTheGeometries(String text, String message) {
+    assertThatThrownBy(() -> readForMig(text)).hasMessageContaining(message);
+  }
+
+  private static Gpu card(String model) {
+    return new Gpu("GPU-0", 0, 0, model, 1 << 30, "", OptionalInt.empty(), true);
+  }
+
+  private static SettingsReader.Reading readForMig(String geometries) {
+    String devices = "nvidia:\n  knownMigGeometries:\n" + geometries.indent(4);
+    return SettingsReader.read(
+        configMap(SettingsReader.DEVICE_KEY, devices), Optional.empty(), "here", true);
   }
 
   private static SettingsReader.Reading read(String devices, String nodes) {
