@@ -2,6 +2,7 @@ package io.merapi.gpu.health;
 
 import io.merapi.gpu.mig.MigException;
 import io.merapi.nvml.NvmlException;
+import org.slf4j.LoggerFactory;
 
 /** Carries the outcome of work on a card from the driver's thread to the borrower's. */
 interface Loan<T> {
@@ -20,6 +21,9 @@ interface Loan<T> {
       return failed(MigException.of(card, failure));
     } catch (MigException failure) {
       return failed(failure);
+    } catch (RuntimeException failure) {
+      LoggerFactory.getLogger(Loan.class).warn("Work on card {} failed", card, failure);
+      return failed(new MigException("card " + card + ": " + failure, true));
     }
   }
 

@@ -345,6 +345,9 @@ class GpuWatchTest {
     awaitSomeLooks();
 
     assertThat(gpus.borrow(machine.uuid(1), Device::minor)).isEqualTo(1);
+    assertThatThrownBy(() -> gpus.borrow(machine.uuid(1), card -> Integer.valueOf(card.model())))
+        .isInstanceOf(MigException.class)
+        .hasMessageContaining("NumberFormatException");
 
     machine.run("reset 0");
     awaitAllHealthy();

@@ -87,7 +87,8 @@ class CrashTest {
   void aBreakAtAnyPointLeaksNothingAndHarmsNoNeighbour(Task task) throws Exception {
     Set<String> states = new HashSet<>();
     for (Break kind : Break.values()) {
-      String untouched = prepare(task);
+      prepare(task);
+      String untouched = state();
       int point = 1;
       for (; breaksOff(task, kind, point); point++) {
         String state = state();
@@ -109,14 +110,13 @@ class CrashTest {
     assertThat(states).hasSizeGreaterThanOrEqualTo(5);
   }
 
-  private String prepare(Task task) throws Exception {
+  private void prepare(Task task) throws Exception {
     node.machine.run("trap off");
     workedOn().forEach(place -> node.machine.run("destroy 0 " + place.replaceAll(".*@| bare", "")));
     Files.writeString(node.checkpoint(), task == Task.REBUILD ? "{\"form" : checkpointAtFirst);
     for (String place : places(task.before)) {
       node.cutter.cut(orderFor(place));
     }
-    return state();
   }
 
   /** False if the task has fewer points, and so ran to its end. */

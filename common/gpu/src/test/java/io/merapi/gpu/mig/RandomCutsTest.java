@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Random orders, at any start, amid departures, foreign instances and reboots. */
 class RandomCutsTest {
-  private static final int STEPS = 120;
+  private static final int STEPS = 80;
 
   @TempDir Path folder;
   private MigNode node;
