@@ -29,6 +29,8 @@ TEST_VARIANTS(SIMULATED, one_bad_line_closes_every_card,
 
 TEST_VARIANTS(SIMULATED, limits_that_cannot_be_read_close_every_card, "true|No such file",
               "touch limits|names no card", "mkdir limits|cannot be read",
+              "mkdir limits.d|limits.d names no card", "touch limits.d|limits.d cannot be read",
+              "mkdir limits.d; echo " SOME_UUID " 1 0 >limits.d/a; echo x >limits.d/b|b, line 1",
               "seq -f 'GPU-%08g-1111-2222-3333-444444444444 1 0' 33 >limits|too many cards") {
   const char *bar = strchr(variant, '|');
   shell("cd %s; %.*s", in_folder(""), (int)(bar - variant), variant);
@@ -39,6 +41,13 @@ TEST(SIMULATED, blank_lines_tabs_and_carriage_returns_do_no_harm) {
   grant(0, CAP, 0);
   shell("cd %s; { echo; tr ' a-f' '\\tA-F' <limits | tr '\\n' '\\r'; } >new; mv new limits",
         in_folder(""));
+  use(0);
+  EQUAL(used_by_nvml(0) + room(), CAP);
+}
+
+TEST(SIMULATED, the_limits_in_a_folder_add_up) {
+  grant(0, CAP / 2, 0);
+  shell("cd %s; mkdir limits.d; cp limits limits.d/a; mv limits limits.d/b", in_folder(""));
   use(0);
   EQUAL(used_by_nvml(0) + room(), CAP);
 }

@@ -4,21 +4,19 @@ import io.merapi.gpu.cdi.Edits;
 import io.merapi.gpu.host.HostFiles;
 import io.merapi.gpu.host.MissingException;
 import io.merapi.gpu.host.WholeFiles;
-import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
 /** The library that holds a container to its grant. */
-public abstract sealed class Limiter {
-  private static final String PRELOAD = "/etc/ld.so.preload";
+public abstract sealed class Limiter permits OwnLimiter, Limiter.HamiCore, Limiter.None {
+  static final String PRELOAD = "/etc/ld.so.preload";
 
   /** Merapi's own, which is copied from the daemon's image to the folder. */
   public static Limiter merapi(Path library, Path folder) {
-    return new Own(library, folder);
+    return new OwnLimiter(library, folder);
   }
 
   /** The operator's copy of HAMi-core, which lies on the host. */
@@ -45,50 +43,7 @@ public abstract sealed class Limiter {
   /** The edits for a container with these limits, which may keep a file at the given path. */
   public abstract Edits edits(List<Limit> limits, Path ownFile);
 
-  private static final class Own extends Limiter {
-    private static final String HOME = "/usr/local/merapi/";
-    private static final String NAME = "libmerapi-limiter.so";
-
-    private final Path source;
-    private final Path library;
-    private final Path preload;
-    private boolean copied;
-
-    Own(Path source, Path folder) {
-      this.source = source;
-      library = folder.resolve(NAME);
-      preload = folder.resolve("merapi.preload");
-    }
-
-    @Override
-    void installFiles() {
-      if (!copied || !Files.exists(library)) {
-        try {
-          WholeFiles.write(library, Files.readAllBytes(source));
-        } catch (IOException _) {
-          throw new MissingException("cannot read " + source);
-        }
-        copied = true;
-      }
-      WholeFiles.write(preload, HOME + NAME + "\n");
-    }
-
-    @Override
-    public Edits edits(List<Limit> limits, Path ownFile) {
-      WholeFiles.write(
-          ownFile,
-          limits.stream()
-              .map(limit -> limit.card() + " " + limit.memoryBytes() + " " + limit.cores() + "\n")
-              .collect(Collectors.joining()));
-      return new Edits()
-          .readOnly(library, HOME + NAME)
-          .readOnly(preload, PRELOAD)
-          .readOnly(ownFile, HOME + "limits")
-          .scratch(HOME + "state", 16);
-    }
-  }
-
-  private static final class HamiCore extends Limiter {
+  static final class HamiCore extends Limiter {
     private static final String IN_CONTAINER = "/usr/local/vgpu/libvgpu.so";
 
     private final Path library;
@@ -129,7 +84,7 @@ public abstract sealed class Limiter {
     }
   }
 
-  private static final class None extends Limiter {
+  static final class None extends Limiter {
     @Override
     void installFiles() {}
 

@@ -38,8 +38,7 @@ public final class LimiterOptions {
   public Limiter limiter(NodeOptions node) {
     Path folder = node.state("limiter");
     return switch (limiter) {
-      case "merapi" ->
-          Limiter.merapi(library("/usr/local/lib/merapi/libmerapi-limiter.so"), folder);
+      case "merapi" -> Limiter.merapi(library(OwnLimiter.IN_IMAGE), folder);
       case "hami-core" ->
           Limiter.hamiCore(library("/usr/local/vgpu/libvgpu.so"), node.host(), folder);
       default -> Limiter.none();
