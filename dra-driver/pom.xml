@@ -37,5 +37,10 @@
       <artifactId>awaitility</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.merapi</groupId>
+      <artifactId>merapi-simulated-gpus</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

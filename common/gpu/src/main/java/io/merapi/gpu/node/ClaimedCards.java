@@ -62,7 +62,7 @@ public final class ClaimedCards {
   }
 
   /** The claims that a pod names, or that were made for it. */
-  static Stream<String> claimsOf(Pod pod) {
+  public static Stream<String> claimsOf(Pod pod) {
     Stream<String> named =
         Absent.asEmpty(pod.getSpec().getResourceClaims()).stream()
             .map(PodResourceClaim::getResourceClaimName);

@@ -143,6 +143,10 @@ public final class NodeOptions {
     return cdiDirectory;
   }
 
+  public Path sysfs() {
+    return sysfs;
+  }
+
   public Injection injection() {
     return injection;
   }

@@ -1,0 +1,109 @@
+package io.merapi.dra;
+
+import io.fabric8.kubernetes.api.model.Node;
+import io.merapi.api.Metadata;
+import io.merapi.api.vgpu.VgpuNames;
+import io.merapi.dra.device.DraNames;
+import io.merapi.dra.offer.Features;
+import io.merapi.dra.offer.Pool;
+import io.merapi.gpu.node.GpuNode;
+import io.merapi.kube.Failures;
+import io.merapi.kube.MergePatch;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Tells the API server what has changed, and follows its feature gates. */
+final class Reporter {
+  private static final Logger LOG = LoggerFactory.getLogger(Reporter.class);
+  private static final Duration BETWEEN_PROBES = Duration.ofMinutes(5);
+  private static final List<String> ANNOTATIONS =
+      List.of(VgpuNames.FAULTS, VgpuNames.PROBLEM, DraNames.FALLBACK);
+
+  private final GpuNode node;
+  private final Pool pool;
+  private volatile @Nullable Features features;
+  private Instant lastProbe = Instant.MIN;
+
+  Reporter(GpuNode node) {
+    this.node = node;
+    pool = new Pool(node.client());
+  }
+
+  /** Empty until {@link #begin} has succeeded. */
+  Optional<Features> features() {
+    return Optional.ofNullable(features);
+  }
+
+  void begin() {
+    attempt(this::probe, Metadata.annotations(node.node()));
+  }
+
+  void report(Report report) {
+    Map<String, String> annotations = new HashMap<>(report.survey().annotations());
+    List<String> fallbacks = report.uses().fallbacks(report.survey().cards());
+    if (!fallbacks.isEmpty()) {
+      annotations.put(DraNames.FALLBACK, String.join("; ", fallbacks));
+    }
+    attempt(() -> publish(report), annotations);
+  }
+
+  /** The node says why, if its slices cannot be written. A conflict is over at the next try. */
+  private void attempt(Runnable writing, Map<String, String> usual) {
+    Map<String, String> annotations = new HashMap<>(usual);
+    try {
+      writing.run();
+    } catch (RuntimeException failure) {
+      if (!Failures.isConflict(failure)) {
+        annotations.put(
+            VgpuNames.PROBLEM,
+            "cannot publish ResourceSlices of resource.k8s.io/v1: " + Failures.describe(failure));
+      }
+      throw failure;
+    } finally {
+      annotate(annotations);
+    }
+  }
+
+  /**
+   * The gates are read before each write that they matter to: without its counters, a slice would
+   * offer instances that overlap.
+   */
+  private void publish(Report report) {
+    boolean shown = pool.shows(report.offer(), node.slices());
+    boolean due = !shown || lastProbe.plus(BETWEEN_PROBES).isBefore(Instant.now());
+    if (due && report.uses().dependOnGates(report.survey().cards())) {
+      probe();
+    }
+    if (!shown && report.offer().features().equals(features)) {
+      pool.publish(report.offer(), node.node());
+    }
+  }
+
+  private void probe() {
+    Features found = pool.probe(node.node());
+    lastProbe = Instant.now();
+    if (!found.equals(features)) {
+      LOG.info("The API server has {}", found);
+      features = found;
+      node.wake();
+    }
+  }
+
+  private void annotate(Map<String, String> wanted) {
+    Node current = node.node();
+    Map<String, String> present = Metadata.annotations(current);
+    MergePatch<Node> patch = MergePatch.of(current);
+    ANNOTATIONS.forEach(
+        name -> patch.change(present.get(name), wanted.get(name), "metadata", "annotations", name));
+    if (!patch.isEmpty()) {
+      patch.applyToStatus(node.client());
+    }
+  }
+}

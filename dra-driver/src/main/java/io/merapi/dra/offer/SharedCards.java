@@ -1,0 +1,51 @@
+package io.merapi.dra.offer;
+
+import io.merapi.gpu.inventory.Gpu;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/**
+ * The cards that the operator wants given out in shares. The choice cannot be left to
+ * kube-scheduler: it does not count the counters of shares that are allocated already, and would
+ * give the same card whole too.
+ *
+ * @param names indexes and UUIDs in lower case, or {@code all}
+ */
+public record SharedCards(Set<String> names) {
+  public static final SharedCards NONE = new SharedCards(Set.of());
+  private static final String ALL = "all";
+
+  /** Throws {@link IllegalArgumentException}, naming what is wrong. */
+  public static SharedCards parse(String text) {
+    Set<String> names = new TreeSet<>(List.of(text.toLowerCase(Locale.ROOT).split("[,\\s]+", -1)));
+    names.remove("");
+    if (names.equals(Set.of("none"))) {
+      return NONE;
+    }
+    for (String name : names) {
+      if (!name.matches("all|\\d{1,3}|gpu-[0-9a-f-]{36}")) {
+        throw new IllegalArgumentException(
+            "\"%s\" is no card: give all, none, or indexes and UUIDs with commas".formatted(name));
+      }
+    }
+    return new SharedCards(names);
+  }
+
+  boolean includes(Gpu card) {
+    return names.contains(ALL) || namesOf(card).stream().anyMatch(names::contains);
+  }
+
+  /** The names that fit none of these cards. */
+  List<String> strangers(List<Gpu> cards) {
+    Set<String> known =
+        cards.stream().flatMap(card -> namesOf(card).stream()).collect(Collectors.toSet());
+    return names.stream().filter(name -> !name.equals(ALL) && !known.contains(name)).toList();
+  }
+
+  private static List<String> namesOf(Gpu card) {
+    return List.of(Integer.toString(card.index()), card.uuid().toLowerCase(Locale.ROOT));
+  }
+}
