@@ -8,9 +8,14 @@ import java.util.Map;
  * The MIG instances on one card. They are counted, as a trial can put one where another still is.
  *
  * @param changes those that reservations will add, or with a negative count take away
+ * @param slices a bit for each memory slice that is taken, now or after the changes
  */
-public record Cuts(Map<CardCut, Integer> counts, Map<CardCut, Integer> changes) {
+public record Cuts(Map<CardCut, Integer> counts, Map<CardCut, Integer> changes, int slices) {
   static final Cuts NONE = new Cuts(Map.of(), Map.of());
+
+  private Cuts(Map<CardCut, Integer> counts, Map<CardCut, Integer> changes) {
+    this(counts, changes, slicesOf(counts) | slicesOf(changes));
+  }
 
   /** With one more instance, or with a negative sign one fewer. */
   Cuts plus(CardCut cut, int sign) {
@@ -21,11 +26,6 @@ public record Cuts(Map<CardCut, Integer> counts, Map<CardCut, Integer> changes) 
 
   Cuts changingBy(Cuts kept) {
     return kept.counts.isEmpty() ? this : new Cuts(counts, kept.counts);
-  }
-
-  /** A bit for each memory slice that is taken, now or after the changes. */
-  int slices() {
-    return slicesOf(counts) | slicesOf(changes);
   }
 
   Map<String, Integer> byProfileNow() {

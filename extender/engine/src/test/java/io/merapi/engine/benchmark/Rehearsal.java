@@ -1,5 +1,6 @@
 package io.merapi.engine.benchmark;
 
+import java.util.HashSet;
 import io.merapi.engine.Engine;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Event;
@@ -24,17 +25,25 @@ final class Rehearsal {
   /** A gang that runs for so many milliseconds once it has started. */
   record Job(GangDraft gang, long arrival, long length) {}
 
-  /** When and where a job started. */
-  record Start(Job job, long moment, Set<String> nodes) {}
+  /** When and where a job started, and how much it was granted of the memory of shared GPUs. */
+  record Start(Job job, long moment, Set<String> nodes, long cardMemory) {}
 
   private final Engine engine = new Engine(Timing.DEFAULT);
   private final NavigableMap<Long, List<Runnable>> calendar = new TreeMap<>();
   private final Map<String, Job> jobsByPod = new HashMap<>();
   private final List<Start> starts = new ArrayList<>();
+  private final Set<Job> waiting = new HashSet<>();
+  private long patience;
   private long now;
 
   Rehearsal(List<Event> cluster) {
     cluster.forEach(engine::apply);
+  }
+
+  /** Has a job deleted once it has waited for so many milliseconds. */
+  Rehearsal withdrawingAfter(long milliseconds) {
+    patience = milliseconds;
+    return this;
   }
 
   /** Returns once every job that can has run. */
@@ -57,6 +66,16 @@ final class Rehearsal {
       jobsByPod.put(pod.ref().uid(), job);
       engine.apply(new Event.PutPod(pod));
     }
+    waiting.add(job);
+    if (patience > 0) {
+      at(now + patience, () -> withdraw(job));
+    }
+  }
+
+  private void withdraw(Job job) {
+    if (waiting.remove(job)) {
+      delete(job);
+    }
   }
 
   private void carryOut(Decision decision) {
@@ -64,27 +83,31 @@ final class Rehearsal {
       engine.filter(pod.uid(), node, Set.of(node));
       engine.arrive(pod.uid(), node);
     } else if (decision instanceof Decision.Bind(List<Decision.Placement> placements)) {
-      start(
-          placements.stream()
-              .collect(Collectors.toMap(each -> each.pod().uid(), Decision.Placement::node)));
+      start(placements.stream().collect(Collectors.toMap(each -> each.pod().uid(), each -> each)));
     }
   }
 
-  private void start(Map<String, String> nodesByPod) {
-    Job job = jobsByPod.get(nodesByPod.keySet().iterator().next());
-    job.gang()
-        .members()
-        .forEach(pod ->
-            engine.apply(
-                new Event.PutPod(
-                    Store.bound(pod, nodesByPod.get(pod.ref().uid()), now, Set.of()))));
-    starts.add(new Start(job, now, Set.copyOf(nodesByPod.values())));
-    at(
-        now + job.length(),
-        () -> {
-          engine.apply(new Event.RemoveGroup(job.gang().group(0).ref()));
-          nodesByPod.keySet().forEach(uid -> engine.apply(new Event.RemovePod(uid)));
-        });
+  private void start(Map<String, Decision.Placement> byPod) {
+    Job job = jobsByPod.get(byPod.keySet().iterator().next());
+    waiting.remove(job);
+    for (PodSpec pod : job.gang().members()) {
+      Decision.Placement placement = byPod.get(pod.ref().uid());
+      engine.apply(
+          new Event.PutPod(
+              Store.granted(Store.bound(pod, placement.node(), now, Set.of()), placement.grant())));
+    }
+    starts.add(
+        new Start(
+            job,
+            now,
+            byPod.values().stream().map(Decision.Placement::node).collect(Collectors.toSet()),
+            byPod.values().stream().mapToLong(each -> each.grant().memory()).sum()));
+    at(now + job.length(), () -> delete(job));
+  }
+
+  private void delete(Job job) {
+    engine.apply(new Event.RemoveGroup(job.gang().group(0).ref()));
+    job.gang().members().forEach(pod -> engine.apply(new Event.RemovePod(pod.ref().uid())));
   }
 
   private void at(long moment, Runnable action) {
