@@ -1,6 +1,7 @@
 package io.merapi.server;
 
 import io.merapi.engine.protocol.CardUsage;
+import io.merapi.engine.spec.CardCut;
 import io.merapi.engine.spec.CardShare;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
@@ -10,7 +11,10 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What is granted of each card, under the names and labels that Volcano's scheduler has. */
+/**
+ * What is granted of each card, under the names and labels that Volcano's scheduler has, and what
+ * it lacks for MIG.
+ */
 final class CardMetrics {
   private static final String PREFIX = "volcano_vgpu_device_";
 
@@ -27,6 +31,17 @@ final class CardMetrics {
     showEach("memory_limit", cards, usage -> usage.card().memory());
     showPods("memory_allocation_for_a_certain_pod", cards, CardShare::memory);
     showPods("core_allocation_for_a_certain_pod", cards, CardShare::cores);
+    gauges.show("merapi_mig_granted_instances", cards.stream().flatMap(CardMetrics::profileRows));
+  }
+
+  private static Stream<MultiGauge.Row<?>> profileRows(CardUsage usage) {
+    Map<String, Long> counts =
+        usage.holders().stream()
+            .flatMap(holder -> Stream.ofNullable(holder.share().cut()))
+            .collect(Collectors.groupingBy(CardCut::profile, Collectors.counting()));
+    return counts.entrySet().stream()
+        .map(count ->
+            MultiGauge.Row.of(tagsOf(usage).and("profile", count.getKey()), count.getValue()));
   }
 
   private void showEach(String name, List<CardUsage> cards, ToLongFunction<CardUsage> value) {

@@ -1,6 +1,5 @@
 package io.merapi.engine.benchmark;
 
-import java.util.HashSet;
 import io.merapi.engine.Engine;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Event;
@@ -12,6 +11,7 @@ import io.merapi.engine.world.GangDraft;
 import io.merapi.engine.world.Store;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
