@@ -161,6 +161,15 @@ class MigTest {
   }
 
   @Test
+  void theLargestProfileIsNamedThoughMinResourcesAlreadyKeepTheGangOut() {
+    world.put(node("a").mig(H100));
+
+    world.start(gang("huge").minResources(CardDraft.MEMORY + "=81").pods(1, pod("").sharing(81)));
+
+    assertThat(reason("huge")).contains("of 80 in all", "the largest MIG profile is 7g.80gb");
+  }
+
+  @Test
   void fragmentationIsNamed() {
     world.put(node("a").mig(H100));
     stranger("left", H100.profiles().getFirst().shareOf(card(0), 0));

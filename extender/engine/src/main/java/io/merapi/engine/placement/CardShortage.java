@@ -14,11 +14,11 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Words for a request that the cluster's cards could not serve even if they were idle. */
-final class CardShortage {
+public final class CardShortage {
   private CardShortage() {}
 
   /** Null unless some pod of the batches has such a request. */
-  static @Nullable String describe(List<Batch> batches, Collection<Node> nodes) {
+  public static @Nullable String describe(List<Batch> batches, Collection<Node> nodes) {
     return batches.stream()
         .map(Batch::sample)
         .filter(pod -> !pod.cardWish().isEmpty() && !pod.shape().fitsSomeEmptyNode())

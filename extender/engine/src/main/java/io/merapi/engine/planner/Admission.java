@@ -2,6 +2,8 @@ package io.merapi.engine.planner;
 
 import io.merapi.engine.cluster.Cluster;
 import io.merapi.engine.gang.Gang;
+import io.merapi.engine.placement.Batch;
+import io.merapi.engine.placement.CardShortage;
 import io.merapi.engine.protocol.Reason;
 import io.merapi.engine.queue.Overrun;
 import io.merapi.engine.queue.Queue;
@@ -54,7 +56,8 @@ final class Admission {
     int resource = cluster.resources().shortOf(needed, size::get);
     return resource < 0
         ? null
-        : lackOf(resource, needed, new Trigger.ClusterSize(size, resource, needed.get(resource)));
+        : lackOf(
+            gang, resource, needed, new Trigger.ClusterSize(size, resource, needed.get(resource)));
   }
 
   /** Null if the minResources are to be had now, in the queue and in the cluster. */
@@ -75,6 +78,7 @@ final class Admission {
     return resource < 0
         ? null
         : lackOf(
+            gang,
             resource,
             needed,
             new Trigger.ClusterFree(topology, promised, resource, needed.get(resource)));
@@ -111,23 +115,30 @@ final class Admission {
     return new Wait(
         Reason.Cause.QUEUE_LIMIT,
         Set.of(headroom),
-        () -> overrun.describe(SUBJECT, cluster.resources()));
+        () -> overrun.describe(SUBJECT, cluster.resources()) + beyondCards(gang));
   }
 
-  private Wait lackOf(int resource, Amounts needed, Trigger trigger) {
+  private Wait lackOf(Gang gang, int resource, Amounts needed, Trigger trigger) {
     ResourceIndex resources = cluster.resources();
     Tally promised = queues.root().total().promised().total();
     return new Wait(
         Reason.Cause.NO_ROOM,
         Set.of(trigger),
         () ->
-            "%s needs %s %s, but the cluster has %s free of %s in all%s"
+            "%s needs %s %s, but the cluster has %s free of %s in all%s%s"
                 .formatted(
                     SUBJECT,
                     resources.format(resource, needed.get(resource)),
                     resources.nameOf(resource),
                     resources.format(resource, topology.tree().whole().free().get(resource)),
                     resources.format(resource, cluster.nodes().allocatable().get(resource)),
-                    Overrun.describePromised(resource, promised.get(resource), resources)));
+                    Overrun.describePromised(resource, promised.get(resource), resources),
+                    beyondCards(gang)));
+  }
+
+  /** Totals alone would suggest that a pod which no card can hold has only to wait. */
+  private String beyondCards(Gang gang) {
+    String words = CardShortage.describe(Batch.group(gang.waiting()), cluster.nodes().all());
+    return words == null ? "" : "; " + words;
   }
 }
