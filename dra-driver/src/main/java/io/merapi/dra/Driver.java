@@ -101,6 +101,7 @@ final class Driver implements Role {
     attributes = new Attributes(node.gpus(), options.sysfs());
     announcer = new Announcer(node.events()::warning, "Dra");
     reporter = new Reporter(node);
+    Runtime.getRuntime().addShutdownHook(new Thread(reporter::end, "withdrawal"));
   }
 
   @Override

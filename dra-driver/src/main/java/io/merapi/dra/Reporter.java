@@ -2,6 +2,7 @@ package io.merapi.dra;
 
 import io.fabric8.kubernetes.api.model.Node;
 import io.merapi.api.Metadata;
+import io.merapi.api.vgpu.GpuMode;
 import io.merapi.api.vgpu.VgpuNames;
 import io.merapi.dra.device.DraNames;
 import io.merapi.dra.offer.Features;
@@ -30,6 +31,7 @@ final class Reporter {
   private final Pool pool;
   private volatile @Nullable Features features;
   private Instant lastProbe = Instant.MIN;
+  private boolean ended;
 
   Reporter(GpuNode node) {
     this.node = node;
@@ -45,7 +47,25 @@ final class Reporter {
     attempt(this::probe, Metadata.annotations(node.node()));
   }
 
-  void report(Report report) {
+  /**
+   * The driver's last act. A node's next daemon may offer the cards at once, and the kubelet would
+   * leave our slices for another 30 seconds. Over an upgrade they stay.
+   */
+  synchronized void end() {
+    ended = true;
+    if (!GpuMode.DRA.equals(Metadata.labels(node.node()).get(GpuMode.LABEL))) {
+      try {
+        pool.withdraw(node.node());
+      } catch (RuntimeException failure) {
+        LOG.warn("Cannot withdraw the slices: {}", Failures.describe(failure));
+      }
+    }
+  }
+
+  synchronized void report(Report report) {
+    if (ended) {
+      return;
+    }
     Map<String, String> annotations = new HashMap<>(report.survey().annotations());
     List<String> fallbacks = report.uses().fallbacks(report.survey().cards());
     if (!fallbacks.isEmpty()) {

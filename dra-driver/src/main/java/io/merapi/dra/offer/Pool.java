@@ -48,13 +48,7 @@ public final class Pool {
 
   /** Writes only if the API server has something else, and then the whole pool anew. */
   public void publish(Offer offer, Node node) {
-    List<ResourceSlice> stored =
-        client
-            .resources(ResourceSlice.class)
-            .withField("spec.nodeName", node.getMetadata().getName())
-            .withField("spec.driver", DraNames.DRIVER)
-            .list()
-            .getItems();
+    List<ResourceSlice> stored = stored(node);
     if (shows(offer, stored)) {
       return; // The watch has yet to show our own writes.
     }
@@ -66,6 +60,11 @@ public final class Pool {
             ? versionsOf(stored)
             : replace(versionsOf(stored), slices(contents, node, generation + 1));
     published = offer;
+  }
+
+  /** Deletes the slices, whatever was last published. */
+  public void withdraw(Node node) {
+    replace(versionsOf(stored(node)), List.of());
   }
 
   /** The API server drops the fields of a gate that is off, so a dry run shows which are on. */
@@ -90,6 +89,15 @@ public final class Pool {
         minor,
         !Absent.asEmpty(kept.getConsumesCounters()).isEmpty(),
         Boolean.TRUE.equals(kept.getAllowMultipleAllocations()));
+  }
+
+  private List<ResourceSlice> stored(Node node) {
+    return client
+        .resources(ResourceSlice.class)
+        .withField("spec.nodeName", node.getMetadata().getName())
+        .withField("spec.driver", DraNames.DRIVER)
+        .list()
+        .getItems();
   }
 
   /** The first slice of a new generation voids all of the old, so no mixture is ever used. */

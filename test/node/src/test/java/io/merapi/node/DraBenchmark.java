@@ -25,7 +25,7 @@ class DraBenchmark {
       Worker worker = new Worker(cluster);
       DraClaims claims = new DraClaims(cluster, worker);
       claims.annotate(DraClaims.SHARED_CARDS, "0");
-      claims.annotate(DraClaims.MIG_MODE, "2=on,3=on,4=on,5=on,6=on,7=on");
+      claims.annotate("merapi.io/mig-mode", "2=on,3=on,4=on,5=on,6=on,7=on");
       worker.relabel(GpuMode.DRA);
       eventually(
           () -> assertThat(claims.offer()).isEqualTo(Map.of("vgpu", 1, "gpu", 1, "mig", 108)));

@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 /** Claims for the real node's cards, and what its DRA driver has published. */
 record DraClaims(Cluster cluster, Worker worker) {
   static final String SHARED_CARDS = "merapi.io/shared-cards";
-  static final String MIG_MODE = "merapi.io/mig-mode";
 
   /** A template with one request, whose fields are given in YAML. */
   void template(String name, String request) {

@@ -7,6 +7,7 @@ import static io.merapi.node.DraClaims.selecting;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceClassBuilder;
 import io.merapi.api.vgpu.Card;
 import io.merapi.api.vgpu.VgpuNames;
 import io.merapi.e2e.fixture.Cluster;
@@ -43,22 +44,22 @@ class DraTest {
   @Test
   void aGangSeesItsWholePartitionedAndSharedCardsThroughRestartsAndAFault() throws IOException {
     claims.annotate(DraClaims.SHARED_CARDS, cards.get(0) + "," + cards.get(1));
-    claims.annotate(DraClaims.MIG_MODE, cards.get(7) + "=on");
-    try (var _ = worker.switchTo(GpuMode.DRA)) {
+    try (var _ = new MigCards(cluster, worker, cards.get(7) + "=on");
+        var _ = worker.switchTo(GpuMode.DRA)) {
       eventually(() -> assertThat(claims.offer()).isEqualTo(OFFER));
       runGang();
       restartKubelet();
       restartWithDamagedCheckpoint();
       failACard();
+      refuseAClaim();
 
       worker.deletePods();
       assertThat(worker.gpus("instances")).isBlank();
       assertThat(worker.file(STATE + "limits")).isEmptyDirectory();
     } finally {
       claims.annotate(DraClaims.SHARED_CARDS, null);
-      claims.annotate(DraClaims.MIG_MODE, null);
-      worker.gpus("mig", cards.get(7), "off");
     }
+    assertThat(claims.slices()).as("the slices once the vGPU daemon is back").isEmpty();
   }
 
   private void runGang() {
@@ -152,6 +153,22 @@ class DraTest {
 
   private List<String> writesButEvents() throws IOException {
     return worker.daemon().writes().stream().filter(write -> !write.contains("/events")).toList();
+  }
+
+  private void refuseAClaim() {
+    cluster.create(
+        new DeviceClassBuilder()
+            .withNewMetadata()
+            .withName("careless")
+            .endMetadata()
+            .withNewSpec()
+            .endSpec()
+            .build());
+    claims.template("careless", "deviceClassName: careless");
+
+    cluster.submit(Gang.named("refused").pods(1, "", pod -> claiming(pod, "careless")));
+
+    cluster.awaitEvent("refused-0", "FailedPrepareDynamicResources", "must select by");
   }
 
   private void failACard() {
