@@ -122,7 +122,7 @@ class MigTest {
     cluster.create(on(uuids.get(SPARE_CARD), pod("abandoned", memory(1000))).build());
     eventually(() ->
         assertThat(cards.on(SPARE_CARD)).extracting(MigCards.Instance::uuid).containsExactly("-"));
-    delete("abandoned");
+    cluster.client().pods().withName("abandoned").delete();
 
     Path checkpoint = worker.file("/var/lib/merapi/cards/" + uuids.get(MAIN_CARD) + ".json");
     Files.writeString(checkpoint, "{\"format\": 1, \"chec");
@@ -133,6 +133,7 @@ class MigTest {
       }
     }
     worker.crash(worker.daemon()::pod);
+    delete("abandoned");
     worker.gpus("trap", "off");
     worker.daemon().awaitRegistered();
 
