@@ -19,20 +19,25 @@ final class ClaimSearch {
   /** The API's limit for one claim. */
   private static final int MOST_DEVICES = 32;
 
-  /** Claims that take more tries than this count as not fitting. */
-  private static final int BUDGET = 20_000;
+  /** Claims that take more looks at devices than this count as not fitting. */
+  private static final int MOST_LOOKS = 100_000;
+
+  /** A search that takes no more is cheaper to repeat than to remember. */
+  private static final int FEW_LOOKS = 500;
 
   private record Turn(int claim, ClaimWish.Request request) {}
 
   private final Devices devices;
   private final Draft draft;
+  private final ClaimWish wish;
   private final List<ClaimWish.Claim> claims;
   private final List<Turn> turns = new ArrayList<>();
-  private int triesLeft = BUDGET;
+  private int looksLeft = FEW_LOOKS;
 
   ClaimSearch(Devices devices, Draft draft, ClaimWish wish) {
     this.devices = devices;
     this.draft = draft;
+    this.wish = wish;
     this.claims = wish.claims();
   }
 
@@ -56,7 +61,7 @@ final class ClaimSearch {
             .allMatch(turn ->
                 turn.request.alternatives().stream()
                     .anyMatch(ask -> hasEnough(devices, draft, ask)));
-    return hasAChance && serve(0)
+    return hasAChance && (serve(0) || (looksLeft <= 0 && serveByPrecedent()))
         ? IntStream.range(0, claims.size()).mapToObj(this::allocationOf).toList()
         : null;
   }
@@ -76,6 +81,27 @@ final class ClaimSearch {
     return devices.suitedTo(ask).stream().filter(device -> draft.hasRoom(device, ask)).toList();
   }
 
+  private boolean serveByPrecedent() {
+    List<Precedents.Step> steps =
+        devices.precedents().recall(wish, devices, draft, this::searchAtLength);
+    steps.forEach(step -> draft.add(step.claim(), step.ask(), devices.all().get(step.device())));
+    return !steps.isEmpty();
+  }
+
+  private List<Precedents.Step> searchAtLength() {
+    looksLeft = MOST_LOOKS;
+    if (!serve(0)) {
+      return List.of();
+    }
+    List<Precedents.Step> steps =
+        draft.picks().stream()
+            .map(pick ->
+                new Precedents.Step(pick.claim(), pick.ask(), devices.all().indexOf(pick.device())))
+            .toList();
+    draft.undoTo(0);
+    return steps;
+  }
+
   private boolean serve(int turn) {
     if (turn == turns.size()) {
       return true;
@@ -83,7 +109,9 @@ final class ClaimSearch {
     int claim = turns.get(turn).claim;
     for (ClaimWish.Ask ask : turns.get(turn).request.alternatives()) {
       int count = countOf(devices, ask);
-      if (count <= MOST_DEVICES - picksOf(claim).count()
+      looksLeft -= devices.suitedTo(ask).size();
+      if (looksLeft > 0
+          && count <= MOST_DEVICES - picksOf(claim).count()
           && choose(turn, ask, open(devices, draft, ask), count)) {
         return true;
       }
@@ -97,7 +125,7 @@ final class ClaimSearch {
     }
     int claim = turns.get(turn).claim;
     int mark = draft.picks().size();
-    for (int index = 0; index <= open.size() - missing && triesLeft-- > 0; index++) {
+    for (int index = 0; index <= open.size() - missing && looksLeft-- > 0; index++) {
       DeviceSpec device = open.get(index);
       if (draft.hasRoom(device, ask) && agrees(claim, ask, device)) {
         draft.add(claim, ask, device);

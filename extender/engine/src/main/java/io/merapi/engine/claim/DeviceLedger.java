@@ -31,6 +31,8 @@ public final class DeviceLedger {
    */
   private final Map<String, SequencedMap<List<DeviceHolding>, Integer>> shared = new HashMap<>();
 
+  private final Precedents precedents = new Precedents();
+
   /** Adds the allocations of a pod, or with a negative sign takes them away. */
   public void count(ClaimWish wish, List<Allocation> allocations, int sign) {
     for (int index = 0; index < Math.min(allocations.size(), wish.claims().size()); index++) {
@@ -63,6 +65,10 @@ public final class DeviceLedger {
               : new Listing(device, pinned.getOrDefault(device.id(), List.of()), nodes);
       relist(device.id(), old, nodes == 0 ? null : next);
     }
+  }
+
+  Precedents precedents() {
+    return precedents;
   }
 
   Use useOf(String device) {

@@ -119,6 +119,14 @@ public final class Devices {
                     device.shareable() && !ask.rule().chargeFor(device).equals(ask.charge())));
   }
 
+  List<DeviceSpec> all() {
+    return spec.devices();
+  }
+
+  Precedents precedents() {
+    return ledger.precedents();
+  }
+
   /** Those that would do if they were free, in kube-scheduler's order. */
   List<DeviceSpec> suitedTo(ClaimWish.Ask ask) {
     List<DeviceSpec> devices = allowedBy(ask.rule());

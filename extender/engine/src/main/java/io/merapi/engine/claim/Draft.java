@@ -68,15 +68,19 @@ final class Draft {
     }
   }
 
-  private Use useOf(DeviceSpec device) {
+  Use useOf(DeviceSpec device) {
     return uses.getOrDefault(device.id(), ledger.useOf(device.id()));
+  }
+
+  long leftOf(String counter) {
+    return node.counters().getOrDefault(counter, 0L)
+        - ledger.spentOf(counter)
+        - counters.getOrDefault(counter, 0L);
   }
 
   private boolean hasCountersFor(DeviceSpec device) {
     for (Map.Entry<String, Long> needed : device.counters().entrySet()) {
-      String name = needed.getKey();
-      long spent = ledger.spentOf(name) + counters.getOrDefault(name, 0L);
-      if (needed.getValue() > node.counters().getOrDefault(name, 0L) - spent) {
+      if (needed.getValue() > leftOf(needed.getKey())) {
         return false;
       }
     }
