@@ -12,7 +12,7 @@ import io.merapi.engine.placement.Placer;
 import io.merapi.engine.protocol.Verdict;
 import io.merapi.engine.queue.Overrun;
 import io.merapi.engine.queue.Queues;
-import io.merapi.engine.resource.Tally;
+import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.state.State;
 import io.merapi.engine.time.Timers;
 import io.merapi.engine.time.Timing;
@@ -220,13 +220,18 @@ public final class Barrier {
   }
 
   private @Nullable Overrun findOverrun(Plan plan) {
-    Tally demand = new Tally();
+    List<Spot> spots = Spot.of(plan.seats().stream().map(seat -> seat.member.pod()).toList());
     try (Trial trial = new Trial(cluster)) {
-      for (Seat seat : plan.seats()) {
-        demand.add(seat.member.pod().held(), 1);
-        trial.lift(seat.member.pod());
+      spots.forEach(spot -> trial.lift(spot.pod()));
+      Amounts demand = Spot.demandOf(spots);
+      // Whoever paid for a shared claim when the plan was made may have gone since.
+      if (spots.stream().anyMatch(spot -> spot.pod().claimWish().sharesAClaim())) {
+        int mark = trial.mark();
+        spots.forEach(spot -> trial.place(spot.withFreshForecast()));
+        demand = demand.atLeast(Spot.demandOf(Spot.of(trial.placedSince(mark))));
+        trial.undoTo(mark);
       }
-      return queues.findOverrun(Objects.requireNonNull(plan.gang.queue()), demand.snapshot());
+      return queues.findOverrun(Objects.requireNonNull(plan.gang.queue()), demand);
     }
   }
 

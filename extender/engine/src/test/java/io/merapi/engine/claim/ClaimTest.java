@@ -11,11 +11,13 @@ import static io.merapi.engine.world.PodDraft.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.merapi.engine.protocol.Decision;
+import io.merapi.engine.spec.Allocation;
 import io.merapi.engine.spec.ClaimWish;
 import io.merapi.engine.spec.DeviceCapacity;
 import io.merapi.engine.spec.DeviceHolding;
 import io.merapi.engine.spec.DeviceSpec;
 import io.merapi.engine.spec.NodeDevices;
+import io.merapi.engine.spec.Resources;
 import io.merapi.engine.world.GangDraft;
 import io.merapi.engine.world.PolicyDraft;
 import io.merapi.engine.world.World;
@@ -250,6 +252,64 @@ class ClaimTest {
     world.settle();
 
     assertThat(world.reason("greedy")).contains("no free devices that meet all its requests");
+  }
+
+  @Test
+  void aLongSearchIsMadeOnceForLikeNodesAndAnewForOthers() {
+    DeviceLedger ledger = new DeviceLedger();
+    List<String> names = List.of("a", "b", "c");
+    List<Devices> nodes = names.stream().map(name -> manyDevices(name, ledger)).toList();
+    // Every choice of two that has the first device is tried before one that leaves it.
+    ClaimWish hard =
+        wish(
+            null,
+            List.of(),
+            request(ask("any", 2, Map.of())),
+            request(ask("rare", 1, Map.of(), "H100")),
+            request(ask("last", 1, Map.of(), "A100")));
+    ledger.count(
+        hard,
+        List.of(new Allocation(List.of(new DeviceHolding("c/1", null)), Resources.NONE, false)),
+        1);
+
+    assertThat(nodes.getFirst().fit(hard)).isTrue();
+
+    assertThat(
+            ledger
+                .precedents()
+                .recall(hard, nodes.get(1), new Draft(ledger, NodeDevices.NONE), List::of))
+        .hasSize(4);
+    assertThat(nodes.get(1).forecast(hard).getFirst().holdings())
+        .extracting(DeviceHolding::device)
+        .containsExactly("b/1", "b/2", "b/0", "b/3");
+    assertThat(nodes.get(2).forecast(hard).getFirst().holdings())
+        .extracting(DeviceHolding::device)
+        .containsExactly("c/2", "c/3", "c/0", "c/4");
+  }
+
+  @Test
+  void aSharerWhosePayerEndsBeforeItIsBoundIsHeldToItsOwnQueuesLimit() {
+    world.queue("poor", 1, ClaimDrafts.GPUS + "=0");
+    cluster.put(node("a", "H100"));
+    ClaimWish common = wish("test/common", List.of(), request(ask("gpu", 1, Map.of())));
+    cluster.start(of("payer", 1), common);
+    cluster.submit(of("guest", 1).queue("poor"), common);
+    world.decide();
+    assertThat(world.scheduler().nominated()).containsOnlyKeys("guest-0");
+
+    world.finish("payer");
+    world.settle();
+
+    assertThat(world.nodesOf("guest")).isEmpty();
+    assertThat(world.reason("guest")).contains("poor", ClaimDrafts.GPUS);
+  }
+
+  private static Devices manyDevices(String node, DeviceLedger ledger) {
+    String[] models =
+        IntStream.range(0, 300).mapToObj(at -> at == 0 ? "H100" : "A100").toArray(String[]::new);
+    Devices devices = new Devices(ledger);
+    devices.describe(node(node, models).devices());
+    return devices;
   }
 
   private static GangDraft of(String name, int pods) {
