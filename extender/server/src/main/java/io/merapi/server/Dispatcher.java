@@ -57,7 +57,7 @@ final class Dispatcher {
     this.metrics = metrics;
     this.queues = queues;
     this.usage = usage;
-    nominations = new Nominations(client, pods, loop::apply);
+    nominations = new Nominations(client, pods, claims::awaitsDevices, loop::apply);
     podReasons = new PodReasons(client, pods, events);
     autoscalers = new Autoscalers(client, watches, pods, events);
     groupStatuses = new GroupStatuses(client, watches, events);

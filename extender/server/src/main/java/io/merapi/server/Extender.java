@@ -54,7 +54,7 @@ final class Extender {
         new EngineLoop(new Engine(Timing.DEFAULT.withBindTimeout(options.bindTimeout.toMillis())));
     Metrics metrics = new Metrics(loop);
     OurPods pods = new OurPods(watches.of(Pod.class), options.schedulerNames);
-    ClaimKeeper claims = new ClaimKeeper(client, watches, pods::includes);
+    ClaimKeeper claims = new ClaimKeeper(client, watches, pods::includes, options.bindTimeout);
     ClusterFeed feed =
         new ClusterFeed(
             client,

@@ -27,6 +27,11 @@ record LivePodAccess(KubernetesClient client, OurPods pods, Binder binder, Claim
   }
 
   @Override
+  public boolean awaitsDevices(Pod pod) {
+    return claims.awaitsDevices(pod);
+  }
+
+  @Override
   public Optional<String> withItsClaims(Pod pod, Supplier<Optional<String>> bind) {
     return claims.whileHeld(pod, bind);
   }

@@ -11,11 +11,13 @@ import io.merapi.kube.Failures;
 import io.merapi.kube.MergePatch;
 import io.merapi.kube.WorkQueue;
 import io.merapi.translate.Pods;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,9 +28,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class Nominations {
   private static final int WORKERS = 16;
+  private static final Duration BETWEEN_LOOKS_AT_DEVICES = Duration.ofMillis(50);
 
   private final KubernetesClient client;
   private final OurPods pods;
+  private final Predicate<Pod> awaitsDevices;
   private final Consumer<Event> engine;
   private final Map<PodRef, Nomination> wanted = new ConcurrentHashMap<>();
   private final WorkQueue<PodRef> queue = new WorkQueue<>("nominations", this::reconcile);
@@ -45,9 +49,11 @@ final class Nominations {
     }
   }
 
-  Nominations(KubernetesClient client, OurPods pods, Consumer<Event> engine) {
+  Nominations(
+      KubernetesClient client, OurPods pods, Predicate<Pod> awaitsDevices, Consumer<Event> engine) {
     this.client = client;
     this.pods = pods;
+    this.awaitsDevices = awaitsDevices;
     this.engine = engine;
     pods.listen(this::noteChange, wanted::remove);
   }
@@ -83,6 +89,8 @@ final class Nominations {
       } else if (nomination == null) {
         reportRefusal(pod);
         clear(pod);
+      } else if (awaitsDevices.test(pod)) {
+        queue.addAfter(ref, BETWEEN_LOOKS_AT_DEVICES);
       } else {
         uphold(newerOf(pod, nomination.written), nomination);
       }

@@ -45,6 +45,9 @@ final class Verbs {
     /** The pod of this name, which may have another UID, or null. */
     @Nullable Pod lookUp(PodRef pod);
 
+    /** Whether its planned node has devices that are free, but not yet deallocated. */
+    boolean awaitsDevices(Pod pod);
+
     /** Runs a bind call while the pod has its ResourceClaims, and fails it if it has lost one. */
     Optional<String> withItsClaims(Pod pod, Supplier<Optional<String>> bind);
 
@@ -85,6 +88,11 @@ final class Verbs {
       return filterGuest(request, requestOf(pod), offered);
     }
     String uid = Objects.requireNonNullElse(pod.getMetadata().getUid(), "");
+    // The engine would take the offer for a refusal of the planned node.
+    if (!uid.isEmpty() && pods.awaitsDevices(pod)) {
+      return request.answer(
+          Set.of(), Map.of(), explain(offered, "waiting for devices to be deallocated"));
+    }
     return switch (loop.ask(engine -> engine.filter(uid, PodMessages.nominationOf(pod), offered))) {
       case Verdict.Accepted(String node) -> request.answer(Set.of(node), Map.of(), Map.of());
       case Verdict.Refused(String reason) ->

@@ -127,6 +127,11 @@ final class VerbServer implements Verbs.PodAccess, AutoCloseable {
   }
 
   @Override
+  public boolean awaitsDevices(Pod pod) {
+    return false;
+  }
+
+  @Override
   public Optional<String> withItsClaims(Pod pod, Supplier<Optional<String>> bind) {
     return bind.get();
   }

@@ -11,6 +11,7 @@ import io.merapi.kube.Watch;
 import io.merapi.kube.Watches;
 import io.merapi.kube.WorkQueue;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -31,16 +32,19 @@ public final class ClaimKeeper {
   private final Watches watches;
   private final Interests interests;
   private final Sweeper sweeper;
+  private final Drains drains;
   private volatile @Nullable Watch<ResourceClaim> claims;
 
   /** A look at a claim, perhaps the second one at a version that has stale reservations. */
   private record Look(String key, @Nullable String overdueVersion) {}
 
   /** Make it before anything else listens to pods, so that it knows each before its plan. */
-  public ClaimKeeper(KubernetesClient client, Watches watches, Predicate<Pod> isOurs) {
+  public ClaimKeeper(
+      KubernetesClient client, Watches watches, Predicate<Pod> isOurs, Duration bindTimeout) {
     this.watches = watches;
     interests = new Interests(isOurs, watches.of(Node.class)::get, this::enqueue);
     sweeper = new Sweeper(new LiveClaimApi(client), interests);
+    drains = new Drains(interests, this::find, InstantSource.system(), bindTimeout.dividedBy(2));
     watches
         .of(Pod.class)
         .listen((before, after) ->
@@ -51,6 +55,7 @@ public final class ClaimKeeper {
   public void followClaims() {
     Watch<ResourceClaim> watch = watches.of(ResourceClaim.class);
     claims = watch;
+    watch.listen(drains::describe);
     watch.listen((before, after) -> {
       if (after != null) {
         enqueue(Watch.key(after));
@@ -66,11 +71,19 @@ public final class ClaimKeeper {
   }
 
   public void nominate(PodRef pod, String node) {
-    interests.plan(pod.uid(), node);
+    if (interests.plan(pod.uid(), node)) {
+      drains.begin(pod.uid(), node);
+    }
   }
 
   public void withdraw(PodRef pod) {
     interests.plan(pod.uid(), null);
+    drains.end(pod.uid());
+  }
+
+  /** Whether kube-scheduler would refuse the pod's plan only for devices that are being freed. */
+  public boolean awaitsDevices(Pod pod) {
+    return drains.holds(pod);
   }
 
   /** Runs a bind call while the pod has its claims. Returns why it is not bound, or nothing. */
@@ -78,13 +91,16 @@ public final class ClaimKeeper {
     return claims == null ? bind.get() : sweeper.whileHeld(pod, bind);
   }
 
+  private Optional<ResourceClaim> find(String key) {
+    return Optional.ofNullable(claims).flatMap(watch -> watch.get(key));
+  }
+
   private void enqueue(String key) {
     queue.add(new Look(key, null));
   }
 
   private void reconcile(Look look) {
-    ResourceClaim claim =
-        Optional.ofNullable(claims).flatMap(watch -> watch.get(look.key())).orElse(null);
+    ResourceClaim claim = find(look.key()).orElse(null);
     if (claim == null) {
       return;
     }

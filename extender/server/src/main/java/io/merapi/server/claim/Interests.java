@@ -35,6 +35,9 @@ final class Interests {
   /** They stay ours to clear when their pods are deleted before they are bound. */
   private final Set<String> plannedClaims = new HashSet<>();
 
+  /** Those seen unallocated since a plan for them last fell, so that no allocation is left over. */
+  private final Set<String> cleanClaims = new HashSet<>();
+
   private final Map<String, String> releasedVersions = new HashMap<>();
 
   /** A pod that has claims, and has not ended. */
@@ -85,17 +88,29 @@ final class Interests {
     }
   }
 
-  /** Notes the node that a pod is planned for; with none, that its plan was dropped. */
-  synchronized void plan(String uid, @Nullable String node) {
+  /**
+   * Notes the node that a pod is planned for; with none, that its plan was dropped. Returns whether
+   * the pod has claims.
+   */
+  synchronized boolean plan(String uid, @Nullable String node) {
     User user = users.get(uid);
     if (user != null) {
       user.plannedNode = node;
       plannedClaims.addAll(user.claims);
+      if (node == null) {
+        user.claims.forEach(cleanClaims::remove);
+      }
       user.claims.forEach(changed);
     }
+    return user != null;
+  }
+
+  synchronized void noteUnallocated(String key) {
+    cleanClaims.add(key);
   }
 
   synchronized void forgetClaim(String key) {
+    cleanClaims.remove(key);
     plannedClaims.remove(key);
     releasedVersions.remove(key);
   }
@@ -125,6 +140,19 @@ final class Interests {
         stale, isOursToClear && idle.size() == all.size() && stale.size() == reservations.size());
   }
 
+  /** By us, or by Kubernetes as the pods that it is reserved for are gone. */
+  synchronized boolean isAboutToBeFreed(ResourceClaim claim) {
+    if (ClaimStatuses.allocationOf(claim) == null) {
+      return false;
+    }
+    return ClaimStatuses.reservationsOf(claim).isEmpty()
+        ? releaseOf(claim).isUnneeded()
+        : ClaimStatuses.hasFinalizer(claim)
+            && !ClaimStatuses.isReservedForOtherThanPods(claim)
+            && usersByClaim.getOrDefault(Watch.key(claim), Set.of()).stream()
+                .noneMatch(user -> needs(user, claim));
+  }
+
   /**
    * The last look before a write. Returns whether the release is still right, and if so notes it.
    */
@@ -141,20 +169,20 @@ final class Interests {
     return claim.getMetadata().getResourceVersion().equals(releasedVersions.get(Watch.key(claim)));
   }
 
-  /** An allocation from an earlier plan would keep a pod off the node of its present one. */
+  /** What an earlier plan has left may be on another node, or be devices that have since failed. */
   private boolean needs(User user, ResourceClaim claim) {
     if (!isOurs.test(user.pod)
         || Pods.nodeOf(user.pod) != null
         || bindCalls.containsKey(user.uid())) {
       return true;
     }
-    AllocationResult allocation = ClaimStatuses.allocationOf(claim);
     String planned = user.plannedNode;
-    return planned != null
-        && (allocation == null
-            || nodes
-                .apply(planned)
-                .map(node -> ClaimStatuses.serves(allocation, node))
-                .orElse(true));
+    if (planned == null || !cleanClaims.contains(Watch.key(claim))) {
+      return false;
+    }
+    // kube-scheduler can allocate for a plan just after it has fallen.
+    AllocationResult allocation = ClaimStatuses.allocationOf(claim);
+    return allocation == null
+        || nodes.apply(planned).map(node -> ClaimStatuses.serves(allocation, node)).orElse(true);
   }
 }

@@ -38,6 +38,10 @@ final class Sweeper {
    * @return false if the claim must be looked at again once it has
    */
   boolean sweep(ResourceClaim claim, boolean mayUnreserve) {
+    boolean isAllocated = ClaimStatuses.allocationOf(claim) != null;
+    if (!isAllocated) {
+      interests.noteUnallocated(Watch.key(claim));
+    }
     Release release = interests.releaseOf(claim);
     if (!release.reservations().isEmpty() && !mayUnreserve) {
       return false;
@@ -46,7 +50,7 @@ final class Sweeper {
     if (release.isEmpty() || isAnyBound(claim, release) || !interests.commit(claim, release)) {
       return true;
     }
-    if (ClaimStatuses.allocationOf(claim) == null) {
+    if (!isAllocated) {
       api.removeFinalizer(claim);
     } else {
       api.release(claim, release);

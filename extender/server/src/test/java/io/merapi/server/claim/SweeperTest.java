@@ -8,11 +8,14 @@ import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.merapi.translate.claim.ClaimStatuses;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -121,9 +124,21 @@ class SweeperTest {
   void aPlanKeepsOnlyAnAllocationThatItsNodeCanUse() {
     ours("one");
     interests.plan("one", "a");
+    stored.setStatus(null);
+    assertThat(sweep(stored)).isEmpty();
     assertThat(sweep(allocated())).isEmpty();
 
     interests.plan("one", "b");
+    assertThat(sweep(allocated())).containsExactly("deallocate");
+  }
+
+  @Test
+  void aNewPlanOnTheSameNodeDoesNotInheritTheDevicesOfAFallenOne() {
+    ours("one");
+    interests.noteUnallocated("team/cards");
+    interests.plan("one", null);
+    interests.plan("one", "a");
+
     assertThat(sweep(allocated())).containsExactly("deallocate");
   }
 
@@ -161,6 +176,32 @@ class SweeperTest {
   }
 
   @Test
+  void aPlannedPodIsHeldWhileDevicesAreBeingFreedButNotForEver() {
+    AtomicReference<Instant> now = new AtomicReference<>(Instant.EPOCH);
+    Drains drains =
+        new Drains(interests, _ -> Optional.of(stored), now::get, Duration.ofSeconds(30));
+    Pod next = YAML.unmarshal("metadata: {uid: next}\nspec: {}", Pod.class);
+    Pod victim = user("victim", "schedulerName: volcano, nodeName: a");
+    stored = allocated("victim");
+    drains.describe(null, stored);
+    drains.begin("next", "a");
+    assertThat(drains.holds(next)).as("while they are in use").isFalse();
+
+    interests.describe(victim, false);
+    assertThat(drains.holds(next)).as("once let through").isFalse();
+    drains.begin("next", "b");
+    assertThat(drains.holds(next)).as("on another node").isFalse();
+    drains.begin("next", "a");
+    assertThat(drains.holds(next)).isTrue();
+    now.set(Instant.EPOCH.plusSeconds(30));
+    assertThat(drains.holds(next)).as("beyond its patience").isFalse();
+
+    drains.begin("next", "a");
+    stored.setStatus(null);
+    assertThat(drains.holds(next)).as("once deallocated").isFalse();
+  }
+
+  @Test
   void nothingIsReleasedDuringABindCall() {
     Pod pod = ours("one");
     stored = allocated("one");
@@ -173,6 +214,7 @@ class SweeperTest {
   @Test
   void aPlanThatComesDuringTheLastLookStopsTheRelease() {
     ours("one");
+    interests.noteUnallocated("team/cards");
     duringLookUp = () -> interests.plan("one", "a");
 
     assertThat(sweep(allocated("one"))).isEmpty();

@@ -12,6 +12,7 @@ import io.merapi.engine.spec.NodeSpec;
 import io.merapi.engine.spec.Resources;
 import io.merapi.translate.NodeRules;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what has become of a ResourceClaim. */
@@ -41,7 +42,17 @@ public final class ClaimStatuses {
     return NodeRules.selectedBy(allocation.getNodeSelector(), "").objection(labelled) == null;
   }
 
-  static boolean isReservedForOtherThanPods(ResourceClaim claim) {
+  /** The node that the claim is allocated on, if its devices are those of a single node. */
+  public static Optional<String> onlyNodeOf(ResourceClaim claim) {
+    return Optional.ofNullable(allocationOf(claim)).map(AllocationResult::getNodeSelector).stream()
+        .flatMap(selector -> Absent.asEmpty(selector.getNodeSelectorTerms()).stream())
+        .flatMap(term -> Absent.asEmpty(term.getMatchFields()).stream())
+        .filter(field -> "In".equals(field.getOperator()))
+        .flatMap(field -> Absent.asEmpty(field.getValues()).stream())
+        .findFirst();
+  }
+
+  public static boolean isReservedForOtherThanPods(ResourceClaim claim) {
     return reservationsOf(claim).stream()
         .anyMatch(reservation -> !"pods".equals(reservation.getResource()));
   }

@@ -3,12 +3,14 @@ package io.merapi.e2e.workloads;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.PodResourceClaim;
+import io.fabric8.kubernetes.api.model.resource.v1.DeviceRequestAllocationResult;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimTemplate;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import io.merapi.e2e.fixture.Cluster;
 import io.merapi.sandbox.cluster.ClusterObjects;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -66,6 +68,15 @@ record ClaimDevices(Cluster cluster) {
     return claims().stream()
         .filter(
             claim -> claim.getStatus().getAllocation() != null || !claim.getFinalizers().isEmpty())
+        .toList();
+  }
+
+  List<String> allocatedNames() {
+    return claims().stream()
+        .map(claim -> claim.getStatus().getAllocation())
+        .filter(Objects::nonNull)
+        .flatMap(allocation -> allocation.getDevices().getResults().stream())
+        .map(DeviceRequestAllocationResult::getDevice)
         .toList();
   }
 

@@ -9,10 +9,12 @@ import static io.merapi.e2e.workloads.ClaimDevices.sharing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
+import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.e2e.fixture.Cluster;
 import io.merapi.e2e.fixture.Gang;
 import io.merapi.e2e.fixture.OnSandbox;
+import io.merapi.e2e.fixture.Provisioner;
 import io.merapi.e2e.fixture.Queues;
 import io.merapi.e2e.fixture.Volumes;
 import io.merapi.kube.MergePatch;
@@ -98,19 +100,15 @@ class ClaimTest {
     cluster.awaitRunning("next", 1);
   }
 
-  /** A volume that is not made keeps the gang at the barrier, with its devices allocated. */
   @Test
   void aGangThatFallsThroughGivesItsDevicesBack() {
     devices.addNode("host", 3, "80Gi");
     devices.addTemplate("own", ONE_GPU);
     devices.addClaim("common", ONE_GPU);
-    cluster.create(Volumes.waitingForFirstConsumer("local"));
-    cluster.create(Volumes.claim("scratch", "local").build());
-    cluster.submit(
+    holdAtTheBarrier(
         Gang.named("train")
             .pods(2, "cpu=1", fromTemplate("own"))
-            .pods(2, "cpu=1", sharing("common"))
-            .pods(1, "cpu=1", pod -> Volumes.mount(pod, "scratch")));
+            .pods(2, "cpu=1", sharing("common")));
     List<ResourceClaim> held =
         await()
             .until(
@@ -139,6 +137,24 @@ class ClaimTest {
   }
 
   @Test
+  void aGangWhoseDeviceIsWithdrawnAtTheBarrierGetsAnotherOnTheSameNode() {
+    devices.addNode("host", 2, "80Gi");
+    devices.addTemplate("own", ONE_GPU);
+    holdAtTheBarrier(Gang.named("train").pods(1, "cpu=1", fromTemplate("own")));
+    eventually(() -> assertThat(devices.allocatedNames()).containsExactly("gpu-0"));
+
+    cluster
+        .client()
+        .resources(ResourceSlice.class)
+        .withName("host")
+        .accept(slice -> slice.getSpec().getDevices().removeFirst());
+    eventually(() -> assertThat(devices.allocatedNames()).containsExactly("gpu-1"));
+
+    new Provisioner(cluster).provision("scratch");
+    cluster.awaitRunning("train", 2);
+  }
+
+  @Test
   void anEvictionFreesDevicesForAnUrgentGang() {
     devices.addNode("host", 4, "80Gi");
     devices.addTemplate("own", ONE_GPU);
@@ -156,5 +172,12 @@ class ClaimTest {
     cluster.awaitRunning("urgent", 2);
     assertThat(cluster.pods("low")).isEmpty();
     assertThat(cluster.nodesOf("middle")).hasSize(2);
+  }
+
+  /** Adds a member whose volume is not made, so that the others wait with their devices. */
+  private void holdAtTheBarrier(Gang gang) {
+    cluster.create(Volumes.waitingForFirstConsumer("local"));
+    cluster.create(Volumes.claim("scratch", "local").build());
+    cluster.submit(gang.pods(1, "cpu=1", pod -> Volumes.mount(pod, "scratch")));
   }
 }
