@@ -50,8 +50,7 @@ final class Extender {
     EventRecorder events = new EventRecorder(client, "merapi");
     serveWebhooks(webhookTls, client, events, options.admission(vgpu, jobPlugins));
     Watches watches = new Watches(client);
-    EngineLoop loop =
-        new EngineLoop(new Engine(Timing.DEFAULT.withBindTimeout(options.bindTimeout.toMillis())));
+    EngineLoop loop = new EngineLoop(new Engine(timing()));
     Metrics metrics = new Metrics(loop);
     OurPods pods = new OurPods(watches.of(Pod.class), options.schedulerNames);
     ClaimKeeper claims = new ClaimKeeper(client, watches, pods::includes, options.bindTimeout);
@@ -69,11 +68,7 @@ final class Extender {
     HeldCalls heldCalls = new HeldCalls();
     Binder binder = new Binder(client, metrics::countBinding);
     UsageStore usage = usageStore(client, events);
-    LiveConfiguration configuration =
-        new LiveConfiguration(
-            loop::apply,
-            metrics::showConfiguration,
-            PolicyLoader.load(options.policyPaths, metrics.registry()));
+    LiveConfiguration configuration = configurationFor(loop, metrics);
     Evictor evictor =
         new Evictor(
             client, watches, events, metrics.registry(), configuration::policy, loop::apply);
@@ -97,9 +92,7 @@ final class Extender {
             metrics,
             controllers.queueController(),
             usage);
-    configuration.onLoad(loaded -> usage.warnIfUnstored(loaded.policy()));
-    configuration.onLoad(loaded -> dispatcher.autoscalers().configure(loaded.autoscaling()));
-    configuration.onLoad(loaded -> feed.consultant().configure(loaded.extender()));
+    passOn(configuration, usage, dispatcher, feed);
     UncutPods uncutPods = new UncutPods(client, watches, events);
     follow(configuration, watches, events);
 
@@ -114,12 +107,34 @@ final class Extender {
     dispatcher.start();
     uncutPods.start();
     controllers.start();
+    announceReady();
+    engine.join();
+  }
+
+  private Timing timing() {
+    return Timing.DEFAULT.withBindTimeout(options.bindTimeout.toMillis());
+  }
+
+  private LiveConfiguration configurationFor(EngineLoop loop, Metrics metrics) {
+    return new LiveConfiguration(
+        loop::apply,
+        metrics::showConfiguration,
+        PolicyLoader.load(options.policyPaths, metrics.registry()));
+  }
+
+  private static void passOn(
+      LiveConfiguration configuration, UsageStore usage, Dispatcher dispatcher, ClusterFeed feed) {
+    configuration.onLoad(loaded -> usage.warnIfUnstored(loaded.policy()));
+    configuration.onLoad(loaded -> dispatcher.autoscalers().configure(loaded.autoscaling()));
+    configuration.onLoad(loaded -> feed.consultant().configure(loaded.extender()));
+  }
+
+  private void announceReady() {
     ready = true;
     LOG.info(
         "Planning the pods of {}; kube-scheduler may call {}",
         options.schedulerNames,
         options.extenderAddress);
-    engine.join();
   }
 
   private void serveWebhooks(

@@ -50,14 +50,14 @@ final class Sweeper {
     if (release.isEmpty() || isAnyBound(claim, release) || !interests.commit(claim, release)) {
       return true;
     }
-    if (!isAllocated) {
-      api.removeFinalizer(claim);
-    } else {
+    if (isAllocated) {
       api.release(claim, release);
       LOG.info(
           "Cleared {} of ResourceClaim {}, as no plan needs it",
           release.isUnneeded() ? "the allocation" : "a reservation",
           Watch.key(claim));
+    } else {
+      api.removeFinalizer(claim);
     }
     return true;
   }
