@@ -156,6 +156,16 @@ public final class Cards {
         .orElse(0);
   }
 
+  /** How many places for MIG instances lie within those of the grant. */
+  public int placesCoveredBy(Grant grant) {
+    int places = 0;
+    for (CardShare share : grant.shares()) {
+      CardLayout layout = Objects.requireNonNull(find(share.card())).layout();
+      places += layout == null || share.cut() == null ? 0 : layout.placesWithin(share.cut());
+    }
+    return places;
+  }
+
   /** From 0 to 1, how well the cards of a grant that is not counted yet suit the order. */
   public double likingFor(Grant grant, CardOrder order) {
     return grant.shares().stream()

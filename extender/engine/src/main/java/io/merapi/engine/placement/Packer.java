@@ -76,6 +76,7 @@ final class Packer {
         || fillAll(bySize, emptiestFirst, 1)
         || fillAll(byScarcity, emptiestFirst, 1)
         || fillUnderOneAffinityValue(bySize, scope)
+        || SliceFilling.pack(trial, byScarcity, scope)
         || backtracking.pack(byScarcity, scope);
   }
 

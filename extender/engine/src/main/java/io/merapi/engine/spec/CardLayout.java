@@ -61,6 +61,17 @@ public record CardLayout(
     return null;
   }
 
+  /** How many places, of all profiles, lie within the slices of an instance. */
+  public int placesWithin(CardCut cut) {
+    int places = 0;
+    for (CardProfile profile : profiles) {
+      for (int start : profile.starts()) {
+        places += (CardCut.slicesOf(start, profile.size()) & ~cut.slices()) == 0 ? 1 : 0;
+      }
+    }
+    return places;
+  }
+
   /** Null if the geometries allow no profile at all. */
   public @Nullable CardProfile largest() {
     return profiles.isEmpty() ? null : profiles.getLast();
