@@ -9,7 +9,7 @@ build: ## Build the programs into bin/, and the limiter
 images: ## Build the container images into target/images/
 	@scripts/images extender device-plugin-vgpu device-plugin-mig dra-driver numa-agent topology-discovery
 
-test: build ## Run every test, the end-to-end ones too
+test: ## Run every test, the end-to-end ones too
 	@scripts/test
 
 test-mpi: build ## Run an MPI job on a real kubelet with cluster DNS; it needs root

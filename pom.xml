@@ -47,7 +47,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- Most test JVMs end before the optimising compiler has paid for itself. Without it the
          code cache would be small, and each time that it or the metaspace grew, all would be collected. -->
-    <cheap.jvm>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:MetaspaceSize=256m</cheap.jvm>
+    <cheap.jvm>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:MetaspaceSize=256m -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote</cheap.jvm>
     <argLine>${cheap.jvm}</argLine>
     <fabric8.version>8.0.0</fabric8.version>
     <grpc.version>1.85.1</grpc.version>

@@ -107,6 +107,8 @@ final class Commands {
             "--enable-admission-plugins=NodeRestriction",
             "--kubelet-preferred-address-types=InternalIP",
             "--allow-privileged",
+            // It costs every request, and no other tenant is here to be fair to.
+            "--enable-priority-and-fairness=false",
             "--service-account-issuer=" + ports.url(Port.API_SERVER),
             "--service-account-key-file=" + credentials.verifyingKey(),
             "--service-account-signing-key-file=" + credentials.signingKey(),
