@@ -1,4 +1,7 @@
-{{- /* The account of the GPU daemon "program", which refusals call "daemon". "rules" are those that it alone needs. */}}
+{{- /*
+The account of the GPU daemon "program", which refusals call "daemon". "rules" are those that it alone
+needs, and "allowed" is what it may change on its node.
+*/}}
 {{- define "merapi.gpuDaemonAccount" -}}
 {{- $chart := .chart }}
 {{- $name := print $chart.Release.Name "-" .program -}}
@@ -33,13 +36,17 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $name
 subjects:
   - {kind: ServiceAccount, name: {{ $name }}, namespace: {{ $chart.Release.Namespace }}}
 ---
-{{- /* Each may write what the others do, so as to withdraw the offer of the one that ran before it. */}}
-{{- $extended := "key.contains('/') && !key.contains('kubernetes.io/')" }}
-{{ include "merapi.ownNodePolicy" (dict "chart" $chart "name" $name "daemon" .daemon "allowed" (dict
+{{ include "merapi.ownNodePolicy" (dict "chart" $chart "name" $name "daemon" .daemon "allowed" .allowed) }}
+{{- end }}
+
+{{- /* The account of a device plugin. Each may write what the other does, so as to withdraw its offer. */}}
+{{- define "merapi.devicePluginAccount" -}}
+{{- $extended := "key.contains('/') && !key.contains('kubernetes.io/')" -}}
+{{ include "merapi.gpuDaemonAccount" (merge (dict "rules" (include "merapi.devicePluginRules" .chart) "allowed" (dict
   "annotations" "key in ['volcano.sh/node-vgpu-register', 'merapi.io/mig-layouts', 'merapi.io/mig-failures'] || key.startsWith('merapi.io/gpu-')"
   "status" "key in ['capacity', 'allocatable']"
   "capacity" $extended
-  "allocatable" $extended)) }}
+  "allocatable" $extended)) .) }}
 {{- end }}
 
 {{- define "merapi.devicePluginRules" -}}

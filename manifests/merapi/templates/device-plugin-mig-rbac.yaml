@@ -1,4 +1,3 @@
 {{- if (.Values.mig).enabled }}
-{{ include "merapi.gpuDaemonAccount" (dict "chart" . "program" "device-plugin-mig" "daemon" "the MIG daemon"
-  "rules" (include "merapi.devicePluginRules" .)) }}
+{{ include "merapi.devicePluginAccount" (dict "chart" . "program" "device-plugin-mig" "daemon" "the MIG daemon") }}
 {{- end }}

@@ -1,4 +1,3 @@
 {{- if .Values.vgpu.enabled }}
-{{ include "merapi.gpuDaemonAccount" (dict "chart" . "program" "device-plugin-vgpu" "daemon" "the vGPU daemon"
-  "rules" (include "merapi.devicePluginRules" .)) }}
+{{ include "merapi.devicePluginAccount" (dict "chart" . "program" "device-plugin-vgpu" "daemon" "the vGPU daemon") }}
 {{- end }}

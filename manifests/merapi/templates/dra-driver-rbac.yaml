@@ -8,7 +8,8 @@
 {{- $account := print .Release.Name "-dra-driver" }}
 {{- $metadata := dict "name" (print $account "-slices") "labels" (include "merapi.labels" . | fromYaml) }}
 {{ include "merapi.gpuDaemonAccount" (dict "chart" . "program" "dra-driver" "daemon" "the DRA driver"
-  "rules" (include "merapi.draDriverRules" .)) }}
+  "rules" (include "merapi.draDriverRules" .)
+  "allowed" (dict "annotations" "key.startsWith('merapi.io/gpu-')" "status" "false")) }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy

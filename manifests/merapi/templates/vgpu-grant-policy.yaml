@@ -1,4 +1,5 @@
-{{- if include "merapi.grantsCards" . }}
+{{- /* The DRA driver takes no grant, but keeps out the cards that one names. */}}
+{{- if or (include "merapi.grantsCards" .) (.Values.dra).enabled }}
 {{- $name := printf "%s-vgpu-grants" .Release.Name }}
 {{- $extender := printf "system:serviceaccount:%s:%s-extender" .Release.Namespace .Release.Name }}
 apiVersion: admissionregistration.k8s.io/v1

@@ -72,6 +72,7 @@ class GpuChartTest {
         .filteredOn(object -> object.getKind().equals("DeviceClass"))
         .extracting(object -> object.getMetadata().getName())
         .containsExactlyInAnyOrder(DRIVER, "mig.merapi.io", "vgpu.merapi.io");
+    assertThat(render("dra.enabled=true").succeeded()).contains("name: modes-vgpu-grants");
     assertThat(render("mig.limiter=none").failed()).contains("limiter");
     // As in an upgrade with --reuse-values from a release that had neither.
     assertThat(render("vgpu.enabled=true,mig=null,dra=null").succeeded())
