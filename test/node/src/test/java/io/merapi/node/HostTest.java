@@ -51,7 +51,7 @@ class HostTest {
     // It ends with this JVM too, when its input closes.
     owner = new ProcessBuilder("cat").start();
     sandbox =
-        Sandbox.up("host", "--empty", "--real-node", "--gpus=H200:2", "--owner=" + owner.pid());
+        Sandbox.up("host", "--empty", "--real-node", "--gpus=H200:3", "--owner=" + owner.pid());
   }
 
   @AfterAll
@@ -64,16 +64,17 @@ class HostTest {
   void withoutTheAlphaGatesTheDraDriverSaysSoAndServesWholeCards() {
     try (Cluster cluster = new Cluster(sandbox)) {
       Worker worker = new Worker(cluster);
-      List<String> cards = worker.cards().stream().map(Card::uuid).toList();
+      List<String> cards = worker.cards().stream().map(Card::uuid).limit(2).toList();
       DraClaims claims = new DraClaims(cluster, worker);
       claims.annotate(DraClaims.SHARED_CARDS, "all");
 
+      worker.gpus("mig", 2, "on");
       worker.relabel(GpuMode.DRA);
 
       eventually(() -> {
         assertThat(worker.annotation("merapi.io/gpu-fallback").orElse(""))
-            .contains("DRAConsumableCapacity is off");
-        assertThat(claims.offer()).containsOnly(Map.entry("gpu", 2));
+            .contains("DRAConsumableCapacity is off", "DRAPartitionableDevices is off");
+        assertThat(claims.offer()).containsOnly(Map.entry("gpu", 2), Map.entry("mig", 1));
         assertThat(worker.allocatable(Pods.NAMES.number())).isZero();
       });
       claims.template("both", "deviceClassName: gpu.nvidia.com, count: 2");
