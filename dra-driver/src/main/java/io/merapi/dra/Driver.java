@@ -32,6 +32,7 @@ import io.merapi.gpu.node.Owners;
 import io.merapi.gpu.node.Role;
 import io.merapi.kube.Clients;
 import io.merapi.kubelet.DraPlugin;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -57,6 +58,7 @@ final class Driver implements Role {
   private final GpuNode node;
   private final ShareOptions shares;
   private final OwnLimiter limiter;
+  private final CdiCheck cdi;
   private final Checkpoint checkpoint;
   private final Instances instances;
   private final ModeRequests modes;
@@ -72,12 +74,13 @@ final class Driver implements Role {
   private volatile boolean restored;
   private volatile @Nullable Report report;
 
-  Driver(GpuNode node, MigOptions mig, ShareOptions shares) {
+  Driver(GpuNode node, MigOptions mig, ShareOptions shares, List<Path> runtimeSockets) {
     this.node = node;
     this.shares = shares;
     NodeOptions options = node.options();
     shared = SharedCards.parse(shares.cards);
     limiter = new OwnLimiter(shares.limiterLibrary, options.state("limiter"));
+    cdi = new CdiCheck(options.host(), runtimeSockets, options.checkPeriod());
     checkpoint = new Checkpoint(options.state("claims"));
     Cutter cutter = mig.cutter(node.gpus());
     instances = new Instances(cutter, order -> belongsToLivePod(order, node));
@@ -117,6 +120,9 @@ final class Driver implements Role {
     Uses uses = new Uses(features, shared, claims.held());
     Map<Need, String> problems = new EnumMap<>(Need.class);
     limiter.install().ifPresent(problem -> problems.put(Need.LIMITER, problem));
+    cdi.follow(NodeSurvey.runtimeOf(node.node()), Instant.now());
+    cdi.problem().ifPresent(problem -> problems.put(Need.RUNTIME, problem));
+    cdi.doubt().ifPresent(notices::add);
     node.kubeletProblem(plugin.trouble()).ifPresent(problem -> problems.put(Need.KUBELET, problem));
     NodeSurvey survey =
         node.surveyor()

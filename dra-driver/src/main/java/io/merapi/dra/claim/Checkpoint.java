@@ -1,11 +1,7 @@
 package io.merapi.dra.claim;
 
 import io.merapi.gpu.host.WholeFiles;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -76,11 +72,7 @@ public final class Checkpoint {
 
   private void setAside(Path file, String cause) {
     Path aside = file.resolveSibling(file.getFileName() + ".damaged");
-    try {
-      Files.move(file, aside, StandardCopyOption.REPLACE_EXISTING);
-    } catch (IOException failure) {
-      throw new UncheckedIOException("cannot set aside " + file + ": " + failure, failure);
-    }
+    WholeFiles.rename(file, aside);
     damage.add(
         "a damaged checkpoint is set aside as %s, and its claim read from the API server: %s"
             .formatted(aside, cause));

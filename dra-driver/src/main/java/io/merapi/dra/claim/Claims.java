@@ -5,6 +5,7 @@ import io.merapi.dra.device.Use;
 import io.merapi.gpu.cdi.DriverEdits;
 import io.merapi.gpu.inventory.Gpu;
 import io.merapi.gpu.node.ClaimedCards;
+import io.merapi.gpu.node.Need;
 import io.merapi.gpu.node.NodeSurvey;
 import io.merapi.kubelet.ClaimHandler;
 import io.merapi.kubelet.RefusedException;
@@ -111,7 +112,7 @@ public final class Claims {
   /** Of a new claim that is refused, nothing is left. */
   synchronized List<ClaimHandler.Prepared> prepare(Claim claim, NodeSurvey survey) {
     DriverEdits driver = survey.driverEdits();
-    if (driver == null) {
+    if (driver == null || survey.problems().containsKey(Need.RUNTIME)) {
       throw new RefusedException(survey.problem().orElse("the driver is not ready"));
     }
     if (checkpoint.find(claim.uid()).filter(claim::equals).isPresent()) {

@@ -34,8 +34,11 @@ final class Slices {
 
   private Slices(Offer offer) {
     features = offer.features();
-    boolean allWhole = offer.cards().stream().allMatch(card -> card.use() == Use.WHOLE);
-    spacers = features.needsSpacers() && !allWhole ? MOST_DEVICES_OF_A_CLAIM : 0;
+    // Among whole cards of one size, it does no harm to check one in place of another.
+    boolean alike =
+        offer.cards().stream().allMatch(card -> card.use() == Use.WHOLE)
+            && offer.cards().stream().map(card -> card.gpu().memoryMib()).distinct().count() <= 1;
+    spacers = features.needsSpacers() && !alike ? MOST_DEVICES_OF_A_CLAIM : 0;
   }
 
   /** The devices and counters of each slice, and nothing else. */

@@ -13,6 +13,7 @@ import io.merapi.gpu.host.WholeFiles;
 import io.merapi.gpu.limiter.OwnLimiter;
 import io.merapi.gpu.mig.MigEdits;
 import io.merapi.gpu.node.ClaimedCards;
+import io.merapi.gpu.node.Need;
 import io.merapi.gpu.node.NodeSurvey;
 import io.merapi.kubelet.ClaimHandler;
 import io.merapi.kubelet.RefusedException;
@@ -182,6 +183,26 @@ class ClaimsTest {
     node.machine.run("xid 1 119");
     await().pollInterval(Duration.ofMillis(10)).until(() -> !survey().offers(node.uuid(1)));
     assertRefused(whole(1), "has failed: Xid 119");
+  }
+
+  @Test
+  void aRuntimeWithoutCdiGetsNotEvenAClaimThatWasPreparedBeforeAReboot() {
+    allocate("a", "", whole(0));
+    prepare("a");
+    NodeSurvey sound = survey();
+    NodeSurvey withoutCdi =
+        new NodeSurvey(
+            sound.node(),
+            sound.gpus(),
+            Map.of(Need.RUNTIME, "CDI is off"),
+            sound.excluded(),
+            sound.taken(),
+            sound.driverEdits(),
+            sound.notices());
+
+    assertThatThrownBy(() -> claims.prepare(claims.all().getFirst(), withoutCdi))
+        .hasMessage("CDI is off");
+    assertThat(claims.all()).hasSize(1);
   }
 
   @Test

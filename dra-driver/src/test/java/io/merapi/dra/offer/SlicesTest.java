@@ -10,6 +10,7 @@ import io.fabric8.kubernetes.api.model.resource.v1.DeviceCounterConsumption;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSliceSpec;
 import io.merapi.dra.SimulatedNode;
 import io.merapi.dra.device.DeviceName;
+import io.merapi.dra.device.Use;
 import io.merapi.gpu.inventory.Gpu;
 import io.merapi.gpu.mig.CardState;
 import io.merapi.gpu.mig.MigException;
@@ -20,6 +21,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -116,6 +119,20 @@ class SlicesTest {
     assertThat(cards.stream().map(card -> card.getAttributes().get("nvlinkDomain")).distinct())
         .as("bridged pairs")
         .hasSize(2);
+  }
+
+  @Test
+  void wholeCardsNeedSpacersOnlyIfTheirSizesDiffer() throws Exception {
+    node = new SimulatedNode(folder, "H100", 2, 0);
+    assertThat(devices(slices(ALL_GATES, ""))).hasSize(2);
+
+    Gpu small = new Gpu(node.uuid(1), 1, 1, "T4", 16L << 30, "", OptionalInt.empty(), false);
+    List<Offer.Card> cards =
+        Stream.of(survey.cards().getFirst(), small)
+            .map(gpu -> new Offer.Card(gpu, Use.WHOLE, Map.of(), Optional.empty(), List.of()))
+            .toList();
+
+    assertThat(devices(Slices.of(new Offer(ALL_GATES, 10, cards)))).hasSize(34);
   }
 
   @Test

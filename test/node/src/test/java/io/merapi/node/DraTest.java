@@ -52,6 +52,7 @@ class DraTest {
       restartWithDamagedCheckpoint();
       failACard();
       refuseAClaim();
+      switchCdiOff();
 
       worker.deletePods();
       assertThat(worker.gpus("instances")).isBlank();
@@ -169,6 +170,27 @@ class DraTest {
     cluster.submit(Gang.named("refused").pods(1, "", pod -> claiming(pod, "careless")));
 
     cluster.awaitEvent("refused-0", "FailedPrepareDynamicResources", "must select by");
+  }
+
+  private void switchCdiOff() throws IOException {
+    Path file = cluster.sandbox().state("containerd.toml");
+    String usual = Files.readString(file);
+    try {
+      restartContainerd(file, usual.replace("enable_cdi = true", "enable_cdi = false"));
+      eventually(() -> {
+        assertThat(worker.annotation(VgpuNames.PROBLEM).orElse("")).contains("has CDI off");
+        assertThat(claims.slices()).isEmpty();
+      });
+    } finally {
+      restartContainerd(file, usual);
+    }
+    eventually(() -> assertThat(claims.offer()).isEqualTo(OFFER));
+  }
+
+  private void restartContainerd(Path file, String configuration) throws IOException {
+    Files.writeString(file, configuration);
+    cluster.sandbox().stop(Component.CONTAINERD);
+    cluster.sandbox().start(Component.CONTAINERD);
   }
 
   private void failACard() {
