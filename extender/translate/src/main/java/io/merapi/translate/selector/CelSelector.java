@@ -4,6 +4,7 @@ import io.merapi.engine.spec.DeviceSpec;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,15 +14,29 @@ import org.jspecify.annotations.Nullable;
 public final class CelSelector {
   private static final int MOST_REMEMBERED = 1024;
 
+  /**
+   * The API server bounds the cost for one device, but ours is for all of them, on the engine's
+   * thread. So a selector may take this long for each, and run only so far into debt.
+   */
+  private static final long USUAL_NANOS = 250_000;
+
+  private static final long MOST_DEBT = 2_000_000_000;
+
+  /** One evaluation may have been held up by something else. */
+  private static final long MOST_NANOS_COUNTED = MOST_DEBT / 8;
+
   private final String expression;
   private final Runnable onDoubt;
+  private final LongSupplier nanoTime;
   private final Map<Object, Judgement> remembered = new HashMap<>();
   private @Nullable CompiledSelector compiled;
   private @Nullable String doubt;
+  private long debt;
 
-  CelSelector(String expression, Runnable onDoubt) {
+  CelSelector(String expression, Runnable onDoubt, LongSupplier nanoTime) {
     this.expression = expression;
     this.onDoubt = onDoubt;
+    this.nanoTime = nanoTime;
   }
 
   public Judgement judge(DeviceSpec device) {
@@ -36,7 +51,9 @@ public final class CelSelector {
       Object likeness = compiled.likenessOf(device);
       Judgement judgement = remembered.get(likeness);
       if (judgement == null) {
+        long start = nanoTime.getAsLong();
         judgement = compiled.evaluate(device);
+        spend(nanoTime.getAsLong() - start);
         if (remembered.size() == MOST_REMEMBERED) {
           remembered.clear();
         }
@@ -47,6 +64,13 @@ public final class CelSelector {
       doubt = String.valueOf(beyondUs.getMessage());
       onDoubt.run();
       return Judgement.Answer.MATCH;
+    }
+  }
+
+  private void spend(long nanos) {
+    debt = Math.max(0, debt + Math.min(nanos, MOST_NANOS_COUNTED) - USUAL_NANOS);
+    if (debt > MOST_DEBT) {
+      throw new UnsupportedOperationException("it takes too long for so many devices");
     }
   }
 

@@ -12,7 +12,8 @@ public final class CelSelectors {
   public CelSelector of(String expression) {
     CelSelector selector =
         recent.computeIfAbsent(
-            expression, _ -> new CelSelector(expression, () -> hasNewDoubts = true));
+            expression,
+            _ -> new CelSelector(expression, () -> hasNewDoubts = true, System::nanoTime));
     if (recent.size() > MOST_KEPT) {
       recent.pollFirstEntry();
     }

@@ -50,6 +50,9 @@ final class CompiledSelector {
       }
       return new Judgement.Failure("its result is neither true nor false");
     } catch (CelEvaluationException failure) {
+      if (failure.getCause() instanceof UnsupportedOperationException ours) {
+        throw ours;
+      }
       if (OUR_SHORTCOMINGS.contains(failure.getErrorCode())) {
         throw new UnsupportedOperationException(causeOf(failure), failure);
       }

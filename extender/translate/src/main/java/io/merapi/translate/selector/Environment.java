@@ -50,7 +50,7 @@ final class Environment {
     extend(builder, CelExtensions.lists());
     extend(builder, CelExtensions.comprehensions());
     DeviceVariable.declare(builder);
-    replaceMembership(builder);
+    replaceStandardFunctions(builder);
     Functions functions = new Functions();
     QuantityFunctions.define(functions);
     VersionFunctions.define(functions);
@@ -65,20 +65,33 @@ final class Environment {
     builder.addCompilerLibraries(library).addRuntimeLibraries(library);
   }
 
-  /** The standard {@code in} looks the key up, and so would find every domain in every device. */
-  private static void replaceMembership(CelBuilder builder) {
+  /**
+   * The standard {@code in} looks the key up, and so would find every domain in every device. The
+   * standard {@code matches} compiles any pattern.
+   */
+  private static void replaceStandardFunctions(CelBuilder builder) {
     builder
         .setStandardFunctions(
             CelStandardFunctions.newBuilder()
-                .excludeFunctions(CelStandardFunctions.StandardFunction.IN)
+                .excludeFunctions(
+                    CelStandardFunctions.StandardFunction.IN,
+                    CelStandardFunctions.StandardFunction.MATCHES)
                 .build())
         .addFunctionBindings(
             CelFunctionBinding.fromOverloads(
                 "@in",
                 CelFunctionBinding.from(
                     "in_map", Object.class, Map.class, (key, map) -> isAmong(key, map.keySet())),
+                CelFunctionBinding.from("in_list", Object.class, List.class, Environment::isAmong)))
+        .addFunctionBindings(
+            CelFunctionBinding.fromOverloads(
+                "matches",
                 CelFunctionBinding.from(
-                    "in_list", Object.class, List.class, Environment::isAmong)));
+                    "matches", String.class, String.class, Environment::matches)));
+  }
+
+  private static Object matches(String text, String pattern) {
+    return Functions.call(() -> Patterns.match(pattern, text).find());
   }
 
   private static boolean isAmong(Object sought, Collection<?> values) {

@@ -107,7 +107,7 @@ final class Functions {
     bindings.computeIfAbsent(name, _ -> new ArrayList<>()).add(binding);
   }
 
-  private static Object call(Supplier<Object> body) {
+  static Object call(Supplier<Object> body) {
     try {
       return body.get();
     } catch (IllegalArgumentException fault) {

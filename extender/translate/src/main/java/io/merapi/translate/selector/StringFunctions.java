@@ -3,8 +3,6 @@ package io.merapi.translate.selector;
 import static io.merapi.translate.selector.Functions.Style.METHOD;
 
 import com.google.re2j.Matcher;
-import com.google.re2j.Pattern;
-import com.google.re2j.PatternSyntaxException;
 import dev.cel.common.types.CelType;
 import dev.cel.common.types.ListType;
 import dev.cel.common.types.SimpleType;
@@ -85,15 +83,11 @@ final class StringFunctions {
   }
 
   private static List<String> find(String text, String pattern, long limit) {
-    try {
-      List<String> found = new ArrayList<>();
-      Matcher matcher = Pattern.compile(pattern).matcher(text);
-      while (found.size() != limit && matcher.find()) {
-        found.add(matcher.group());
-      }
-      return found;
-    } catch (PatternSyntaxException fault) {
-      throw new IllegalArgumentException(fault.getMessage(), fault);
+    List<String> found = new ArrayList<>();
+    Matcher matcher = Patterns.match(pattern, text);
+    while (found.size() != limit && matcher.find()) {
+      found.add(matcher.group());
     }
+    return found;
   }
 }

@@ -6,6 +6,8 @@ import io.merapi.engine.spec.DeviceCapacity;
 import io.merapi.engine.spec.DeviceSpec;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -75,6 +77,7 @@ class CelSelectorTest {
         "'%s-%d'.format([device.driver, 1]) == 'acme.io-1' && type(device.attributes['acme.io'].index) == int",
         "sets.intersects([device.attributes['acme.io'].index], [3, 4])",
         "'a1b22'.find('[0-9]+') == '1' && 'a1b22'.findAll('[0-9]+') == ['1', '22']",
+        "matches(device.driver, 'me[.]') && !device.driver.matches('^[a-f]{8}(-[a-f]{4}){3}-[a-f]{12}$')",
         "'a1b22'.findAll('[0-9]+', 1) == ['1'] && 'a'.find('b') == ''"
       })
   void itSpeaksTheLanguageOfKubernetes(String expression) {
@@ -109,6 +112,9 @@ class CelSelectorTest {
       quoteCharacter = '`',
       textBlock =
           """
+          device.driver.matches('((a{1000}){1,1000})' + '{1000,}') | a regular expression has too many
+          matches(device.driver, '((a{1000}){1,1000})' + '{1000,}') | a regular expression has too many
+          device.driver.find('((a{1000}){1,1000})' + '{1000,}') == '' | a regular expression has too many
           isIP(device.driver) | undeclared reference to 'isIP'
           lists.range(100).exists(a, lists.range(100).exists(b, a + b < 0)) | Iteration budget exceeded
           """)
@@ -132,6 +138,21 @@ class CelSelectorTest {
   void devicesThatAnExpressionCanTellApartAreEachJudged(String expression) {
     assertThat(judge(expression)).isEqualTo(Judgement.Answer.MATCH);
     assertThat(selectors.of(expression).judge(card("two"))).isEqualTo(Judgement.Answer.NO_MATCH);
+  }
+
+  @Test
+  void aSelectorThatIsSlowForDeviceAfterDeviceIsLeftToKubeScheduler() {
+    AtomicLong clock = new AtomicLong();
+    CelSelector selector =
+        new CelSelector(
+            "device.attributes['acme.io'].uuid == 'none'",
+            () -> {},
+            () -> clock.addAndGet(60_000_000_000L));
+
+    assertThat(selector.judge(card("held up"))).isEqualTo(Judgement.Answer.NO_MATCH);
+
+    IntStream.range(0, 10).forEach(number -> selector.judge(card("card " + number)));
+    assertThat(selector.doubt()).contains("it takes too long for so many devices");
   }
 
   @Test
