@@ -200,6 +200,34 @@ class DeviceClaimsTest {
   }
 
   @Test
+  void aSelectorThatFailsInALaterAlternativeRulesOutNoNode() {
+    world.put(
+        devicesOn("a", "{name: plain}"),
+        owner(""),
+        claim(
+            "own",
+            """
+            requests: [{name: card, firstAvailable: [
+              {name: any, deviceClassName: cards}, {name: fast, deviceClassName: cards, %s}]}]
+            """
+                .formatted(selecting("device.attributes['acme.io'].fast"))));
+
+    assertThat(world.lastPod().shape().nodeRule().objection(lastNode())).isNull();
+  }
+
+  @Test
+  void aClaimIsChargedThoughItsOwnerHasTakenItsFinalizerOff() {
+    ResourceClaim stripped = allocated("own", ONE_CARD, "", "request: card, device: one");
+    stripped.getMetadata().setFinalizers(List.of());
+
+    world.put(owner(""), stripped);
+    assertThat(chargeOf("waiting")).isEqualTo(Map.of("deviceclass/cards", 1L));
+
+    world.put(owner("nodeName: a"));
+    assertThat(chargeOf("waiting")).isEqualTo(Map.of("deviceclass/cards", 1L));
+  }
+
+  @Test
   void aSelectorThatIsBeyondUsMatchesAndEarnsOneNotice() {
     world.put(
         deviceClass("cards", "isIP(device.driver)"),

@@ -37,7 +37,7 @@ final class ClaimReading {
     }
     AllocationResult allocation = standing.allocation();
     // The watch of claims may be behind that of pods, and the queue must be charged meanwhile.
-    if (!standing.isPinned() && pod.getMetadata().getUid().equals(standing.payer())) {
+    if (pod.getMetadata().getUid().equals(standing.payer())) {
       charge =
           charge.plus(
               allocation == null
@@ -64,6 +64,9 @@ final class ClaimReading {
       want(claim, Allocation.NONE);
     } else if (standing.isPinned() || fault.isPresent()) {
       add(withoutRequests(claim), allocationOf(standing, Resources.NONE));
+      if (!reference.isShared()) {
+        charge = charge.plus(Charges.paidFor(allocation, claim.requests()));
+      }
       nodeRules.add(
           NodeRules.selectedBy(
               allocation.getNodeSelector(),
@@ -102,7 +105,10 @@ final class ClaimReading {
 
   private void want(ClaimWish.Claim claim, Allocation allocation) {
     add(claim, allocation);
-    ClaimSpecs.rulesOf(claim)
+    // kube-scheduler comes to the selectors of a later alternative only if the first is not to be
+    // had.
+    claim.requests().stream()
+        .map(request -> (RequestRule) request.alternatives().getFirst().rule())
         .forEach(rule -> nodeRules.add(new SoundSelectors(claim.name(), rule.selectors())));
     // The engine says which of the pods that share a claim pays.
     if (claim.sharedAs() == null) {
