@@ -53,7 +53,7 @@ final class Layouts {
 
   /** A sentence for each profile that the geometries name and the card lacks. */
   static Stream<String> strangers(Gpu card, Layout layout, Settings settings) {
-    return named(settings.geometriesOf(card)).stream()
+    return named(Geometries.of(card, layout, settings)).stream()
         .filter(name -> layout.profile(name).isEmpty())
         .map(name ->
             "knownMigGeometries names %s, which is no profile of the %s"
@@ -62,7 +62,7 @@ final class Layouts {
 
   /** Profiles such as {@code +me} take engines that the others lack, so they must be asked for. */
   private static MigLayout offered(Gpu card, Layout layout, Settings settings) {
-    List<Map<String, Integer>> geometries = settings.geometriesOf(card);
+    List<Map<String, Integer>> geometries = Geometries.of(card, layout, settings);
     Set<String> named = named(geometries);
     return new MigLayout(
         List.of(), settings.units().memoryFactor(), profiles(layout, named::contains), geometries);

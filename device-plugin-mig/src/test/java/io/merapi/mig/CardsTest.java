@@ -70,6 +70,17 @@ class CardsTest {
   }
 
   @Test
+  void volcanosNameForAWholeA100IsUnderstood() {
+    node = new MigNode(folder, "A100", true);
+    node.deviceConfig = geometries("A100-SXM4-80GB", "7g.79gb");
+    node.tend();
+
+    assertThat(node.layouts().groups().getFirst().geometries())
+        .containsExactly(Map.of("7g.80gb", 1));
+    assertThat(node.notices()).isEmpty();
+  }
+
+  @Test
   void modeIsSwitchedOnlyOnRequestAndOnAnIdleCard() throws IOException {
     node = new MigNode(folder, "H200", false);
     node.nodeConfig = operatingMode("mig");
