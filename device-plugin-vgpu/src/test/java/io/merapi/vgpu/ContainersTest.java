@@ -2,6 +2,7 @@ package io.merapi.vgpu;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.fail;
 
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
 import io.fabric8.kubernetes.api.model.EnvVar;
@@ -63,6 +64,7 @@ class ContainersTest {
   private PodResources podResources;
   private Containers containers;
   private Runnable duringRead = () -> {};
+  private Runnable duringSurvey = () -> {};
 
   private record Admitted(Set<String> ids, List<String> cdiDevices) {}
 
@@ -279,6 +281,18 @@ class ContainersTest {
   }
 
   @Test
+  void nothingIsMadeReadyAgainForAPodThatHasEndedMeanwhile() throws IOException {
+    Pod pod = node.bind("pod", "GPU-0,NVIDIA,1,0:");
+    start(admit(pod, "c0", 0));
+    containers.renew(_ -> true);
+    pod.getStatus().setPhase("Succeeded");
+    containers.sweep(List.of());
+
+    duringSurvey = () -> fail("work was begun for the pod");
+    assertThat(earlyWork).hasSize(2).allSatisfy(Runnable::run);
+  }
+
+  @Test
   void onlyTheOperatorLetsAContainerDoWithoutTheLimiter() throws IOException {
     Pod pod = node.bind("pod", "GPU-0,NVIDIA,1,0:");
     pod.getSpec()
@@ -355,7 +369,10 @@ class ContainersTest {
             holders,
             new CdiGuard(folder.resolve("guard")),
             new Shares(limiter, allowOptOut, (_, reason, _) -> events.add(reason)),
-            node::survey,
+            () -> {
+              duringSurvey.run();
+              return node.survey();
+            },
             earlyWork::add);
   }
 

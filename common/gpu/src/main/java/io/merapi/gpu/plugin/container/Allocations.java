@@ -98,6 +98,10 @@ public final class Allocations {
         .findAny();
   }
 
+  synchronized boolean isOver(Allocation allocation) {
+    return !byName.containsKey(allocation.name());
+  }
+
   synchronized boolean anyDamaged() {
     return !damaged.isEmpty();
   }

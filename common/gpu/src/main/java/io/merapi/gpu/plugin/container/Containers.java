@@ -165,6 +165,9 @@ public final class Containers implements DeviceHandler {
    * background, and fails a container whose spec it has not come to yet.
    */
   private void prepareEarly(Allocation allocation) {
+    if (allocations.isOver(allocation)) {
+      return; // Or an instance would be cut again for a pod that has just ended.
+    }
     try {
       fulfil(allocation);
     } catch (RefusedException | UncheckedIOException _) {
