@@ -12,6 +12,7 @@ import io.merapi.engine.spec.CardSpec;
 import io.merapi.engine.spec.NodeCards;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -44,7 +45,9 @@ final class NodeCardsReading {
     MigReading mig = MigReading.of(node, cards, ignored);
     String label = Metadata.labels(node).get(GpuMode.LABEL);
     if (!cards.stream().filter(Card::healthy).allMatch(card -> goesWith(card, label))) {
-      problem = Optional.of(cut("its %s is %s".formatted(GpuMode.LABEL, label)));
+      problem =
+          Optional.of(
+              cut("its %s is %s".formatted(GpuMode.LABEL, label == null ? "absent" : label)));
     }
     problem = problem.or(mig::problem);
     Map<String, String> faults =
@@ -84,7 +87,8 @@ final class NodeCardsReading {
 
   /** A node that has been given to another daemon keeps its register until that one acts. */
   private static boolean goesWith(Card card, @Nullable String label) {
-    return label == null || label.equals(MigReading.isMig(card) ? GpuMode.MIG : GpuMode.VGPU);
+    return Objects.requireNonNullElse(label, GpuMode.VGPU)
+        .equals(MigReading.isMig(card) ? GpuMode.MIG : GpuMode.VGPU);
   }
 
   private static String cut(String text) {

@@ -65,17 +65,18 @@ class MigReadingTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"mig, true, false", "vgpu, false, true", "dra, false, false"})
+  @CsvSource({"mig, true, false", "vgpu, false, true", "dra, false, false", ", false, true"})
   void onlyTheCardsOfTheLabelledModeAreUsedAndNoneHasFailed(
       String mode, boolean cut, boolean shared) {
     Node node = Manifests.annotated(migNode("node"), VgpuNames.REGISTER, CUT + SHARED);
-    node.getMetadata().getLabels().put(GpuMode.LABEL, mode);
+    node.getMetadata().getLabels().compute(GpuMode.LABEL, (_, _) -> mode);
 
     NodeCards cards = cardsIn(new World(node));
 
     assertThat(cards.cards()).extracting(CardSpec::healthy).containsExactly(cut, shared);
     assertThat(cards.cards()).extracting(CardSpec::fault).containsOnlyNulls();
-    assertThat(cards.problem()).isEqualTo("its merapi.io/gpu-mode is " + mode);
+    assertThat(cards.problem())
+        .isEqualTo("its merapi.io/gpu-mode is " + (mode == null ? "absent" : mode));
   }
 
   @ParameterizedTest
@@ -125,7 +126,9 @@ class MigReadingTest {
   }
 
   private static Node migNode(String name) {
-    return Manifests.annotated(node(name, CUT), VgpuNames.MIG_LAYOUTS, LAYOUTS);
+    Node node = Manifests.annotated(node(name, CUT), VgpuNames.MIG_LAYOUTS, LAYOUTS);
+    node.getMetadata().getLabels().put(GpuMode.LABEL, GpuMode.MIG);
+    return node;
   }
 
   private static Node node(String name, String register) {

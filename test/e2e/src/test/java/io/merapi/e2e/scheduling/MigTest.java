@@ -11,6 +11,7 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.merapi.api.Metadata;
 import io.merapi.api.scheduling.Queue;
 import io.merapi.api.vgpu.Card;
+import io.merapi.api.vgpu.GpuMode;
 import io.merapi.api.vgpu.MigLayout;
 import io.merapi.api.vgpu.MigLayouts;
 import io.merapi.api.vgpu.MigProfile;
@@ -93,6 +94,7 @@ class MigTest {
         node(
             "cut",
             "cpu=96,%s=7,%s=81559,%s=100".formatted(VGPU.number(), VGPU.memory(), VGPU.cores()));
+    node.getMetadata().getLabels().put(GpuMode.LABEL, GpuMode.MIG);
     Card card = new Card("GPU-cut", 7, 81_559, "NVIDIA-H100", true, Card.MIG_MODE);
     Map<String, String> annotations = node.getMetadata().getAnnotations();
     annotations.put(VgpuNames.REGISTER, Card.format(List.of(card)));
