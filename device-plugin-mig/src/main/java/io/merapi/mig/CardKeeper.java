@@ -176,12 +176,12 @@ final class CardKeeper {
         notices);
   }
 
-  /** The pods to fail, by UID. A container that runs is never the cause. */
+  /** The pods to fail, by UID. Only a container that waits to start is a cause. */
   private Map<String, String> giveUp(CardState state, List<Demand> demands) {
     Map<Setbacks.Trouble, Demand> troubles = new HashMap<>();
     for (Demand demand : demands) {
       MigException failure = state.failures().get(demand.order());
-      if (failure != null && !demand.isRunning()) {
+      if (failure != null && demand.isAwaited()) {
         troubles.put(
             new Setbacks.Trouble(demand.order(), failure.isPassing() || state.layout().isEmpty()),
             demand);

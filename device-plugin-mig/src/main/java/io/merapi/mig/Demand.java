@@ -1,6 +1,5 @@
 package io.merapi.mig;
 
-import io.fabric8.kubernetes.api.model.ContainerState;
 import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.merapi.api.vgpu.Cut;
 import io.merapi.api.vgpu.Share;
@@ -65,11 +64,12 @@ record Demand(Grant grant, String card, Cut cut) {
     return grant.status().map(ContainerStatus::getContainerID).isPresent();
   }
 
-  boolean isRunning() {
+  /** False while its container runs, or has finished. One that is to restart waits again. */
+  boolean isAwaited() {
     return grant
         .status()
         .map(ContainerStatus::getState)
-        .map(ContainerState::getRunning)
-        .isPresent();
+        .filter(state -> state.getRunning() != null || state.getTerminated() != null)
+        .isEmpty();
   }
 }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.fabric8.kubernetes.api.model.ContainerStateBuilder;
+import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodResourceClaimBuilder;
 import io.merapi.api.vgpu.VgpuNames;
@@ -197,6 +199,23 @@ class InstancesTest {
 
     assertThat(node.failures()).isEmpty();
     assertThat(node.renewed).containsExactly("running");
+  }
+
+  @Test
+  void aFinishedContainerCostsItsPodNothingUnlessItWaitsToRestart() {
+    Pod pod = node.bind("uploading", "1g.18gb", 0);
+    node.markRunning("uploading");
+    ContainerStatus status = pod.getStatus().getContainerStatuses().getFirst();
+    status.setState(new ContainerStateBuilder().withNewTerminated().endTerminated().build());
+    node.machine.run("fail-creation 0 gpu");
+    node.tend();
+    node.tendAfter(1000);
+    assertThat(node.failures()).isEmpty();
+
+    status.setState(new ContainerStateBuilder().withNewWaiting().endWaiting().build());
+    node.tend();
+    node.tendAfter(2);
+    assertThat(node.failures()).containsOnlyKeys("uploading");
   }
 
   @Test

@@ -1,11 +1,14 @@
 package io.merapi.server;
 
+import io.fabric8.kubernetes.api.model.ContainerStatus;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodStatus;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.merapi.api.Metadata;
 import io.merapi.api.PodPhases;
+import io.merapi.api.schema.Absent;
 import io.merapi.api.vgpu.FailedCuts;
 import io.merapi.api.vgpu.Grants;
 import io.merapi.api.vgpu.VgpuNames;
@@ -19,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Fails the pods whose MIG instances their node has given up on. A bound pod cannot be unbound, so
@@ -48,12 +52,12 @@ final class UncutPods {
         queue.add(Watch.key(after));
       }
     });
-    // The watch of pods may lag behind that of nodes.
+    // The watch of pods may lag behind that of nodes, and a container may come to wait later.
     pods.listen((before, after) -> {
-      if (after != null && (before == null || nodeOf(before).isEmpty())) {
+      if (after != null) {
         nodes
             .get(nodeOf(after))
-            .filter(node -> !failuresOf(node).isEmpty())
+            .filter(node -> failuresOf(node).contains(after.getMetadata().getUid()))
             .map(Watch::key)
             .ifPresent(queue::add);
       }
@@ -70,6 +74,7 @@ final class UncutPods {
     if (cause == null
         || !nodeOf(pod).equals(node)
         || PodPhases.hasEnded(pod)
+        || !waits(pod)
         || !hasInstance(pod)) {
       return Optional.empty();
     }
@@ -109,6 +114,17 @@ final class UncutPods {
 
   private static String nodeOf(Pod pod) {
     return Objects.requireNonNullElse(pod.getSpec().getNodeName(), "");
+  }
+
+  /** The node's word may be stale, and must not end a pod that lacks nothing. */
+  private static boolean waits(Pod pod) {
+    PodStatus status = pod.getStatus();
+    return status == null
+        || !"Running".equals(status.getPhase())
+        || Stream.of(status.getContainerStatuses(), status.getInitContainerStatuses())
+            .flatMap(statuses -> Absent.asEmpty(statuses).stream())
+            .map(ContainerStatus::getState)
+            .anyMatch(state -> state != null && state.getWaiting() != null);
   }
 
   private static boolean hasInstance(Pod pod) {
