@@ -27,6 +27,7 @@ final class CompiledSelector {
   CompiledSelector(String expression) {
     try {
       CelAbstractSyntaxTree tree = Environment.CEL.compile(expression).getAst();
+      Expansion.check(tree.getExpr());
       program = Environment.CEL.createProgram(tree);
       reads = new Reads(tree);
     } catch (CelException failure) {

@@ -141,6 +141,16 @@ class CelSelectorTest {
   }
 
   @Test
+  void aValueThatDoublesAtEachBindingIsLeftToKubeScheduler() {
+    String chain =
+        "cel.bind(x, [1], " + "cel.bind(x, x + x, ".repeat(30) + "0 in x" + ")".repeat(31);
+    CelSelector selector = new CelSelector(chain, () -> {}, () -> 0);
+
+    assertThat(selector.judge(card("any"))).isEqualTo(Judgement.Answer.MATCH);
+    assertThat(selector.doubt()).contains("its variables stand for too much");
+  }
+
+  @Test
   void aSelectorThatIsSlowForDeviceAfterDeviceIsLeftToKubeScheduler() {
     AtomicLong clock = new AtomicLong();
     CelSelector selector =
