@@ -20,6 +20,18 @@
   </properties>
 
   <profiles>
+    <!-- scripts/test runs these tests ahead of the others. -->
+    <profile>
+      <id>already-tested</id>
+      <activation>
+        <property>
+          <name>engineIsTested</name>
+        </property>
+      </activation>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+      </properties>
+    </profile>
     <!-- Each planted fault loads the engine anew, and ends before that compiler has paid for itself. -->
     <profile>
       <id>planted-faults-apart</id>
