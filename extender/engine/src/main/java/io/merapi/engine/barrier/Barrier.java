@@ -100,7 +100,9 @@ public final class Barrier {
     Plan plan = seat.plan;
     seat.refusal = null;
     noteProgress(seat, Seat.Stage.ARRIVED);
-    if (plan.count(Seat.Stage.ARRIVED) == plan.seats().size()) {
+    if (seat.hasArrivedWithALostDevice()) {
+      plans.failForALostDevice(seat);
+    } else if (plan.count(Seat.Stage.ARRIVED) == plan.seats().size()) {
       String spoiler = findSpoiler(plan);
       if (spoiler == null) {
         plans.bind(plan);

@@ -102,8 +102,16 @@ public final class Plans {
       Seat seat = seats.get(pod);
       if (seat != null && !hasRoom(seat)) {
         drop(seat.plan, "node %s can no longer take pod %s".formatted(node.name(), pod.name()));
+      } else if (seat != null && seat.hasArrivedWithALostDevice()) {
+        failForALostDevice(seat);
       }
     }
+  }
+
+  /** With a pause, as kube-scheduler may go on choosing a device that we do not know of. */
+  void failForALostDevice(Seat seat) {
+    String trouble = "was given a device that node %s does not offer".formatted(seat.node().name());
+    fail(List.of(seat), _ -> trouble, false);
   }
 
   @Nullable Seat seatOf(Member member) {

@@ -33,4 +33,14 @@ final class Seat {
   Node node() {
     return Objects.requireNonNull(member.pod().node());
   }
+
+  /**
+   * Until its bind call, devices out of its node's reach may be left from an earlier plan, and
+   * about to be cleared. From then on they are those that it would be bound with.
+   */
+  boolean hasArrivedWithALostDevice() {
+    return stage == Stage.ARRIVED
+        && !member.pod().spec().grant().claims().stream()
+            .allMatch(allocation -> node().devices().reach(allocation.holdings()));
+  }
 }

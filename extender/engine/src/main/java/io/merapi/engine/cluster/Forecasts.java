@@ -27,7 +27,7 @@ final class Forecasts {
     for (int index = 0; index < claims.size(); index++) {
       Allocation expected = before.claim(index);
       Allocation told = spec.grant().claim(index);
-      // Devices out of its node's reach are left from a plan that fell through.
+      // Devices out of its node's reach will be cleared, as the barrier lets no pod pass with them.
       if (told.isForecast()
           || (spec.needsNode() && !target.node().devices().reach(told.holdings()))) {
         settled.add(new Allocation(expected.holdings(), expected.charge(), true));
