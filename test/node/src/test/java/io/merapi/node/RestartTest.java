@@ -30,8 +30,10 @@ class RestartTest {
   void podsKeepTheirGrantsAndRestartedContainersGetThemAgainThroughEveryRestart() {
     worker.run(busy("steady", memory(3000)), pod("shaky", memory(5000)));
     Map<String, Runnable> restarts = new LinkedHashMap<>();
-    restarts.put("daemon", worker.daemon()::crash);
+    // First: a kubelet may take a container that has been restarted for one that does not run, and
+    // then its pod depends on a race. See docs/gpu-nodes.md.
     restarts.put("kubelet", () -> restart(Component.KUBELET));
+    restarts.put("daemon", worker.daemon()::crash);
     restarts.put("extender", () -> restart(Component.EXTENDER));
 
     restarts.forEach((name, restart) -> {
