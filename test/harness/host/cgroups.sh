@@ -39,6 +39,9 @@ make_cgroups() {
     for file in cpuset.cpus cpuset.mems; do
       [[ ! -e $cgroup/$file || ! -e $cgroup/../$file ]] || cat "$cgroup/../$file" >"$cgroup/$file"
     done
+    # Or the whole node would weigh as much as any one process beside it, and its daemons would starve.
+    [[ ! -e $cgroup/cpu.shares ]] || echo 4096 >"$cgroup/cpu.shares"
+    [[ ! -e $cgroup/cpu.weight ]] || echo 400 >"$cgroup/cpu.weight"
   done
 }
 
