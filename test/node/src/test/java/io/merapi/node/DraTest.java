@@ -7,6 +7,7 @@ import static io.merapi.node.DraClaims.selecting;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.fabric8.kubernetes.api.model.resource.v1.Device;
 import io.fabric8.kubernetes.api.model.resource.v1.DeviceClassBuilder;
 import io.merapi.api.vgpu.Card;
 import io.merapi.api.vgpu.VgpuNames;
@@ -130,10 +131,14 @@ class DraTest {
     worker.daemon().awaitRegistered();
   }
 
-  /** The specs go too, as at a reboot. The slices must not be touched. */
+  /**
+   * The specs go too, as at a reboot. The driver must not touch its slices. It may have to make
+   * them anew, as the kubelet deletes those of a driver that is away for 30 s.
+   */
   private void restartWithDamagedCheckpoint() throws IOException {
     String instances = worker.gpus("instances");
-    var slices = claims.slices();
+    List<Device> devices = devices();
+    List<String> sliceChanges = sliceChanges();
     try (Stream<Path> records = Files.list(worker.file(STATE + "claims"))) {
       for (Path record : records.toList()) {
         Files.writeString(record, "{\"namesp");
@@ -147,9 +152,22 @@ class DraTest {
     assertSeesItsInstance("train-1", "3g.71gb");
     assertThat(worker.gpus("instances")).isEqualTo(instances);
     assertThat(worker.daemon().metric("merapi_dra_prepared_claims")).isEqualTo(7);
+    eventually(() -> assertThat(devices()).containsExactlyInAnyOrderElementsOf(devices));
     List<String> writes = writesButEvents();
     steadily(() -> assertThat(writesButEvents()).isEqualTo(writes));
-    assertThat(claims.slices()).isEqualTo(slices);
+    assertThat(sliceChanges()).isEqualTo(sliceChanges);
+  }
+
+  private List<Device> devices() {
+    return claims.slices().stream()
+        .flatMap(slice -> slice.getSpec().getDevices().stream())
+        .toList();
+  }
+
+  private List<String> sliceChanges() throws IOException {
+    return worker.daemon().writes().stream()
+        .filter(write -> write.contains("/resourceslices/"))
+        .toList();
   }
 
   private List<String> writesButEvents() throws IOException {
