@@ -18,6 +18,7 @@ import io.merapi.kube.MergePatch;
 import io.merapi.kube.Watch;
 import io.merapi.kube.Watches;
 import io.merapi.kube.WorkQueue;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -31,6 +32,7 @@ import java.util.stream.Stream;
  */
 final class UncutPods {
   private static final String REASON = "MigInstanceFailed";
+  private static final String FAILED_AT = "merapi.io/mig-failed-at";
   private static final int LONGEST_CAUSE = 1000;
 
   private final KubernetesClient client;
@@ -98,9 +100,11 @@ final class UncutPods {
     }
   }
 
+  /** The kubelet would undo a change to the status alone. With an annotation, it ends the pod. */
   private void fail(Pod pod, String cause) {
     MergePatch.of(pod)
         .ifUnchanged()
+        .set(Instant.now().toString(), "metadata", "annotations", FAILED_AT)
         .set("Failed", "status", "phase")
         .set(REASON, "status", "reason")
         .set(cause, "status", "message")

@@ -10,6 +10,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.ConfigMapBuilder;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodStatus;
 import io.merapi.api.Metadata;
 import io.merapi.api.vgpu.Card;
 import io.merapi.api.vgpu.Grants;
@@ -103,7 +105,14 @@ class MigTest {
     worker.gpus("fail-creation", card, "compute");
     try {
       cluster.create(on(card, pod("doomed", whole)).build());
-      cluster.awaitPhase("doomed", "Failed");
+      eventually(() -> {
+        Pod doomed = cluster.pod("doomed");
+        assertThat(doomed.getStatus().getPhase()).isEqualTo("Failed");
+        assertThat(doomed.getStatus().getContainerStatuses())
+            .as("the kubelet's own word that it has ended the pod")
+            .singleElement()
+            .matches(container -> container.getState().getTerminated() != null);
+      });
     } finally {
       worker.gpus("fail-creation", card, "off");
     }
@@ -112,7 +121,9 @@ class MigTest {
     worker.run(on(card, pod("replacement", whole)));
     assertThat(cards.on(SHARED_CARD))
         .containsOnly(assertSeesItsOwn("replacement", SHARED_CARD, "7g.141gb"));
-    assertThat(cluster.pod("doomed").getStatus().getPhase()).isEqualTo("Failed");
+    assertThat(cluster.pod("doomed").getStatus())
+        .extracting(PodStatus::getPhase, PodStatus::getReason)
+        .containsExactly("Failed", "MigInstanceFailed");
     assertThat(worker.annotation(VgpuNames.MIG_FAILURES)).isEmpty();
   }
 
