@@ -16,10 +16,11 @@ prepare_apt() {
   local suite=$1 work=$2
   apt_options=(--quiet=2 -o "Dir::Etc::SourceList=$work/sources.list" -o "Dir::Etc::SourceParts=$work/none"
     -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work/cache" -o "APT::Sandbox::User=$(id -un)")
+  [[ ! -e $work/updated || -z $(find "$work/updated" -mmin -10) ]] || return 0
   mkdir -p "$work/none" "$work/lists/partial" "$work/cache" || return
   echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg target=Packages] $(debian_mirror) $suite main" \
     >"$work/sources.list"
-  apt-get "${apt_options[@]}" update >&2 </dev/null
+  apt-get "${apt_options[@]}" update >&2 </dev/null && touch "$work/updated"
 }
 
 # Lists what apt would install for these options and packages.
