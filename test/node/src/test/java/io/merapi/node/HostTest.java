@@ -68,7 +68,7 @@ class HostTest {
       DraClaims claims = new DraClaims(cluster, worker);
       claims.annotate(DraClaims.SHARED_CARDS, "all");
 
-      worker.gpus("mig", 2, "on");
+      sandbox.run("gpus", "mig", 2, "on").succeeded();
       worker.relabel(GpuMode.DRA);
 
       eventually(() -> {
@@ -93,7 +93,7 @@ class HostTest {
   void aNodeWithARunningPodLeavesNothingWhenItsOwnerIsKilled() throws IOException {
     Worker worker = new Worker(new Cluster(sandbox));
     worker.run(Pods.pod("witness", ""));
-    worker.enter("touch", "/etc/" + Worker.NAME + "-was-here");
+    sandbox.run("enter", "touch", "/etc/" + Worker.NAME + "-was-here").succeeded();
     List<Path> cgroups =
         Files.readAllLines(sandbox.state("cgroups")).stream().map(Path::of).toList();
     List<ProcessHandle> processes = worker.processes();

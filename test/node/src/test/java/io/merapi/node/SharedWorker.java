@@ -41,7 +41,7 @@ final class SharedWorker extends SharedSandbox implements ExecutionCondition {
   @Override
   protected Sandbox start() {
     // The daemon looks often, so that no test waits long for it and an idle one is well tried.
-    String often = "=--check-period=250ms";
+    String often = "=--check-period=500ms";
     return Worker.start(
         "node",
         ProcessHandle.current(),

@@ -17,6 +17,7 @@ import io.merapi.api.vgpu.Card;
 import io.merapi.api.vgpu.Grants;
 import io.merapi.api.vgpu.VgpuNames;
 import io.merapi.e2e.fixture.Cluster;
+import io.merapi.e2e.fixture.Command;
 import io.merapi.e2e.fixture.Command.Result;
 import io.merapi.e2e.fixture.Sandbox;
 import io.merapi.kube.MergePatch;
@@ -29,6 +30,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -125,14 +127,19 @@ final class Worker {
     return cards().get(minor).uuid();
   }
 
-  /** Runs {@code simulated-gpus}. */
+  /** What {@code test/sandbox gpus} does, without the cost of its JVM. */
   String gpus(Object... arguments) {
-    return sandbox.run("gpus", arguments).succeeded();
+    return Command.run(
+            Map.of("MERAPI_SIMULATED_GPUS", sandbox.state("gpus").toString()),
+            Stream.concat(Stream.of("test/gpus/target/simulated-gpus"), Stream.of(arguments))
+                .toArray())
+        .succeeded();
   }
 
-  /** Runs a command on the node itself. */
+  /** The same for {@code test/sandbox enter}, which runs a command on the node itself. */
   String enter(Object... command) {
-    return sandbox.run("enter", command).succeeded();
+    Stream<?> entering = Stream.of("test/harness/host/control", "enter", sandbox.state(""));
+    return Command.run(Stream.concat(entering, Stream.of(command)).toArray()).succeeded();
   }
 
   /** Creates pods, and waits until all their containers run. */
