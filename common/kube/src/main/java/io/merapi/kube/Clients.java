@@ -34,7 +34,11 @@ public final class Clients {
     config.setRequestTimeout((int) REQUEST_TIMEOUT.toMillis());
     KubernetesClient client = null;
     try {
-      client = new KubernetesClientBuilder().withConfig(config).build();
+      client =
+          new KubernetesClientBuilder()
+              .withKubernetesSerialization(OpaqueJson.serialization())
+              .withConfig(config)
+              .build();
       client.getKubernetesVersion();
       return client;
     } catch (RuntimeException failure) {

@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Reads our part of a ResourceClaim, and refuses what we would not honour. */
 final class ClaimReading {
@@ -89,9 +88,10 @@ final class ClaimReading {
   /** NVIDIA's parameters count too: its classes select our devices, so they are meant for those. */
   private static void checkConfig(DeviceAllocationConfiguration config) {
     String driver = config.getOpaque().getDriver();
-    JsonNode parameters = JsonMapper.shared().valueToTree(config.getOpaque().getParameters());
-    if (driver.equals(DraNames.DRIVER)
-        || (driver.equals(DraNames.NVIDIA) && !asksForDefaults(parameters))) {
+    boolean usual =
+        config.getOpaque().getParameters() instanceof JsonNode parameters
+            && asksForDefaults(parameters);
+    if (driver.equals(DraNames.DRIVER) || (driver.equals(DraNames.NVIDIA) && !usual)) {
       throw new RefusedException(
           "the opaque parameters for %s in the %s are not supported: remove them, and for a share of a card ask the class vgpu.merapi.io for capacity"
               .formatted(driver, "FromClass".equals(config.getSource()) ? "DeviceClass" : "claim"));

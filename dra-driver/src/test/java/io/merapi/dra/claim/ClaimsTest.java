@@ -15,6 +15,7 @@ import io.merapi.gpu.mig.MigEdits;
 import io.merapi.gpu.node.ClaimedCards;
 import io.merapi.gpu.node.Need;
 import io.merapi.gpu.node.NodeSurvey;
+import io.merapi.kube.OpaqueJson;
 import io.merapi.kubelet.ClaimHandler;
 import io.merapi.kubelet.RefusedException;
 import java.io.IOException;
@@ -38,7 +39,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** On three simulated A100s, of which the last is in MIG mode. */
 class ClaimsTest {
-  private static final KubernetesSerialization YAML = new KubernetesSerialization();
+  private static final KubernetesSerialization YAML = OpaqueJson.serialization();
 
   @TempDir Path folder;
   private SimulatedNode node;
@@ -145,6 +146,8 @@ class ClaimsTest {
           gpu.merapi.io  | [nic]       | {a: b}                                               | false
           nic.io         | []          | {a: b}                                               | false
           gpu.nvidia.com | [gpu]       | {kind: GpuConfig, sharing: {strategy: MPS}}          | true
+          nic.io         | []          | {apiVersion: v1, kind: ConfigMap, data: x}           | false
+          gpu.nvidia.com | [gpu]       | {kind: [], sharing: {strategy: {}}}                  | true
           gpu.nvidia.com | [gpu]       | {kind: VfioDeviceConfig}                             | true
           gpu.nvidia.com | [gpu]       | {kind: GpuConfig, sharing: {strategy: TimeSlicing}}  | false
           """)

@@ -1,5 +1,7 @@
 package io.merapi.e2e.workloads;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.api.model.PodResourceClaim;
@@ -57,6 +59,25 @@ record ClaimDevices(Cluster cluster) {
 
   void addClaim(String name, String request) {
     create(ResourceClaim.class, name, devicesOf(request));
+  }
+
+  /**
+   * Runs the work beside a claim with these opaque parameters, which the test's client cannot read.
+   */
+  void besideClaimWith(String parameters, Runnable work) {
+    String claims =
+        "/apis/resource.k8s.io/v1/namespaces/" + cluster.namespace() + "/resourceclaims";
+    String claim =
+        """
+        {"apiVersion": "resource.k8s.io/v1", "kind": "ResourceClaim", "metadata": {"name": "odd"},
+         "spec": {"devices": {"config": [{"opaque": {"driver": "acme.io", "parameters": %s}}]}}}
+        """;
+    assertThat(cluster.client().raw(claims, "POST", claim.formatted(parameters))).contains("uid");
+    try {
+      work.run();
+    } finally {
+      cluster.client().raw(claims + "/odd", "DELETE", null);
+    }
   }
 
   List<ResourceClaim> claims() {

@@ -28,6 +28,10 @@ import org.junit.jupiter.api.Test;
 class ClaimTest {
   private static final String ONE_GPU = "deviceClassName: " + GPU;
   private static final String GPUS = "deviceclass/" + GPU;
+  // It names a kind that it is not, and is nested deeper than Jackson goes by default.
+  private static final String ODD_PARAMETERS =
+      "{\"apiVersion\": \"v1\", \"kind\": \"ConfigMap\", \"data\": %s}"
+          .formatted("[".repeat(2000) + "]".repeat(2000));
 
   private final Cluster cluster;
   private final ClaimDevices devices;
@@ -155,7 +159,7 @@ class ClaimTest {
   }
 
   @Test
-  void anEvictionFreesDevicesForAnUrgentGang() {
+  void anEvictionFreesDevicesForAnUrgentGangWhateverAnotherClaimHolds() {
     devices.addNode("host", 4, "80Gi");
     devices.addTemplate("own", ONE_GPU);
     cluster.create(
@@ -166,10 +170,14 @@ class ClaimTest {
       cluster.awaitRunning(priority, 2);
     }
 
-    cluster.submit(
-        Gang.named("urgent").priorityClass("high").pods(2, "cpu=1", fromTemplate("own")));
+    devices.besideClaimWith(
+        ODD_PARAMETERS,
+        () -> {
+          cluster.submit(
+              Gang.named("urgent").priorityClass("high").pods(2, "cpu=1", fromTemplate("own")));
+          cluster.awaitRunning("urgent", 2);
+        });
 
-    cluster.awaitRunning("urgent", 2);
     assertThat(cluster.pods("low")).isEmpty();
     assertThat(cluster.nodesOf("middle")).hasSize(2);
   }
