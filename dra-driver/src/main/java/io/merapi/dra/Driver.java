@@ -145,9 +145,10 @@ final class Driver implements Role {
   private void act(NodeSurvey survey, Uses uses) {
     List<String> notices = new ArrayList<>(uses.notices(survey.cards()));
     MigModes.defect(survey).ifPresent(notices::add);
+    // It also waits for any claim that is being prepared by an older survey.
     notices.addAll(claims.settle(survey));
     plugin.serve(Instant.now());
-    if (modes.follow(survey, instances.states(), claims.held())
+    if (modes.follow(survey, instances.states(), claims.held(), reporter::mayList)
         || !node.gpus().state().equals(survey.gpus())) {
       node.wake(); // This survey is out of date already.
       return;

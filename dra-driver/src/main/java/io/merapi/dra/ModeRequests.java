@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** Follows the operator's requests for MIG mode, and keeps a card out while its switch waits. */
 final class ModeRequests {
@@ -24,8 +25,18 @@ final class ModeRequests {
     return Optional.ofNullable(waiting.get(card.uuid()));
   }
 
-  /** Says whether the exclusions have changed. */
-  boolean follow(NodeSurvey survey, Map<String, CardState> states, List<DeviceName> held) {
+  /**
+   * A card is first excluded, and switched at a later call, once no new claim can come for it.
+   *
+   * @param held as read when no claim could be prepared by an older survey any more
+   * @param listed whether the slices in the API server may still have a card
+   * @return whether the exclusions have changed
+   */
+  boolean follow(
+      NodeSurvey survey,
+      Map<String, CardState> states,
+      List<DeviceName> held,
+      Predicate<String> listed) {
     Map<String, String> before = waiting;
     waiting = new HashMap<>();
     for (Gpu card : survey.cards()) {
@@ -36,8 +47,9 @@ final class ModeRequests {
             held.stream()
                 .filter(device -> device.card().equals(card.uuid()))
                 .anyMatch(device -> (device.use() == Use.PARTITIONED) == state.mode().isOn());
+        boolean open = survey.offers(card.uuid()) || listed.test(card.uuid());
         modes
-            .follow(survey, card, state.mode(), reliedOn)
+            .follow(survey, card, state.mode(), reliedOn || open)
             .ifPresent(reason -> waiting.put(card.uuid(), reason));
       }
     }

@@ -6,6 +6,7 @@ import io.merapi.api.vgpu.GpuMode;
 import io.merapi.api.vgpu.VgpuNames;
 import io.merapi.dra.device.DraNames;
 import io.merapi.dra.offer.Features;
+import io.merapi.dra.offer.Offer;
 import io.merapi.dra.offer.Pool;
 import io.merapi.gpu.node.GpuNode;
 import io.merapi.kube.Failures;
@@ -30,6 +31,7 @@ final class Reporter {
   private final GpuNode node;
   private final Pool pool;
   private volatile @Nullable Features features;
+  private volatile @Nullable Offer published;
   private Instant lastProbe = Instant.MIN;
   private boolean ended;
 
@@ -41,6 +43,12 @@ final class Reporter {
   /** Empty until {@link #begin} has succeeded. */
   Optional<Features> features() {
     return Optional.ofNullable(features);
+  }
+
+  /** Whether the slices may have this card. That is unknown until a write has succeeded. */
+  boolean mayList(String uuid) {
+    Offer offer = published;
+    return offer == null || offer.cards().stream().anyMatch(card -> card.gpu().uuid().equals(uuid));
   }
 
   void begin() {
@@ -101,8 +109,17 @@ final class Reporter {
     if (due && report.uses().dependOnGates(report.survey().cards())) {
       probe();
     }
-    if (!shown && report.offer().features().equals(features)) {
+    Offer before = published;
+    if (!shown) {
+      published = null;
+      if (!report.offer().features().equals(features)) {
+        return;
+      }
       pool.publish(report.offer(), node.node());
+    }
+    published = report.offer();
+    if (!report.offer().equals(before)) {
+      node.wake(); // A switch of MIG mode may be waiting for this.
     }
   }
 

@@ -16,6 +16,7 @@ import io.merapi.gpus.SimulatedMachine;
 import io.merapi.kubelet.PodResources;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,6 +32,7 @@ public final class SimulatedNode implements AutoCloseable {
   public final Gpus gpus;
   public final Cutter cutter;
   public final Path cdi;
+  public final Map<String, String> annotations = new HashMap<>();
   private final NodeSurveyor surveyor;
 
   /** The last so many cards are in MIG mode. */
@@ -79,7 +81,7 @@ public final class SimulatedNode implements AutoCloseable {
   }
 
   public NodeSurvey survey(Function<Gpu, Optional<String>> exclusion) {
-    var node = new NodeBuilder().withNewMetadata().withName(NAME);
+    var node = new NodeBuilder().withNewMetadata().withName(NAME).withAnnotations(annotations);
     return surveyor.survey(
         node.addToLabels(GpuMode.LABEL, GpuMode.DRA).endMetadata().build(),
         List.of(),

@@ -29,7 +29,11 @@ public final class Preparer implements ClaimHandler {
   @Override
   public List<Prepared> prepare(Reference reference) {
     try {
-      return claims.prepare(read(reference), surveys.get());
+      Claim claim = read(reference);
+      // A survey from before the wait for the lock could offer a card that is about to be switched.
+      synchronized (claims) {
+        return claims.prepare(claim, surveys.get());
+      }
     } catch (RuntimeException refusal) {
       refusals.incrementAndGet();
       throw refusal;
