@@ -1,9 +1,7 @@
 package io.merapi.mig;
 
-import io.merapi.api.Metadata;
 import io.merapi.api.vgpu.Cut;
 import io.merapi.gpu.grant.Grant;
-import io.merapi.gpu.health.GpuState;
 import io.merapi.gpu.inventory.Gpu;
 import io.merapi.gpu.mig.CardState;
 import io.merapi.gpu.mig.Cutter;
@@ -14,6 +12,7 @@ import io.merapi.gpu.mig.Obstacle;
 import io.merapi.gpu.mig.Order;
 import io.merapi.gpu.node.MigModes;
 import io.merapi.gpu.node.Owners;
+import io.merapi.gpu.node.Tending;
 import io.merapi.gpu.plugin.container.Holder;
 import io.merapi.gpu.plugin.offer.Survey;
 import io.merapi.kube.Watch;
@@ -29,7 +28,6 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,12 +38,8 @@ final class CardKeeper {
   private final Cutter cutter;
   private final MigModes modes;
   private final Setbacks setbacks;
+  private final Tending<Set<String>> tending = new Tending<>();
   private volatile Finding finding;
-
-  /** What was last asked of the card, if all of that is done. */
-  private @Nullable Asked settledFor;
-
-  private record Asked(Set<String> pods, Optional<String> mode) {}
 
   CardKeeper(Cutter cutter, MigModes modes, Setbacks setbacks, Finding first) {
     this.cutter = cutter;
@@ -67,10 +61,7 @@ final class CardKeeper {
   void tend(Gpu card, Survey survey, Predicate<Grant> valid, Supplier<List<Holder>> holders) {
     Set<String> pods = Demand.podsOn(card, survey);
     finding = finding.among(pods);
-    Asked asked = new Asked(pods, Metadata.annotation(survey.node(), MigModes.ANNOTATION));
-    GpuState gpus = survey.base().gpus();
-    // A sick card cannot be reset while NVML is open, so then only real work is done.
-    if (!gpus.healthy(card.uuid()) || (!gpus.faults().isEmpty() && asked.equals(settledFor))) {
+    if (!tending.isDue(survey.base(), card.uuid(), pods)) {
       setbacks.interrupted();
       return;
     }
@@ -89,12 +80,11 @@ final class CardKeeper {
               demands.stream().map(Demand::order).toList(),
               order -> isSpared(order, survey, pods, holders.get()));
       finding = judge(card, state, demands, switching);
-      boolean lingering =
-          state.obstacles().stream().anyMatch(obstacle -> obstacle.kind() != Obstacle.Kind.FOREIGN);
-      settledFor = lingering || setbacks.any() || switching.isPresent() ? null : asked;
+      if (!setbacks.any() && switching.isEmpty()) {
+        tending.done(survey.base(), pods, state);
+      }
     } catch (MigException failure) {
       setbacks.interrupted();
-      settledFor = null;
       finding =
           finding.closed(
               "card %s takes no new pod because it cannot be tended: %s"

@@ -9,6 +9,8 @@ import io.merapi.gpu.health.HealthSettings;
 import io.merapi.gpu.host.WholeFiles;
 import io.merapi.gpu.inventory.Gpu;
 import io.merapi.gpu.mig.Cutter;
+import io.merapi.gpu.mig.DeviceLender;
+import io.merapi.gpu.mig.MigException;
 import io.merapi.gpu.node.NodeSurvey;
 import io.merapi.gpu.node.NodeSurveyor;
 import io.merapi.gpu.node.Ownership;
@@ -16,6 +18,7 @@ import io.merapi.gpus.SimulatedMachine;
 import io.merapi.kubelet.PodResources;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +28,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Simulated cards under the real watch and surveyor, on a node without kubelet or API server. */
-public final class SimulatedNode implements AutoCloseable {
+public final class SimulatedNode implements DeviceLender, AutoCloseable {
   public static final String NAME = "gpu-1";
 
   public final SimulatedMachine machine;
@@ -33,6 +36,10 @@ public final class SimulatedNode implements AutoCloseable {
   public final Cutter cutter;
   public final Path cdi;
   public final Map<String, String> annotations = new HashMap<>();
+
+  /** The card of each loan to the cutter. */
+  public final List<String> borrowed = new ArrayList<>();
+
   private final NodeSurveyor surveyor;
 
   /** The last so many cards are in MIG mode. */
@@ -54,7 +61,7 @@ public final class SimulatedNode implements AutoCloseable {
             Set.of(),
             Map.of(),
             () -> {});
-    cutter = new Cutter(gpus, folder.resolve("cards"), machine.procfs());
+    cutter = new Cutter(this, folder.resolve("cards"), machine.procfs());
     cdi = folder.resolve("cdi");
     WholeFiles.write(
         cdi.resolve("nvidia.yaml"),
@@ -88,6 +95,18 @@ public final class SimulatedNode implements AutoCloseable {
         Map.of(),
         exclusion,
         List.of());
+  }
+
+  @Override
+  public <T> T borrow(String card, Work<T> work) throws MigException {
+    borrowed.add(card);
+    return gpus.borrow(card, work);
+  }
+
+  @Override
+  public <T> T borrowAlone(String card, Work<T> work) throws MigException {
+    borrowed.add(card);
+    return gpus.borrowAlone(card, work);
   }
 
   @Override

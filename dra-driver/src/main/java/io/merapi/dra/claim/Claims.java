@@ -3,7 +3,6 @@ package io.merapi.dra.claim;
 import io.merapi.dra.device.DeviceName;
 import io.merapi.dra.device.Use;
 import io.merapi.gpu.cdi.DriverEdits;
-import io.merapi.gpu.inventory.Gpu;
 import io.merapi.gpu.node.ClaimedCards;
 import io.merapi.gpu.node.Need;
 import io.merapi.gpu.node.NodeSurvey;
@@ -86,10 +85,7 @@ public final class Claims {
 
   private List<String> repair(NodeSurvey survey) {
     tidy();
-    survey.cards().stream()
-        .map(Gpu::uuid)
-        .filter(survey.gpus()::healthy)
-        .forEach(card -> instances.match(card, all()));
+    survey.cards().forEach(card -> instances.tend(card, all(), survey));
     DriverEdits driver = survey.driverEdits();
     if (driver == null) {
       specs.forgetDriver();

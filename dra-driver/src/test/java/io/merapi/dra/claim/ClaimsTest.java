@@ -223,6 +223,27 @@ class ClaimsTest {
   }
 
   @Test
+  void whileACardIsSickTheOthersAreOpenedOnlyForRealWork() throws IOException {
+    allocate("a", "", instance("1g.10gb", 6));
+    prepare("a");
+    Process straggler = node.machine.occupyInstance(2, 6);
+    node.machine.run("xid 1 119");
+    await().pollInterval(Duration.ofMillis(10)).until(() -> !survey().offers(node.uuid(1)));
+    claims.settle(survey());
+    node.borrowed.clear();
+
+    claims.settle(survey());
+    assertThat(node.borrowed).isEmpty();
+
+    unprepare("a");
+    claims.settle(survey());
+    straggler.destroyForcibly().onExit().join();
+    claims.settle(survey());
+    assertNothingIsLeft();
+    assertThat(node.borrowed).containsOnly(node.uuid(2));
+  }
+
+  @Test
   void afterARebootInstancesAndSpecsAreMadeAgainUnasked() throws IOException {
     allocate("gone", "", instance("1g.10gb", 0));
     allocate("a", "", share(0, "4Gi", 0), instance("3g.40gb", 4));
