@@ -141,9 +141,12 @@ public final class Claims {
         });
   }
 
-  /** Takes back a claim whose record was lost. One that runs has its devices, right or wrong. */
+  /**
+   * Takes back a claim whose record was lost. One that runs has its devices, right or wrong. So has
+   * one with a spec, whatever ails the node just now: the kubelet will not ask for it again.
+   */
   synchronized void restore(Claim claim, boolean runs, NodeSurvey survey) {
-    if (!runs) {
+    if (!runs && !specs.hasAny(claim)) {
       Admission.check(claim, all(), survey);
     }
     checkpoint.put(claim);

@@ -51,6 +51,11 @@ public final class Specs {
     return List.of(specs.qualified(DRIVER), specs.qualified(name(claim, part)));
   }
 
+  /** Only a claim that was admitted has any. */
+  boolean hasAny(Claim claim) {
+    return IntStream.range(0, claim.parts().size()).anyMatch(part -> specs.has(name(claim, part)));
+  }
+
   void writeDriver(DriverEdits driver) {
     specs.write(DRIVER, driver.version(), driver.common());
   }

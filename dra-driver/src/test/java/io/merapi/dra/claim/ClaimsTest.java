@@ -288,6 +288,21 @@ class ClaimsTest {
   }
 
   @Test
+  void aLostRecordOutlastsAPassingProblemButAClaimThatWasNeverPreparedIsNotLetIn()
+      throws IOException {
+    allocate("a", "", whole(0));
+    prepare("a");
+    String spec = spec("a", 0);
+    allocate("new", "", whole(1));
+    WholeFiles.delete(folder.resolve("claims/a1.json"));
+
+    restart(node.survey(_ -> Optional.of("it is lent")));
+
+    assertThat(claims.all()).map(Claim::name).containsExactly("a");
+    assertThat(spec("a", 0)).isEqualTo(spec);
+  }
+
+  @Test
   void whatACrashLeavesWithoutARecordIsCleared() {
     allocate("a", "", share(0, "1Gi", 0), instance("1g.10gb", 6));
     prepare("a");
@@ -326,8 +341,12 @@ class ClaimsTest {
     assertThat(node.machine.instances(2)).containsExactly("7g.80gb@0");
   }
 
-  /** Forgets all that is not in files, and starts as the driver does. */
   private void restart() {
+    restart(survey());
+  }
+
+  /** Forgets all that is not in files, and starts as the driver does. */
+  private void restart(NodeSurvey first) {
     checkpoint = new Checkpoint(folder.resolve("claims"));
     claims =
         new Claims(
@@ -349,7 +368,7 @@ class ClaimsTest {
         };
     recovery = new Recovery(claims, server);
     preparer = new Preparer(claims, server, this::survey, () -> {});
-    recovery.restore(pods, survey());
+    recovery.restore(pods, first);
     assertThat(claims.settle(survey())).isEmpty();
   }
 

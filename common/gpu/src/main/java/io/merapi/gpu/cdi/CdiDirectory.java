@@ -1,6 +1,7 @@
 package io.merapi.gpu.cdi;
 
 import io.merapi.gpu.host.WholeFiles;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -27,6 +28,10 @@ public record CdiDirectory(Path folder, String kind) {
         JsonMapper.shared().createObjectNode().put("cdiVersion", version).put("kind", kind);
     spec.putArray("devices").addObject().put("name", device).set("containerEdits", edits.toJson());
     WholeFiles.write(file(device), spec.toString());
+  }
+
+  public boolean has(String device) {
+    return Files.exists(file(device));
   }
 
   public void delete(String device) {
