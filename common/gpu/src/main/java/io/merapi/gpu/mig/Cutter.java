@@ -56,14 +56,6 @@ public final class Cutter {
   }
 
   /**
-   * Gives up an owner's instances on a card. False if one is in use, and left to {@link
-   * #reconcile}.
-   */
-  public boolean release(String card, String owner) throws MigException {
-    return perform(card, open -> open.release(order -> order.owner().equals(owner)));
-  }
-
-  /**
    * Makes a card's instances those that are wanted, as far as it can. Call it before the first cut.
    * If the checkpoint is missing or damaged, instances that match a wanted order are taken as its,
    * and all others as foreign.

@@ -73,11 +73,6 @@ final class OpenCard {
     }
   }
 
-  /** Gives up our instances for these orders. False if one of them stays. */
-  boolean release(Predicate<Order> orders) throws MigException {
-    return removeEach(piece -> isFor(piece, orders));
-  }
-
   CardState reconcile(Collection<Order> wanted, Predicate<Order> spared) throws MigException {
     save(adopting(wanted).completed());
     removeEach(piece ->
@@ -199,37 +194,34 @@ final class OpenCard {
     throw MigException.cannotCut(order, "the driver does not list the new instance", true);
   }
 
-  private boolean removeEach(Predicate<Piece> unwanted) throws MigException {
-    boolean allGone = true;
+  private void removeEach(Predicate<Piece> unwanted) throws MigException {
     for (Piece piece : pieces.stream().filter(unwanted).toList()) {
-      allGone &= remove(piece);
+      remove(piece);
     }
-    return allGone;
   }
 
-  /** False if it stays. It is the driver that refuses to destroy what is in use, without a race. */
-  private boolean remove(Piece piece) throws MigException {
+  /** It may stay. It is the driver that refuses to destroy what is in use, without a race. */
+  private void remove(Piece piece) throws MigException {
     Entry entry = checkpoint.entryFor(piece).orElseThrow();
     Order order = entry.order();
     save(checkpoint.with(entry.release()));
     try {
       if (!piece.hardware().destroyComputeInstances()) {
-        return false;
+        return;
       }
       Piece empty = new Piece(piece.hardware(), List.of());
       pieces.set(pieces.indexOf(piece), empty);
       save(checkpoint.with(Entry.intent(order, true)));
       if (!piece.hardware().destroy()) {
-        return false;
+        return;
       }
       pieces.remove(empty);
     } catch (NvmlException failure) {
       LOG.warn("{} stays for now: {}", order.inWords(), failure.getMessage());
-      return false;
+      return;
     }
     save(checkpoint.without(order));
     LOG.info("Destroyed {}, which {} had", order.inWords(), order.owner());
-    return true;
   }
 
   private boolean isFor(Piece piece, Predicate<Order> orders) {

@@ -156,8 +156,7 @@ class CrashTest {
   private void perform(Task task, Cutter cutter) throws MigException {
     switch (task) {
       case CUT -> cutter.cut(orderFor(task.after));
-      case RELEASE -> cutter.release(node.card, orderFor(task.before).owner());
-      case RECONCILE, REBUILD ->
+      case RELEASE, RECONCILE, REBUILD ->
           cutter.reconcile(node.card, wanted(places(task.after)), _ -> false);
     }
   }

@@ -57,7 +57,8 @@ class CutterTest {
     Instance running = cutter.cut(large);
     node.machine.occupyInstance(0, 4);
 
-    assertThat(cutter.release(node.card, small.owner())).isTrue();
+    node.reconcile(medium, large);
+    assertThat(node.instances()).containsExactly("2g.20gb@2", "3g.40gb@4");
     node.reconcile(large);
     Instance larger = cutter.cut(node.order("pod/next", "4g.40gb@0"));
 
@@ -93,7 +94,8 @@ class CutterTest {
     Order next = node.order("pod/next", "2g.20gb@2");
     assertFails(() -> cutter.cut(next), PASSING, "belongs to pod/medium");
 
-    assertThat(cutter.release(node.card, medium.owner())).isFalse();
+    node.reconcile();
+    assertThat(node.instances()).containsExactly("2g.20gb@2");
     CardState state = node.reconcile(next);
     assertThat(state.obstacles()).containsExactly(new Obstacle(Kind.LINGERING, "2g.20gb", 2, 2));
     assertThat(state.blockedSlices()).containsExactly(2, 3);
@@ -133,7 +135,6 @@ class CutterTest {
 
     assertFails(() -> cutter.cut(medium), FOR_GOOD, "which Merapi did not create");
     assertFails(() -> cutter.cut(small), FOR_GOOD, "which Merapi did not create");
-    assertThat(cutter.release(node.card, medium.owner())).isTrue();
     assertThat(node.reconcile().obstacles()).map(Obstacle::kind).containsOnly(Kind.FOREIGN);
     assertThat(node.instances()).containsExactly("1g.10gb@0 bare", "2g.20gb@2");
   }

@@ -70,7 +70,8 @@ class RandomCutsTest {
         cuts++;
       }
     } else if (dice < 14 && !ours.isEmpty()) {
-      node.cutter.release(node.card, ours.remove(random.nextInt(ours.size())).owner());
+      ours.remove(random.nextInt(ours.size()));
+      reconcile();
     } else if (dice < 17) {
       ours.removeIf(_ -> random.nextBoolean());
       reconcile();
