@@ -4,7 +4,6 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.merapi.api.Metadata;
 import io.merapi.api.vgpu.GpuMode;
 import io.merapi.api.vgpu.VgpuNames;
-import io.merapi.dra.device.DraNames;
 import io.merapi.dra.offer.Features;
 import io.merapi.dra.offer.Offer;
 import io.merapi.dra.offer.Pool;
@@ -25,8 +24,9 @@ import org.slf4j.LoggerFactory;
 final class Reporter {
   private static final Logger LOG = LoggerFactory.getLogger(Reporter.class);
   private static final Duration BETWEEN_PROBES = Duration.ofMinutes(5);
+  // The chart lets this daemon write only those that begin with merapi.io/gpu-.
   private static final List<String> ANNOTATIONS =
-      List.of(VgpuNames.FAULTS, VgpuNames.PROBLEM, DraNames.FALLBACK);
+      List.of(VgpuNames.FAULTS, VgpuNames.PROBLEM, VgpuNames.FALLBACK);
 
   private final GpuNode node;
   private final Pool pool;
@@ -77,7 +77,7 @@ final class Reporter {
     Map<String, String> annotations = new HashMap<>(report.survey().annotations());
     List<String> fallbacks = report.uses().fallbacks(report.survey().cards());
     if (!fallbacks.isEmpty()) {
-      annotations.put(DraNames.FALLBACK, String.join("; ", fallbacks));
+      annotations.put(VgpuNames.FALLBACK, String.join("; ", fallbacks));
     }
     attempt(() -> publish(report), annotations);
   }
@@ -134,11 +134,7 @@ final class Reporter {
   }
 
   private void annotate(Map<String, String> wanted) {
-    Node current = node.node();
-    Map<String, String> present = Metadata.annotations(current);
-    MergePatch<Node> patch = MergePatch.of(current);
-    ANNOTATIONS.forEach(
-        name -> patch.change(present.get(name), wanted.get(name), "metadata", "annotations", name));
+    MergePatch<Node> patch = MergePatch.of(node.node()).annotate(ANNOTATIONS, wanted);
     if (!patch.isEmpty()) {
       patch.applyToStatus(node.client());
     }

@@ -6,6 +6,8 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.merapi.api.Metadata;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -49,6 +51,14 @@ public final class MergePatch<T extends HasMetadata> {
     JsonNode from = before == null ? body.nullNode() : tree(before);
     JsonNode to = after == null ? body.nullNode() : tree(after);
     return from.equals(to) ? this : set(difference(from, to), path);
+  }
+
+  /** Gives the annotations of these names the wanted values, and removes those that have none. */
+  public MergePatch<T> annotate(List<String> names, Map<String, String> wanted) {
+    Map<String, String> present = Metadata.annotations(object);
+    names.forEach(
+        name -> change(present.get(name), wanted.get(name), "metadata", "annotations", name));
+    return this;
   }
 
   /** Makes the patch fail with a conflict if the object has changed since it was read. */

@@ -1,5 +1,6 @@
 package io.merapi.dra.claim;
 
+import io.merapi.gpu.host.Documents;
 import io.merapi.gpu.host.WholeFiles;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -8,8 +9,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
 import tools.jackson.core.JacksonException;
-import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The prepared claims. Each has a file of its own that outlasts a reboot, and fails alone. */
 public final class Checkpoint {
@@ -53,14 +54,9 @@ public final class Checkpoint {
 
   private void load(Path file) {
     try {
-      Claim claim =
-          JsonMapper.shared()
-              .readerFor(Claim.class)
-              .with(
-                  DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES,
-                  DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES)
-              .readValue(file);
-      if (claim == null || claim.parts().isEmpty() || !fileOf(claim).equals(file)) {
+      // A null counts as a missing field.
+      Claim claim = Documents.stored(file, Claim.class, ObjectNode::removeNulls);
+      if (claim.parts().isEmpty() || !fileOf(claim).equals(file)) {
         setAside(file, "it does not describe that claim");
       } else {
         byUid.put(claim.uid(), claim);

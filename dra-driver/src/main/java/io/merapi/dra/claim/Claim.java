@@ -3,6 +3,7 @@ package io.merapi.dra.claim;
 import io.merapi.dra.device.DeviceName;
 import io.merapi.kube.Watch;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /** What a ResourceClaim has been allocated on this node. */
@@ -17,6 +18,7 @@ public record Claim(String namespace, String name, String uid, List<Part> parts)
   public record Part(String request, String device, boolean admin, long memoryBytes, int cores) {
     /** Throws {@link IllegalArgumentException} for what no slice of ours has. */
     public Part {
+      Objects.requireNonNull(request, "request");
       var _ = DeviceName.parse(device);
       if (memoryBytes < 0 || cores < 0 || cores > 100) {
         throw new IllegalArgumentException(

@@ -15,8 +15,5 @@ public final class DraNames {
   /** The operator's node annotation that names the cards to be shared. */
   public static final String SHARED_CARDS = "merapi.io/shared-cards";
 
-  /** Our node annotation that says what is not offered for want of a feature gate. */
-  public static final String FALLBACK = "merapi.io/gpu-fallback";
-
   private DraNames() {}
 }

@@ -14,6 +14,9 @@ public final class VgpuNames {
   /** On a node: why its daemon offers no card, in words. */
   public static final String PROBLEM = "merapi.io/gpu-problem";
 
+  /** On a node: what its DRA driver does not offer for want of a feature gate. */
+  public static final String FALLBACK = "merapi.io/gpu-fallback";
+
   /** On a node: its {@link MigLayouts}. */
   public static final String MIG_LAYOUTS = "merapi.io/mig-layouts";
 

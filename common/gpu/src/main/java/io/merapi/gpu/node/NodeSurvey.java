@@ -36,9 +36,6 @@ public record NodeSurvey(
     Set<String> taken,
     @Nullable DriverEdits driverEdits,
     List<String> notices) {
-  /** The keys that {@link #annotations} can have. */
-  public static final List<String> ANNOTATIONS = List.of(VgpuNames.FAULTS, VgpuNames.PROBLEM);
-
   /** Adds to the problems that no card is left, if there is no other cause for that. */
   public NodeSurvey {
     problems = new TreeMap<>(problems);

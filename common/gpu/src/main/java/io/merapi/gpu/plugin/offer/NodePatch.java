@@ -2,7 +2,6 @@ package io.merapi.gpu.plugin.offer;
 
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.NodeStatus;
-import io.merapi.api.Metadata;
 import io.merapi.api.Quantities;
 import io.merapi.api.vgpu.VgpuNames;
 import io.merapi.kube.MergePatch;
@@ -25,7 +24,7 @@ public final class NodePatch {
           VgpuNames.PROBLEM,
           VgpuNames.MIG_LAYOUTS,
           VgpuNames.MIG_FAILURES,
-          "merapi.io/gpu-fallback");
+          VgpuNames.FALLBACK);
 
   private NodePatch() {}
 
@@ -35,16 +34,7 @@ public final class NodePatch {
    * @param resources those that are ours to remove
    */
   public static MergePatch<Node> of(Node node, Offer offer, Set<String> resources) {
-    MergePatch<Node> patch = MergePatch.of(node);
-    Map<String, String> annotations = offer.annotations();
-    for (String name : ANNOTATIONS) {
-      patch.change(
-          Metadata.annotations(node).get(name),
-          annotations.get(name),
-          "metadata",
-          "annotations",
-          name);
-    }
+    MergePatch<Node> patch = MergePatch.of(node).annotate(ANNOTATIONS, offer.annotations());
     NodeStatus status = Objects.requireNonNullElseGet(node.getStatus(), NodeStatus::new);
     Map<String, Long> amounts = offer.capacity();
     Map.of(
