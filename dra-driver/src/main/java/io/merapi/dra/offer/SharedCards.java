@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 
 /**
  * The cards that the operator wants given out in shares. The choice cannot be left to
@@ -35,17 +34,13 @@ public record SharedCards(Set<String> names) {
   }
 
   boolean includes(Gpu card) {
-    return names.contains(ALL) || namesOf(card).stream().anyMatch(names::contains);
+    return names.contains(ALL) || names.stream().anyMatch(card::isNamed);
   }
 
   /** The names that fit none of these cards. */
   List<String> strangers(List<Gpu> cards) {
-    Set<String> known =
-        cards.stream().flatMap(card -> namesOf(card).stream()).collect(Collectors.toSet());
-    return names.stream().filter(name -> !name.equals(ALL) && !known.contains(name)).toList();
-  }
-
-  private static List<String> namesOf(Gpu card) {
-    return List.of(Integer.toString(card.index()), card.uuid().toLowerCase(Locale.ROOT));
+    return names.stream()
+        .filter(name -> !name.equals(ALL) && cards.stream().noneMatch(card -> card.isNamed(name)))
+        .toList();
   }
 }

@@ -1,5 +1,7 @@
 package io.merapi.gpu.inventory;
 
+import java.util.List;
+import java.util.Locale;
 import java.util.OptionalInt;
 
 /**
@@ -23,5 +25,15 @@ public record Gpu(
     boolean mig) {
   public int memoryMib() {
     return Math.toIntExact(memoryBytes >> 20);
+  }
+
+  /** What an operator may call it, in lower case: its UUID, and then its index. */
+  public List<String> names() {
+    return List.of(uuid.toLowerCase(Locale.ROOT), Integer.toString(index));
+  }
+
+  /** In any case. */
+  public boolean isNamed(String name) {
+    return names().contains(name.toLowerCase(Locale.ROOT));
   }
 }

@@ -5,16 +5,19 @@ import io.merapi.api.Metadata;
 import io.merapi.gpu.inventory.Gpu;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * An operator's request for MIG mode, such as {@code on} or {@code on, 0=off, GPU-1a2b=off}.
  *
- * @param byName whether it is to be on, by a card's UUID or index, or by "" for all others
+ * @param byName whether it is to be on, by one of a card's {@link Gpu#names}, or by "" for all
+ *     others
  * @param defect why the annotation is not followed, if so
  */
 record MigWishes(Map<String, Boolean> byName, Optional<String> defect) {
@@ -29,10 +32,10 @@ record MigWishes(Map<String, Boolean> byName, Optional<String> defect) {
       if (entry.matches()) {
         String name = Objects.requireNonNullElse(entry.group(1), "");
         boolean on = entry.group(2).equalsIgnoreCase("on");
-        if (!name.isEmpty() && cards.stream().noneMatch(card -> namesOf(card).contains(name))) {
+        if (!name.isEmpty() && cards.stream().noneMatch(card -> card.isNamed(name))) {
           return flawed("%.60s is no card of this node".formatted(name));
         }
-        if (byName.computeIfAbsent(name, _ -> on) != on) {
+        if (byName.computeIfAbsent(name.toLowerCase(Locale.ROOT), _ -> on) != on) {
           return flawed("it asks for both on and off");
         }
       } else if (!text.isBlank()) {
@@ -44,11 +47,10 @@ record MigWishes(Map<String, Boolean> byName, Optional<String> defect) {
 
   /** Whether MIG mode is to be on, if anything is asked for the card. */
   Optional<Boolean> of(Gpu card) {
-    return namesOf(card).stream().filter(byName::containsKey).findFirst().map(byName::get);
-  }
-
-  private static List<String> namesOf(Gpu card) {
-    return List.of(card.uuid(), Integer.toString(card.index()), "");
+    return Stream.concat(card.names().stream(), Stream.of(""))
+        .filter(byName::containsKey)
+        .findFirst()
+        .map(byName::get);
   }
 
   private static MigWishes flawed(String defect) {

@@ -30,6 +30,7 @@ class MigWishesTest {
           1 = on             |       | true  |
           0=off, on          | false | true  |
           GPU-1=off, 1=on    |       | false |
+          on, gpu-1=off      | true  | false |
           on, 2=off          |       |       | 2 is no card of this node
           on, 0:off          |       |       | "0:off" is not on, off, CARD=on or CARD=off
           true               |       |       | "true" is not on, off, CARD=on or CARD=off

@@ -83,9 +83,7 @@ public final class Surveyor {
       return List.of();
     }
     Set<String> names = new TreeSet<>(settings.filtered());
-    survey
-        .cards()
-        .forEach(card -> names.removeAll(List.of(card.uuid(), Integer.toString(card.index()))));
+    survey.cards().forEach(card -> names.removeIf(card::isNamed));
     return names.stream()
         .map(name -> "filterdevices names " + name + ", which is no card of this node")
         .toList();

@@ -42,7 +42,7 @@ public record Settings(
                   GpuMode.LABEL,
                   mig ? GpuMode.MIG : GpuMode.VGPU));
     }
-    return filtered.contains(card.uuid()) || filtered.contains(Integer.toString(card.index()))
+    return filtered.stream().anyMatch(card::isNamed)
         ? Optional.of("filterdevices names it")
         : Optional.empty();
   }
