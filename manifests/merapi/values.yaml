@@ -86,6 +86,29 @@ admission:
   conf: |
     resourceGroups: []
 
+# See docs/security.md.
+tenants:
+  # Adds the viewer and editor roles to the cluster's view, edit and admin.
+  aggregateRoles: false
+  # Refuses pods that ask for GPUs and name another scheduler than Merapi's.
+  refuseGpuBypass:
+    enabled: false
+    exemptNamespaces: [kube-system]
+
+# See docs/monitoring.md. The first two need the Prometheus Operator's CRDs.
+monitoring:
+  serviceMonitor:
+    enabled: false
+    labels: {}
+  alerts:
+    enabled: false
+    labels: {}
+  # As ConfigMaps, for Grafana's sidecar.
+  dashboards:
+    enabled: false
+    labels:
+      grafana_dashboard: "1"
+
 # A node's label merapi.io/gpu-mode chooses one of the next three daemons: vgpu, mig or dra.
 
 # The daemon that shares GPUs, also on nodes without that label. See docs/gpu-nodes.md.
