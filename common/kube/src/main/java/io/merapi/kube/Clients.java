@@ -3,10 +3,17 @@ package io.merapi.kube;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.RequestConfigBuilder;
+import io.fabric8.kubernetes.client.http.BasicBuilder;
+import io.fabric8.kubernetes.client.http.HttpClient;
+import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.fabric8.kubernetes.client.http.Interceptor;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Connects to the API server. */
@@ -28,6 +35,31 @@ public final class Clients {
    * @throws StartupException if there is no usable configuration or the server does not answer
    */
   public static KubernetesClient connect(@Nullable Path kubeconfig) {
+    return connect(kubeconfig, _ -> {});
+  }
+
+  /**
+   * A client that sends no write, and repeats none, unless it is allowed at that moment. A write
+   * that is held back fails as it would in an outage.
+   *
+   * @param why the words of that failure
+   */
+  public static KubernetesClient connectFenced(
+      @Nullable Path kubeconfig, BooleanSupplier mayWrite, String why) {
+    Interceptor fence =
+        new Interceptor() {
+          @Override
+          public void before(BasicBuilder builder, HttpRequest request, RequestTags tags) {
+            if (!request.method().equals("GET") && !mayWrite.getAsBoolean()) {
+              throw new KubernetesClientException(why);
+            }
+          }
+        };
+    return connect(kubeconfig, http -> http.addOrReplaceInterceptor("fence", fence));
+  }
+
+  private static KubernetesClient connect(
+      @Nullable Path kubeconfig, Consumer<HttpClient.Builder> adjustment) {
     Config config = kubeconfig == null ? ambient() : read(kubeconfig);
     config.setRequestRetryBackoffLimit(RETRIES);
     config.setWatchReconnectInterval((int) FIRST_WATCH_PAUSE.toMillis());
@@ -38,6 +70,7 @@ public final class Clients {
           new KubernetesClientBuilder()
               .withKubernetesSerialization(OpaqueJson.serialization())
               .withConfig(config)
+              .withHttpClientBuilderConsumer(adjustment)
               .build();
       client.getKubernetesVersion();
       return client;

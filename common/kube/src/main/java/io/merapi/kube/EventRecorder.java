@@ -40,7 +40,7 @@ public final class EventRecorder implements AutoCloseable {
     this(event -> client.resource(event).create(), component);
   }
 
-  EventRecorder(Consumer<Event> sink, String component) {
+  public EventRecorder(Consumer<Event> sink, String component) {
     this.sink = sink;
     this.component = component;
     writer = Thread.ofVirtual().name("events").start(this::write);

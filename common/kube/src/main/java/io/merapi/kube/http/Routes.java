@@ -4,18 +4,20 @@ import io.merapi.kube.Failures;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
+import io.vertx.ext.web.Route;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import io.vertx.ext.web.handler.BodyHandler;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.core.JacksonException;
@@ -49,6 +51,12 @@ public final class Routes {
     Object answer(T request, CompletionStage<?> hungUp) throws Exception;
   }
 
+  /** Answers a request of any path and form. */
+  @FunctionalInterface
+  interface RawHandler {
+    Reply answer(String path, Buffer body, CompletionStage<?> hungUp) throws Exception;
+  }
+
   /** A complete answer. */
   public record Reply(int status, String contentType, String body) {
     public static Reply text(int status, String line) {
@@ -58,18 +66,30 @@ public final class Routes {
 
   /** Adds a route that takes and gives JSON. A larger body gets 413, and a malformed one 400. */
   public <T> Routes post(String path, Class<T> type, int maxBodyBytes, JsonHandler<T> handler) {
-    routes.add(router ->
-        router
-            .post(path)
-            .handler(BodyHandler.create(false).setBodyLimit(maxBodyBytes))
-            .handler(call -> answerJson(call, type, handler))
-            .failureHandler(call -> refuseBody(call, maxBodyBytes)));
-    return this;
+    return post(
+        router -> router.post(path),
+        maxBodyBytes,
+        (_, body, hungUp) ->
+            new Reply(
+                200,
+                "application/json",
+                JSON.writeValueAsString(handler.answer(parse(body, type), hungUp))));
+  }
+
+  Routes postAnywhere(int maxBodyBytes, RawHandler handler) {
+    return post(Router::post, maxBodyBytes, handler);
   }
 
   public Routes get(String path, Supplier<Reply> handler) {
     routes.add(router -> router.get(path).handler(call -> answer(call, handler::get)));
     return this;
+  }
+
+  /** Routes that answer every call with 503 and these words. */
+  public static Routes unavailable(String why) {
+    Routes none = new Routes();
+    none.routes.add(router -> router.route().handler(call -> send(call, Reply.text(503, why))));
+    return none;
   }
 
   Router router(Vertx vertx) {
@@ -79,26 +99,31 @@ public final class Routes {
     return router;
   }
 
-  private static <T> void answerJson(RoutingContext call, Class<T> type, JsonHandler<T> handler) {
+  private Routes post(Function<Router, Route> route, int maxBodyBytes, RawHandler handler) {
+    routes.add(router ->
+        route
+            .apply(router)
+            .handler(BodyHandler.create(false).setBodyLimit(maxBodyBytes))
+            .handler(call -> answerPost(call, handler))
+            .failureHandler(call -> refuseBody(call, maxBodyBytes)));
+    return this;
+  }
+
+  private static void answerPost(RoutingContext call, RawHandler handler) {
     CompletableFuture<Boolean> hungUp = new CompletableFuture<>();
     call.addEndHandler(end -> {
       if (end.failed()) {
         hungUp.complete(true);
       }
     });
-    Buffer body = call.body().buffer();
-    answer(
-        call,
-        () ->
-            new Reply(
-                200,
-                "application/json",
-                JSON.writeValueAsString(handler.answer(parse(body, type), hungUp))));
+    String path = call.normalizedPath();
+    Buffer body = Objects.requireNonNullElseGet(call.body().buffer(), Buffer::buffer);
+    answer(call, () -> handler.answer(path, body, hungUp));
   }
 
-  private static <T> T parse(@Nullable Buffer body, Class<T> type) {
+  private static <T> T parse(Buffer body, Class<T> type) {
     try {
-      T request = body == null ? null : JSON.readValue(body.getBytes(), type);
+      T request = body.length() == 0 ? null : JSON.readValue(body.getBytes(), type);
       if (request == null) {
         throw new BadRequestException("the request has no body");
       }

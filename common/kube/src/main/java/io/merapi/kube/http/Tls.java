@@ -4,6 +4,7 @@ import io.merapi.kube.StartupException;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.ClientAuth;
+import io.vertx.core.net.ClientSSLOptions;
 import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.core.net.PemTrustOptions;
 import io.vertx.core.net.ServerSSLOptions;
@@ -11,13 +12,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.Signature;
+import java.util.Objects;
 import javax.net.ssl.X509KeyManager;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A server's PEM files.
+ * The PEM files of one end of a connection.
  *
- * @param clientCa if given, every client must show a certificate that it signed
+ * @param clientCa if given, the other end must show a certificate that it signed
  */
 public record Tls(Path certificate, Path key, @Nullable Path clientCa) {
   /** What the files held at one time. */
@@ -34,6 +36,15 @@ public record Tls(Path certificate, Path key, @Nullable Path clientCa) {
         options.setTrustOptions(new PemTrustOptions().addCertValue(clientCa));
       }
       return options;
+    }
+
+    /** Peers are called by their addresses, so the signature alone tells who answers. */
+    ClientSSLOptions peerOptions(Vertx vertx) {
+      ServerSSLOptions same = options(vertx);
+      return new ClientSSLOptions()
+          .setKeyCertOptions(same.getKeyCertOptions())
+          .setTrustOptions(Objects.requireNonNull(same.getTrustOptions(), "authority"))
+          .setHostnameVerificationAlgorithm("");
     }
   }
 

@@ -1,34 +1,55 @@
 package io.merapi.kube.http;
 
-import io.merapi.kube.Failures;
 import io.merapi.kube.StartupException;
 import io.vertx.core.Vertx;
-import io.vertx.core.VertxOptions;
-import io.vertx.core.file.FileSystemOptions;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.net.ServerSSLOptions;
+import io.vertx.ext.web.Router;
 import java.time.Duration;
-import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** An HTTP server on an event loop of its own. It never cuts a call for being slow to answer. */
 public final class WebServer implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(WebServer.class);
-  private static final Duration TLS_CHECK_PERIOD = Duration.ofSeconds(2);
   // A gang's bind calls all connect in the same moment.
   private static final int ACCEPT_BACKLOG = 4096;
+  // Longer than Go's clients keep an idle connection, so that none is closed as they reuse it.
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
 
   private final Vertx vertx;
   private final HttpServer server;
-  private final @Nullable Thread tlsReloader;
+  private final @Nullable Thread tlsFollower;
+  private volatile Router router;
 
-  private WebServer(Vertx vertx, HttpServer server, @Nullable Thread tlsReloader) {
+  private WebServer(
+      Vertx vertx, Address address, @Nullable Tls tls, Routes routes, Duration patience) {
     this.vertx = vertx;
-    this.server = server;
-    this.tlsReloader = tlsReloader;
+    Timeouts timeouts = new Timeouts(vertx, patience);
+    router = routes.router(vertx);
+    Tls.Contents loaded = tls == null ? null : tls.read();
+    try {
+      server =
+          EventLoops.join(
+              vertx
+                  .createHttpServer(options(vertx, loaded))
+                  .connectionHandler(timeouts::noteConnection)
+                  .requestHandler(request -> {
+                    timeouts.noteRequest(request);
+                    router.handle(request);
+                  })
+                  .listen(address.port(), address.host()));
+    } catch (RuntimeException failure) {
+      throw new StartupException(
+          "cannot listen on "
+              + address
+              + (tls == null ? "" : " with certificate " + tls.certificate()),
+          failure);
+    }
+    tlsFollower =
+        tls == null
+            ? null
+            : TlsFollower.start(
+                tls, loaded, files -> server.updateSSLOptions(files.options(vertx)));
   }
 
   /**
@@ -37,38 +58,22 @@ public final class WebServer implements AutoCloseable {
    * @throws StartupException if the port is taken or the TLS files are unusable
    */
   public static WebServer start(Address address, @Nullable Tls tls, Routes routes) {
-    Tls.Contents loaded = tls == null ? null : tls.read();
-    Vertx vertx =
-        Vertx.vertx(
-            new VertxOptions()
-                .setEventLoopPoolSize(1)
-                .setFileSystemOptions(
-                    new FileSystemOptions()
-                        .setFileCachingEnabled(false)
-                        .setClassPathResolvingEnabled(false)));
+    return start(address, tls, routes, PATIENCE);
+  }
+
+  static WebServer start(Address address, @Nullable Tls tls, Routes routes, Duration patience) {
+    Vertx vertx = EventLoops.single();
     try {
-      HttpServer server =
-          vertx
-              .createHttpServer(options(vertx, loaded))
-              .requestHandler(routes.router(vertx))
-              .listen(address.port(), address.host())
-              .toCompletionStage()
-              .toCompletableFuture()
-              .join();
-      return new WebServer(
-          vertx,
-          server,
-          tls == null
-              ? null
-              : Thread.startVirtualThread(() -> followTls(vertx, server, tls, loaded)));
+      return new WebServer(vertx, address, tls, routes, patience);
     } catch (RuntimeException failure) {
       vertx.close();
-      throw new StartupException(
-          "cannot listen on "
-              + address
-              + (tls == null ? "" : " with certificate " + tls.certificate()),
-          failure);
+      throw failure;
     }
+  }
+
+  /** Answers with other routes from now on. Calls under way are not disturbed. */
+  public void serve(Routes routes) {
+    router = routes.router(vertx);
   }
 
   public int port() {
@@ -77,8 +82,8 @@ public final class WebServer implements AutoCloseable {
 
   @Override
   public void close() {
-    if (tlsReloader != null) {
-      tlsReloader.interrupt();
+    if (tlsFollower != null) {
+      tlsFollower.interrupt();
     }
     vertx.close().await();
   }
@@ -98,35 +103,5 @@ public final class WebServer implements AutoCloseable {
           .setClientAuth(secure.getClientAuth());
     }
     return options;
-  }
-
-  private static void followTls(
-      Vertx vertx, HttpServer server, Tls tls, Tls.@Nullable Contents initial) {
-    Tls.Contents seen = initial;
-    String lastProblem = "";
-    while (true) {
-      try {
-        Thread.sleep(TLS_CHECK_PERIOD);
-        Tls.Contents current = tls.read();
-        if (!current.equals(seen)) {
-          server
-              .updateSSLOptions(current.options(vertx))
-              .toCompletionStage()
-              .toCompletableFuture()
-              .get();
-          seen = current;
-          LOG.info("Loaded the new certificate {}", tls.certificate());
-        }
-        lastProblem = "";
-      } catch (InterruptedException _) {
-        return;
-      } catch (ExecutionException | RuntimeException failure) {
-        String problem = Failures.describe(failure);
-        if (!problem.equals(lastProblem)) {
-          LOG.warn("Keeping the last good certificate of {}: {}", tls.certificate(), problem);
-        }
-        lastProblem = problem;
-      }
-    }
   }
 }

@@ -1,5 +1,7 @@
 package io.merapi.kube.http;
 
+import static io.merapi.kube.http.Certificates.FIRST;
+import static io.merapi.kube.http.Certificates.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -13,54 +15,39 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.time.Duration;
-import java.util.Base64;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class TlsTest {
-  private static final String PASSWORD = "password";
-  private static final String ALIAS = "self";
-
-  @TempDir static Path stores;
-  private static KeyStore first;
-  private static KeyStore second;
-
   @TempDir Path directory;
-
-  @BeforeAll
-  static void makeCertificates() throws Exception {
-    first = selfSigned("first");
-    second = selfSigned("second");
-  }
 
   @Test
   void onlyClientsSignedByTheAuthorityAreServed() throws Exception {
-    try (WebServer server = serve(files(first, first, second))) {
-      assertThat(call(server, first, second)).isEqualTo(200);
-      assertThatThrownBy(() -> call(server, first, first)).isInstanceOf(IOException.class);
-      assertThatThrownBy(() -> call(server, first, null)).isInstanceOf(IOException.class);
+    try (WebServer server = serve(files(FIRST, FIRST, SECOND))) {
+      assertThat(call(server, FIRST, SECOND)).isEqualTo(200);
+      assertThatThrownBy(() -> call(server, FIRST, FIRST)).isInstanceOf(IOException.class);
+      assertThatThrownBy(() -> call(server, FIRST, null)).isInstanceOf(IOException.class);
     }
   }
 
   @Test
   void newCertificateIsServedAndClientsAreStillChecked() throws Exception {
-    try (WebServer server = serve(files(first, first, first))) {
-      files(second, second, first);
+    try (WebServer server = serve(files(FIRST, FIRST, FIRST))) {
+      files(SECOND, SECOND, FIRST);
       await()
           .atMost(Duration.ofSeconds(30))
           .ignoreExceptions()
-          .until(() -> call(server, second, first) == 200);
-      assertThatThrownBy(() -> call(server, second, null)).isInstanceOf(IOException.class);
+          .until(() -> call(server, SECOND, FIRST) == 200);
+      assertThatThrownBy(() -> call(server, SECOND, null)).isInstanceOf(IOException.class);
     }
   }
 
   @Test
   void unusableFilesAreNamed() throws Exception {
-    Tls tls = files(first, second, first);
+    Tls tls = files(FIRST, SECOND, FIRST);
     assertThatThrownBy(() -> serve(tls)).hasMessageContainingAll("tls.crt", "does not belong");
     Files.delete(tls.key());
     assertThatThrownBy(() -> serve(tls)).hasMessageContainingAll("tls.key", "missing");
@@ -72,22 +59,12 @@ class TlsTest {
   }
 
   private Tls files(KeyStore certificate, KeyStore key, KeyStore clientCa) throws Exception {
-    return new Tls(
-        pem("tls.crt", "CERTIFICATE", certificate.getCertificate(ALIAS).getEncoded()),
-        pem("tls.key", "PRIVATE KEY", key.getKey(ALIAS, PASSWORD.toCharArray()).getEncoded()),
-        pem("ca.crt", "CERTIFICATE", clientCa.getCertificate(ALIAS).getEncoded()));
-  }
-
-  private Path pem(String file, String label, byte[] content) throws IOException {
-    return Files.writeString(
-        directory.resolve(file),
-        "-----BEGIN %s-----\n%s\n-----END %1$s-----\n"
-            .formatted(label, Base64.getMimeEncoder().encodeToString(content)));
+    return Certificates.files(directory, certificate, key, clientCa);
   }
 
   private static int call(WebServer server, KeyStore trusted, KeyStore identity) throws Exception {
     KeyManagerFactory keys = KeyManagerFactory.getInstance("PKIX");
-    keys.init(identity, PASSWORD.toCharArray());
+    keys.init(identity, Certificates.PASSWORD.toCharArray());
     TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
     trust.init(trusted);
     SSLContext context = SSLContext.getInstance("TLS");
@@ -98,28 +75,5 @@ class TlsTest {
           .send(HttpRequest.newBuilder(uri).build(), BodyHandlers.discarding())
           .statusCode();
     }
-  }
-
-  private static KeyStore selfSigned(String name) throws Exception {
-    Path file = stores.resolve(name);
-    Process keytool =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
-                "-genkeypair",
-                "-keyalg",
-                "EC",
-                "-alias",
-                ALIAS,
-                "-dname",
-                "CN=" + name,
-                "-ext",
-                "san=ip:127.0.0.1",
-                "-keystore",
-                file.toString(),
-                "-storepass",
-                PASSWORD)
-            .start();
-    assertThat(keytool.waitFor()).isZero();
-    return KeyStore.getInstance(file.toFile(), PASSWORD.toCharArray());
   }
 }

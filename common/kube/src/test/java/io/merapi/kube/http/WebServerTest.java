@@ -1,10 +1,13 @@
 package io.merapi.kube.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.merapi.kube.StartupException;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -12,6 +15,7 @@ import java.net.http.HttpRequest.BodyPublisher;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -150,5 +154,49 @@ class WebServerTest {
     registry.counter("binds").increment(3);
     server = WebServer.start(ANY_PORT, null, Monitoring.metrics(registry, () -> {}));
     assertThat(get("/metrics").body()).contains("binds_total 3.0", "jvm_memory_used_bytes");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "",
+        "POST /count HTTP/1.1\r\nHo",
+        "POST /count HTTP/1.1\r\nHost: here\r\nContent-Length: 2\r\n\r\n{",
+        "POST /count HTTP/1.1\r\nHost: here\r\nContent-Length: 2\r\n\r\n{}"
+      })
+  void aCallerThatFallsSilentIsCutOff(String sent) throws IOException {
+    Routes routes = new Routes().post("/count", Count.class, LIMIT, (count, _) -> count);
+    server = WebServer.start(ANY_PORT, null, routes, Duration.ofMillis(200));
+
+    try (Socket socket = new Socket("127.0.0.1", server.port())) {
+      socket.setSoTimeout(60_000);
+      socket.getOutputStream().write(sent.getBytes(StandardCharsets.UTF_8));
+
+      assertThatCode(socket.getInputStream()::readAllBytes).doesNotThrowAnyException();
+    }
+  }
+
+  @Test
+  void aHeldCallOutlastsBothThePatienceAndItsRoutes() throws Exception {
+    CompletableFuture<Count> arrived = new CompletableFuture<>();
+    CompletableFuture<Count> answer = new CompletableFuture<>();
+    Routes.JsonHandler<Count> hold =
+        (count, _) -> {
+          arrived.complete(count);
+          return answer.get();
+        };
+    Routes routes = new Routes().post("/count", Count.class, LIMIT, hold);
+    server = WebServer.start(ANY_PORT, null, routes, Duration.ofSeconds(2));
+    var held = send("POST", "/count", BodyPublishers.ofString("{}"));
+    arrived.get(1, TimeUnit.MINUTES);
+
+    server.serve(Routes.unavailable("gone"));
+    assertThat(get("/count").statusCode()).isEqualTo(503);
+    try (Socket silent = new Socket("127.0.0.1", server.port())) {
+      assertThat(silent.getInputStream().read()).isEqualTo(-1);
+    }
+    answer.complete(new Count(1));
+
+    assertThat(held.join().body()).isEqualTo("{\"value\":1}");
   }
 }
