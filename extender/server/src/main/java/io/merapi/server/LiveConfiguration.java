@@ -3,6 +3,7 @@ package io.merapi.server;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.merapi.api.schema.Absent;
 import io.merapi.engine.protocol.Event;
+import io.merapi.engine.spec.EvictionPolicy;
 import io.merapi.engine.spec.Policy;
 import io.merapi.kube.EventRecorder;
 import io.merapi.kube.Failures;
@@ -139,7 +140,7 @@ final class LiveConfiguration {
 
   /** The built-in policy evicts, which the operator's own may forbid. */
   private void evictNothingUntilLoaded() {
-    use(Policy.DEFAULT.withEvictionOff());
+    use(Policy.DEFAULT.withEviction(EvictionPolicy.Mode.OFF));
   }
 
   private void use(Policy next) {

@@ -7,7 +7,8 @@ import picocli.CommandLine.Mixin;
 /** The {@code extender} program. */
 @Command(
     name = "extender",
-    description = "Plans gangs of pods, and carries the plans out through kube-scheduler.")
+    description = "Plans gangs of pods, and carries the plans out through kube-scheduler.",
+    subcommands = CleanUp.class)
 public final class Main extends Program {
   @Mixin private final Options options = new Options();
 

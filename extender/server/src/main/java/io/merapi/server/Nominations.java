@@ -4,7 +4,6 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSchedulingGate;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.merapi.api.Names;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.PodRef;
 import io.merapi.kube.Failures;
@@ -121,10 +120,7 @@ final class Nominations {
     }
     nomination.written = current;
     if (PodMessages.hasOurGate(current)) {
-      List<PodSchedulingGate> others =
-          current.getSpec().getSchedulingGates().stream()
-              .filter(gate -> !Names.GANG_GATE.equals(gate.getName()))
-              .toList();
+      List<PodSchedulingGate> others = PodMessages.gatesOfOthers(current);
       nomination.written =
           MergePatch.of(current).ifUnchanged().set(others, "spec", "schedulingGates").apply(client);
     }

@@ -16,6 +16,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The extender's flags. */
@@ -31,6 +32,11 @@ final class Options {
       paramLabel = "NAME",
       description = "Plan the pods with this schedulerName. Repeatable. Default: volcano.")
   Set<String> schedulerNames = new LinkedHashSet<>(Set.of("volcano"));
+
+  @Option(
+      names = "--shadow",
+      description = "Write nothing to the cluster, and log what Merapi would do.")
+  boolean shadow;
 
   @Option(
       names = "--scheduler-conf",
@@ -162,8 +168,17 @@ final class Options {
       description = "Serves /healthz and /readyz. Default: ${DEFAULT-VALUE}.")
   Address healthAddress = new Address("0.0.0.0", 11251);
 
+  @Mixin final ReplicaOptions replicas = new ReplicaOptions();
+
   /** Throws a {@link StartupException} for flags that do not go together. */
   void validate() {
+    replicas.validate();
+    require(
+        !shadow
+            || (replicas.settings().isEmpty()
+                && webhookCertificate == null
+                && extenderCertificate == null),
+        "--shadow takes no lease, and serves no webhook or verb: leave out their flags");
     require(
         schedulerNames.stream().allMatch(name -> name.matches("[^,\\s]+")),
         "--scheduler-name takes one name, such as volcano; repeat the flag for more");
@@ -225,7 +240,7 @@ final class Options {
         : new Tls(webhookCertificate, webhookKey, null);
   }
 
-  private static void require(boolean holds, String otherwise) {
+  static void require(boolean holds, String otherwise) {
     if (!holds) {
       throw new StartupException(otherwise);
     }

@@ -3,9 +3,11 @@ package io.merapi.server;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodCondition;
 import io.fabric8.kubernetes.api.model.PodConditionBuilder;
+import io.fabric8.kubernetes.api.model.PodSchedulingGate;
 import io.merapi.api.Names;
 import io.merapi.api.schema.Absent;
 import io.merapi.kube.MergePatch;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +32,12 @@ final class PodMessages {
   static boolean hasOurGate(Pod pod) {
     return Absent.asEmpty(pod.getSpec().getSchedulingGates()).stream()
         .anyMatch(gate -> Names.GANG_GATE.equals(gate.getName()));
+  }
+
+  static List<PodSchedulingGate> gatesOfOthers(Pod pod) {
+    return pod.getSpec().getSchedulingGates().stream()
+        .filter(gate -> !Names.GANG_GATE.equals(gate.getName()))
+        .toList();
   }
 
   static @Nullable String nominationOf(Pod pod) {

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Verbs {
   /** The names of 50,000 nodes at their longest, and a pod at its largest. */
-  private static final int MAX_BODY_BYTES = 16 << 20;
+  static final int MAX_BODY_BYTES = 16 << 20;
 
   private static final int MAX_BIND_BYTES = 64 << 10;
   private static final int MAX_SCORE = 10;
@@ -63,6 +63,10 @@ final class Verbs {
     this.pods = pods;
     this.loop = loop;
     this.heldCalls = heldCalls;
+  }
+
+  static Routes unavailable() {
+    return Routes.unavailable("this extender is not planning yet");
   }
 
   Routes routes() {

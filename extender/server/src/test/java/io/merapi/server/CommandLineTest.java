@@ -77,6 +77,12 @@ class CommandLineTest {
           --scheduler-name=               | takes one name
           --bind-timeout=999ms            | from 1s to 14m
           --bind-timeout=15m              | from 1s to 14m
+          --lease=a/b                     | give all of --lease
+          --lease=b --peer-address=h:1 --peer-tls-directory=d   | must be NAMESPACE/NAME
+          --lease=a/b --peer-address=:1 --peer-tls-directory=d  | needs a host and a port
+          --lease=a/b --peer-address=h:0 --peer-tls-directory=d | needs a host and a port
+          --lease-duration=1s             | from 5s to 10m
+          --shadow --lease=a/b --peer-address=h:1 --peer-tls-directory=d | takes no lease
           """)
   void flagsThatDoNotGoTogetherAreRefused(String flags, String message) {
     assertThatThrownBy(parse(flags)::validate)

@@ -118,12 +118,11 @@ public record Policy(
     return features.contains(feature);
   }
 
-  public Policy withEvictionOff() {
+  public Policy withEviction(EvictionPolicy.Mode mode) {
     return new Policy(
         features,
         sharing,
-        new EvictionPolicy(
-            EvictionPolicy.Mode.OFF, eviction.podsPerMinute(), eviction.repairTimeout()),
+        new EvictionPolicy(mode, eviction.podsPerMinute(), eviction.repairTimeout()),
         reservations,
         slaWaitingTime,
         overcommitFactor,

@@ -1,0 +1,156 @@
+package io.merapi.server;
+
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.merapi.api.scheduling.PodGroup;
+import io.merapi.api.vgpu.VgpuResources;
+import io.merapi.controllers.Controllers;
+import io.merapi.controllers.base.Facilities;
+import io.merapi.controllers.plugin.JobPlugins;
+import io.merapi.engine.Engine;
+import io.merapi.engine.protocol.Event;
+import io.merapi.engine.time.Timing;
+import io.merapi.kube.EventRecorder;
+import io.merapi.kube.Watches;
+import io.merapi.kube.http.Routes;
+import io.merapi.server.claim.ClaimKeeper;
+import io.merapi.server.eviction.Evictor;
+import io.merapi.server.policy.PolicyLoader;
+import java.time.InstantSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts the leader's parts together, and starts them in an order in which none acts on a half-filled
+ * cache.
+ */
+final class Planning {
+  private final Options options;
+  private final KubernetesClient client;
+  private final VgpuResources vgpu;
+  private final EngineLoop loop;
+  private final Metrics metrics;
+  private final LiveConfiguration configuration;
+
+  /** The engine's thread ends only if it fails. */
+  record Running(Routes verbs, Thread engine) {}
+
+  /** Reads nothing of the cluster yet, so a standby has one too. */
+  Planning(Options options, KubernetesClient client, VgpuResources vgpu) {
+    this.options = options;
+    this.client = client;
+    this.vgpu = vgpu;
+    loop =
+        new EngineLoop(new Engine(Timing.DEFAULT.withBindTimeout(options.bindTimeout.toMillis())));
+    metrics = new Metrics(loop);
+    configuration =
+        new LiveConfiguration(
+            event -> loop.apply(options.shadow ? Shadow.withoutEviction(event) : event),
+            metrics::showConfiguration,
+            PolicyLoader.load(options.policyPaths, metrics.registry()));
+  }
+
+  Metrics metrics() {
+    return metrics;
+  }
+
+  /** Returns once the caches are full. */
+  Running start(@Nullable JobPlugins jobPlugins) {
+    EventRecorder events = new EventRecorder(client, "merapi");
+    Watches watches = new Watches(client);
+    OurPods pods = new OurPods(watches.of(Pod.class), options.schedulerNames);
+    ClaimKeeper claims = new ClaimKeeper(client, watches, pods::includes, options.bindTimeout);
+    ClusterFeed feed = feed(watches, events, pods, claims);
+    HeldCalls heldCalls = new HeldCalls();
+    Binder binder = new Binder(client, metrics::countBinding);
+    UsageStore usage = usageStore(events);
+    Evictor evictor =
+        new Evictor(
+            client, watches, events, metrics.registry(), configuration::policy, loop::apply);
+    Controllers controllers =
+        new Controllers(
+            new Facilities(client, watches, events, metrics.registry(), InstantSource.system()),
+            options.schedulerNames,
+            jobPlugins);
+    Dispatcher dispatcher =
+        new Dispatcher(
+            client,
+            watches,
+            pods,
+            events,
+            loop,
+            heldCalls,
+            binder,
+            claims,
+            evictor,
+            feed.consultant(),
+            metrics,
+            controllers.queueController(),
+            usage);
+    passOn(usage, dispatcher, feed);
+    UncutPods uncutPods = new UncutPods(client, watches, events);
+
+    fill(watches, events, usage);
+    Thread engine = loop.start(feed::flush, dispatcher::carryOut);
+    dispatcher.start();
+    uncutPods.start();
+    controllers.start();
+    Verbs verbs = new Verbs(new LivePodAccess(client, pods, binder, claims), loop, heldCalls);
+    return new Running(verbs.routes(), engine);
+  }
+
+  /** Nothing that writes is started. Returns the engine's thread, once the caches are full. */
+  Thread startAsShadow() {
+    EventRecorder events = new EventRecorder(Shadow::tell, "merapi");
+    Watches watches = new Watches(client);
+    OurPods pods = new OurPods(watches.of(Pod.class), options.schedulerNames);
+    ClaimKeeper claims = new ClaimKeeper(client, watches, pods::includes, options.bindTimeout);
+    ClusterFeed feed = feed(watches, events, pods, claims);
+    Shadow shadow = new Shadow(loop, watches.of(PodGroup.class));
+    // The built-in policy holds where no flag names another, and it evicts.
+    loop.apply(Shadow.withoutEviction(new Event.SetPolicy(configuration.policy())));
+    fill(watches, events, usageStore(events));
+    return loop.start(
+        feed::flush,
+        (decisions, timeTaken) -> {
+          metrics.recordRound(decisions, timeTaken);
+          shadow.hear(decisions);
+        });
+  }
+
+  private ClusterFeed feed(
+      Watches watches, EventRecorder events, OurPods pods, ClaimKeeper claims) {
+    return new ClusterFeed(
+        client,
+        watches,
+        options.schedulerNames,
+        vgpu,
+        loop,
+        events,
+        pods,
+        claims,
+        metrics.registry());
+  }
+
+  private void passOn(UsageStore usage, Dispatcher dispatcher, ClusterFeed feed) {
+    configuration.onLoad(loaded -> usage.warnIfUnstored(loaded.policy()));
+    configuration.onLoad(loaded -> dispatcher.autoscalers().configure(loaded.autoscaling()));
+    configuration.onLoad(loaded -> feed.consultant().configure(loaded.extender()));
+  }
+
+  private void fill(Watches watches, EventRecorder events, UsageStore usage) {
+    if (options.configurationFile != null) {
+      configuration.followFile(options.configurationFile);
+    } else if (options.configMap != null) {
+      configuration.followConfigMap(watches, options.configMap, events);
+    }
+    watches.start();
+    configuration.warnIfAbsent();
+    usage.restore().ifPresent(loop::apply);
+  }
+
+  private UsageStore usageStore(EventRecorder events) {
+    String key = options.usageConfigMap;
+    return new UsageStore(
+        key == null ? null : new UsageConfigMap(client, events, key), InstantSource.system());
+  }
+}
