@@ -28,6 +28,9 @@ schedulerConf: |
   eviction:
     mode: "on" # or dry-run, or "off"
 
+# Pods of the scheduler. All answer webhooks, and one plans.
+replicas: 2
+
 extender:
   # No image is published. "make images" builds this one.
   image: merapi/extender:0.1.0
@@ -40,8 +43,10 @@ extender:
       memory: 1Gi
 
 kubeScheduler:
-  # Keep its minor version at that of the cluster.
-  image: registry.k8s.io/kube-scheduler:v1.34.3
+  # Its tag is the cluster's version, as of the last install or upgrade.
+  repository: registry.k8s.io/kube-scheduler
+  # A whole name, in place of that.
+  image: ""
   # A gang's members are handled at once, so the usual 50 requests a second would stall a large one.
   clientConnection:
     qps: 2000
@@ -253,3 +258,5 @@ imagePullSecrets: []
 nodeSelector: {}
 tolerations: []
 priorityClassName: system-cluster-critical
+# For the scheduler's pods, such as {type: container_t}. Empty leaves it to the runtime.
+seLinuxOptions: {}

@@ -5,10 +5,9 @@ metadata:
   namespace: {{ .Release.Namespace }}
   labels: {{- include "merapi.labels" . | nindent 4 }}
 spec:
-  # There is no leader election, and two planners would hand out the same room twice.
-  replicas: 1
+  replicas: {{ dig "replicas" 2 .Values.AsMap }}
   strategy:
-    type: Recreate
+    rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
   selector:
     matchLabels: {{- include "merapi.selector" . | nindent 6 }}
   template:
@@ -26,12 +25,16 @@ spec:
       imagePullSecrets: {{ toJson .Values.imagePullSecrets }}
       nodeSelector: {{ toJson .Values.nodeSelector }}
       tolerations: {{ toJson .Values.tolerations }}
-      securityContext:
-        runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
-        seccompProfile:
-          type: RuntimeDefault
+      topologySpreadConstraints:
+        {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
+        - topologyKey: {{ . }}
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          matchLabelKeys: [pod-template-hash]
+          labelSelector:
+            matchLabels: {{- include "merapi.selector" $ | nindent 14 }}
+        {{- end }}
+      securityContext: {{- include "merapi.podSecurity" . | nindent 8 }}
       containers:
         - name: extender
           image: {{ quote .Values.extender.image }}
@@ -49,10 +52,17 @@ spec:
             - --extender-address=127.0.0.1:{{ .Values.extender.port }}
             - --webhook-tls-cert=/etc/merapi/webhook/tls.crt
             - --webhook-tls-key=/etc/merapi/webhook/tls.key
+            - --lease={{ .Release.Namespace }}/{{ .Release.Name }}-scheduler
+            - --peer-address=[$(POD_IP)]:8444
+            - --peer-tls-directory=/etc/merapi/webhook
             {{- range .Values.extender.extraArgs }}
             - {{ quote . }}
             {{- end }}
+          env:
+            - name: POD_IP
+              valueFrom: {fieldRef: {fieldPath: status.podIP}}
           ports:
+            - {name: peer, containerPort: 8444}
             - {name: webhook, containerPort: 8443}
             - {name: metrics, containerPort: 8080}
             - {name: health, containerPort: 11251}
@@ -65,6 +75,12 @@ spec:
             timeoutSeconds: 5
           readinessProbe:
             httpGet: {path: /readyz, port: health}
+            periodSeconds: 2
+            timeoutSeconds: 5
+          # The API server goes on calling the webhooks until it hears that this pod is ending.
+          lifecycle:
+            preStop:
+              sleep: {seconds: 3}
           resources: {{ toJson .Values.extender.resources }}
           securityContext: {{- include "merapi.containerSecurity" . | nindent 12 }}
           volumeMounts:
@@ -72,7 +88,9 @@ spec:
             - {name: webhook-certificate, mountPath: /etc/merapi/webhook, readOnly: true}
             - {name: scratch, mountPath: /tmp}
         - name: kube-scheduler
-          image: {{ quote .Values.kubeScheduler.image }}
+          {{- /* Providers add to the version, as in v1.34.3-eks-1a2b3c. */}}
+          {{- $version := regexFind "[0-9]+[.][0-9]+[.][0-9]+" .Capabilities.KubeVersion.Version }}
+          image: {{ .Values.kubeScheduler.image | default (printf "%s:v%s" .Values.kubeScheduler.repository $version) | quote }}
           command:
             - kube-scheduler
             - --config=/etc/merapi/kube-scheduler/config.yaml
@@ -84,10 +102,16 @@ spec:
             {{- range $gate, $on := .Values.kubeScheduler.featureGates }}
             - --feature-gates={{ $gate }}={{ $on }}
             {{- end }}
+          # Both probe the extender. Without it this one can bind nothing, and must give up its lease.
+          startupProbe:
+            httpGet: {path: /healthz, port: 11251}
+            periodSeconds: 2
+            failureThreshold: 150
           livenessProbe:
-            httpGet: {path: /livez, port: 10259, scheme: HTTPS}
-            initialDelaySeconds: 10
-            timeoutSeconds: 5
+            httpGet: {path: /healthz, port: 11251}
+            periodSeconds: 2
+            timeoutSeconds: 3
+            terminationGracePeriodSeconds: 3
           resources: {{ toJson .Values.kubeScheduler.resources }}
           securityContext: {{- include "merapi.containerSecurity" . | nindent 12 }}
           volumeMounts:

@@ -9,9 +9,14 @@ data:
     apiVersion: kubescheduler.config.k8s.io/v1
     kind: KubeSchedulerConfiguration
     clientConnection: {{- toYaml .Values.kubeScheduler.clientConnection | nindent 6 }}
-    # There is one replica, and the default lease belongs to the cluster's own scheduler.
+    # The default lease belongs to the cluster's own scheduler.
     leaderElection:
-      leaderElect: false
+      leaderElect: true
+      resourceNamespace: {{ .Release.Namespace }}
+      resourceName: {{ .Release.Name }}-kube-scheduler
+      leaseDuration: 10s
+      renewDeadline: 7s
+      retryPeriod: 1s
     # The extender must be offered every node that kube-scheduler accepts.
     percentageOfNodesToScore: 100
     # A member that backs off keeps the rest of its gang waiting in bind.

@@ -31,8 +31,6 @@ metadata:
   namespace: {{ .Release.Namespace }}
   labels: {{- include "merapi.labels" . | nindent 4 }}
 spec:
-  # The webhooks answer long before the extender has read a large cluster, and is ready.
-  publishNotReadyAddresses: true
   selector: {{- include "merapi.selector" . | nindent 4 }}
   ports:
     - name: webhook

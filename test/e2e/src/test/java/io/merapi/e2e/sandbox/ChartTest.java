@@ -56,6 +56,7 @@ class ChartTest {
     "extender, watch, configmaps, no",
     "extender, list, secrets, no",
     "extender, patch, secrets, no",
+    "extender, update, leases/volcano-kube-scheduler, no",
     "kube-scheduler, update, persistentvolumeclaims, yes",
     "kube-scheduler, patch, podgroups, no"
   })
@@ -78,7 +79,18 @@ class ChartTest {
       Map<String, String> first = secret("second-webhook");
       assertThat(hosts(first)).containsExactly("second-webhook." + cluster.namespace() + ".svc");
       var deployment = cluster.client().apps().deployments().withName("second-scheduler");
-      eventually(() -> assertThat(deployment.get().getStatus().getReadyReplicas()).isOne());
+      eventually(() -> assertThat(deployment.get().getStatus().getReadyReplicas()).isEqualTo(2));
+      String version = cluster.client().getKubernetesVersion().getGitVersion().split("[-+]")[0];
+      assertThat(
+              deployment
+                  .get()
+                  .getSpec()
+                  .getTemplate()
+                  .getSpec()
+                  .getContainers()
+                  .getLast()
+                  .getImage())
+          .endsWith("/kube-scheduler:" + version);
       eventually(() -> assertThat(secret("second-kube-scheduler")).containsKeys("token", "ca.crt"));
 
       install("webhook.timeoutSeconds=2").succeeded();
@@ -87,7 +99,7 @@ class ChartTest {
       install("webhook.url=https://localhost:8443").succeeded();
       assertThat(hosts(secret("second-webhook"))).containsExactly("localhost");
     } finally {
-      cluster.sandbox().helm("uninstall", "second", "-n", cluster.namespace());
+      cluster.sandbox().helm("uninstall", "second", "--no-hooks", "-n", cluster.namespace());
     }
   }
 
