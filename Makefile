@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := build
-.PHONY: build images test test-mpi benchmark soak lint format demo clean help
+.PHONY: build images test test-mpi test-install drill benchmark soak lint format demo clean help
 .NOTPARALLEL:
 
 build: ## Build the programs into bin/, and the limiter
@@ -14,6 +14,12 @@ test: ## Run every test, the end-to-end ones too
 
 test-mpi: build ## Run an MPI job on a real kubelet with cluster DNS; it needs root
 	@scripts/test-mpi
+
+test-install: build ## Install, upgrade and remove the chart on a real kubelet; it needs root
+	@scripts/test-install
+
+drill: build ## Run 2,000 pods on two replicas while parts are killed at random; SEED=N repeats a run
+	@scripts/maven --quiet --projects test/e2e --also-make test -Dtest=LongDrill -Dseed=$(SEED) -Dsurefire.failIfNoSpecifiedTests=false
 
 benchmark: ## Measure placement, the daemons and the limiter; it needs root
 	@scripts/benchmark
@@ -35,4 +41,4 @@ clean: ## Remove what was built, keeping .tools/ and sandboxes
 	rm -rf bin target */target */*/target
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-9s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -26,8 +27,8 @@ final class Chart {
   static final String SCHEDULER_CONF = RELEASE + "-scheduler-configmap";
   static final String ADMISSION_CONF = RELEASE + "-admission-configmap";
   static final String USAGE = RELEASE + "-scheduler-usage";
+  static final String LEASE = RELEASE + "-scheduler";
   private static final String DEPLOYMENT = "deployment.yaml";
-  private static final String KUBE_SCHEDULER_CONFIGURATION = "kube-scheduler.yaml";
 
   private final Repository repository;
   private final Directory directory;
@@ -42,7 +43,7 @@ final class Chart {
   }
 
   /** The flags of the Deployment's kube-scheduler, with our copy of its configuration. */
-  static List<String> kubeSchedulerFlags(Directory directory) throws IOException {
+  static List<String> kubeSchedulerFlags(Directory directory, Replica replica) throws IOException {
     String yaml = Files.readString(directory.state(DEPLOYMENT));
     PodSpec pod =
         new KubernetesSerialization()
@@ -54,9 +55,7 @@ final class Chart {
         .filter(container -> container.getName().equals(Component.KUBE_SCHEDULER.toString()))
         .flatMap(container -> container.getCommand().stream().skip(1))
         .map(flag ->
-            flag.startsWith("--config=")
-                ? "--config=" + directory.state(KUBE_SCHEDULER_CONFIGURATION)
-                : flag)
+            flag.startsWith("--config=") ? "--config=" + replica.configuration(directory) : flag)
         .toList();
   }
 
@@ -80,6 +79,7 @@ final class Chart {
                 "--values=" + repository.chartValues(),
                 "--values=" + values.getFileName(),
                 "--include-crds=" + (settings.options().crds() == null),
+                "--no-hooks",
                 "--output-dir=chart"));
     if (settings.options().discover()) {
       arguments.addAll(discoveryValues());
@@ -133,15 +133,20 @@ final class Chart {
   void writeMounts(KubernetesClient client) throws IOException {
     Map<String, String> certificate =
         client.secrets().inNamespace(NAMESPACE).withName(RELEASE + "-webhook").require().getData();
-    Base64.Decoder base64 = Base64.getDecoder();
-    Files.write(credentials.webhookCertificate(), base64.decode(certificate.get("tls.crt")));
-    Files.write(credentials.webhookKey(), base64.decode(certificate.get("tls.key")));
+    Path folder = Files.createDirectories(credentials.webhookFolder());
+    for (Map.Entry<String, String> file : certificate.entrySet()) {
+      Files.write(folder.resolve(file.getKey()), Base64.getDecoder().decode(file.getValue()));
+    }
 
-    var configuration =
+    var configMap =
         client.configMaps().inNamespace(NAMESPACE).withName(RELEASE + "-kube-scheduler");
-    Files.writeString(
-        directory.state(KUBE_SCHEDULER_CONFIGURATION),
-        configuration.require().getData().get("config.yaml"));
+    String configuration = Objects.requireNonNull(configMap.require().getData().get("config.yaml"));
+    Ports ports = settings.ports();
+    for (Replica replica : List.of(Replica.FIRST, Replica.SECOND)) {
+      Files.writeString(
+          replica.configuration(directory),
+          configuration.replace(ports.url(Port.EXTENDER), ports.url(replica.verbs())));
+    }
 
     writeKubeconfig(client, Component.EXTENDER, null);
     writeKubeconfig(client, Component.KUBE_SCHEDULER, null);

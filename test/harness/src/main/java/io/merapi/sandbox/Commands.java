@@ -36,8 +36,10 @@ final class Commands {
       case ETCD -> besideTheNode(etcd());
       case KUBE_APISERVER -> besideTheNode(gated(apiServer()));
       case KUBE_CONTROLLER_MANAGER -> besideTheNode(gated(controllerManager()));
-      case EXTENDER -> besideTheNode(extender());
-      case KUBE_SCHEDULER -> besideTheNode(kubeScheduler());
+      case EXTENDER -> besideTheNode(extender(Replica.FIRST));
+      case KUBE_SCHEDULER -> besideTheNode(kubeScheduler(Replica.FIRST));
+      case SECOND_EXTENDER -> besideTheNode(extender(Replica.SECOND));
+      case SECOND_KUBE_SCHEDULER -> besideTheNode(kubeScheduler(Replica.SECOND));
       case DEFAULT_SCHEDULER ->
           besideTheNode(gated(administering("kube-scheduler", Port.DEFAULT_SCHEDULER)));
       case SIMULATOR -> besideTheNode(simulator());
@@ -59,11 +61,18 @@ final class Commands {
     return Stream.concat(command.stream(), flags).toList();
   }
 
-  private List<String> kubeScheduler() throws IOException {
-    return serving(
-        "kube-scheduler",
-        Port.KUBE_SCHEDULER,
-        Chart.kubeSchedulerFlags(directory).toArray(String[]::new));
+  private boolean elects() {
+    return options.has(Component.SECOND_EXTENDER);
+  }
+
+  private List<String> kubeScheduler(Replica replica) throws IOException {
+    List<String> command = serving("kube-scheduler", replica.kubeScheduler());
+    command.addAll(Chart.kubeSchedulerFlags(directory, replica));
+    if (!elects()) {
+      // Alone, it would only wait out its own lease after each restart.
+      command.add("--leader-elect=false");
+    }
+    return command;
   }
 
   private List<String> simulator() {
@@ -119,6 +128,11 @@ final class Commands {
       // With the gate for taints, the schedulers wait until they can list DeviceTaintRules.
       command.add("--runtime-config=resource.k8s.io/v1alpha3=true");
     }
+    if (elects()) {
+      // A drill kills this server, and so must read what happened from etcd.
+      command.add("--storage-media-type=application/json");
+      command.add("--etcd-compaction-interval=0");
+    }
     if (options.realNode()) {
       command.addAll(host.auditFlags());
     }
@@ -139,22 +153,29 @@ final class Commands {
     return command;
   }
 
-  private List<String> extender() {
-    return command(
-        repository.program(Component.EXTENDER),
-        "--kubeconfig=" + credentials.kubeconfig(Component.EXTENDER),
-        options.schedulerConf() == null
-            ? "--scheduler-conf-configmap=" + Chart.NAMESPACE + "/" + Chart.SCHEDULER_CONF
-            : "--scheduler-conf=" + options.schedulerConf(),
-        "--usage-configmap=" + Chart.NAMESPACE + "/" + Chart.USAGE,
-        "--admission-conf-configmap=" + Chart.NAMESPACE + "/" + Chart.ADMISSION_CONF,
-        "--device-configmap=kube-system/volcano-vgpu-device-config",
-        "--extender-address=" + ports.address(Port.EXTENDER),
-        "--webhook-address=" + ports.address(Port.WEBHOOK),
-        "--webhook-tls-cert=" + credentials.webhookCertificate(),
-        "--webhook-tls-key=" + credentials.webhookKey(),
-        "--metrics-address=" + ports.address(Port.METRICS),
-        "--health-address=" + ports.address(Port.HEALTH));
+  private List<String> extender(Replica replica) {
+    List<String> command =
+        command(
+            repository.program(Component.EXTENDER),
+            "--kubeconfig=" + credentials.kubeconfig(Component.EXTENDER),
+            options.schedulerConf() == null
+                ? "--scheduler-conf-configmap=" + Chart.NAMESPACE + "/" + Chart.SCHEDULER_CONF
+                : "--scheduler-conf=" + options.schedulerConf(),
+            "--usage-configmap=" + Chart.NAMESPACE + "/" + Chart.USAGE,
+            "--admission-conf-configmap=" + Chart.NAMESPACE + "/" + Chart.ADMISSION_CONF,
+            "--device-configmap=kube-system/volcano-vgpu-device-config",
+            "--extender-address=" + ports.address(replica.verbs()),
+            "--webhook-address=" + ports.address(replica.webhook()),
+            "--webhook-tls-cert=" + credentials.webhookCertificate(),
+            "--webhook-tls-key=" + credentials.webhookKey(),
+            "--metrics-address=" + ports.address(replica.metrics()),
+            "--health-address=" + ports.address(replica.health()));
+    if (elects()) {
+      command.add("--lease=" + Chart.NAMESPACE + "/" + Chart.LEASE);
+      command.add("--peer-address=" + ports.address(replica.peer()));
+      command.add("--peer-tls-directory=" + credentials.webhookFolder());
+    }
+    return command;
   }
 
   private List<String> discovery() {

@@ -17,6 +17,9 @@ public enum Component {
   EXTENDER,
   /** Configured by the chart, for Merapi's pods. */
   KUBE_SCHEDULER,
+  /** With the next, the second replica. Either may lead. */
+  SECOND_EXTENDER,
+  SECOND_KUBE_SCHEDULER,
   /** An ordinary kube-scheduler, for all other pods. */
   DEFAULT_SCHEDULER,
   SIMULATOR,

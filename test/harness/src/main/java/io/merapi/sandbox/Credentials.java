@@ -24,12 +24,17 @@ record Credentials(Directory directory) {
     return directory.state("apiserver.key");
   }
 
+  /** As the chart's Secret would be mounted. */
+  Path webhookFolder() {
+    return directory.state("webhook");
+  }
+
   Path webhookCertificate() {
-    return directory.state("webhook.crt");
+    return webhookFolder().resolve("tls.crt");
   }
 
   Path webhookKey() {
-    return directory.state("webhook.key");
+    return webhookFolder().resolve("tls.key");
   }
 
   Path signingKey() {

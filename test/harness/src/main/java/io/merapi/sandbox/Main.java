@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.merapi.kube.Clients;
 import io.merapi.kube.StartupException;
+import io.merapi.sandbox.Options.Merapi;
 import io.merapi.sandbox.cluster.ClusterObjects;
 import io.merapi.sandbox.cluster.GangTable;
 import io.merapi.sandbox.simulator.DeviceManager;
@@ -56,6 +57,10 @@ public final class Main {
   void up(
       @Option(names = "--empty", description = "Make no nodes, HyperNodes or extra queues.")
           boolean empty,
+      @Option(names = "--standby", description = "Run two replicas, which elect a leader.")
+          boolean standby,
+      @Option(names = "--bare", description = "With --real-node: leave installing Merapi to you.")
+          boolean bare,
       @Option(
               names = "--discover",
               description = "Run topology discovery, and have it find the example's racks.")
@@ -106,6 +111,17 @@ public final class Main {
     if (dns && !realNode) {
       throw new SandboxException("--dns works only with --real-node");
     }
+    if (bare
+        && (!realNode
+            || !empty
+            || standby
+            || discover
+            || conf != null
+            || crds != null
+            || values != null)) {
+      throw new SandboxException(
+          "--bare needs --real-node and --empty, and goes with no option that sets Merapi up");
+    }
     if (owner != null && !realNode) {
       throw new SandboxException("--owner works only with --real-node");
     }
@@ -117,6 +133,7 @@ public final class Main {
         .up(
             new Options(
                 empty,
+                bare ? Merapi.ABSENT : standby ? Merapi.WITH_STANDBY : Merapi.ALONE,
                 discover,
                 absolute(conf),
                 absolute(crds),

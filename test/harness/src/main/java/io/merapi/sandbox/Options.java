@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What was asked of {@code up}.
  *
+ * @param merapi how much of Merapi the sandbox runs
  * @param discover whether the HyperNodes come from topology discovery
  * @param schedulerConf an absolute path, or null for the chart's ConfigMap
  * @param crds an absolute path, or null for the chart's CRDs
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Options(
     boolean empty,
+    Merapi merapi,
     boolean discover,
     @Nullable String schedulerConf,
     @Nullable String crds,
@@ -26,6 +28,13 @@ record Options(
     boolean dns,
     @Nullable SimulatedGpus gpus,
     @Nullable Long owner) {
+  enum Merapi {
+    /** Nothing of the chart is installed, so that a user can. */
+    ABSENT,
+    ALONE,
+    WITH_STANDBY
+  }
+
   List<Component> components() {
     return Stream.of(Component.values()).filter(this::has).toList();
   }
@@ -41,6 +50,8 @@ record Options(
     return switch (component) {
       case HOST, RELAY, CONTAINERD, KUBELET -> realNode;
       case DEVICE_PLUGIN_VGPU -> gpus != null && !realNode;
+      case EXTENDER, KUBE_SCHEDULER -> merapi != Merapi.ABSENT;
+      case SECOND_EXTENDER, SECOND_KUBE_SCHEDULER -> merapi == Merapi.WITH_STANDBY;
       case DNS -> dns;
       case TOPOLOGY_DISCOVERY -> discover;
       default -> true;

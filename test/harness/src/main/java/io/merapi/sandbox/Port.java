@@ -13,7 +13,14 @@ enum Port {
   METRICS(9, "http"),
   HEALTH(10, "http"),
   VGPU(11, "http"),
-  DISCOVERY(12, "http");
+  DISCOVERY(12, "http"),
+  PEER(13, "https"),
+  SECOND_KUBE_SCHEDULER(14, "https"),
+  SECOND_EXTENDER(15, "http"),
+  SECOND_WEBHOOK(16, "https"),
+  SECOND_METRICS(17, "http"),
+  SECOND_HEALTH(18, "http"),
+  SECOND_PEER(19, "https");
 
   final int offset;
   final String scheme;

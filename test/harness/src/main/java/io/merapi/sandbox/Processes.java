@@ -146,7 +146,7 @@ final class Processes {
 
   private void setEnvironment(Component component, Map<String, String> environment) {
     environment.keySet().removeIf(FOREIGN_VARIABLE.asMatchPredicate());
-    if (component == Component.EXTENDER) {
+    if (component == Component.EXTENDER || component == Component.SECOND_EXTENDER) {
       // JAVA_OPTS holds this program's own options, which favour a quick start over speed.
       environment.put("JAVA_OPTS", environment.getOrDefault("EXTENDER_JAVA_OPTS", ""));
     }

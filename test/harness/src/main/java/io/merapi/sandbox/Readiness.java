@@ -68,12 +68,16 @@ final class Readiness {
     }
   }
 
-  /** Returns once the first pod that a user submits will be treated like any later one. */
-  void awaitAdmission(KubernetesClient client) {
+  void awaitDefaultAccount(KubernetesClient client) {
     await(
         Component.KUBE_CONTROLLER_MANAGER,
         "the default service account",
         () -> client.serviceAccounts().inNamespace("default").withName("default").get() != null);
+  }
+
+  /** Returns once the first pod that a user submits will be treated like any later one. */
+  void awaitAdmission(KubernetesClient client) {
+    awaitDefaultAccount(client);
     for (String queue : List.of(Queue.ROOT, Queue.DEFAULT)) {
       await(
           Component.EXTENDER,
@@ -160,6 +164,8 @@ final class Readiness {
       case KUBE_CONTROLLER_MANAGER -> answers(Port.CONTROLLER_MANAGER, "/healthz");
       case EXTENDER -> answers(Port.HEALTH, "/readyz");
       case KUBE_SCHEDULER -> answers(Port.KUBE_SCHEDULER, "/readyz");
+      case SECOND_EXTENDER -> answers(Port.SECOND_HEALTH, "/readyz");
+      case SECOND_KUBE_SCHEDULER -> answers(Port.SECOND_KUBE_SCHEDULER, "/readyz");
       case DEFAULT_SCHEDULER -> answers(Port.DEFAULT_SCHEDULER, "/readyz");
       case HOST -> hasSaid(component, Host.READY);
       case RELAY -> hasSaid(component, Relay.READY);

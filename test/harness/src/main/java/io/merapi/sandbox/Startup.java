@@ -8,6 +8,7 @@ import io.merapi.sandbox.cluster.ClusterObjects;
 import io.merapi.sandbox.cluster.ExampleCluster;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Starts components in the order in which they need each other. */
@@ -50,7 +51,9 @@ final class Startup {
     Credentials.Tokens tokens = credentials.create();
     readiness.await(Component.ETCD);
     launch(Component.KUBE_APISERVER);
-    chart.render();
+    if (options.has(Component.EXTENDER)) {
+      chart.render();
+    }
     if (options.realNode()) {
       loadImages();
     }
@@ -67,38 +70,11 @@ final class Startup {
       launch(Component.KUBELET);
     }
     launch(Component.SIMULATOR);
-    chart.install();
-
     try (KubernetesClient client = Clients.connect(credentials.adminKubeconfig())) {
-      readiness.awaitCrds(client);
-      chart.writeMounts(client);
-      launch(Component.EXTENDER);
-      // After the CRDs, or its garbage collector would not know their kinds for half a minute.
-      launch(Component.KUBE_CONTROLLER_MANAGER);
-      launch(Component.KUBE_SCHEDULER);
-      launch(Component.DEFAULT_SCHEDULER);
-      if (options.has(Component.DEVICE_PLUGIN_VGPU)) {
-        addSimulatedWorker(client);
-      }
-      if (!options.empty()) {
-        ExampleCluster.objects().stream()
-            .filter(object -> !(options.discover() && object instanceof HyperNode))
-            .forEach(object -> client.resource(object).create());
-      }
-      if (options.discover()) {
-        launch(Component.TOPOLOGY_DISCOVERY);
-      }
-      options.components().forEach(readiness::await);
-      readiness.awaitAdmission(client);
-      if (options.discover() && !options.empty()) {
-        readiness.awaitTree(client, ExampleCluster.NODES);
-      }
-      if (options.realNode()) {
-        readiness.awaitRealNode(client);
-      }
-      if (options.gpus() != null) {
-        readiness.awaitCards(
-            client, options.realNode() ? Component.KUBELET : Component.DEVICE_PLUGIN_VGPU);
+      if (options.has(Component.EXTENDER)) {
+        finishWithMerapi(client);
+      } else {
+        finishBare(client);
       }
     }
     credentials.writeKubeconfig(directory.kubeconfig(), settings.ports(), tokens.administrator());
@@ -124,6 +100,53 @@ final class Startup {
     }
   }
 
+  private void finishWithMerapi(KubernetesClient client) throws IOException {
+    Options options = settings.options();
+    chart.install();
+    readiness.awaitCrds(client);
+    chart.writeMounts(client);
+    launch(Component.EXTENDER);
+    // After the CRDs, or its garbage collector would not know their kinds for half a minute.
+    launch(Component.KUBE_CONTROLLER_MANAGER);
+    launch(Component.KUBE_SCHEDULER);
+    launch(Component.DEFAULT_SCHEDULER);
+    if (options.has(Component.SECOND_EXTENDER)) {
+      launch(Component.SECOND_EXTENDER);
+      launch(Component.SECOND_KUBE_SCHEDULER);
+    }
+    if (options.has(Component.DEVICE_PLUGIN_VGPU)) {
+      addSimulatedWorker(client);
+    }
+    if (!options.empty()) {
+      ExampleCluster.objects().stream()
+          .filter(object -> !(options.discover() && object instanceof HyperNode))
+          .forEach(object -> client.resource(object).create());
+    }
+    if (options.discover()) {
+      launch(Component.TOPOLOGY_DISCOVERY);
+    }
+    options.components().forEach(readiness::await);
+    readiness.awaitAdmission(client);
+    if (options.discover() && !options.empty()) {
+      readiness.awaitTree(client, ExampleCluster.NODES);
+    }
+    if (options.realNode()) {
+      readiness.awaitRealNode(client);
+    }
+    if (options.gpus() != null) {
+      readiness.awaitCards(
+          client, options.realNode() ? Component.KUBELET : Component.DEVICE_PLUGIN_VGPU);
+    }
+  }
+
+  private void finishBare(KubernetesClient client) throws IOException {
+    launch(Component.KUBE_CONTROLLER_MANAGER);
+    launch(Component.DEFAULT_SCHEDULER);
+    settings.options().components().forEach(readiness::await);
+    readiness.awaitDefaultAccount(client);
+    readiness.awaitRealNode(client);
+  }
+
   private void addSimulatedWorker(KubernetesClient client) throws IOException {
     client.resource(SimulatedWorker.node()).create();
     chart.writeKubeconfig(client, Component.DEVICE_PLUGIN_VGPU, ClusterObjects.OWN_NODE);
@@ -145,7 +168,14 @@ final class Startup {
 
   private void writeEndpoints() throws IOException {
     StringBuilder text = new StringBuilder("# The addresses in this " + Directory.MARK + "\n");
-    for (Port port : List.of(Port.EXTENDER, Port.WEBHOOK, Port.METRICS, Port.HEALTH)) {
+    List<Port> ports = new ArrayList<>();
+    if (settings.options().has(Component.EXTENDER)) {
+      ports.addAll(List.of(Port.EXTENDER, Port.WEBHOOK, Port.METRICS, Port.HEALTH));
+    }
+    if (settings.options().has(Component.SECOND_EXTENDER)) {
+      ports.addAll(List.of(Port.SECOND_WEBHOOK, Port.SECOND_METRICS, Port.ETCD));
+    }
+    for (Port port : ports) {
       text.append(port).append("_URL=").append(settings.ports().url(port)).append('\n');
     }
     if (settings.options().has(Component.DEVICE_PLUGIN_VGPU)) {

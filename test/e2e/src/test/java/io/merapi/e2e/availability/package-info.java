@@ -1,0 +1,5 @@
+/** Two replicas, and what may befall them. */
+@NullMarked
+package io.merapi.e2e.availability;
+
+import org.jspecify.annotations.NullMarked;
