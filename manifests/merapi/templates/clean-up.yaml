@@ -1,7 +1,7 @@
 {{- /* After "helm uninstall", nothing else would ever ungate a pod or let a Job's pod be deleted. */}}
 {{- $name := printf "%s-clean-up" .Release.Name }}
 {{- $labels := dict "app.kubernetes.io/name" (print .Chart.Name "-clean-up") "app.kubernetes.io/instance" .Release.Name }}
-{{- $hook := dict "helm.sh/hook" "post-delete" "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded" }}
+{{- $hook := dict "helm.sh/hook" "post-delete" "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded,hook-failed" }}
 {{- $metadata := dict "name" $name "labels" $labels "annotations" $hook }}
 {{- $namespaced := merge (dict "namespace" .Release.Namespace) $metadata -}}
 apiVersion: v1
@@ -40,6 +40,8 @@ kind: Job
 metadata: {{- toYaml $namespaced | nindent 2 }}
 spec:
   backoffLimit: 2
+  # Within Helm's five minutes, so that it removes these rights even if the image cannot be pulled.
+  activeDeadlineSeconds: 240
   template:
     metadata:
       labels: {{ toJson $labels }}

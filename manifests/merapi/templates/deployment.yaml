@@ -1,3 +1,9 @@
+{{- /* Pods that take no lease would plan beside the new leader. */}}
+{{- with lookup "apps/v1" "Deployment" .Release.Namespace (printf "%s-scheduler" .Release.Name) }}
+  {{- if not (contains "--lease=" (toJson .spec.template.spec.containers)) }}
+    {{- fail (printf "the installed scheduler elects no leader, so it must end first: kubectl delete deployment %s -n %s --cascade=foreground" .metadata.name .metadata.namespace) }}
+  {{- end }}
+{{- end -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -6,6 +12,7 @@ metadata:
   labels: {{- include "merapi.labels" . | nindent 4 }}
 spec:
   replicas: {{ dig "replicas" 2 .Values.AsMap }}
+  minReadySeconds: 5
   strategy:
     rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
   selector:
@@ -90,7 +97,8 @@ spec:
         - name: kube-scheduler
           {{- /* Providers add to the version, as in v1.34.3-eks-1a2b3c. */}}
           {{- $version := regexFind "[0-9]+[.][0-9]+[.][0-9]+" .Capabilities.KubeVersion.Version }}
-          image: {{ .Values.kubeScheduler.image | default (printf "%s:v%s" .Values.kubeScheduler.repository $version) | quote }}
+          {{- $repository := .Values.kubeScheduler.repository | default "registry.k8s.io/kube-scheduler" }}
+          image: {{ .Values.kubeScheduler.image | default (printf "%s:v%s" $repository $version) | quote }}
           command:
             - kube-scheduler
             - --config=/etc/merapi/kube-scheduler/config.yaml
@@ -104,14 +112,18 @@ spec:
             {{- end }}
           # Both probe the extender. Without it this one can bind nothing, and must give up its lease.
           startupProbe:
-            httpGet: {path: /healthz, port: 11251}
+            httpGet: {path: /leasez, port: 11251}
             periodSeconds: 2
             failureThreshold: 150
           livenessProbe:
-            httpGet: {path: /healthz, port: 11251}
+            httpGet: {path: /leasez, port: 11251}
             periodSeconds: 2
             timeoutSeconds: 3
             terminationGracePeriodSeconds: 3
+          readinessProbe:
+            httpGet: {path: /readyz, port: 10259, scheme: HTTPS}
+            periodSeconds: 5
+            timeoutSeconds: 5
           resources: {{ toJson .Values.kubeScheduler.resources }}
           securityContext: {{- include "merapi.containerSecurity" . | nindent 12 }}
           volumeMounts:

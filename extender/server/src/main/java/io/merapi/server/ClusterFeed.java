@@ -10,6 +10,7 @@ import io.merapi.engine.Engine;
 import io.merapi.engine.protocol.Event;
 import io.merapi.kube.Availability;
 import io.merapi.kube.EventRecorder;
+import io.merapi.kube.StartupException;
 import io.merapi.kube.Watch;
 import io.merapi.kube.Watches;
 import io.merapi.server.claim.ClaimKeeper;
@@ -71,6 +72,17 @@ final class ClusterFeed {
     kinds.forEach(kind -> follow(kind, watches, loop));
     followJobs(client, watches, loop);
     followClaims(client, watches, loop, claims);
+  }
+
+  /** Throws a {@link StartupException} for a kind that the planner cannot do without. */
+  static void requireListable(KubernetesClient client) {
+    Translator.KINDS.stream()
+        .filter(kind -> kind != Numatopology.class)
+        .flatMap(kind -> Availability.obstacle(client, kind).stream())
+        .findFirst()
+        .ifPresent(obstacle -> {
+          throw new StartupException("cannot plan until " + obstacle);
+        });
   }
 
   Consultant consultant() {

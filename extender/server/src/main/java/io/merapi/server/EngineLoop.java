@@ -14,6 +14,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,9 +30,13 @@ final class EngineLoop {
 
   private static final Logger LOG = LoggerFactory.getLogger(EngineLoop.class);
 
+  /** Far longer than the first round on the largest cluster. */
+  private static final Duration LONGEST_ROUND = Duration.ofMinutes(5);
+
   private final Engine engine;
   private final BlockingQueue<Consumer<Engine>> inbox = new LinkedBlockingQueue<>();
   private final EngineClock clock = new EngineClock(InstantSource.system(), System::nanoTime);
+  private volatile @Nullable Long roundStart;
 
   EngineLoop(Engine engine) {
     this.engine = engine;
@@ -48,6 +53,11 @@ final class EngineLoop {
         .uncaughtExceptionHandler(
             (_, failure) -> LOG.error("The engine has failed, so the extender stops", failure))
         .start(() -> run(beforeDeciding, outlet));
+  }
+
+  boolean isStuck() {
+    Long start = roundStart;
+    return start != null && System.nanoTime() - start > LONGEST_ROUND.toNanos();
   }
 
   void submit(Consumer<Engine> work) {
@@ -71,11 +81,13 @@ final class EngineLoop {
       while (true) {
         inbox.drainTo(batch);
         long start = System.nanoTime();
+        roundStart = start;
         engine.setTime(clock.now());
         batch.forEach(work -> work.accept(engine));
         batch.clear();
         beforeDeciding.accept(engine);
         outlet.accept(engine.decide(), Duration.ofNanos(System.nanoTime() - start));
+        roundStart = null;
         OptionalLong deadline = engine.nextDeadline();
         Consumer<Engine> next =
             deadline.isPresent()

@@ -15,6 +15,7 @@ import io.merapi.translate.HyperNodeRules;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -26,6 +27,8 @@ final class Extender {
 
   private final Options options;
   private volatile boolean ready;
+  private volatile BooleanSupplier stuck = () -> false;
+  private volatile BooleanSupplier inTouch = () -> false;
 
   Extender(Options options) {
     this.options = options;
@@ -33,7 +36,10 @@ final class Extender {
 
   /** Returns only if the engine fails. */
   void run() throws InterruptedException {
-    WebServer.start(options.healthAddress, null, Monitoring.health(() -> true, () -> ready));
+    Routes health =
+        Monitoring.health(() -> !stuck.getAsBoolean(), () -> ready)
+            .get("/leasez", () -> Monitoring.probe(inTouch, "it does not know who leads"));
+    WebServer.start(options.healthAddress, null, health);
     Thread engine = options.shadow ? shadow() : plan();
     engine.join();
   }
@@ -43,6 +49,7 @@ final class Extender {
         Clients.connectFenced(options.kubeconfig, () -> false, "a shadow writes nothing");
     VgpuResources vgpu = VgpuResourceNames.read(client, options.deviceConfigMap);
     Planning planning = new Planning(options, client, vgpu);
+    stuck = planning::isStuck;
     Thread engine = planning.startAsShadow();
     WebServer.start(options.metricsAddress, null, planning.metrics().routes());
     ready = true;
@@ -66,7 +73,11 @@ final class Extender {
     Planning planning = new Planning(options, writer, vgpu);
     showLeader(planning.metrics().registry(), () -> replica == null || replica.mayWrite() ? 1 : 0);
 
+    stuck = planning::isStuck;
+    inTouch = () -> replica == null || replica.isInTouch();
     if (replica != null) {
+      // Or an upgrade would replace every replica that works with one that fails once it leads.
+      ClusterFeed.requireListable(client);
       replica.standBy(verbs, () -> ready = true);
     }
     // Only now are the caches filled, so they have all that the last leader wrote.

@@ -49,6 +49,10 @@ final class Planning {
             PolicyLoader.load(options.policyPaths, metrics.registry()));
   }
 
+  boolean isStuck() {
+    return loop.isStuck();
+  }
+
   Metrics metrics() {
     return metrics;
   }

@@ -41,6 +41,10 @@ final class Replica implements Election.Observer {
     return election.mayAct();
   }
 
+  boolean isInTouch() {
+    return election.isInTouch();
+  }
+
   /** Passes the calls of this server on, and returns once this replica leads. */
   void standBy(WebServer verbs, Runnable onceStanding) throws InterruptedException {
     verbs.serve(forwarder.routes(Verbs.MAX_BODY_BYTES));

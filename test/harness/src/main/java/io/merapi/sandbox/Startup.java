@@ -1,5 +1,7 @@
 package io.merapi.sandbox;
 
+import static java.util.function.Predicate.not;
+
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.api.topology.HyperNode;
 import io.merapi.kube.Clients;
@@ -108,11 +110,18 @@ final class Startup {
     launch(Component.EXTENDER);
     // After the CRDs, or its garbage collector would not know their kinds for half a minute.
     launch(Component.KUBE_CONTROLLER_MANAGER);
-    launch(Component.KUBE_SCHEDULER);
     launch(Component.DEFAULT_SCHEDULER);
-    if (options.has(Component.SECOND_EXTENDER)) {
-      launch(Component.SECOND_EXTENDER);
-      launch(Component.SECOND_KUBE_SCHEDULER);
+    // A kube-scheduler that elects ends if it cannot renew its lease, so it waits for the rush to
+    // pass.
+    List<Component> late =
+        options.has(Component.SECOND_EXTENDER)
+            ? List.of(
+                Component.SECOND_EXTENDER,
+                Component.KUBE_SCHEDULER,
+                Component.SECOND_KUBE_SCHEDULER)
+            : List.of();
+    if (late.isEmpty()) {
+      launch(Component.KUBE_SCHEDULER);
     }
     if (options.has(Component.DEVICE_PLUGIN_VGPU)) {
       addSimulatedWorker(client);
@@ -125,8 +134,11 @@ final class Startup {
     if (options.discover()) {
       launch(Component.TOPOLOGY_DISCOVERY);
     }
-    options.components().forEach(readiness::await);
+    options.components().stream().filter(not(late::contains)).forEach(readiness::await);
     readiness.awaitAdmission(client);
+    for (Component component : late) {
+      resume(component);
+    }
     if (options.discover() && !options.empty()) {
       readiness.awaitTree(client, ExampleCluster.NODES);
     }

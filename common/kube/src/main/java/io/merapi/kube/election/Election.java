@@ -9,6 +9,7 @@ import io.merapi.kube.election.Candidacy.Standing;
 import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,6 +23,7 @@ public final class Election {
   private final Duration term;
   private final CountDownLatch won = new CountDownLatch(1);
   private String rival = "";
+  private volatile @Nullable Long lastContact;
 
   /** Hears of the election on its thread, and must not block. */
   public interface Observer {
@@ -48,6 +50,12 @@ public final class Election {
   /** False before the Lease is won, while its renewal is overdue, and once it is lost. */
   public boolean mayAct() {
     return candidacy.mayAct();
+  }
+
+  /** Whether it has seen the Lease within a term, and so knows who leads. */
+  public boolean isInTouch() {
+    Long last = lastContact;
+    return last != null && System.nanoTime() - last < term.toNanos();
   }
 
   /**
@@ -77,6 +85,7 @@ public final class Election {
   private void step(Observer observer) {
     Standing before = candidacy.standing();
     candidacy.step();
+    lastContact = System.nanoTime();
     Standing after = candidacy.standing();
     String holder = candidacy.holder();
     if (after == Standing.WAITING && !holder.equals(rival)) {

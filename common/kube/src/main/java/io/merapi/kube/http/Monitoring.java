@@ -39,7 +39,7 @@ public final class Monitoring {
     return registry;
   }
 
-  private static Reply probe(BooleanSupplier passes, String failure) {
+  public static Reply probe(BooleanSupplier passes, String failure) {
     return passes.getAsBoolean() ? Reply.text(200, "ok") : Reply.text(503, failure);
   }
 }

@@ -14,6 +14,8 @@ import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -60,8 +62,11 @@ class ForwarderTest {
   void aWholeGangsCallsAreHeldAtOnce() throws Exception {
     start(FIRST, FIRST);
 
-    var calls = IntStream.range(0, 20).mapToObj(number -> post("/hold", "" + number)).toList();
-    await().forever().until(() -> held.size() == calls.size());
+    List<CompletableFuture<HttpResponse<String>>> calls = new ArrayList<>();
+    while (calls.size() < 20) {
+      calls.add(post("/hold", "" + calls.size()));
+      held.take();
+    }
     release.countDown();
 
     assertThat(calls)

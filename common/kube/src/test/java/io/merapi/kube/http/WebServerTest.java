@@ -8,6 +8,7 @@ import io.merapi.kube.StartupException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.Socket;
+import java.net.SocketException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -32,6 +33,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class WebServerTest {
   private static final Address ANY_PORT = new Address("127.0.0.1", 0);
   private static final int LIMIT = 1000;
+  private static final String WHOLE_REQUEST =
+      "POST /count HTTP/1.1\r\nHost: here\r\nContent-Length: 2\r\n\r\n{}";
 
   private final HttpClient client = HttpClient.newHttpClient();
   private WebServer server;
@@ -162,18 +165,13 @@ class WebServerTest {
         "",
         "POST /count HTTP/1.1\r\nHo",
         "POST /count HTTP/1.1\r\nHost: here\r\nContent-Length: 2\r\n\r\n{",
-        "POST /count HTTP/1.1\r\nHost: here\r\nContent-Length: 2\r\n\r\n{}"
+        WHOLE_REQUEST
       })
   void aCallerThatFallsSilentIsCutOff(String sent) throws IOException {
     Routes routes = new Routes().post("/count", Count.class, LIMIT, (count, _) -> count);
     server = WebServer.start(ANY_PORT, null, routes, Duration.ofMillis(200));
 
-    try (Socket socket = new Socket("127.0.0.1", server.port())) {
-      socket.setSoTimeout(60_000);
-      socket.getOutputStream().write(sent.getBytes(StandardCharsets.UTF_8));
-
-      assertThatCode(socket.getInputStream()::readAllBytes).doesNotThrowAnyException();
-    }
+    assertThatCode(() -> awaitCutOff(sent)).doesNotThrowAnyException();
   }
 
   @Test
@@ -186,17 +184,33 @@ class WebServerTest {
           return answer.get();
         };
     Routes routes = new Routes().post("/count", Count.class, LIMIT, hold);
-    server = WebServer.start(ANY_PORT, null, routes, Duration.ofSeconds(2));
-    var held = send("POST", "/count", BodyPublishers.ofString("{}"));
-    arrived.get(1, TimeUnit.MINUTES);
+    server = WebServer.start(ANY_PORT, null, routes, Duration.ofSeconds(3));
+    try (Socket held = connect(WHOLE_REQUEST)) {
+      arrived.get(1, TimeUnit.MINUTES);
 
-    server.serve(Routes.unavailable("gone"));
-    assertThat(get("/count").statusCode()).isEqualTo(503);
-    try (Socket silent = new Socket("127.0.0.1", server.port())) {
-      assertThat(silent.getInputStream().read()).isEqualTo(-1);
+      server.serve(Routes.unavailable("gone"));
+      awaitCutOff("");
+      answer.complete(new Count(1));
+
+      assertThat(held.getInputStream().readNBytes(12)).asString().isEqualTo("HTTP/1.1 200");
     }
-    answer.complete(new Count(1));
+    try (Socket later = connect(WHOLE_REQUEST)) {
+      assertThat(later.getInputStream().readNBytes(12)).asString().isEqualTo("HTTP/1.1 503");
+    }
+  }
 
-    assertThat(held.join().body()).isEqualTo("{\"value\":1}");
+  private Socket connect(String sent) throws IOException {
+    Socket socket = new Socket("127.0.0.1", server.port());
+    socket.setSoTimeout(60_000);
+    socket.getOutputStream().write(sent.getBytes(StandardCharsets.UTF_8));
+    return socket;
+  }
+
+  private void awaitCutOff(String sent) throws IOException {
+    try (Socket socket = connect(sent)) {
+      var _ = socket.getInputStream().readAllBytes();
+    } catch (SocketException _) {
+      // A reset is a cut too. A time-out is another exception.
+    }
   }
 }

@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.rbac.RoleBinding;
 import io.merapi.e2e.fixture.Cluster;
+import io.merapi.e2e.fixture.Command;
 import io.merapi.e2e.fixture.Gang;
 import io.merapi.e2e.fixture.Sandbox;
 import io.merapi.sandbox.Component;
+import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
@@ -42,21 +44,22 @@ final class Drill {
         Traffic traffic = new Traffic(cluster, nodes, random)) {
       Drill drill = new Drill(cluster, traffic);
       for (Mishap mishap : mishaps) {
+        Replica leader = drill.awaitLeaders(1).getFirst();
         traffic.submit(podsForEach);
         long start = System.nanoTime();
-        drill.undergo(mishap);
+        drill.undergo(mishap, leader);
         System.out.printf(
             "%s: a new gang was bound after %.1f s%n", mishap, (System.nanoTime() - start) / 1e9);
         drill.lost.clear();
         drill.restartWhatHasEnded();
       }
-      traffic.awaitCompletion();
+      drill.awaitCompletion();
+      drill.askBothWebhooks();
       observer.verify();
     }
   }
 
-  private void undergo(Mishap mishap) {
-    Replica leader = awaitLeaders(1).getFirst();
+  private void undergo(Mishap mishap, Replica leader) {
     switch (mishap) {
       case NODE_DELETED -> traffic.replaceABusyNode();
       case LEADERS_KUBE_SCHEDULER_KILLED -> signal(List.of(leader.kubeScheduler), "KILL");
@@ -73,6 +76,44 @@ final class Drill {
       signal(leader.components(), "CONT");
       eventually(() -> assertThat(sandbox.process(leader.extender)).isEmpty());
       assertThat(sandbox.log(leader.extender)).contains("Lost Lease");
+    }
+  }
+
+  private void awaitCompletion() {
+    Cluster.await()
+        .atMost(Duration.ofMinutes(10))
+        .pollInterval(Duration.ofSeconds(1))
+        .untilAsserted(() -> {
+          restartWhatHasEnded();
+          assertThat(traffic.unfinishedJobs()).isEmpty();
+        });
+  }
+
+  /** The sandbox's API server calls only the first. */
+  private void askBothWebhooks() {
+    String review =
+        """
+        {"request": {"uid": "1", "operation": "CREATE", "object": {"apiVersion": "scheduling.volcano.sh/v1beta1",
+          "kind": "Queue", "metadata": {"name": "stray"}, "spec": {"weight": 1, "parent": "absent"}}}}
+        """;
+    for (String webhook : List.of("WEBHOOK", "SECOND_WEBHOOK")) {
+      eventually(() -> {
+        restartWhatHasEnded();
+        var answer =
+            Command.run(
+                "curl",
+                "--silent",
+                "--noproxy",
+                "*",
+                "--cacert",
+                sandbox.state("webhook/ca.crt"),
+                "--header",
+                "Content-Type: application/json",
+                "--data",
+                review,
+                sandbox.endpoint(webhook).resolve("/queues/validate"));
+        assertThat(answer.succeeded()).contains("\"allowed\":false", "absent");
+      });
     }
   }
 

@@ -4,7 +4,6 @@ import static io.merapi.e2e.fixture.Workloads.priorityClass;
 import static io.merapi.sandbox.cluster.ClusterObjects.GPU_NODE;
 import static io.merapi.sandbox.cluster.ClusterObjects.node;
 import static io.merapi.sandbox.cluster.ClusterObjects.queue;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClientException;
@@ -71,19 +70,12 @@ final class Traffic implements AutoCloseable {
     addNode();
   }
 
-  void awaitCompletion() {
-    Cluster.await()
-        .atMost(Duration.ofMinutes(10))
-        .pollInterval(Duration.ofSeconds(1))
-        .untilAsserted(() -> assertThat(unfinishedJobs()).isEmpty());
-  }
-
   @Override
   public void close() {
     submitter.shutdownNow();
   }
 
-  private List<String> unfinishedJobs() {
+  List<String> unfinishedJobs() {
     List<String> left = new ArrayList<>(jobs);
     cluster.client().resources(Job.class).list().getItems().stream()
         .filter(job -> job.getStatus().state().phase() == JobPhase.COMPLETED)
