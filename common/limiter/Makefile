@@ -6,22 +6,32 @@ SYSROOT := $(TOOLS)/sysroot
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wmissing-prototypes -Wstrict-prototypes \
   -Wundef -Wvla -Werror
-COMPILE := $(CC) -std=gnu11 -D_GNU_SOURCE -g -pthread $(WARNINGS) -isystem $(TOOLS)/cuda/include
-OLD_GLIBC := --sysroot=$(SYSROOT) -B$(SYSROOT)/usr/lib64 -L$(SYSROOT)/usr/lib64 -L$(SYSROOT)/lib64
+COMPILE = $(CC) -std=gnu11 -D_GNU_SOURCE -g -pthread $(WARNINGS) -isystem $(TOOLS)/cuda/include
+OLD_GLIBC = --sysroot=$(SYSROOT) -B$(SYSROOT)/usr/lib64 -L$(SYSROOT)/usr/lib64 -L$(SYSROOT)/lib64
 LIBRARY := -shared -fPIC -fvisibility=hidden -Wl,--version-script=src/exports.map,-z,now,-z,nodelete -ldl
 
 # A recipe that builds the sources among the prerequisites. The rename keeps builds that run side by
 # side, and programs that have the old file mapped, from seeing half a file.
 link = mkdir -p $(@D) && $(COMPILE) $(filter %.c %.S,$^) $(1) -o $@.$$$$ && mv $@.$$$$ $@
 
-.PHONY: all benchmark clean format gpus headers lint programs test test-programs
+.PHONY: all benchmark clean cross-compiler format gpus headers lint programs test test-programs
 all: target/libmerapi-limiter.so
 
 headers:
 	@$(ROOT)/scripts/headers
 
-target/libmerapi-limiter.so: $(wildcard src/*) Makefile | headers
-	@$(call link,-O2 $(OLD_GLIBC) $(LIBRARY) -z defs)
+cross-compiler:
+	@$(ROOT)/scripts/cross-compiler
+
+FOR_ARM64 := target/arm64/libmerapi-limiter.so
+$(FOR_ARM64): override CC := $(TOOLS)/arm64/bin/aarch64-conda-linux-gnu-gcc
+$(FOR_ARM64): SYSROOT := $(TOOLS)/arm64/aarch64-conda-linux-gnu/sysroot
+$(FOR_ARM64): | cross-compiler
+
+# Without these paths in it, every clone builds the same bytes.
+NO_PATHS = $(foreach folder,$(CURDIR) $(TOOLS) $(realpath $(TOOLS)),-ffile-prefix-map=$(folder)=.)
+target/libmerapi-limiter.so $(FOR_ARM64): $(wildcard src/*) Makefile | headers
+	@$(call link,-O2 $(OLD_GLIBC) $(LIBRARY) $(NO_PATHS) -z defs)
 
 GPUS := $(ROOT)/test/gpus
 PROBE := $(GPUS)/cuda/probe

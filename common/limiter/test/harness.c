@@ -87,7 +87,7 @@ const char *shell(const char *format, ...) {
 }
 
 struct peer start_peer(const char *name, const char *what) {
-  return spawn((const char *[]){"/proc/self/exe", "--run", name, what, NULL});
+  return spawn((const char *[]){THIS_PROGRAM, "--run", name, what, NULL});
 }
 
 void tell(uint64_t number) {

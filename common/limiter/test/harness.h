@@ -6,6 +6,16 @@
 #include <stdio.h>
 #include <sys/types.h>
 
+// Under QEMU the kernel cannot start our programs, so a script stands in for each. No sanitizer
+// runs.
+#ifdef UNDER_QEMU
+#define THIS_PROGRAM SOURCES "/target/limiter-tests"
+#define HAS_SANITIZERS false
+#else
+#define THIS_PROGRAM "/proc/self/exe"
+#define HAS_SANITIZERS true
+#endif
+
 enum scope {
   ANY_DRIVER,  // It holds on real cards too.
   SIMULATED,   // It needs two cards, or the simulation's exact figures.

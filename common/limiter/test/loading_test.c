@@ -1,10 +1,14 @@
 // The library as it is shipped, in programs that are not linked with the driver.
 #include "card.h"
 
+#ifdef UNDER_QEMU
+#define OLD_LOADER "QEMU_LD_PREFIX=\"" SYSROOT "\""
+#else
 #define OLD_LOADER                                                       \
   "\"" SYSROOT "/lib64/ld-linux-x86-64.so.2\" --library-path \"" SYSROOT \
   "/lib64:$LD_LIBRARY_"                                                  \
   "PATH\""
+#endif
 #define BOTH_GLIBCS "this glibc", "glibc 2.17"
 
 static const char *run(const char *settings, const char *command) {
@@ -51,6 +55,7 @@ TEST(PLAIN_BUILD, a_driver_with_other_functions_than_ours_is_served) {
            "cuMemAlloc of CUDA 99000 is newer than this limiter");
 }
 
+#if HAS_SANITIZERS
 TEST(PLAIN_BUILD, sanitized_programs_start_behind_the_shipped_library) {
   for (const char **build = (const char *[]){"address", "thread", NULL}; *build; build++) {
     shell(
@@ -59,6 +64,7 @@ TEST(PLAIN_BUILD, sanitized_programs_start_behind_the_shipped_library) {
         *build);
   }
 }
+#endif
 
 TEST(PLAIN_BUILD, it_needs_no_more_than_glibc_2_17) {
   CHECK(strcmp(shell("objdump -p \"$LIMITER\" | awk '/NEEDED/ { print $2 }' | sort | xargs"),

@@ -25,7 +25,7 @@ TEST(PEER, holder) {
   tell(room());
   sigwait(&go, &(int){0});
   if (trying("exec")) {
-    execl("/proc/self/exe", "idler", "--run", "idler", "", NULL);
+    execl(THIS_PROGRAM, "idler", "--run", "idler", "", NULL);
   }
 }
 

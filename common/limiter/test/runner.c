@@ -137,7 +137,7 @@ int main(int count, char **words) {
     bool applies = *simulation ? test->scope != PEER : test->scope == ANY_DRIVER;
     if (applies && (!words[1] || strstr(test->name, words[1]))) {
       start(test, "");
-      if (*simulation && test->scope != PLAIN_BUILD) {
+      if (HAS_SANITIZERS && *simulation && test->scope != PLAIN_BUILD) {
         start(test, "/address");
         start(test, "/thread");
       }

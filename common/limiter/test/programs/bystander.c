@@ -18,6 +18,12 @@
 #pragma weak cuInit
 #pragma weak cuMemAlloc_v2
 
+#ifdef UNDER_QEMU
+enum { THREADS = 2 }; // One is the emulator's own.
+#else
+enum { THREADS = 1 };
+#endif
+
 static bool lies_in(void *address, const char *file_name) {
   Dl_info file;
   return address && dladdr(address, &file) && strstr(file.dli_fname, file_name);
@@ -58,7 +64,7 @@ static void ordinary(void) {
   look_up_function *in_local = dlsym(dlopen("liblocal.so", RTLD_NOW | RTLD_LOCAL), "look_up");
   assert(lies_in(in_local(RTLD_DEFAULT, "only_local"), "liblocal.so"));
   assert(is_missing(RTLD_DEFAULT, "only_local"));
-  assert(count_in("/proc/self/task") == 1 && count_in("/proc/self/fd") == files);
+  assert(count_in("/proc/self/task") == THREADS && count_in("/proc/self/fd") == files);
   assert(!dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD));
 }
 
