@@ -17,6 +17,19 @@ has() {
   command -v "$1" >/dev/null
 }
 
+# The path of a tool such as helm: in the repository the project's own, and in an archive the user's.
+path_of() {
+  if [[ -x $root/scripts/tools ]]; then
+    "$root/scripts/tools" "$1" && echo "$tools/bin/$1"
+  else
+    command -v "$1" || fail "$1 is not on the PATH"
+  fi
+}
+
+merapi_version() {
+  sed -n 's/^appVersion: *//p' "$root/manifests/merapi/Chart.yaml"
+}
+
 # Waits for the lock on a file and holds it until this script ends. The kernel lets go of it
 # however the script dies, so it is never stale.
 lock() {
