@@ -11,13 +11,10 @@
     <relativePath>../pom.xml</relativePath>
   </parent>
 
-  <!-- Not a module of the build: scripts/images runs it once for each program, which it names. -->
+  <!-- Not a module of the build: scripts/images writes a child of it for each program, beside that program's layers. -->
   <artifactId>merapi-images</artifactId>
+  <packaging>pom</packaging>
   <description>The container image of one program</description>
-
-  <properties>
-    <images>${project.basedir}/../target/images</images>
-  </properties>
 
   <build>
     <plugins>
@@ -27,15 +24,22 @@
         <version>3.5.2</version>
         <configuration>
           <from>
-            <image>tar://${images}/base.tar</image>
+            <image>tar://${project.basedir}/../../base.tar</image>
+            <platforms>
+              <platform>
+                <architecture>${architecture}</architecture>
+                <os>linux</os>
+              </platform>
+            </platforms>
           </from>
           <to>
-            <image>merapi/${program}:${project.version}</image>
+            <image>${registry}/${project.artifactId}:${tag}</image>
           </to>
           <extraDirectories>
             <paths>
-              <path>${images}/${program}/libraries</path>
-              <path>${images}/${program}/merapi</path>
+              <path>${common.layer}</path>
+              <path>${project.basedir}/libraries</path>
+              <path>${project.basedir}/merapi</path>
             </paths>
             <permissions>
               <permission>
@@ -53,9 +57,6 @@
               <word>${program.main}</word>
             </entrypoint>
           </container>
-          <outputPaths>
-            <tar>${images}/${program}/image.tar</tar>
-          </outputPaths>
         </configuration>
       </plugin>
     </plugins>

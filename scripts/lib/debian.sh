@@ -11,11 +11,11 @@ debian_mirror() {
     awk -v suite="$(debian_codename)" '$1 == suite && $2 == "main" && !found++ { print $3 }'
 }
 
-# Sets apt_options for SUITE. apt keeps its lists in WORK, and leaves the machine's alone.
+# Sets apt_options for SUITE, with any that follow WORK. apt keeps its lists in WORK, and leaves the machine's alone.
 prepare_apt() {
   local suite=$1 work=$2
   apt_options=(--quiet=2 -o "Dir::Etc::SourceList=$work/sources.list" -o "Dir::Etc::SourceParts=$work/none"
-    -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work/cache" -o "APT::Sandbox::User=$(id -un)")
+    -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work/cache" -o "APT::Sandbox::User=$(id -un)" "${@:3}")
   [[ ! -e $work/updated || -z $(find "$work/updated" -mmin -10) ]] || return 0
   mkdir -p "$work/none" "$work/lists/partial" "$work/cache" || return
   echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg target=Packages] $(debian_mirror) $suite main" \
@@ -56,6 +56,17 @@ unpack_debian_root() {
   mapfile -t packages < <(list_needed_packages -o Dir::State::status=/dev/null "${@:3}")
   ((${#packages[@]} > 0)) || fail "Debian $suite cannot provide ${*:3}"
   extract_packages "$folder" "${packages[@]}"
+}
+
+# Unpacks into a new FOLDER, with WORK for apt, just the packages that follow, for arm64.
+# They are the newer suite's, whose glibc is new enough for any JDK.
+unpack_debian_for_arm64() {
+  local folder=$1 work=$2
+  debian_codename >/dev/null || fail "arm64 images take glibc from Debian's packages, so they must be built on Debian"
+  prepare_apt "$DEBIAN_NEWER_SUITE" "$work" -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o Dir::State::status=/dev/null
+  rm -rf "$folder" && mkdir -p "$folder"
+  extract_packages "$folder" "${@:3}"
+  ln -s usr/lib "$folder/lib"
 }
 
 # Writes FOLDER/bin/NAME, which starts the unpacked program with the libraries beside it.
