@@ -4,6 +4,6 @@ set -euo pipefail
 
 home=$(dirname "$(readlink -f "$0")")
 options=("@$home/jvm.options")
-[[ ! -e $home/classes.aot ]] || options+=("-XX:AOTCache=$home/classes.aot") # From scripts/archive-classes.
+[[ ! -e $home/classes.aot ]] || options+=("-XX:AOTCache=$home/classes.aot") # From scripts/archive-classes, or vcctl's cache-classes.
 # shellcheck disable=SC2086 # JAVA_OPTS is a list of words.
 exec "$home/jdk/bin/java" "${options[@]}" ${JAVA_OPTS:-} -classpath "$home/lib/*" "$(cat "$home/main-class")" "$@"
