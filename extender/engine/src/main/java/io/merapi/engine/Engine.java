@@ -11,10 +11,10 @@ import io.merapi.engine.placement.Placer;
 import io.merapi.engine.planner.Agenda;
 import io.merapi.engine.planner.EmptyCluster;
 import io.merapi.engine.planner.Planner;
-import io.merapi.engine.protocol.CardUsage;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.protocol.QueueUsage;
+import io.merapi.engine.protocol.Usage;
 import io.merapi.engine.protocol.UsageHistory;
 import io.merapi.engine.protocol.Verdict;
 import io.merapi.engine.queue.Queues;
@@ -189,11 +189,16 @@ public final class Engine {
   /** Every queue whose object exists. */
   public List<QueueUsage> queueUsage() {
     arrangeQueues();
-    return queueReports.usage(planner::isUnschedulable);
+    return queueReports.usage(gang -> planner.causeOfWait(gang) != null);
   }
 
-  public List<CardUsage> cardUsage() {
-    return CardReports.of(cluster.nodes().all());
+  public Usage usage() {
+    return new Usage(
+        queueUsage(),
+        UsageReports.ofNamespaces(state, namespaces),
+        UsageReports.ofGangs(state, planner),
+        RoomReports.of(state),
+        UsageReports.ofSharedNodes(state));
   }
 
   private Policy policy() {

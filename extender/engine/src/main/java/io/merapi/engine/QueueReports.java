@@ -1,10 +1,12 @@
 package io.merapi.engine;
 
-import io.merapi.engine.cluster.SetMap;
+import io.merapi.engine.cluster.Cluster;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.QueueUsage;
+import io.merapi.engine.queue.Ceilings;
 import io.merapi.engine.queue.Queue;
+import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.Tally;
 import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.Resources;
@@ -14,8 +16,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** What each queue holds and what is wrong with it, for its status and for metrics. */
@@ -51,19 +53,31 @@ final class QueueReports {
 
   /** Every queue whose object exists. */
   List<QueueUsage> usage(Predicate<Gang> isUnschedulable) {
-    SetMap<Queue, Gang> byQueue = new SetMap<>();
-    state.gangs().all().stream()
-        .filter(gang -> gang.spec() != null)
-        .forEach(gang -> byQueue.add(Objects.requireNonNull(gang.queue()), gang));
+    Map<Queue, Count> counts = new HashMap<>();
+    Function<Queue, Count> countOf = queue -> counts.computeIfAbsent(queue, _ -> new Count());
+    for (Gang gang : state.gangs().all()) {
+      Queue queue = gang.queue();
+      if (gang.spec() != null && queue != null) {
+        Count own = countOf.apply(queue);
+        own.phases.merge(gang.phase(), 1, Integer::sum);
+        own.unschedulable += isUnschedulable.test(gang) ? 1 : 0;
+        if (gang.phase() == GroupPhase.INQUEUE) {
+          Amounts unmet = gang.unmetMinResources();
+          queue.lineage().forEach(each -> countOf.apply(each).admitted.add(unmet, 1));
+        }
+      }
+    }
+    Cluster cluster = state.cluster();
+    Ceilings ceilings =
+        new Ceilings(
+            state.queues().root(), cluster.nodes().allocatable(), cluster.resources().size());
     return state.queues().all().stream()
         .filter(queue -> queue.spec() != null)
-        .map(queue -> usageOf(queue, byQueue.get(queue), isUnschedulable))
+        .map(queue -> usageOf(queue, countOf.apply(queue), ceilings))
         .toList();
   }
 
-  private QueueUsage usageOf(Queue queue, Set<Gang> gangs, Predicate<Gang> isUnschedulable) {
-    Map<GroupPhase, Integer> phases = new EnumMap<>(GroupPhase.class);
-    gangs.forEach(gang -> phases.merge(gang.phase(), 1, Integer::sum));
+  private QueueUsage usageOf(Queue queue, Count count, Ceilings ceilings) {
     Tally allocated = queue.allocated().total();
     return new QueueUsage(
         queue.name(),
@@ -73,11 +87,21 @@ final class QueueReports {
         resourcesOf(allocated),
         resourcesOf(queue.total().requested().total()),
         resourcesOf(state.shares().deservedBy(queue)),
-        phases,
-        (int) gangs.stream().filter(isUnschedulable).count());
+        Objects.requireNonNull(queue.spec()).capability(),
+        resourcesOf(ceilings.of(queue)),
+        resourcesOf(count.admitted),
+        count.phases,
+        count.unschedulable);
   }
 
   private Resources resourcesOf(Tally tally) {
     return state.cluster().resources().resourcesOf(tally);
+  }
+
+  /** What is added up from a queue's gangs. */
+  private static final class Count {
+    final Map<GroupPhase, Integer> phases = new EnumMap<>(GroupPhase.class);
+    final Tally admitted = new Tally();
+    int unschedulable;
   }
 }

@@ -12,6 +12,7 @@ import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.spec.QueueSpec;
+import io.merapi.engine.spec.Resources;
 import io.merapi.engine.world.GangDraft;
 import io.merapi.engine.world.PolicyDraft;
 import io.merapi.engine.world.Shorthand;
@@ -171,6 +172,9 @@ class QueueTest {
                 Shorthand.resources("gpu=4"),
                 Shorthand.resources("gpu=5"),
                 Shorthand.resources("gpu=4"),
+                Resources.NONE,
+                Shorthand.resources("gpu=4"),
+                Resources.NONE,
                 Map.of(GroupPhase.RUNNING, 4, GroupPhase.INQUEUE, 1),
                 1));
   }

@@ -18,6 +18,7 @@ import java.util.concurrent.CompletableFuture;
 
 /** Hands each decision to whoever carries it out. */
 final class Dispatcher {
+  private final OurPods pods;
   private final EngineLoop loop;
   private final HeldCalls heldCalls;
   private final Binder binder;
@@ -48,6 +49,7 @@ final class Dispatcher {
       Metrics metrics,
       QueueController queues,
       UsageStore usage) {
+    this.pods = pods;
     this.loop = loop;
     this.heldCalls = heldCalls;
     this.binder = binder;
@@ -60,7 +62,7 @@ final class Dispatcher {
     nominations = new Nominations(client, pods, claims::awaitsDevices, loop::apply);
     podReasons = new PodReasons(client, pods, events);
     autoscalers = new Autoscalers(client, watches, pods, events);
-    groupStatuses = new GroupStatuses(client, watches, events);
+    groupStatuses = new GroupStatuses(client, watches, events, metrics.waits());
     hyperNodeStatuses = new HyperNodeStatuses(client, watches, events);
   }
 
@@ -84,6 +86,7 @@ final class Dispatcher {
           podReasons.cancel(pod);
           claims.nominate(pod, node);
           nominations.nominate(pod, node);
+          pods.find(pod).ifPresent(metrics.waits()::countNominated);
         }
         case Decision.Withdraw(PodRef pod, String reason) -> {
           claims.withdraw(pod);
@@ -111,10 +114,15 @@ final class Dispatcher {
   private Runnable bindingOf(Decision.Placement placement) {
     CompletableFuture<Optional<String>> call = heldCalls.take(placement.pod());
     return () -> {
+      long start = System.nanoTime();
       Optional<String> failure = binder.bind(placement);
+      Duration timeTaken = Duration.ofNanos(System.nanoTime() - start);
       failure.ifPresent(
           message -> loop.apply(new Event.BindFailed(placement.pod().uid(), message)));
       call.complete(failure);
+      if (failure.isEmpty()) {
+        pods.find(placement.pod()).ifPresent(pod -> metrics.waits().countBound(pod, timeTaken));
+      }
     };
   }
 }

@@ -12,6 +12,7 @@ import io.merapi.kube.EventRecorder;
 import io.merapi.kube.MergePatch;
 import io.merapi.kube.Watch;
 import io.merapi.kube.Watches;
+import io.merapi.server.metrics.WaitMetrics;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,11 +30,14 @@ final class GroupStatuses {
 
   private final KubernetesClient client;
   private final EventRecorder events;
+  private final WaitMetrics waits;
   private final StatusKeeper<PodGroup, Decision.GroupReport> keeper;
 
-  GroupStatuses(KubernetesClient client, Watches watches, EventRecorder events) {
+  GroupStatuses(KubernetesClient client, Watches watches, EventRecorder events, WaitMetrics waits) {
     this.client = client;
     this.events = events;
+    this.waits = waits;
+    watches.of(PodGroup.class).listen(waits::note);
     keeper = new StatusKeeper<>("podgroup-status", watches.of(PodGroup.class), this::write);
   }
 
@@ -67,6 +71,7 @@ final class GroupStatuses {
     Reason reason = reasonOf(report);
     if (report.whole() && find(old, PodGroupCondition.SCHEDULED).isEmpty()) {
       events.normal(group, PodGroupCondition.SCHEDULED, "the gang's minimum is placed");
+      waits.countPlaced(group);
     }
     if (reason != null
         && old.conditions().stream()

@@ -2,25 +2,19 @@ package io.merapi.server;
 
 import io.merapi.engine.Engine;
 import io.merapi.engine.protocol.Decision;
-import io.merapi.engine.protocol.QueueUsage;
-import io.merapi.engine.spec.GroupPhase;
-import io.merapi.engine.spec.Resources;
 import io.merapi.kube.http.Monitoring;
 import io.merapi.kube.http.Routes;
+import io.merapi.server.metrics.ClusterMetrics;
+import io.merapi.server.metrics.WaitMetrics;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.DistributionSummary;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.MultiGauge;
-import io.micrometer.core.instrument.Tags;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** The extender's metrics, under Volcano's names where it has them. */
 final class Metrics {
@@ -40,9 +34,8 @@ final class Metrics {
           .register(registry);
   private final AtomicInteger configurationValid = gauge("merapi_configuration_valid", 1);
   private final AtomicInteger configurationWarnings = gauge("merapi_configuration_warnings", 0);
-  private final AtomicInteger unschedulableGroups = gauge("volcano_unschedule_job_count", 0);
-  private final Gauges gauges = new Gauges(registry);
-  private final CardMetrics cards = new CardMetrics(gauges);
+  private final WaitMetrics waits = new WaitMetrics(registry, InstantSource.system());
+  private final ClusterMetrics cluster = new ClusterMetrics(registry, waits);
 
   Metrics(EngineLoop loop) {
     this.loop = loop;
@@ -52,13 +45,12 @@ final class Metrics {
     return registry;
   }
 
+  WaitMetrics waits() {
+    return waits;
+  }
+
   Routes routes() {
-    return Monitoring.metrics(
-        registry,
-        () -> {
-          showQueues(loop.ask(Engine::queueUsage));
-          cards.show(loop.ask(Engine::cardUsage));
-        });
+    return Monitoring.metrics(registry, () -> cluster.refresh(() -> loop.ask(Engine::usage)));
   }
 
   void countBinding(boolean succeeded) {
@@ -78,55 +70,6 @@ final class Metrics {
   void showConfiguration(boolean valid, int warnings) {
     configurationValid.set(valid ? 1 : 0);
     configurationWarnings.set(warnings);
-  }
-
-  private void showQueues(List<QueueUsage> queues) {
-    unschedulableGroups.set(queues.stream().mapToInt(QueueUsage::unschedulableGroups).sum());
-    showEach("volcano_queue_weight", queues, QueueUsage::weight);
-    showEach("merapi_queue_weighted_share", queues, QueueUsage::weightedShare);
-    showEach("volcano_queue_share", queues, QueueUsage::share);
-    showAmounts("volcano_queue_allocated", queues, QueueUsage::allocated);
-    showAmounts("volcano_queue_request", queues, QueueUsage::requested);
-    showAmounts("volcano_queue_deserved", queues, QueueUsage::deserved);
-    for (GroupPhase phase : GroupPhase.values()) {
-      showEach(
-          "volcano_queue_pod_group_%s_count".formatted(phase.name().toLowerCase(Locale.ROOT)),
-          queues,
-          queue -> queue.groups().getOrDefault(phase, 0));
-    }
-  }
-
-  private void showAmounts(
-      String prefix, List<QueueUsage> queues, Function<QueueUsage, Resources> resources) {
-    showEach(
-        prefix + "_milli_cpu",
-        queues,
-        queue -> resources.apply(queue).amounts().getOrDefault(Resources.CPU, 0L));
-    showEach(
-        prefix + "_memory_bytes",
-        queues,
-        queue -> resources.apply(queue).amounts().getOrDefault("memory", 0L));
-    gauges.show(
-        prefix + "_scalar_resources",
-        queues.stream().flatMap(queue -> scalarRows(queue, resources.apply(queue))));
-  }
-
-  /** Volcano gives these in thousandths, except for pods, and its dashboards expect that. */
-  private static Stream<MultiGauge.Row<?>> scalarRows(QueueUsage queue, Resources resources) {
-    return resources.amounts().entrySet().stream()
-        .filter(amount -> !Set.of(Resources.CPU, "memory").contains(amount.getKey()))
-        .map(amount ->
-            MultiGauge.Row.of(
-                Tags.of("queue_name", queue.name(), "resource", amount.getKey()),
-                amount.getValue() * (amount.getKey().equals(Resources.PODS) ? 1.0 : 1000.0)));
-  }
-
-  private void showEach(String name, List<QueueUsage> queues, Function<QueueUsage, Number> value) {
-    gauges.show(
-        name,
-        queues.stream()
-            .map(queue ->
-                MultiGauge.Row.of(Tags.of("queue_name", queue.name()), value.apply(queue))));
   }
 
   private Counter attempts(String result) {

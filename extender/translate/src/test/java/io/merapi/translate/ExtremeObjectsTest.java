@@ -92,6 +92,6 @@ class ExtremeObjectsTest {
     engine.setTime(10_000);
     decisions.addAll(engine.decide());
     assertThat(decisions).contains(new Decision.Nominate(Pods.refOf(pod("sound", "", "")), "a"));
-    assertThat(engine.queueUsage()).isNotEmpty();
+    assertThat(engine.usage().queues()).isNotEmpty();
   }
 }

@@ -9,16 +9,19 @@ import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.SequencedMap;
 
 /** Volcano's metrics of jobs. */
 final class JobMetrics {
+  /** Finished jobs are kept for ever by default, and their series must not swamp Prometheus. */
+  static final int OUTCOMES_SHOWN = 5_000;
+
   private final MeterRegistry registry;
   private final DistributionSummary podCreation;
-  private final Map<JobKey, Meter> outcomes = new ConcurrentHashMap<>();
+  private final SequencedMap<JobKey, Meter> outcomes = new LinkedHashMap<>();
 
   JobMetrics(MeterRegistry registry) {
     this.registry = registry;
@@ -37,8 +40,8 @@ final class JobMetrics {
     }
   }
 
-  /** A series lasts as long as its job. As a counter it would be given the ending _total. */
-  void show(Job job) {
+  /** A series lasts no longer than its job. As a counter it would be given the ending _total. */
+  synchronized void show(Job job) {
     JobPhase phase = job.getStatus().phase();
     if (phase == JobPhase.COMPLETED || phase == JobPhase.FAILED) {
       outcomes.computeIfAbsent(
@@ -50,10 +53,13 @@ final class JobMetrics {
                   .tag("job_name", key.toString())
                   .tag("queue_name", job.getSpec().queue())
                   .register(registry));
+      if (outcomes.size() > OUTCOMES_SHOWN) {
+        registry.remove(outcomes.pollFirstEntry().getValue());
+      }
     }
   }
 
-  void forget(Job job) {
+  synchronized void forget(Job job) {
     Optional.ofNullable(outcomes.remove(JobKey.of(job))).ifPresent(registry::remove);
   }
 }

@@ -245,7 +245,12 @@ public final class Evictions {
           .filter(member -> member.progress() == Member.Progress.NONE)
           .forEach(member ->
               running.add(
-                  new Decision.Victim(member.ref(), victim.gang().ref(), victim.ground, message)));
+                  new Decision.Victim(
+                      member.ref(),
+                      victim.gang().ref(),
+                      victim.ground,
+                      message,
+                      Gpus.heldBy(member.pod(), state.cluster().resources()))));
     }
     EvictionPolicy policy = state.policy().eviction();
     if (policy.mode() == EvictionPolicy.Mode.DRY_RUN && !running.isEmpty()) {

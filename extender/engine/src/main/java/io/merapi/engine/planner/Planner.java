@@ -13,6 +13,7 @@ import io.merapi.engine.eviction.Rights;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.growth.Growth;
 import io.merapi.engine.protocol.Decision;
+import io.merapi.engine.protocol.Reason;
 import io.merapi.engine.reservation.Desk;
 import io.merapi.engine.reservation.Reservations;
 import io.merapi.engine.spec.GroupPhase;
@@ -28,6 +29,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Gives turns to the gangs that are awake, until none is. */
 public final class Planner {
@@ -126,10 +128,10 @@ public final class Planner {
     return changed;
   }
 
-  /** Whether the gang's minimum has been given a reason for waiting. */
-  public boolean isUnschedulable(Gang gang) {
+  /** The kind of reason that the gang's minimum has been given for waiting, or null. */
+  public Reason.@Nullable Cause causeOfWait(Gang gang) {
     Report report = reports.get(gang);
-    return report != null && report.showsUnschedulable();
+    return report == null ? null : report.causeOfWait();
   }
 
   /**

@@ -48,8 +48,9 @@ final class Report {
     this.outbox = outbox;
   }
 
-  boolean showsUnschedulable() {
-    return shown != null && !shownWhileWhole;
+  /** Why the minimum is said to wait, or null. */
+  Reason.@Nullable Cause causeOfWait() {
+    return shown == null || shownWhileWhole ? null : shown.cause();
   }
 
   /** Notes how a turn ended. Returns when the gang must have another, to be explained afresh. */
@@ -67,7 +68,7 @@ final class Report {
     // In a busy queue a reservation passes from gang to gang, and is not worth a word each time.
     bookedSince = held == null ? null : Objects.requireNonNullElse(bookedSince, now);
     booking = bookedSince != null && next.hasCome(bookedSince + timing.settle()) ? held : null;
-    gang.setPhase(Phases.next(gang, showsUnschedulable()));
+    gang.setPhase(Phases.next(gang, causeOfWait() != null));
     // After a restart, a first report without its reason would wipe the one that is stored.
     if (published != null || wait == null || shown != null) {
       publish();

@@ -83,8 +83,9 @@ public sealed interface Decision {
    *
    * @param message why, as words that can follow "evicted", such as "for PodGroup research/train,
    *     which has a higher priority"
+   * @param gpus how many it holds, where a share of a card is a fraction
    */
-  record Victim(PodRef pod, GroupRef group, Ground ground, String message) {}
+  record Victim(PodRef pod, GroupRef group, Ground ground, String message, double gpus) {}
 
   /** The right by which a pod is evicted. */
   enum Ground {

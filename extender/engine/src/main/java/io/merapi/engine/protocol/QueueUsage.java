@@ -11,6 +11,9 @@ import java.util.Map;
  * @param share how much of its due it holds, which orders the queues
  * @param requested what its pods hold or wait for
  * @param deserved its share as amounts; none under hierarchical DRF
+ * @param capability its own limits
+ * @param ceiling the most that the cluster, all limits and others' guarantees leave it
+ * @param admitted what of their minResources its Inqueue groups do not hold
  */
 public record QueueUsage(
     String name,
@@ -20,5 +23,8 @@ public record QueueUsage(
     Resources allocated,
     Resources requested,
     Resources deserved,
+    Resources capability,
+    Resources ceiling,
+    Resources admitted,
     Map<GroupPhase, Integer> groups,
     int unschedulableGroups) {}

@@ -35,7 +35,7 @@ public final class Namespace {
     return spec == null ? List.of() : spec.quotas();
   }
 
-  int weight() {
+  public int weight() {
     return spec == null ? 1 : Math.max(1, spec.weight());
   }
 

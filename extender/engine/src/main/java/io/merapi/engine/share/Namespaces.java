@@ -29,7 +29,7 @@ public final class Namespaces {
     forgetIfUnused(namespace);
   }
 
-  Collection<Namespace> all() {
+  public Collection<Namespace> all() {
     return byName.values();
   }
 

@@ -13,6 +13,7 @@ import io.merapi.kube.EventRecorder;
 import io.merapi.kube.Watch;
 import io.merapi.kube.Watches;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -54,7 +55,7 @@ public final class Evictor {
     this.policy = policy;
     this.engine = engine;
     events = new EvictionEvents(recorder, api::findLive, groups);
-    metrics = new EvictionMetrics(registry);
+    metrics = new EvictionMetrics(registry, InstantSource.system());
   }
 
   /** The order waits for its review, which must not fail. */

@@ -85,7 +85,11 @@ class EvictionReviewTest {
         Stream.of("old-0", "old-1")
             .map(name ->
                 new Decision.Victim(
-                    new PodRef(name, "team", name), new GroupRef("team", "old"), ground, "for it"))
+                    new PodRef(name, "team", name),
+                    new GroupRef("team", "old"),
+                    ground,
+                    "for it",
+                    0))
             .toList();
     CompletableFuture<Optional<Veto>> outcome =
         rig.consultant.review(new Decision.Evict(new GroupRef("team", "urgent"), victims, false));

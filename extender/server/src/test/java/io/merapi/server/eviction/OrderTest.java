@@ -139,7 +139,11 @@ class OrderTest {
 
   private static Decision.Victim victim(String pod) {
     return new Decision.Victim(
-        ref(pod), new GroupRef("team", pod.substring(0, 1)), Decision.Ground.PREEMPT, "for a test");
+        ref(pod),
+        new GroupRef("team", pod.substring(0, 1)),
+        Decision.Ground.PREEMPT,
+        "for a test",
+        0);
   }
 
   private static PodRef ref(String pod) {
