@@ -59,6 +59,10 @@ download_release() {
       url=https://github.com/etcd-io/etcd/releases/download/v$version
       unpack_verified "$url/etcd-v$version-linux-$processor.tar.gz" "$url/SHA256SUMS" "$folder"
       ;;
+    prometheus/* | promtool/*)
+      url=https://github.com/prometheus/prometheus/releases/download/v$version
+      unpack_verified "$url/prometheus-$version.$system-$processor.tar.gz" "$url/sha256sums.txt" "$folder"
+      ;;
     helm/*)
       url=https://get.helm.sh/helm-v$version-$system-$processor.tar.gz
       unpack_verified "$url" "$url.sha256sum" "$folder"

@@ -13,6 +13,7 @@ import io.merapi.api.vgpu.Card;
 import io.merapi.api.vgpu.VgpuNames;
 import io.merapi.e2e.fixture.Cluster;
 import io.merapi.e2e.fixture.Gang;
+import io.merapi.e2e.fixture.ShippedQueries.Exporter;
 import io.merapi.sandbox.Component;
 import io.merapi.sandbox.GpuMode;
 import java.io.IOException;
@@ -152,6 +153,7 @@ class DraTest {
     assertSeesItsInstance("train-1", "3g.71gb");
     assertThat(worker.gpus("instances")).isEqualTo(instances);
     assertThat(worker.daemon().metric("merapi_dra_prepared_claims")).isEqualTo(7);
+    Exporter.DRA.assertServedIn(worker.daemon().metrics());
     eventually(() -> assertThat(devices()).containsExactlyInAnyOrderElementsOf(devices));
     List<String> writes = writesButEvents();
     steadily(() -> assertThat(writesButEvents()).isEqualTo(writes));

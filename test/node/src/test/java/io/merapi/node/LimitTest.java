@@ -15,6 +15,7 @@ import io.merapi.api.vgpu.Grants;
 import io.merapi.api.vgpu.Share;
 import io.merapi.api.vgpu.VgpuNames;
 import io.merapi.e2e.fixture.Cluster;
+import io.merapi.e2e.fixture.ShippedQueries.Exporter;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -161,5 +162,6 @@ class LimitTest {
     assertThat(daemon.metric("merapi_vgpu_card_granted_memory_bytes", ofCard))
         .isEqualTo(6144L << 20);
     assertThat(daemon.metric("HostGPUMemoryUsage", ofCard)).isGreaterThanOrEqualTo(held);
+    Exporter.VGPU.assertServedIn(daemon.metrics());
   }
 }

@@ -21,6 +21,7 @@ import io.merapi.api.numa.NumaDetails.DeviceGroup;
 import io.merapi.api.numa.NumaDetails.Holder;
 import io.merapi.api.numa.Numatopology;
 import io.merapi.e2e.fixture.Cluster;
+import io.merapi.e2e.fixture.ShippedQueries.Exporter;
 import io.merapi.kube.MergePatch;
 import io.merapi.sandbox.Component;
 import java.io.IOException;
@@ -107,6 +108,7 @@ class NumaTest {
     assertThat(worker.exec("first", "grep Cpus_allowed_list /proc/self/status").succeeded().strip())
         .endsWith("\t" + freeAtRest());
     assertThat(numa.metrics()).contains("merapi_numa_agent_free_cpus{numa=\"1\"} 0");
+    Exporter.NUMA.assertServedIn(numa.metrics());
   }
 
   private void nothingIsWrittenWhileTheKubeletIsDown() {

@@ -24,6 +24,7 @@ import io.merapi.api.topology.HyperNodeSpec.MemberType;
 import io.merapi.e2e.fixture.Cluster;
 import io.merapi.e2e.fixture.Gang;
 import io.merapi.e2e.fixture.OnSandbox;
+import io.merapi.e2e.fixture.ShippedQueries.Exporter;
 import io.merapi.kube.Clients;
 import io.merapi.kube.Failures;
 import io.merapi.kube.MergePatch;
@@ -131,6 +132,7 @@ class DiscoveryTest {
     eventually(() ->
         assertThat(installation.get("/metrics"))
             .contains("merapi_discovery_source_healthy{source=\"ufm\"} 0"));
+    Exporter.DISCOVERY.assertServedIn(installation.get("/metrics"));
 
     cluster
         .sandbox()
