@@ -127,17 +127,19 @@ class ReasonTest {
   }
 
   @Test
-  void waitingGangsCauseNoWritesEvenAcrossARestart() {
+  void waitingGangsCauseNoLogsAndNoWritesEvenAcrossARestart() {
     submitGangsThatWaitForDifferentReasons();
     // What is left of earlier tests must not be counted.
     eventually(() ->
         assertThat(cluster.client().namespaces().list().getItems())
             .noneMatch(HasMetadata::isMarkedForDeletion));
     List<String> writes = writes();
+    List<String> logged = logged();
 
     await().pollDelay(IDLE_PERIOD).until(() -> true);
 
     assertThat(writes()).isEqualTo(writes);
+    assertThat(logged()).isEqualTo(logged);
 
     List<Pod> pods = cluster.history().states(Pod.class);
     List<PodGroup> groups = cluster.history().states(PodGroup.class);
@@ -193,6 +195,16 @@ class ReasonTest {
         cluster.client().raw("/metrics").lines().filter(WRITES.asMatchPredicate()).toList();
     assertThat(counts).isNotEmpty();
     return counts;
+  }
+
+  /** Less what Vert.x says of threads that a busy machine has held up. */
+  private List<String> logged() {
+    return cluster
+        .sandbox()
+        .log(Component.EXTENDER)
+        .lines()
+        .filter(line -> !line.contains("BlockedThreadChecker"))
+        .toList();
   }
 
   private String describe(String pod) {
