@@ -19,6 +19,7 @@
 
   <modules>
     <module>common/api</module>
+    <module>common/log</module>
     <module>common/kube</module>
     <module>common/nvml</module>
     <module>common/kubelet</module>
@@ -115,6 +116,11 @@
       <dependency>
         <groupId>io.merapi</groupId>
         <artifactId>merapi-kube</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.merapi</groupId>
+        <artifactId>merapi-log</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -48,8 +48,8 @@
       <artifactId>picocli</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-simple</artifactId>
+      <groupId>io.merapi</groupId>
+      <artifactId>merapi-log</artifactId>
       <scope>runtime</scope>
     </dependency>
     <dependency>

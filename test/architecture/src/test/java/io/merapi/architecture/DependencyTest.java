@@ -23,6 +23,7 @@ import org.junit.jupiter.api.Test;
 class DependencyTest {
   private static final String API = "io.merapi.api..";
   private static final String KUBE = "io.merapi.kube..";
+  private static final String LOG = "io.merapi.log..";
   private static final String NVML = "io.merapi.nvml..";
   private static final String KUBELET = "io.merapi.kubelet..";
   private static final String VGPU = "io.merapi.vgpu..";
@@ -43,6 +44,7 @@ class DependencyTest {
       Map.ofEntries(
           Map.entry(API, List.of()),
           Map.entry(KUBE, List.of(API)),
+          Map.entry(LOG, List.of()),
           Map.entry(NVML, List.of()),
           Map.entry(KUBELET, List.of()),
           Map.entry(GPU, List.of(API, KUBE, NVML, KUBELET)),
