@@ -7,7 +7,8 @@ also work while the extender is down.
 {{- $workloads := eq (include "merapi.workloads" .) "true" }}
 {{- $byOthers := printf "request.userInfo.username != 'system:serviceaccount:%s:%s-extender'" .Release.Namespace .Release.Name }}
 {{- $specChanges := include "merapi.changes" list }}
-{{- $queueChanges := include "merapi.changes" (list "volcano.sh/hierarchy" "volcano.sh/hierarchy-weights") -}}
+{{- $queueChanges := include "merapi.changes" (list "volcano.sh/hierarchy" "volcano.sh/hierarchy-weights"
+  "merapi.io/allowed-namespaces" "merapi.io/allowed-priority-classes") -}}
 mutate:
   queues:
     failurePolicy: Ignore
@@ -46,9 +47,10 @@ validate:
   podgroups:
     failurePolicy: Ignore
     rules:
-      - {apiGroups: [scheduling.volcano.sh], apiVersions: [v1beta1], resources: [podgroups], operations: [CREATE]}
+      - {apiGroups: [scheduling.volcano.sh], apiVersions: [v1beta1], resources: [podgroups], operations: [CREATE, UPDATE]}
     conditions:
       by-others: {{ $byOthers }}
+      changes: request.operation != 'UPDATE' || object.?spec.?queue != oldObject.?spec.?queue || object.?spec.?priorityClassName != oldObject.?spec.?priorityClassName
   hypernodes:
     failurePolicy: Ignore
     rules:

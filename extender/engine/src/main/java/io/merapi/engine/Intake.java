@@ -97,6 +97,7 @@ final class Intake {
             || spec == null
             || leavesQueue
             || spec.fault() != null
+            || spec.terms().dismissal() != null
             || !Objects.equals(old.topology(), spec.topology())
             || !old.subGroups().equals(spec.subGroups())
             || !oldMinimum.equals(gang.minimum());

@@ -31,7 +31,7 @@ record GroupAnnotations(
         budgetOf(group, Names.MAX_UNAVAILABLE, NONE, ignored));
   }
 
-  GroupTerms toTerms(boolean mayEvictOthers, boolean mayGrow) {
+  GroupTerms toTerms(boolean mayEvictOthers, boolean mayGrow, @Nullable String dismissal) {
     return new GroupTerms(
         runningEstimate,
         slaWaitingTime,
@@ -39,7 +39,8 @@ record GroupAnnotations(
         mayEvictOthers,
         minAvailable,
         maxUnavailable,
-        mayGrow);
+        mayGrow,
+        dismissal);
   }
 
   private static @Nullable Count budgetOf(

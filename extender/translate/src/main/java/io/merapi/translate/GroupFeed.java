@@ -3,6 +3,7 @@ package io.merapi.translate;
 import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
 import io.merapi.api.batch.Job;
 import io.merapi.api.scheduling.PodGroup;
+import io.merapi.api.scheduling.Queue;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.Blueprint;
@@ -18,7 +19,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Describes PodGroups as they change, and again when their Jobs or the priority classes do. */
+/** Describes PodGroups as they change, and again when their Jobs, queues or priority classes do. */
 final class GroupFeed {
   private final ResourceNames resourceNames;
   private final VgpuResources vgpu;
@@ -28,6 +29,9 @@ final class GroupFeed {
   private final Map<GroupRef, GroupReading> groups = new LinkedHashMap<>();
   private final Map<GroupRef, GroupReading> changed = new LinkedHashMap<>();
   private final Map<String, PriorityClass> priorityClasses = new HashMap<>();
+  private final QueueGates gates = new QueueGates();
+  private final Map<GroupRef, QueueGates.Standing> standings = new HashMap<>();
+  private boolean haveGatesChanged;
   private boolean isStartingUp = true;
 
   GroupFeed(
@@ -53,6 +57,8 @@ final class GroupFeed {
     GroupRef ref = GroupReading.refOf(group);
     groups.remove(ref);
     changed.remove(ref);
+    standings.remove(ref);
+    gates.forget(ref);
     events.accept(new Event.RemoveGroup(ref));
   }
 
@@ -75,6 +81,11 @@ final class GroupFeed {
     }
   }
 
+  /** Notes a queue; with none, its removal. */
+  void describeQueue(String name, @Nullable Queue queue) {
+    haveGatesChanged |= gates.describeQueue(name, queue);
+  }
+
   /** Notes a priority class; with none, its removal. */
   void describePriorityClass(String name, @Nullable PriorityClass priorityClass) {
     priorityClasses.compute(name, (_, _) -> priorityClass);
@@ -86,13 +97,25 @@ final class GroupFeed {
    * of.
    */
   void flush() {
+    if (haveGatesChanged) {
+      haveGatesChanged = false;
+      groups.forEach(this::judgeAgain);
+    }
     changed.values().forEach(this::describe);
     changed.clear();
     isStartingUp = false;
   }
 
+  private void judgeAgain(GroupRef ref, GroupReading reading) {
+    if (!gates.judge(reading.group()).equals(standings.get(ref))) {
+      changed.put(ref, reading);
+    }
+  }
+
   private void describe(GroupReading reading) {
-    String className = reading.priorityClassName();
+    QueueGates.Standing standing = gates.judge(reading.group());
+    standings.put(GroupReading.refOf(reading.group()), standing);
+    String className = standing.priorityClass();
     List<String> ignored = new ArrayList<>(reading.ignored());
     if (!className.isEmpty() && !priorityClasses.containsKey(className)) {
       ignored.add(
@@ -104,6 +127,7 @@ final class GroupFeed {
 
     events.accept(
         reading.eventWith(
+            standing,
             priorityOf(className),
             classOf(className)
                 .filter(it -> Disruptions.NEVER.equals(it.getPreemptionPolicy()))

@@ -23,7 +23,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What a PodGroup means, but for its priority class. All that can fail is done on construction. */
@@ -85,10 +84,6 @@ final class GroupReading {
     return storedPhase == GroupPhase.PENDING;
   }
 
-  String priorityClassName() {
-    return Objects.requireNonNullElse(spec.priorityClassName(), "");
-  }
-
   /** What the group asks for in vain. */
   List<String> ignored() {
     return ignored;
@@ -96,25 +91,29 @@ final class GroupReading {
 
   /** A reservation counts only at start-up. A group that comes with one later is a copy. */
   Event eventWith(
-      int priority, boolean mayEvictOthers, @Nullable Blueprint blueprint, boolean isStartingUp) {
+      QueueGates.Standing standing,
+      int priority,
+      boolean mayEvictOthers,
+      @Nullable Blueprint blueprint,
+      boolean isStartingUp) {
     return new Event.PutGroup(
         new GroupSpec(
             refOf(group),
             group.getMetadata().getUid(),
             createdAt,
-            spec.queue(),
+            standing.queue(),
             priority,
             spec.minMember(),
             spec.minTaskMember(),
             new Resources(minResources),
             wish,
             subGroups,
-            annotations.toTerms(mayEvictOthers, mayGrow()),
+            annotations.toTerms(mayEvictOthers, mayGrow(), standing.dismissal()),
             tasks,
             Metadata.labels(group),
             blueprint,
             Metadata.annotation(group, Names.WAITING_HINT).orElse(null),
-            fault),
+            fault != null ? fault : standing.refusal()),
         storedPhase,
         isStartingUp && Metadata.annotation(group, Names.RESERVED_NODES).isPresent());
   }

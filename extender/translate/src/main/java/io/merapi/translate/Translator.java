@@ -128,6 +128,7 @@ public final class Translator {
       case Queue queue -> {
         QueueReading.Result reading = QueueReading.of(queue);
         events.accept(new Event.PutQueue(reading.spec()));
+        groups.describeQueue(reading.spec().name(), queue);
         notices.update(queue, reading.ignored());
       }
       case ResourceQuota quota -> quotas.put(quota);
@@ -157,7 +158,10 @@ public final class Translator {
         numa.describeNode(name, null);
         deviceClaims.forgetNode(name);
       }
-      case Queue _ -> events.accept(new Event.RemoveQueue(name));
+      case Queue _ -> {
+        events.accept(new Event.RemoveQueue(name));
+        groups.describeQueue(name, null);
+      }
       case ResourceQuota quota -> quotas.remove(quota);
       case PodDisruptionBudget budget ->
           events.accept(new Event.RemoveBudget(budget.getMetadata().getNamespace(), name));

@@ -129,7 +129,14 @@ class GroupFeedTest {
     assertThat(terms)
         .isEqualTo(
             new GroupTerms(
-                5_400_000L, 2_000L, false, true, new Count(2, false), new Count(25, true), false));
+                5_400_000L,
+                2_000L,
+                false,
+                true,
+                new Count(2, false),
+                new Count(25, true),
+                false,
+                null));
     assertThat(world.notices).isEmpty();
   }
 
@@ -161,7 +168,7 @@ class GroupFeedTest {
     assertThat(terms)
         .isEqualTo(
             new GroupTerms(
-                null, 3_000L, false, true, new Count(100, true), new Count(0, false), false));
+                null, 3_000L, false, true, new Count(100, true), new Count(0, false), false, null));
     assertThat(world.messages())
         .singleElement()
         .asString()

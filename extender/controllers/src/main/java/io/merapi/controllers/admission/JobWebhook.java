@@ -51,10 +51,18 @@ record JobWebhook(
     Job job = defaulted(request.subject(Job.class));
     if (request.creates()) {
       return JobRules.checkNew(job, pluginRules)
-          .and(patience.untilFaultless(() -> submission.checkJob(job.getSpec().queue())));
+          .and(patience.untilFaultless(() -> submission.checkJob(request, job.getSpec())));
     }
     return JobChanges.check(defaulted(request.stored(Job.class)), job)
-        .and(request.newFindings(Job.class, each -> JobRules.check(defaulted(each), pluginRules)));
+        .and(request.newFindings(Job.class, each -> JobRules.check(defaulted(each), pluginRules)))
+        .and(
+            patience.untilFaultless(
+                () -> request.newFindings(Job.class, each -> checkAccess(request, each))));
+  }
+
+  private Findings checkAccess(Request request, Job job) {
+    JobSpec spec = defaulted(job).getSpec();
+    return submission.checkAccess(request, spec.queue(), spec.priorityClassName());
   }
 
   private Job defaulted(Job job) {

@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * Defaults and refusals for new PodGroups.
+ * Defaults and refusals for PodGroups.
  *
  * @param namespaces finds a namespace by its name
  */
@@ -41,7 +41,12 @@ record PodGroupWebhook(
 
   Findings validate(Request request) {
     PodGroupSpec spec = request.subject(PodGroup.class).getSpec();
-    Findings findings = patience.untilFaultless(() -> submission.checkPodGroup(spec.queue()));
+    if (!request.creates()) {
+      return patience.untilFaultless(() -> checkAccess(request));
+    }
+    Findings findings =
+        patience.untilFaultless(
+            () -> submission.checkPodGroup(spec.queue()).and(checkAccess(request)));
     TopologyRules.check("spec", spec.networkTopology(), findings);
     for (int index = 0; index < spec.subGroupPolicy().size(); index++) {
       TopologyRules.check(
@@ -50,5 +55,13 @@ record PodGroupWebhook(
           findings);
     }
     return findings;
+  }
+
+  private Findings checkAccess(Request request) {
+    return request.newFindings(
+        PodGroup.class,
+        group ->
+            submission.checkAccess(
+                request, group.getSpec().queue(), group.getSpec().priorityClassName()));
   }
 }

@@ -1,9 +1,13 @@
 package io.merapi.controllers.admission;
 
 import io.merapi.api.scheduling.Queue;
+import io.merapi.api.scheduling.QueueAccess;
 import io.merapi.kube.Watch;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Defaults and refusals for queues. */
 record QueueWebhook(QueueTree tree, QueueSafeguards safeguards, Patience patience) {
@@ -25,7 +29,10 @@ record QueueWebhook(QueueTree tree, QueueSafeguards safeguards, Patience patienc
     Findings findings =
         request.newFindings(
             Queue.class,
-            each -> QueueAmountRules.checkAlone(each).and(HierarchyRules.checkAlone(each)));
+            each ->
+                QueueAmountRules.checkAlone(each)
+                    .and(HierarchyRules.checkAlone(each))
+                    .and(checkLists(each)));
     if (!request.creates() && safeguards.protectsRoot() && Watch.key(queue).equals(Queue.ROOT)) {
       checkRootUpdate(request.stored(Queue.class), queue, findings);
     }
@@ -36,6 +43,27 @@ record QueueWebhook(QueueTree tree, QueueSafeguards safeguards, Patience patienc
         patience.untilFaultless(() ->
             (moves ? checkParent(queue) : new Findings())
                 .and(request.newFindings(Queue.class, this::checkInTree))));
+  }
+
+  private static Findings checkLists(Queue queue) {
+    QueueAccess access = QueueAccess.of(queue);
+    return checkNames(QueueAccess.NAMESPACES, access.namespaces())
+        .and(checkNames(QueueAccess.PRIORITY_CLASSES, access.priorityClasses()));
+  }
+
+  /** What is no name would match nothing, and so keep out those whom it was meant to let in. */
+  private static Findings checkNames(String annotation, @Nullable Set<String> names) {
+    Findings findings = new Findings();
+    Stream.ofNullable(names)
+        .flatMap(Set::stream)
+        .filter(name -> !Syntax.isSubdomain(name))
+        .sorted()
+        .forEach(name ->
+            findings.fault(
+                Field.annotation(annotation),
+                "\"%s\" is not a name; give whole names, with commas between them"
+                    .formatted(name)));
+    return findings;
   }
 
   private Findings checkInTree(Queue queue) {

@@ -39,13 +39,13 @@ record RecipeWebhook(
           Job job = job(cronJob, TIME_SUFFIX, template.spec());
           job.getMetadata().setAnnotations(template.metadata().annotations());
           return Findings.of(CronJobRules.faults(cronJob))
-              .and(check(job).relocated(path -> "spec.jobTemplate." + path));
+              .and(check(request, job).relocated(path -> "spec.jobTemplate." + path));
         });
   }
 
   Findings validateJobTemplate(Request request) {
     return request.newFindings(
-        JobTemplate.class, template -> check(job(template, "", template.getSpec())));
+        JobTemplate.class, template -> check(request, job(template, "", template.getSpec())));
   }
 
   Findings validateJobFlow(Request request) {
@@ -86,10 +86,10 @@ record RecipeWebhook(
   }
 
   /** The queue may well be in order by the time that a job is made. */
-  private Findings check(Job job) {
+  private Findings check(Request request, Job job) {
     Findings findings = JobRules.checkNew(job, pluginRules);
     submission
-        .checkJob(job.getSpec().queue())
+        .checkJob(request, job.getSpec())
         .faults()
         .forEach(fault ->
             findings.warn(fault.path(), "a job would be refused for now: " + fault.message()));

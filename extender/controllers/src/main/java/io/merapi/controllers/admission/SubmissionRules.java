@@ -1,15 +1,20 @@
 package io.merapi.controllers.admission;
 
+import io.merapi.api.batch.JobSpec;
 import io.merapi.api.scheduling.Queue;
+import io.merapi.api.scheduling.QueueAccess;
 import io.merapi.api.scheduling.QueueStatus;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Whether a queue takes new work. */
 record SubmissionRules(QueueTree tree) {
   private static final String PATH = "spec.queue";
 
-  Findings checkJob(String queue) {
+  Findings checkJob(Request request, JobSpec spec) {
+    String queue = spec.queue();
     Findings findings = check(queue, "job", "unable to find job queue: ");
     if (queue.equals(Queue.ROOT)) {
       findings.fault(PATH, "can not submit job to root queue");
@@ -22,7 +27,17 @@ record SubmissionRules(QueueTree tree) {
                 .formatted(queue, children));
       }
     }
-    return findings;
+    return findings.and(checkAccess(request, queue, spec.priorityClassName()));
+  }
+
+  /** Whether the lists of the queue and of those above it let the request's work in. */
+  Findings checkAccess(Request request, String queue, @Nullable String priorityClass) {
+    return Findings.of(
+        QueueAccess.faults(
+            name -> tree.find().apply(name).map(QueueAccess::of),
+            queue,
+            Objects.requireNonNullElse(request.namespace(), ""),
+            priorityClass));
   }
 
   Findings checkPodGroup(String queue) {

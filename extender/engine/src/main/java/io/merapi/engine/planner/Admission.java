@@ -98,6 +98,8 @@ final class Admission {
       return "queue %s does not exist".formatted(queue.name());
     } else if (queue.obstacle() != null && !gang.isBroken()) {
       return queue.obstacle();
+    } else if (spec.terms().dismissal() != null && !gang.isBroken()) {
+      return spec.terms().dismissal();
     }
     return gang.topologyWishes().stream()
         .filter(wish -> topology.tree().highestTierFor(wish) == null)

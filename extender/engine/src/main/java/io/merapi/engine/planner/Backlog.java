@@ -50,6 +50,7 @@ final class Backlog {
     boolean waits =
         spec != null
             && spec.fault() == null
+            && spec.terms().dismissal() == null
             && gang.live() == 0
             && !gang.shortfall().isEmpty()
             && isInLine

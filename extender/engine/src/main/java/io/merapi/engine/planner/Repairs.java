@@ -91,6 +91,7 @@ final class Repairs {
     if (why.cause() == Reason.Cause.SET_UP
         || queue == null
         || queue.obstacle() != null
+        || gang.terms().dismissal() != null
         || isHeldUpByItsOwn(gang, why)) {
       return why;
     }

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param minAvailable how many of its pods must be left running by any eviction, or null
  * @param maxUnavailable how many may be down after one, or null
  * @param mayGrow whether a controller raises its minimum to scale it up, while its pods work on
+ * @param dismissal why its queue no longer takes it, so that it may only be repaired, or null
  */
 public record GroupTerms(
     @Nullable Long runningEstimate,
@@ -20,9 +21,10 @@ public record GroupTerms(
     boolean mayEvictOthers,
     @Nullable Count minAvailable,
     @Nullable Count maxUnavailable,
-    boolean mayGrow) {
+    boolean mayGrow,
+    @Nullable String dismissal) {
   public static final GroupTerms DEFAULT =
-      new GroupTerms(null, null, true, true, null, null, false);
+      new GroupTerms(null, null, true, true, null, null, false, null);
 
   /** A number of pods, or a percentage of them. */
   public record Count(int value, boolean isPercentage) {

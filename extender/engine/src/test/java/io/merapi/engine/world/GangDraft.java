@@ -37,6 +37,7 @@ public final class GangDraft {
   private boolean isOfAJob;
   private @Nullable String hint;
   private @Nullable String fault;
+  private @Nullable String dismissal;
 
   private GangDraft(String name) {
     this.name = name;
@@ -162,6 +163,11 @@ public final class GangDraft {
     return this;
   }
 
+  public GangDraft dismissed(@Nullable String words) {
+    dismissal = words;
+    return this;
+  }
+
   public String name() {
     return name;
   }
@@ -191,7 +197,8 @@ public final class GangDraft {
             mayEvictOthers,
             minAvailable,
             maxUnavailable,
-            isOfAJob),
+            isOfAJob,
+            dismissal),
         tasks,
         Map.of(),
         isOfAJob ? new Blueprint(runs, minimum, Map.copyOf(minTaskMember), null) : null,
