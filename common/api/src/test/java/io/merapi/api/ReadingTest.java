@@ -1,19 +1,24 @@
 package io.merapi.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.merapi.api.scheduling.NetworkTopology;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.PodGroupCondition;
 import io.merapi.api.scheduling.PodGroupSpec;
 import io.merapi.api.scheduling.Queue;
+import io.merapi.api.schema.Embedded;
 import io.merapi.api.topology.HyperNode;
 import io.merapi.api.topology.HyperNodeCondition;
 import java.util.Map;
+import org.assertj.core.util.Throwables;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.node.ObjectNode;
 
 class ReadingTest {
   private final KubernetesSerialization json = new KubernetesSerialization();
@@ -67,5 +72,16 @@ class ReadingTest {
         """;
     assertThat(json.unmarshal(json.asJson(json.unmarshal(text, type)), Map.class))
         .isEqualTo(json.unmarshal(text, Map.class));
+  }
+
+  @Test
+  void aValueOfTheWrongTypeIsNeverQuotedAsItMayBeASecret() {
+    ObjectNode container = json.unmarshal("env: [TOKEN=s3cret]", ObjectNode.class);
+
+    assertThatThrownBy(() -> Embedded.read(container, Container.class))
+        .hasMessage(".env[0] has a value of the wrong type")
+        .extracting(Throwables::getStackTrace)
+        .asString()
+        .doesNotContain("s3cret");
   }
 }

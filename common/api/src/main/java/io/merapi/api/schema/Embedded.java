@@ -23,8 +23,9 @@ public final class Embedded {
 
     private final String path;
 
-    Unreadable(String path, JacksonException cause) {
-      super(path + " has a value of the wrong type", cause);
+    /** It has no cause, as Jackson's message quotes the value, which may be a secret. */
+    Unreadable(String path) {
+      super(path + " has a value of the wrong type");
       this.path = path;
     }
 
@@ -48,8 +49,7 @@ public final class Embedded {
                   step.getPropertyName() == null
                       ? "[" + step.getIndex() + "]"
                       : "." + step.getPropertyName())
-              .collect(Collectors.joining()),
-          failure);
+              .collect(Collectors.joining()));
     }
   }
 }
