@@ -43,6 +43,9 @@ public final class Grants {
     List<String> fields = Fields.of(entry, 4);
     // The grant of a MIG instance names its card, and then its place in brackets.
     String card = fields.getFirst().replaceFirst("\\[.*", "");
+    if (card.isEmpty()) {
+      throw new IllegalArgumentException(Fields.quote(entry) + " names no card");
+    }
     return new Share(
         card,
         Fields.count(fields.get(2), "the memory on " + Fields.quote(card)),

@@ -68,6 +68,12 @@ class FormatsTest {
   }
 
   @Test
+  void aPlaceWithoutACardIsNoGrant() {
+    assertThatThrownBy(() -> Grants.parse("[3g.40gb@4-7],NVIDIA,10,0:"))
+        .hasMessageEndingWith("names no card");
+  }
+
+  @Test
   void linksMustBeASquareTableOfTheNodesCards() {
     assertThat(CardLinks.parse(CardLinks.format(List.of(List.of(0, 22), List.of(22, 0))), 2))
         .containsExactly(List.of(0, 22), List.of(22, 0));

@@ -10,7 +10,8 @@ import java.util.regex.Pattern;
 public record Address(String host, int port) {
   private static final int MAX_PORT = 65_535;
   private static final Pattern FORM =
-      Pattern.compile("(?:\\[(?<ipv6>[^\\]\\s]+)]|(?<host>[\\w.-]*)):(?<port>\\d{1,5})");
+      Pattern.compile(
+          "(?:\\[(?<ipv6>\\p{XDigit}*:[\\w.:%-]+)]|(?<host>[\\w.-]*)):(?<port>\\d{1,5})");
 
   /** Reads {@code HOST:PORT}, {@code [IPV6]:PORT}, or {@code :PORT} for every interface. */
   public static Address parse(String text) {

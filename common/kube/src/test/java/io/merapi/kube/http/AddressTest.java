@@ -23,7 +23,8 @@ class AddressTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"", "8080", "host:", "host:65536", "::1:80", "http://host:80"})
+  @ValueSource(
+      strings = {"", "8080", "host:", "host:65536", "::1:80", "http://host:80", "[a/b]:80"})
   void garbageIsNamed(String text) {
     assertThatThrownBy(() -> Address.parse(text)).hasMessageStartingWith("\"" + text + "\" is not");
   }
