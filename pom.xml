@@ -39,6 +39,7 @@
     <module>test/harness</module>
     <module>test/fixtures</module>
     <module>test/architecture</module>
+    <module>test/fuzz</module>
     <module>test/e2e</module>
     <module>test/node</module>
   </modules>
