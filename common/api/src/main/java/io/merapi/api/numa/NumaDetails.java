@@ -147,8 +147,8 @@ public record NumaDetails(
     public static final String NIC = "nic";
 
     public PciDevice {
-      Objects.requireNonNull(address, "a PCI device has no address");
-      Objects.requireNonNull(kind, "a PCI device has no kind");
+      require(address, "a PCI device has no address");
+      require(kind, "a PCI device has no kind");
       names = Absent.asEmpty(names);
     }
   }
@@ -179,8 +179,15 @@ public record NumaDetails(
   @Model
   public record MemoryBlock(String resource, long bytes, IdSet numa) {
     public MemoryBlock {
-      Objects.requireNonNull(resource, "a block of memory has no resource");
+      require(resource, "a block of memory has no resource");
       numa = IdSet.orEmpty(numa);
+    }
+  }
+
+  /** Empty text is left out when it is written, so it counts as absent. */
+  private static void require(@Nullable String text, String complaint) {
+    if (text == null || text.isEmpty()) {
+      throw new IllegalArgumentException(complaint);
     }
   }
 }

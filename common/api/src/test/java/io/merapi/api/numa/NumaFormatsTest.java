@@ -49,6 +49,7 @@ class NumaFormatsTest {
         "{\"pods\":[null]}",
         "{\"pci\":[{}]}",
         "{\"reservedCpus\":\"0-999999999\"}",
+        "{\"pci\":[{\"address\":\"\",\"kind\":\"gpu\"}]}",
         "{\"devices\":{\"a\":null}}"
       })
   void badDetailsAreRefusedByName(String text) {

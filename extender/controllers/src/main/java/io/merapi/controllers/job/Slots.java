@@ -45,6 +45,9 @@ record Slots(SortedMap<String, IdSet> byTask) {
 
   /** Bad text gives an {@link IllegalArgumentException}. */
   static Slots parse(String text) {
+    if (text.isEmpty()) {
+      return NONE;
+    }
     SortedMap<String, IdSet> byTask = new TreeMap<>();
     for (String part : text.split(";", -1)) {
       int equals = part.indexOf('=');

@@ -23,7 +23,7 @@ record Trigger(Instant due, JobEvent event, JobAction action, Slots slots, boole
     String[] words = text.split(" ", -1);
     Supplier<IllegalArgumentException> bad =
         () -> new IllegalArgumentException("'%s' is not a timer".formatted(text));
-    if (words.length < 4) {
+    if (words.length < 4 || Slots.parse(words[3]).isEmpty()) {
       throw bad.get();
     }
     return new Trigger(

@@ -1,6 +1,7 @@
 package io.merapi.controllers.job;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.merapi.api.batch.JobStatus;
 import java.util.Map;
@@ -50,5 +51,12 @@ class LedgerTest {
   private static Ledger read(Map<String, String> entries) {
     return Ledger.of(
         World.JSON.convertValue(Map.of("controlledResources", entries), JobStatus.class));
+  }
+
+  @Test
+  void noSlotsReadBackAsTheyAreWrittenButATimerNeedsSome() {
+    assertThat(Slots.parse(Slots.NONE.toString())).isEqualTo(Slots.NONE);
+    assertThatThrownBy(() -> Trigger.parse("2026-01-31T12:00:00Z PodFailed RestartJob worker="))
+        .hasMessageEndingWith("is not a timer");
   }
 }
