@@ -13,6 +13,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -54,11 +55,17 @@ final class Draft {
     doomed =
         ledger
             .doomed()
+            .plus(leftByVolcano(Member::outOfSync))
             .within(Roster.slotsOf(observed.members().stream()).plus(observed.expected()));
     Slots successes =
         Roster.slotsOf(
             observed.members().stream().filter(member -> member.phase() == Member.Phase.SUCCEEDED));
-    succeeded = ledger.succeeded().plus(successes.minus(doomed));
+    // Volcano keeps our ledger and does not heed it, so it may have started such a pod again.
+    succeeded =
+        ledger
+            .succeeded()
+            .minus(leftByVolcano(Member::isUnfinishedStranger))
+            .plus(successes.minus(doomed));
     if (observed.faults().isEmpty()) {
       succeeded = succeeded.within(Slots.of(observed.spec()));
     }
@@ -182,6 +189,11 @@ final class Draft {
         entered
             ? conditionsWith(new JobStatus.Condition(phase.toString(), since))
             : before.conditions());
+  }
+
+  /** The slots of such pods, in a job that goes on. */
+  private Slots leftByVolcano(Predicate<Member> sign) {
+    return isActive() ? Roster.slotsOf(observed.members().stream().filter(sign)) : Slots.NONE;
   }
 
   /** A job that Volcano finished has no ledger, and is not worth a write to give it one. */

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param phase for a pod that ended only because it was deleted, still {@code RUNNING}
  * @param tracked it has our finalizer
  * @param evictedByUs Merapi itself ordered its deletion
+ * @param outOfSync Volcano has marked it for deletion
  * @param expiring it has been told to stop, by a deadline that has passed
  * @param changed when it was deleted or ended, or else created
  */
@@ -40,11 +41,17 @@ record Member(
     boolean tracked,
     boolean terminating,
     boolean evictedByUs,
+    boolean outOfSync,
     boolean expiring,
     boolean bound,
     Instant created,
     Instant changed) {
   static final long EXPIRED_DEADLINE_SECONDS = 1;
+
+  /**
+   * Volcano marks all the pods of a restart, then deletes them, and only then writes the status.
+   */
+  static final String OUT_OF_SYNC = "volcano.sh/controller-out-of-sync";
 
   /** A mark that is older than this is left from an eviction that did not happen. */
   private static final Duration MARK_LIFETIME = Duration.ofMinutes(1);
@@ -121,10 +128,16 @@ record Member(
         pod.hasFinalizer(JobNames.TRACKING),
         deleted.isPresent(),
         deleted.filter(time -> isEvictedByUs(pod, time)).isPresent(),
+        Metadata.annotations(pod).containsKey(OUT_OF_SYNC),
         Objects.equals(pod.getSpec().getActiveDeadlineSeconds(), EXPIRED_DEADLINE_SECONDS),
         pod.getSpec().getNodeName() != null,
         created,
         ended.filter(_ -> phase.ended()).or(() -> deleted).orElse(created));
+  }
+
+  /** Its work is not done, and it was made while another controller ran the job. */
+  boolean isUnfinishedStranger() {
+    return !tracked && !terminating && phase != Phase.SUCCEEDED;
   }
 
   /** The timestamp itself is the end of the grace period. */

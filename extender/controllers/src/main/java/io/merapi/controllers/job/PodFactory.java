@@ -89,6 +89,8 @@ final class PodFactory {
     if (Metadata.annotations(job).containsKey(Names.MIN_AVAILABLE)) {
       annotations.remove(Names.MAX_UNAVAILABLE);
     }
+    // A template that was copied from such a pod would have each new one deleted.
+    annotations.remove(Member.OUT_OF_SYNC);
     annotations.put(Names.GROUP_NAME, group);
     annotations.put(JobNames.JOB_VERSION, String.valueOf(job.getStatus().version()));
     annotations.put(JobNames.RETRY_COUNT, String.valueOf(job.getStatus().retryCount()));

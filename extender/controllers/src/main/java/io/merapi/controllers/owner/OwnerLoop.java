@@ -142,6 +142,7 @@ public final class OwnerLoop<O extends CustomResource<?, S>, S> implements Contr
     private final String key;
     private final Plan<S> plan;
     private final List<Job> done;
+    private final List<Job> untracked;
     private final List<Notice> obstacles;
     private final Attempts attempts = new Attempts();
 
@@ -150,12 +151,8 @@ public final class OwnerLoop<O extends CustomResource<?, S>, S> implements Contr
       key = Watch.key(owner);
       List<Job> all = jobs.of(key, behaviour.unfinishedJobs(owner.getStatus()));
       plan = behaviour.plan(owner, all.stream().filter(this::isOwn).toList());
-      done =
-          all.stream()
-              .filter(tracking::holds)
-              .filter(job ->
-                  !isOwn(job) || job.isMarkedForDeletion() || job.getStatus().phase().finished())
-              .toList();
+      done = all.stream().filter(job -> tracking.holds(job) && !isAwaited(job)).toList();
+      untracked = all.stream().filter(job -> !tracking.holds(job) && isAwaited(job)).toList();
       obstacles = new ArrayList<>(plan.obstacles());
       if (plan.wake() != null) {
         Duration sleep = Duration.between(facilities.clock().instant(), plan.wake());
@@ -166,12 +163,14 @@ public final class OwnerLoop<O extends CustomResource<?, S>, S> implements Contr
     boolean isIdle() {
       return plan.status().equals(owner.getStatus())
           && done.isEmpty()
+          && untracked.isEmpty()
           && plan.delete().isEmpty()
           && plan.create().isEmpty()
           && message().equals(oldMessage());
     }
 
     void take() {
+      untracked.forEach(job -> attempts.attempt(() -> tracking.adopt(client, job)));
       if (!plan.status().equals(owner.getStatus())) {
         writeStatus();
         behaviour.recorded(owner, plan.status());
@@ -209,6 +208,11 @@ public final class OwnerLoop<O extends CustomResource<?, S>, S> implements Contr
         }
         throw refusal;
       }
+    }
+
+    /** Whether its end is yet to come, and must be seen. */
+    private boolean isAwaited(Job job) {
+      return isOwn(job) && !job.isMarkedForDeletion() && !job.getStatus().phase().finished();
     }
 
     private boolean isOwn(Job job) {

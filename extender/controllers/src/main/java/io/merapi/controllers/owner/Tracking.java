@@ -7,6 +7,7 @@ import io.merapi.api.batch.Job;
 import io.merapi.kube.Failures;
 import io.merapi.kube.MergePatch;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The finalizer that keeps a job until its owner's status has its end. */
 record Tracking(String finalizer) {
@@ -25,11 +26,21 @@ record Tracking(String finalizer) {
     return MergePatch.of(job).ifUnchanged().set(others, "metadata", "finalizers");
   }
 
+  /** For a job that Volcano made, which has none. */
+  void adopt(KubernetesClient client, Job job) {
+    List<String> all = Stream.concat(job.getFinalizers().stream(), Stream.of(finalizer)).toList();
+    unlessGone(client, MergePatch.of(job).ifUnchanged().set(all, "metadata", "finalizers"));
+  }
+
   void release(KubernetesClient client, Job job) {
+    if (holds(job)) {
+      unlessGone(client, removalFrom(job));
+    }
+  }
+
+  private static void unlessGone(KubernetesClient client, MergePatch<Job> patch) {
     try {
-      if (holds(job)) {
-        removalFrom(job).apply(client);
-      }
+      patch.apply(client);
     } catch (KubernetesClientException failure) {
       if (!Failures.isGone(failure)) {
         throw failure;

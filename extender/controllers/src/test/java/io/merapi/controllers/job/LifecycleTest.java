@@ -268,6 +268,51 @@ class LifecycleTest {
     assertThat(world.created).hasSize(2);
   }
 
+  @Test
+  void aRestartThatVolcanoBeganIsFinished() {
+    World world =
+        job("policies: [{event: PodFailed, action: AbortJob}]\ntasks: [{name: w, replicas: 4}]")
+            .run();
+    world.end("w0", 1).end("w1", 0);
+    for (String pod : List.of("w0", "w1", "w2")) {
+      world.pod(pod).getMetadata().setFinalizers(List.of());
+      world.pod(pod).getMetadata().getAnnotations().put(Member.OUT_OF_SYNC, "true");
+    }
+
+    world.run();
+
+    assertThat(world.created).containsExactlyInAnyOrder("w0", "w1", "w2", "w3", "w0", "w1", "w2");
+    assertThat(world.status().running()).isEqualTo(4);
+    assertThat(world.status().retryCount()).isZero();
+  }
+
+  @Test
+  void volcanosMarkInATemplateCostsNoPod() {
+    World world =
+        job("""
+        tasks:
+        - name: w
+          replicas: 1
+          template:
+            metadata: {annotations: {volcano.sh/controller-out-of-sync: "true"}}
+            spec: {containers: [{name: main, image: none}]}
+        """)
+            .run();
+
+    assertThat(world.created).containsExactly("w0");
+  }
+
+  @Test
+  void aSuccessIsForgottenIfVolcanoHasStartedThatPodAgain() {
+    World world = job("tasks: [{name: w, replicas: 2}]").run().end("w0", 0).settle();
+
+    world.start("w0").end("w1", 0).settle();
+
+    assertThat(world.status().phase()).isEqualTo(RUNNING);
+    assertThat(world.pod("w0").isMarkedForDeletion()).isFalse();
+    assertThat(world.end("w0", 0).settle().status().phase()).isEqualTo(COMPLETED);
+  }
+
   private World job(String spec) {
     return new World(spec, writesBeforeCrash);
   }
