@@ -19,7 +19,32 @@
       <groupId>io.merapi</groupId>
       <artifactId>merapi-api</artifactId>
       <exclusions>
-        <!-- Only names and formats are used. Objects stay JSON, so that no field is lost. -->
+        <!-- The JVM opens every jar at each start, so only the models that are used follow. -->
+        <exclusion>
+          <groupId>io.fabric8</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <!-- For the doctor, which reads no selector. Elsewhere objects stay JSON, and lose no field. -->
+      <groupId>io.merapi</groupId>
+      <artifactId>merapi-translate</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>io.fabric8</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>dev.cel</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-client-api</artifactId>
+      <exclusions>
         <exclusion>
           <groupId>io.fabric8</groupId>
           <artifactId>*</artifactId>
@@ -28,7 +53,27 @@
     </dependency>
     <dependency>
       <groupId>io.fabric8</groupId>
+      <artifactId>generator-annotations</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-model-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-model-policy</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-model-resource</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-model-scheduling</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-model-storageclass</artifactId>
     </dependency>
     <dependency>
       <groupId>tools.jackson.dataformat</groupId>

@@ -9,6 +9,7 @@ import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import okhttp3.ConnectionSpec;
@@ -82,6 +83,12 @@ public final class Api {
         .toList();
   }
 
+  /** The server's own version, which is no object. */
+  public JsonNode version() {
+    var location = new Location(new Kind("v1", "Version"), List.of("version"), Map.of());
+    return call("GET", location, JSON, null, "gitVersion");
+  }
+
   /** The rows that kubectl would show, each with its object's metadata. */
   public JsonNode table(Location collection) {
     return call("GET", collection, TABLE, null);
@@ -109,9 +116,14 @@ public final class Api {
   }
 
   private JsonNode call(String method, Location location, String accept, @Nullable Once body) {
+    return call(method, location, accept, body, "kind");
+  }
+
+  private JsonNode call(
+      String method, Location location, String accept, @Nullable Once body, String sureField) {
     try (Response response = send(method, location, accept, body, timeout)) {
       JsonNode answer = JsonMapper.shared().readTree(response.body().bytes());
-      if (answer.has("kind")) {
+      if (answer.has(sureField)) {
         return answer;
       }
     } catch (IOException failure) {
@@ -155,7 +167,8 @@ public final class Api {
           Thread.sleep(
               Duration.ofSeconds(seconds.matches("\\d\\d?") ? Integer.parseInt(seconds) : 1));
         } else {
-          throw Refusal.of(response.code(), refusal, location.kind(), config.server());
+          throw Refusal.of(response.code(), refusal, location.kind(), config.server())
+              .withStatus(response.code());
         }
       } catch (IOException | InterruptedException failure) {
         throw unreachable(failure);

@@ -6,32 +6,19 @@ import java.util.Locale;
 import java.util.Map;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The kinds of object that the commands use. */
-public enum Kind {
-  JOB("batch.volcano.sh/v1alpha1", "Job"),
-  JOB_FLOW("flow.volcano.sh/v1alpha1", "JobFlow"),
-  JOB_TEMPLATE("flow.volcano.sh/v1alpha1", "JobTemplate"),
-  QUEUE("scheduling.volcano.sh/v1beta1", "Queue"),
-  COMMAND("bus.volcano.sh/v1alpha1", "Command"),
-  POD("v1", "Pod"),
-  EVENT("v1", "Event");
-
-  private final String apiVersion;
-  private final String title;
-
-  Kind(String apiVersion, String title) {
-    this.apiVersion = apiVersion;
-    this.title = title;
-  }
-
-  public String apiVersion() {
-    return apiVersion;
-  }
-
-  /** As in an object's {@code kind}. */
-  public String title() {
-    return title;
-  }
+/**
+ * A kind of object.
+ *
+ * @param title as in an object's {@code kind}
+ */
+public record Kind(String apiVersion, String title) {
+  public static final Kind JOB = new Kind("batch.volcano.sh/v1alpha1", "Job");
+  public static final Kind JOB_FLOW = new Kind("flow.volcano.sh/v1alpha1", "JobFlow");
+  public static final Kind JOB_TEMPLATE = new Kind("flow.volcano.sh/v1alpha1", "JobTemplate");
+  public static final Kind QUEUE = new Kind("scheduling.volcano.sh/v1beta1", "Queue");
+  public static final Kind COMMAND = new Kind("bus.volcano.sh/v1alpha1", "Command");
+  public static final Kind POD = new Kind("v1", "Pod");
+  public static final Kind EVENT = new Kind("v1", "Event");
 
   public String singular() {
     return title.toLowerCase(Locale.ROOT);
@@ -49,29 +36,38 @@ public enum Kind {
 
   /** All of this kind, in any namespace or none. */
   public Location everywhere() {
-    return new Location(this, root(), Map.of()).below(singular() + "s");
+    return new Location(this, root(), Map.of()).below(plural());
   }
 
   public Location in(String namespace) {
     return new Location(this, root(), Map.of())
         .below("namespaces")
         .below(namespace)
-        .below(singular() + "s");
+        .below(plural());
   }
 
   boolean isCustom() {
+    return apiVersion.contains(".volcano.sh/");
+  }
+
+  /** The name of its CRD. */
+  public String definition() {
+    return plural() + dottedGroup();
+  }
+
+  private String plural() {
+    return singular().replaceFirst("s$", "se").replaceFirst("y$", "ie") + "s";
+  }
+
+  private boolean hasGroup() {
     return apiVersion.contains("/");
   }
 
-  String definition() {
-    return singular() + "s" + dottedGroup();
-  }
-
   private String dottedGroup() {
-    return isCustom() ? "." + apiVersion.substring(0, apiVersion.indexOf('/')) : "";
+    return hasGroup() ? "." + apiVersion.substring(0, apiVersion.indexOf('/')) : "";
   }
 
   private List<String> root() {
-    return List.of(((isCustom() ? "apis/" : "api/") + apiVersion).split("/"));
+    return List.of(((hasGroup() ? "apis/" : "api/") + apiVersion).split("/"));
   }
 }

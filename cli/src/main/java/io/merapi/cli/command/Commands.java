@@ -41,6 +41,7 @@ public final class Commands {
         .with("jobtemplate", () -> flows(Kind.JOB_TEMPLATE).toward(second))
         .with("pod", () -> new Group("Work with pods.").with("list", PodList::new).toward(second))
         .with("queue", () -> queue().toward(second))
+        .with("doctor", Doctor::new)
         .with("completion", Completion::new)
         .with("version", Version::new)
         .toward(words.isEmpty() ? "" : words.getFirst());

@@ -30,7 +30,7 @@ final class FlowDelete extends NamedAction {
 
   @Override
   Exit run(Session session) {
-    if (kind != Kind.JOB_FLOW) {
+    if (!kind.equals(Kind.JOB_FLOW)) {
       warnOfUnused(session.terminal(), "for a template", "--force");
     }
     if (files.isEmpty()) {
@@ -44,7 +44,7 @@ final class FlowDelete extends NamedAction {
 
   private void delete(Session session, String target, String where) {
     Location object = kind.in(where).below(target);
-    if (force && kind == Kind.JOB_FLOW) {
+    if (force && kind.equals(Kind.JOB_FLOW)) {
       ObjectNode consent = Json.object();
       consent.putObject("metadata").putObject("annotations").put(FlowNames.ALLOW_DELETION, "true");
       session.api().patch(object, consent);

@@ -19,7 +19,7 @@ final class FlowTable {
             .fitted("Name", GAP, Json::name)
             .fitted("Namespace", GAP, Json::namespace);
     Function<JsonNode, String> age = object -> times.age(Json.created(object));
-    if (kind == Kind.JOB_FLOW) {
+    if (kind.equals(Kind.JOB_FLOW)) {
       table
           .fitted("Phase", GAP, flow -> Json.text(flow, "status", "state", "phase"))
           .fitted("Age", GAP, age);

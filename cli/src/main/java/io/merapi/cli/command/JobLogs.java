@@ -142,7 +142,7 @@ final class JobLogs extends NamedAction {
           && !Jobs.is(job, JobPhase.ABORTED)
           && !haveSucceeded(job, succeeded)) {
         Watches.Change change = watches.next();
-        if (change.kind() == Kind.JOB) {
+        if (change.kind().equals(Kind.JOB)) {
           job = change.object();
           deleted = change.deleted();
         } else if (belongs(change.object(), job)) {

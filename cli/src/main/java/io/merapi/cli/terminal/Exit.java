@@ -13,6 +13,10 @@ public enum Exit {
   TIMED_OUT(5),
   /** The job ended in a phase that was not waited for. */
   ENDED_OTHERWISE(6),
+  /** The doctor found a problem. */
+  UNWELL(7),
+  /** The doctor found no problem, but could not make every check. */
+  UNCHECKED(8),
   /** The output's reader has left. A shell gives this code to a program that SIGPIPE ended. */
   BROKEN_PIPE(141);
 

@@ -9,6 +9,7 @@ import java.nio.file.NoSuchFileException;
 public final class Failure extends RuntimeException {
   private final Exit exit;
   private boolean passing;
+  private int status;
 
   public Failure(Exit exit, String message) {
     super(message);
@@ -25,6 +26,17 @@ public final class Failure extends RuntimeException {
     var failure = new Failure(exit, message);
     failure.passing = true;
     return failure;
+  }
+
+  /** Notes the HTTP status that the server answered with. */
+  public Failure withStatus(int code) {
+    status = code;
+    return this;
+  }
+
+  /** Zero unless the server has refused. */
+  public int status() {
+    return status;
   }
 
   public boolean mayPass() {

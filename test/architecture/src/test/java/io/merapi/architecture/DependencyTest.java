@@ -58,7 +58,7 @@ class DependencyTest {
           Map.entry(TRANSLATE, List.of(ENGINE, API)),
           Map.entry(CONTROLLERS, List.of(API, KUBE, POLICY)),
           Map.entry(SERVER, List.of(ENGINE, POLICY, TRANSLATE, CONTROLLERS, API, KUBE)),
-          Map.entry(CLI, List.of(API)),
+          Map.entry(CLI, List.of(API, TRANSLATE)),
           Map.entry(SANDBOX, List.of(SERVER, ENGINE, TRANSLATE, CONTROLLERS, API, KUBE, KUBELET)));
 
   private static final JavaClasses CODE =
@@ -132,6 +132,20 @@ class DependencyTest {
             + "|io\\.vertx\\..*|java\\.net\\.(http\\..*|\\w*Socket|\\w*Connection)";
     forbidTypes(API, clients);
     forbidTypes(TRANSLATE, clients);
+  }
+
+  /** Its classes take long to load, and vcctl's other commands must start quickly. */
+  @Test
+  void inVcctlOnlyTheDoctorTranslates() {
+    noClasses()
+        .that()
+        .resideInAPackage(CLI)
+        .and()
+        .resideOutsideOfPackage("io.merapi.cli.doctor")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(TRANSLATE)
+        .check(CODE);
   }
 
   @Test
