@@ -1,4 +1,4 @@
-/** NVIDIA's other software on a node: the driver, the GPU Operator and its device plugin. */
+/** Others' software on a node: the driver, the GPU Operator, and NVIDIA's and Volcano's plugins. */
 @NullMarked
 package io.merapi.gpu.driver;
 

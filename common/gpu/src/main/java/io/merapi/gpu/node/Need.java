@@ -10,6 +10,8 @@ public enum Need {
   SETTINGS,
   /** That its label names this daemon's mode. */
   OWNERSHIP,
+  /** That the kubelet has forgotten Volcano's device plugin. */
+  HANDOVER,
   /** At least one that is sound and not excluded. */
   CARDS
 }

@@ -5,6 +5,7 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.merapi.api.vgpu.GpuMode;
 import io.merapi.gpu.cdi.CdiGuard;
+import io.merapi.gpu.driver.VolcanoPlugin;
 import io.merapi.gpu.node.Announcer;
 import io.merapi.gpu.node.GpuNode;
 import io.merapi.gpu.node.Need;
@@ -19,7 +20,9 @@ import io.merapi.gpu.plugin.offer.Offer;
 import io.merapi.gpu.plugin.offer.Publisher;
 import io.merapi.gpu.plugin.offer.Survey;
 import io.merapi.gpu.plugin.offer.Surveyor;
+import io.merapi.gpu.plugin.offer.Terms;
 import io.merapi.gpu.plugin.settings.LiveSettings;
+import io.merapi.gpu.plugin.settings.Settings;
 import io.merapi.kube.Watch;
 import io.merapi.kube.Watches;
 import io.merapi.kubelet.DevicePlugin;
@@ -38,6 +41,7 @@ public final class PluginRole implements Role {
   private final GpuNode node;
   private final Division division;
   private final CdiGuard guard;
+  private final VolcanoPlugin predecessor;
   private final Surveyor surveyor;
   private final Announcer announcer;
   private final Publisher publisher;
@@ -50,6 +54,7 @@ public final class PluginRole implements Role {
     this.division = division;
     NodeOptions options = node.options();
     guard = new CdiGuard(options.state("cdi-guard"));
+    predecessor = new VolcanoPlugin(options.kubeletDirectory(), node.kubelet()::list);
     node.listenToPods((_, after) -> observe(after));
     Watches watches = new Watches(node.client());
     surveyor =
@@ -86,9 +91,13 @@ public final class PluginRole implements Role {
     Survey survey = look();
     latest = survey;
     division.follow(survey, containers);
-    plugin.offer(
-        survey.settings().units().names().number(),
-        new Offer(survey).devices(containers.heldDevices(survey)));
+    // The kubelet would take the resource from Volcano's plugin, whose containers need it to
+    // restart.
+    if (!survey.awaitsHandover()) {
+      plugin.offer(
+          survey.settings().units().names().number(),
+          new Offer(survey).devices(containers.heldDevices(survey)));
+    }
     announcer.announce(survey.base(), survey.cardsOfPods());
   }
 
@@ -124,8 +133,18 @@ public final class PluginRole implements Role {
     guard
         .problem(NodeSurvey.runtimeOf(seen), Instant.now())
         .ifPresent(problem -> problems.put(Need.RUNTIME, problem));
-    node.kubeletProblem(plugin.trouble()).ifPresent(problem -> problems.put(Need.KUBELET, problem));
-    return surveyor.survey(seen, node.livePods(), problems, division::terms);
+    boolean heldBack = Optional.ofNullable(latest).filter(Survey::awaitsHandover).isPresent();
+    node.kubeletProblem(plugin.trouble().filter(_ -> !heldBack))
+        .ifPresent(problem -> problems.put(Need.KUBELET, problem));
+    return surveyor.survey(seen, node.livePods(), problems, this::terms);
+  }
+
+  private Terms terms(Settings settings) {
+    Terms terms = division.terms(settings);
+    return predecessor
+        .hold(settings.units().names())
+        .map(reason -> terms.withProblem(Need.HANDOVER, reason))
+        .orElse(terms);
   }
 
   private Supplier<Optional<ConfigMap>> configMap(Watches watches, String key) {

@@ -25,7 +25,9 @@ public final class Publisher {
       resources.addAll(List.of(names.memory(), names.cores()));
       resources.remove(names.number());
     }
-    MergePatch<Node> patch = NodePatch.of(survey.node(), new Offer(survey), resources);
+    // Until then the kubelet writes those amounts, and would undo ours.
+    Set<String> ours = survey.awaitsHandover() ? Set.of() : resources;
+    MergePatch<Node> patch = NodePatch.of(survey.node(), new Offer(survey), ours);
     // Until the watch shows our last write, the same patch comes up again.
     String request = survey.node().getMetadata().getResourceVersion() + patch.toJson();
     if (!patch.isEmpty() && !request.equals(lastRequest)) {

@@ -6,6 +6,7 @@ import io.merapi.api.vgpu.Card;
 import io.merapi.api.vgpu.Share;
 import io.merapi.gpu.grant.Grant;
 import io.merapi.gpu.inventory.Gpu;
+import io.merapi.gpu.node.Need;
 import io.merapi.gpu.node.NodeSurvey;
 import io.merapi.gpu.plugin.settings.LiveSettings;
 import io.merapi.gpu.plugin.settings.Settings;
@@ -38,6 +39,11 @@ public record Survey(
 
   public List<Gpu> cards() {
     return base.cards();
+  }
+
+  /** Whether the kubelet still counts memory and cores as the devices of Volcano's plugin. */
+  public boolean awaitsHandover() {
+    return base.problems().containsKey(Need.HANDOVER);
   }
 
   public Stream<Share> shares() {

@@ -5,6 +5,7 @@ import io.merapi.gpu.node.Need;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
 
 /**
@@ -17,4 +18,10 @@ public record Terms(
     Map<Need, String> problems,
     Function<Gpu, Optional<String>> exclusion,
     List<String> notices,
-    Map<String, String> annotations) {}
+    Map<String, String> annotations) {
+  public Terms withProblem(Need need, String problem) {
+    Map<Need, String> more = new TreeMap<>(problems);
+    more.put(need, problem);
+    return new Terms(more, exclusion, notices, annotations);
+  }
+}
