@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := build
-.PHONY: build images test test-mpi test-install drill benchmark soak lint format demo clean help
+.PHONY: build images dist test test-mpi test-install test-packaging fuzz drill benchmark soak lint format demo clean help
 .NOTPARALLEL:
 
 build: ## Build the programs into bin/, and the limiter
@@ -7,7 +7,10 @@ build: ## Build the programs into bin/, and the limiter
 	@scripts/native common/limiter
 
 images: ## Build the container images into target/images/
-	@scripts/images extender device-plugin-vgpu device-plugin-mig dra-driver numa-agent topology-discovery
+	@scripts/images all
+
+dist: ## Build an archive of the programs and the chart into target/dist/
+	@scripts/dist
 
 test: ## Run every test, the end-to-end ones too
 	@scripts/test
@@ -17,6 +20,12 @@ test-mpi: build ## Run an MPI job on a real kubelet with cluster DNS; it needs r
 
 test-install: build ## Install, upgrade and remove the chart on a real kubelet; it needs root
 	@scripts/test-install
+
+test-packaging: ## Try the archive, a push to a registry, and arm64 under QEMU; it needs Debian
+	@scripts/test-packaging
+
+fuzz: ## Fuzz each parser for 30 s, or FUZZ_SECONDS
+	@scripts/fuzz
 
 drill: build ## Run 2,000 pods on two replicas while parts are killed at random; SEED=N repeats a run
 	@scripts/maven --quiet --projects test/e2e --also-make test -Dtest=LongDrill -Dseed=$(SEED) -Dsurefire.failIfNoSpecifiedTests=false

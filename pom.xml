@@ -45,6 +45,8 @@
   </modules>
 
   <properties>
+    <!-- With a fixed date in them, the same sources give the same jars. -->
+    <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- Most test JVMs end before the optimising compiler has paid for itself. Without it the

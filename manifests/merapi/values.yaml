@@ -95,7 +95,7 @@ admission:
 tenants:
   # Adds the viewer and editor roles to the cluster's view, edit and admin.
   aggregateRoles: false
-  # Refuses pods that ask for GPUs and name another scheduler than Merapi's.
+  # Refuses pods with GPUs or ResourceClaims that name a node, or another scheduler than Merapi's.
   refuseGpuBypass:
     enabled: false
     exemptNamespaces: [kube-system]

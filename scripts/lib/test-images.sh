@@ -35,3 +35,13 @@ build_mpi() {
   touch "$new/etc/ssh/sshd_config"
   pack "$images/mpi" merapi/mpi:test '["sh"]' /usr/sbin:/usr/bin:/sbin:/bin
 }
+
+# The installed kube-scheduler, since a sandbox's node can pull nothing.
+build_kube_scheduler() {
+  local new=$images/kube-scheduler/root
+  scripts/tools kube-scheduler
+  is_newer_than "$images/kube-scheduler.tar" "$tools/bin/kube-scheduler" && return
+  begin_root "$new"
+  install -D --target-directory "$new/bin" "$tools/bin/kube-scheduler"
+  pack "$images/kube-scheduler" merapi/kube-scheduler:test '["kube-scheduler"]'
+}

@@ -9,6 +9,8 @@ data:
     apiVersion: kubescheduler.config.k8s.io/v1
     kind: KubeSchedulerConfiguration
     clientConnection: {{- toYaml .Values.kubeScheduler.clientConnection | nindent 6 }}
+    enableProfiling: false
+    enableContentionProfiling: false
     # The default lease belongs to the cluster's own scheduler.
     leaderElection:
       leaderElect: true

@@ -96,7 +96,6 @@ class PrometheusTest {
         .flatMap(query -> query.selectors().stream())
         .distinct()
         .filter(selector -> !Exporter.anyServes(selector))
-        .filter(selector -> !selector.equals("merapi_leader")) // PENDING: remove with two replicas.
         .forEach(selector ->
             eventually(() -> assertThat(prometheus.values(selector)).as(selector).isNotEmpty()));
     for (Query query : ShippedQueries.ofDashboards()) {
