@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := build
-.PHONY: build images dist test test-mpi test-install test-packaging fuzz drill benchmark soak lint format demo clean help
+.PHONY: build images dist test test-rig test-mpi test-install test-packaging fuzz drill benchmark soak lint format demo clean help
 .NOTPARALLEL:
 
 build: ## Build the programs into bin/, and the limiter
@@ -12,8 +12,11 @@ images: ## Build the container images into target/images/
 dist: ## Build an archive of the programs and the chart into target/dist/
 	@scripts/dist
 
-test: ## Run every test, the end-to-end ones too
+test: ## Run the tests of the product, the end-to-end ones too
 	@scripts/test
+
+test-rig: build ## Test the sandbox itself, and that the simulation catches planted faults
+	@scripts/test-rig
 
 test-mpi: build ## Run an MPI job on a real kubelet with cluster DNS; it needs root
 	@scripts/test-mpi

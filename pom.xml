@@ -45,6 +45,8 @@
   </modules>
 
   <properties>
+    <!-- The tests of the tests' own tools are left to "make test-rig". -->
+    <excludedGroups>rig</excludedGroups>
     <!-- With a fixed date in them, the same sources give the same jars. -->
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>25</maven.compiler.release>

@@ -32,39 +32,5 @@
         <maven.test.skip>true</maven.test.skip>
       </properties>
     </profile>
-    <!-- Each planted fault loads the engine anew, and ends before that compiler has paid for itself. -->
-    <profile>
-      <id>planted-faults-apart</id>
-      <activation>
-        <property>
-          <name>!test</name>
-        </property>
-      </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-surefire-plugin</artifactId>
-            <executions>
-              <execution>
-                <id>default-test</id>
-                <configuration>
-                  <excludes>PlantedFaultTest</excludes>
-                </configuration>
-              </execution>
-              <execution>
-                <id>planted-faults</id>
-                <goals>
-                  <goal>test</goal>
-                </goals>
-                <configuration>
-                  <test>PlantedFaultTest</test>
-                  <argLine>${cheap.jvm}</argLine>
-                </configuration>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
   </profiles>
 </project>

@@ -9,6 +9,7 @@ import java.util.function.IntConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -18,6 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * engine passes the same seeds in {@link SimulationTest}. To save time, each fault meets only the
  * seeds of one flavour, or with none those about starvation.
  */
+@Tag("rig")
 class PlantedFaultTest {
   private static final int MOST_SEEDS = 300;
 
