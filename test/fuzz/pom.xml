@@ -35,6 +35,11 @@
       <groupId>io.merapi</groupId>
       <artifactId>merapi-cli</artifactId>
     </dependency>
+    <dependency>
+      <!-- With all its models, most of which vcctl leaves out. -->
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-client-api</artifactId>
+    </dependency>
   </dependencies>
 
   <profiles>
