@@ -29,6 +29,8 @@
         <configuration>
           <!-- These tests wait more than they compute. Each JVM has a sandbox of its own. -->
           <forkCount>2</forkCount>
+          <!-- So the drill comes late, on a calmer machine, and yet has other tests beside it. -->
+          <runOrder>alphabetical</runOrder>
           <systemPropertyVariables>
             <sandbox>shared-${surefire.forkNumber}</sandbox>
           </systemPropertyVariables>

@@ -1,4 +1,4 @@
-package io.merapi.e2e.availability;
+package io.merapi.e2e.standby;
 
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;

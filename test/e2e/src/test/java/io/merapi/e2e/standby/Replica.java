@@ -1,4 +1,4 @@
-package io.merapi.e2e.availability;
+package io.merapi.e2e.standby;
 
 import io.merapi.e2e.fixture.Sandbox;
 import io.merapi.sandbox.Component;

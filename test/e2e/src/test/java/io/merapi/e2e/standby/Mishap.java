@@ -1,4 +1,4 @@
-package io.merapi.e2e.availability;
+package io.merapi.e2e.standby;
 
 /** What a drill does to the cluster. */
 enum Mishap {

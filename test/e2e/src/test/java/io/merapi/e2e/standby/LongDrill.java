@@ -1,4 +1,4 @@
-package io.merapi.e2e.availability;
+package io.merapi.e2e.standby;
 
 import java.util.ArrayList;
 import java.util.Collections;

@@ -1,4 +1,4 @@
-package io.merapi.e2e.availability;
+package io.merapi.e2e.standby;
 
 import static io.merapi.e2e.fixture.Workloads.priorityClass;
 import static io.merapi.sandbox.cluster.ClusterObjects.GPU_NODE;
