@@ -11,16 +11,19 @@ public record Address(String host, int port) {
   private static final int MAX_PORT = 65_535;
   private static final Pattern FORM =
       Pattern.compile(
-          "(?:\\[(?<ipv6>\\p{XDigit}*:[\\w.:%-]+)]|(?<host>[\\w.-]*)):(?<port>\\d{1,5})");
+          "(?:\\[(?<literal>\\p{XDigit}*:[\\w.:%-]+|[\\d.]+)]|(?<host>[\\w.-]*)):(?<port>\\d{1,5})");
 
-  /** Reads {@code HOST:PORT}, {@code [IPV6]:PORT}, or {@code :PORT} for every interface. */
+  /**
+   * Reads {@code HOST:PORT}, {@code [IP]:PORT}, or {@code :PORT} for every interface. The chart
+   * puts a pod's address in brackets, since it cannot know its family.
+   */
   public static Address parse(String text) {
     Matcher parts = FORM.matcher(text);
     if (!parts.matches() || Integer.parseInt(parts.group("port")) > MAX_PORT) {
       throw new IllegalArgumentException(
           "\"%s\" is not an address such as 127.0.0.1:8080, [::1]:8080 or :8080".formatted(text));
     }
-    String host = requireNonNullElse(parts.group("ipv6"), parts.group("host"));
+    String host = requireNonNullElse(parts.group("literal"), parts.group("host"));
     return new Address(host.isEmpty() ? "0.0.0.0" : host, Integer.parseInt(parts.group("port")));
   }
 

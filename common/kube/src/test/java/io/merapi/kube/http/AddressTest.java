@@ -13,6 +13,7 @@ class AddressTest {
     "127.0.0.1:80, 127.0.0.1, 80, true",
     ":8080, 0.0.0.0, 8080, false",
     "[::1]:0, ::1, 0, true",
+    "[10.244.0.2]:8444, 10.244.0.2, 8444, false",
     "[::]:1, ::, 1, false",
     "localhost:1, localhost, 1, true",
     "node.example:1, node.example, 1, false"
