@@ -84,6 +84,9 @@ final class Chart {
     if (settings.options().discover()) {
       arguments.addAll(discoveryValues());
     }
+    if (!Kubernetes.hasDra()) {
+      arguments.add("--set=dra.enabled=false");
+    }
     for (String gate : settings.options().featureGates()) {
       arguments.add("--set=kubeScheduler.featureGates." + gate + "=true");
     }

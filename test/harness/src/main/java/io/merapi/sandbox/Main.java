@@ -128,6 +128,9 @@ public final class Main {
     if (owner != null && ProcessHandle.of(owner).isEmpty()) {
       throw new SandboxException("--owner: there is no process " + owner);
     }
+    if (alphaDra && !Kubernetes.hasDra()) {
+      System.err.println("--alpha-dra has no effect: Merapi has no DRA before Kubernetes 1.34");
+    }
     SimulatedGpus cards = gpus == null ? null : SimulatedGpus.parse(gpus);
     sandbox()
         .up(
@@ -138,7 +141,7 @@ public final class Main {
                 absolute(conf),
                 absolute(crds),
                 Objects.requireNonNullElse(values, List.of()),
-                alphaDra,
+                alphaDra && Kubernetes.hasDra(),
                 realNode,
                 dns,
                 cards,

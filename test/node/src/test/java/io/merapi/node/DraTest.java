@@ -13,6 +13,7 @@ import io.merapi.api.vgpu.Card;
 import io.merapi.api.vgpu.VgpuNames;
 import io.merapi.e2e.fixture.Cluster;
 import io.merapi.e2e.fixture.Gang;
+import io.merapi.e2e.fixture.NeedsDra;
 import io.merapi.e2e.fixture.ShippedQueries.Exporter;
 import io.merapi.sandbox.Component;
 import io.merapi.sandbox.GpuMode;
@@ -26,6 +27,7 @@ import org.junit.jupiter.api.Test;
 
 /** One long test, because each change of mode costs the start of a daemon. */
 @OnRealNode
+@NeedsDra
 class DraTest {
   private static final long H200_MIB = 143_771;
   private static final String STATE = "/var/lib/merapi/dra/";

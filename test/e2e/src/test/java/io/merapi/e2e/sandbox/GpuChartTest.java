@@ -4,6 +4,7 @@ import static io.merapi.e2e.fixture.Cluster.eventually;
 import static io.merapi.sandbox.cluster.ClusterObjects.node;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
@@ -14,9 +15,11 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.api.vgpu.VgpuNames;
 import io.merapi.e2e.fixture.Cluster;
 import io.merapi.e2e.fixture.Command.Result;
+import io.merapi.e2e.fixture.NeedsDra;
 import io.merapi.e2e.fixture.OnSandbox;
 import io.merapi.kube.MergePatch;
 import io.merapi.sandbox.GpuMode;
+import io.merapi.sandbox.Kubernetes;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -82,6 +85,7 @@ class GpuChartTest {
   @ParameterizedTest
   @EnumSource
   void aDaemonMayWriteOnlyTheOfferOfItsOwnNode(GpuMode mode) {
+    assumeTrue(mode != GpuMode.DRA || Kubernetes.hasDra());
     Node own = cluster.create(node("own", ROOM));
     Node other = cluster.create(node("other", ROOM));
     try (KubernetesClient daemon = clientOf(mode, "own")) {
@@ -100,6 +104,7 @@ class GpuChartTest {
   }
 
   @Test
+  @NeedsDra
   void theDraDriverMayWriteOnlyItsOwnSlices() {
     cluster.create(node("own", ROOM));
     ResourceSlice neighbours = cluster.create(slice(DRIVER, "other"));

@@ -143,6 +143,8 @@ class ToolsTest {
   private Result tools(String sources, String firstOnPath, String tool) {
     return Command.run(
         Map.of(
+            "MERAPI_KUBERNETES",
+            "",
             "PATH",
             firstOnPath + ":" + System.getenv("PATH"),
             "no_proxy",

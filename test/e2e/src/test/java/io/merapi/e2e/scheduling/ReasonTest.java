@@ -21,6 +21,7 @@ import io.merapi.api.scheduling.Queue;
 import io.merapi.api.scheduling.QueueStatus;
 import io.merapi.e2e.fixture.Cluster;
 import io.merapi.e2e.fixture.Gang;
+import io.merapi.e2e.fixture.NeedsDra;
 import io.merapi.e2e.fixture.OnSandbox;
 import io.merapi.sandbox.Component;
 import java.time.Duration;
@@ -81,6 +82,7 @@ class ReasonTest {
   }
 
   @Test
+  @NeedsDra
   void aMissingResourceClaimOrTemplateIsNamedAndNoRoomIsHeldForIt() {
     cluster.create(node("host", GPU_NODE));
     cluster.submit(

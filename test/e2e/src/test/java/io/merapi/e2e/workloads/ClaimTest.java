@@ -13,6 +13,7 @@ import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.e2e.fixture.Cluster;
 import io.merapi.e2e.fixture.Gang;
+import io.merapi.e2e.fixture.NeedsDra;
 import io.merapi.e2e.fixture.OnSandbox;
 import io.merapi.e2e.fixture.Provisioner;
 import io.merapi.e2e.fixture.Queues;
@@ -25,6 +26,7 @@ import org.junit.jupiter.api.Test;
 
 /** Gangs with ResourceClaims, which the real kube-scheduler allocates. */
 @OnSandbox
+@NeedsDra
 class ClaimTest {
   private static final String ONE_GPU = "deviceClassName: " + GPU;
   private static final String GPUS = "deviceclass/" + GPU;
