@@ -43,6 +43,8 @@ extender:
       memory: 1Gi
 
 kubeScheduler:
+  # Off, the pods have none, and yours must be attached.
+  enabled: true
   # Its tag is the cluster's version, as of the last install or upgrade.
   repository: registry.k8s.io/kube-scheduler
   # A whole name, in place of that.
@@ -61,6 +63,14 @@ kubeScheduler:
       cpu: 500m
       memory: 512Mi
 
+# Lets a kube-scheduler that you already run call the extender. See docs/attaching.md.
+attach:
+  enabled: false
+  # A Secret of yours: tls.crt and tls.key to show, and the ca.crt that signs for that kube-scheduler alone.
+  tlsSecret: ""
+  # Further fields for the spec of the Service RELEASE-extender, such as clusterIP.
+  service: {}
+
 workloads:
   # Run Volcano's Jobs, CronJobs and JobFlows. Turn it off where Volcano's own controllers do.
   enabled: true
@@ -70,6 +80,13 @@ webhook:
   url: ""
   # For the webhook that gates pods.
   timeoutSeconds: 3
+  # Of the certificate that the extender makes. It is renewed halfway. See docs/certificates.md.
+  certificateLifetime: 2160h
+  certManager:
+    # Has cert-manager issue the webhooks' certificate instead.
+    enabled: false
+    # An issuer of yours, such as {kind: ClusterIssuer, name: internal}. Empty: one is made.
+    issuerRef: {}
 
 # Volcano's defaults and refusals, each of which can be turned off. See docs/admission.md.
 admission:

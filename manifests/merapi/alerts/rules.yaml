@@ -31,6 +31,13 @@ groups:
         annotations:
           summary: The scheduler configuration cannot be read.
           description: The last good one stays in use. The events of its ConfigMap say what is wrong.
+      - alert: MerapiCertificateNotRenewed
+        expr: min by (namespace) (merapi_certificate_current) == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The extender cannot renew its certificate, or have the API server trust it.
+          description: No Job is admitted once the old one has expired. The extender's log says what is refused.
       - alert: MerapiBindingsFail
         expr: sum by (namespace) (increase(volcano_schedule_attempts_total{job="merapi",result="error"}[10m])) > 0
         for: 15m

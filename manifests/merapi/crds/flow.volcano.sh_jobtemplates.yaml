@@ -3,6 +3,8 @@ apiVersion: "apiextensions.k8s.io/v1"
 kind: "CustomResourceDefinition"
 metadata:
   name: "jobtemplates.flow.volcano.sh"
+  annotations:
+    helm.sh/resource-policy: "keep"
 spec:
   group: "flow.volcano.sh"
   names:

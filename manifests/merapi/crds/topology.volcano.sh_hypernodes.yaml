@@ -3,6 +3,8 @@ apiVersion: "apiextensions.k8s.io/v1"
 kind: "CustomResourceDefinition"
 metadata:
   name: "hypernodes.topology.volcano.sh"
+  annotations:
+    helm.sh/resource-policy: "keep"
 spec:
   group: "topology.volcano.sh"
   names:

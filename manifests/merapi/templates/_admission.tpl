@@ -141,16 +141,15 @@ has(object.spec.schedulerName) && object.spec.schedulerName in {{ toJson .Values
   {{- include "merapi.hasAnnotation" (uniq $annotations) }})
 {{- end }}
 
-{{/* How the API server calls a webhook. Takes the chart's context, the certificate and the path. */}}
+{{/* How the API server calls a webhook. Takes the chart's context and the path. Others add the caBundle. */}}
 {{- define "merapi.webhookClient" -}}
-{{- $chart := index . 0 -}}
-caBundle: {{ get (index . 1) "ca.crt" }}
-{{- if $chart.Values.webhook.url }}
-url: {{ $chart.Values.webhook.url }}{{ index . 2 }}
-{{- else }}
+{{- $chart := index . 0 }}
+{{- if $chart.Values.webhook.url -}}
+url: {{ $chart.Values.webhook.url }}{{ index . 1 }}
+{{- else -}}
 service:
   name: {{ $chart.Release.Name }}-webhook
   namespace: {{ $chart.Release.Namespace }}
-  path: {{ index . 2 }}
+  path: {{ index . 1 }}
 {{- end }}
 {{- end }}

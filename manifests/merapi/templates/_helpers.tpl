@@ -32,6 +32,16 @@ capabilities:
 {{ dig "enabled" true (default dict .Values.workloads) }}
 {{- end }}
 
+{{/* Empty unless the pods have a kube-scheduler of their own. */}}
+{{- define "merapi.hasKubeScheduler" -}}
+{{ if dig "enabled" true .Values.kubeScheduler }}true{{ end }}
+{{- end }}
+
+{{/* Empty but on GKE, where only a ResourceQuota lets the system's priority classes out of kube-system. */}}
+{{- define "merapi.needsCriticalQuota" -}}
+{{ if contains "-gke" .Capabilities.KubeVersion.Version }}true{{ end }}
+{{- end }}
+
 {{/* A ClusterRole for the extender. Takes the chart's context, a suffix for the name, and the rules as YAML. */}}
 {{- define "merapi.extenderRole" -}}
 {{- $chart := index . 0 }}

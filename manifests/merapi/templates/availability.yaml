@@ -10,7 +10,10 @@ spec:
   unhealthyPodEvictionPolicy: AlwaysAllow
   selector:
     matchLabels: {{- include "merapi.selector" . | nindent 6 }}
-{{- $leases := dict (printf "%s-extender" .Release.Name) $name (printf "%s-kube-scheduler" .Release.Name) (printf "%s-kube-scheduler" .Release.Name) }}
+{{- $leases := dict (printf "%s-extender" .Release.Name) $name }}
+{{- if include "merapi.hasKubeScheduler" . }}
+  {{- $_ := set $leases (printf "%s-kube-scheduler" .Release.Name) (printf "%s-kube-scheduler" .Release.Name) }}
+{{- end }}
 {{- range $account, $lease := $leases }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

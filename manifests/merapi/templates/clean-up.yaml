@@ -37,7 +37,9 @@ subjects:
 ---
 apiVersion: batch/v1
 kind: Job
-metadata: {{- toYaml $namespaced | nindent 2 }}
+{{- /* One that has failed stays, as its log names what is left. */}}
+{{- $kept := dict "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded" }}
+metadata: {{- mergeOverwrite (deepCopy $namespaced) (dict "annotations" $kept) | toYaml | nindent 2 }}
 spec:
   backoffLimit: 2
   # Within Helm's five minutes, so that it removes these rights even if the image cannot be pulled.
@@ -48,7 +50,9 @@ spec:
     spec:
       restartPolicy: Never
       serviceAccountName: {{ $name }}
+      {{- if not (include "merapi.needsCriticalQuota" .) }}
       priorityClassName: {{ quote .Values.priorityClassName }}
+      {{- end }}
       imagePullSecrets: {{ toJson .Values.imagePullSecrets }}
       nodeSelector: {{ toJson .Values.nodeSelector }}
       tolerations: {{ toJson .Values.tolerations }}

@@ -3,6 +3,12 @@
   {{- if not (contains "--lease=" (toJson .spec.template.spec.containers)) }}
     {{- fail (printf "the installed scheduler elects no leader, so it must end first: kubectl delete deployment %s -n %s --cascade=foreground" .metadata.name .metadata.namespace) }}
   {{- end }}
+{{- end }}
+{{- $certManager := ((.Values.webhook).certManager).enabled }}
+{{- $attached := (.Values.attach).enabled }}
+{{- $sidecar := include "merapi.hasKubeScheduler" . }}
+{{- if not (or $attached $sidecar) }}
+  {{- fail "with kubeScheduler.enabled off, nothing would bind pods: turn on attach.enabled for a kube-scheduler of your own" }}
 {{- end -}}
 apiVersion: apps/v1
 kind: Deployment
@@ -21,9 +27,8 @@ spec:
     metadata:
       labels: {{- include "merapi.labels" . | nindent 8 }}
       annotations:
-        # These are read once, at start, so a change must replace the pod.
+        # It is read once, at start, so a change must replace the pod.
         merapi.io/kube-scheduler-config: {{ include (print .Template.BasePath "/kube-scheduler-config.yaml") . | sha256sum | quote }}
-        merapi.io/webhook-url: {{ quote .Values.webhook.url }}
     spec:
       serviceAccountName: {{ .Release.Name }}-extender
       # Each container mounts its own token.
@@ -56,12 +61,26 @@ spec:
             - --device-configmap={{ .Values.vgpu.deviceConfigMap }}
             {{- end }}
             - --workloads={{ include "merapi.workloads" . }}
-            - --extender-address=127.0.0.1:{{ .Values.extender.port }}
+            {{- if $attached }}
+            - --extender-address=0.0.0.0:8445
+            - --extender-tls-cert=/etc/merapi/attach/tls.crt
+            - --extender-tls-key=/etc/merapi/attach/tls.key
+            - --extender-client-ca=/etc/merapi/attach/ca.crt
+            {{- end }}
+            {{- if $sidecar }}
+            - --{{ if $attached }}sidecar{{ else }}extender{{ end }}-address=127.0.0.1:{{ .Values.extender.port }}
+            {{- end }}
+            - --certificate-secret={{ .Release.Namespace }}/{{ .Release.Name }}-certificate
+            - --certificate-lifetime={{ .Values.webhook.certificateLifetime | default "2160h" }}
+            {{- if $certManager }}
             - --webhook-tls-cert=/etc/merapi/webhook/tls.crt
             - --webhook-tls-key=/etc/merapi/webhook/tls.key
+            {{- else }}
+            - --webhook-configuration={{ .Release.Name }}-webhook
+            - --webhook-configuration={{ .Release.Name }}-admission
+            {{- end }}
             - --lease={{ .Release.Namespace }}/{{ .Release.Name }}-scheduler
             - --peer-address=[$(POD_IP)]:8444
-            - --peer-tls-directory=/etc/merapi/webhook
             {{- range .Values.extender.extraArgs }}
             - {{ quote . }}
             {{- end }}
@@ -69,6 +88,9 @@ spec:
             - name: POD_IP
               valueFrom: {fieldRef: {fieldPath: status.podIP}}
           ports:
+            {{- if $attached }}
+            - {name: attach, containerPort: 8445}
+            {{- end }}
             - {name: peer, containerPort: 8444}
             - {name: webhook, containerPort: 8443}
             - {name: metrics, containerPort: 8080}
@@ -92,8 +114,14 @@ spec:
           securityContext: {{- include "merapi.containerSecurity" . | nindent 12 }}
           volumeMounts:
             - {name: extender-token, mountPath: /var/run/secrets/kubernetes.io/serviceaccount, readOnly: true}
-            - {name: webhook-certificate, mountPath: /etc/merapi/webhook, readOnly: true}
             - {name: scratch, mountPath: /tmp}
+            {{- if $certManager }}
+            - {name: webhook-certificate, mountPath: /etc/merapi/webhook, readOnly: true}
+            {{- end }}
+            {{- if $attached }}
+            - {name: attach-certificate, mountPath: /etc/merapi/attach, readOnly: true}
+            {{- end }}
+        {{- if $sidecar }}
         - name: kube-scheduler
           {{- /* Providers add to the version, as in v1.34.3-eks-1a2b3c. */}}
           {{- $version := regexFind "[0-9]+[.][0-9]+[.][0-9]+" .Capabilities.KubeVersion.Version }}
@@ -129,6 +157,7 @@ spec:
           volumeMounts:
             - {name: kube-scheduler-token, mountPath: /var/run/secrets/kubernetes.io/serviceaccount, readOnly: true}
             - {name: kube-scheduler-config, mountPath: /etc/merapi/kube-scheduler, readOnly: true}
+        {{- end }}
       volumes:
         - name: extender-token
           projected:
@@ -140,14 +169,23 @@ spec:
               - downwardAPI:
                   items:
                     - {path: namespace, fieldRef: {fieldPath: metadata.namespace}}
-        - name: webhook-certificate
-          secret:
-            secretName: {{ .Release.Name }}-webhook
         - name: scratch
           emptyDir: {}
+        {{- if $certManager }}
+        - name: webhook-certificate
+          secret:
+            secretName: {{ .Release.Name }}-webhook-issued
+        {{- end }}
+        {{- if $attached }}
+        - name: attach-certificate
+          secret:
+            secretName: {{ required "attach.enabled needs attach.tlsSecret, with tls.crt, tls.key and ca.crt" .Values.attach.tlsSecret | quote }}
+        {{- end }}
+        {{- if $sidecar }}
         - name: kube-scheduler-token
           secret:
             secretName: {{ .Release.Name }}-kube-scheduler
         - name: kube-scheduler-config
           configMap:
             name: {{ .Release.Name }}-kube-scheduler
+        {{- end }}

@@ -6,5 +6,5 @@
   (print "--shares-per-card=" $dra.sharesPerCard) }}
 {{- /* It tells the kubelet where its socket is, so the kubelet's folder has the host's path. */}}
 {{ include "merapi.gpuDaemonSet" (dict "chart" . "mode" "dra" "program" "dra-driver" "args" $args
-  "kubeletPath" $dra.kubeletDirectory "kubeletFolders" (list "plugins_registry" "plugins" "device-plugins")) }}
+  "kubeletPath" $dra.kubeletDirectory "kubeletFolders" (list "plugins_registry" "plugins")) }}
 {{- end }}

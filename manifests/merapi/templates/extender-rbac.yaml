@@ -131,6 +131,10 @@ rules:
     resources: [configmaps]
     resourceNames: [{{ .Release.Name }}-scheduler-usage]
     verbs: [get, create, patch]
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [{{ .Release.Name }}-certificate]
+    verbs: [get, list, watch, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -42,6 +42,11 @@ spec:
       expression: >-
         !(request.resource.resource == "configmaps" && request.namespace == "{{ .Release.Namespace }}" &&
         request.?name.orValue("") == "{{ .Release.Name }}-scheduler-usage")
+    - name: not-its-own-certificate
+      expression: >-
+        !(request.resource.resource == "secrets" && request.operation == "UPDATE" &&
+        request.namespace == "{{ .Release.Namespace }}" &&
+        request.?name.orValue("") == "{{ .Release.Name }}-certificate")
   validations:
     - expression: >-
         (oldObject == null ? object : oldObject).metadata.?ownerReferences.orValue([]).exists(owner,

@@ -1,3 +1,4 @@
+{{- if include "merapi.hasKubeScheduler" . -}}
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -49,3 +50,4 @@ data:
         httpTimeout: 15m
         # Otherwise a failed bind would fall through to the default binder and split a gang.
         ignorable: false
+{{- end }}

@@ -1,3 +1,4 @@
+{{- if include "merapi.hasKubeScheduler" . -}}
 {{- $name := printf "%s-kube-scheduler" .Release.Name -}}
 apiVersion: v1
 kind: ServiceAccount
@@ -32,4 +33,5 @@ subjects:
   - kind: ServiceAccount
     name: {{ $name }}
     namespace: {{ $.Release.Namespace }}
+{{- end }}
 {{- end }}

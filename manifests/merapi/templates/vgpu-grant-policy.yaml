@@ -18,7 +18,11 @@ spec:
         operations: [CREATE, UPDATE]
   matchConditions:
     - name: untrusted
-      expression: {{ printf "!(request.userInfo.username in %s)" (prepend .Values.vgpu.grantWriters $extender | toJson) | quote }}
+      expression: {{ printf "!(request.userInfo.username in %s)" (toJson (default list .Values.vgpu.grantWriters)) | quote }}
+    # The extender also makes pods from tenants' templates.
+    - name: not-our-grant
+      expression: >-
+        request.userInfo.username != '{{ $extender }}' || (request.operation == 'CREATE' && request.kind.kind == 'Pod')
   variables:
     - name: changed
       expression: >-

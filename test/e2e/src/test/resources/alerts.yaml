@@ -10,6 +10,7 @@ tests:
       - {series: 'up{job="merapi",instance="a"}', values: 1x30 0x3 1x90}
       - {series: 'up{job="merapish"}', values: 0x120}
       - {series: merapi_configuration_valid, values: 1x120}
+      - {series: merapi_certificate_current, values: 1x40 0x2 1x80}
       - {series: 'volcano_schedule_attempts_total{job="merapi",result="error"}', values: 0x20 1x100}
       - {series: 'volcano_schedule_attempts_total{job="merapi",result="scheduled"}', values: 0+50x120}
       - {series: merapi_nominations_withdrawn_total, values: 0+5x120}
@@ -58,6 +59,7 @@ tests:
       - {series: 'merapi_leader{instance="b"}', values: 0x67 1x10}
       - {series: 'merapi_configuration_valid{instance="a"}', values: 0x80}
       - {series: 'merapi_configuration_valid{instance="b"}', values: 0x80}
+      - {series: merapi_certificate_current, values: 0x80}
       - {series: 'volcano_schedule_attempts_total{job="merapi",result="error"}', values: 0+1x80}
       - {series: 'volcano_schedule_attempts_total{job="merapi",result="scheduled"}', values: 0+1x80}
       - {series: merapi_nominations_withdrawn_total, values: 0+8x80}
@@ -75,6 +77,7 @@ tests:
         eval_time: 70m
         exp_samples:
           - {labels: '{alertname="MerapiConfigurationInvalid"}', value: 1}
+          - {labels: '{alertname="MerapiCertificateNotRenewed"}', value: 1}
           - {labels: '{alertname="MerapiBindingsFail"}', value: 1}
           - {labels: '{alertname="MerapiPlansRefused"}', value: 1}
           - {labels: '{alertname="MerapiGangWaitsLong"}', value: 1}

@@ -37,7 +37,17 @@ class DoctorTest extends WithServer {
   @Test
   void beforeTheInstallationVolcanoAndItsConfigurationAreWarnedOf() {
     server
-        .on(DEPLOYMENTS, list(VOLCANOS_SCHEDULER))
+        .on(
+            DEPLOYMENTS,
+            list(
+                VOLCANOS_SCHEDULER,
+                "{metadata: {name: agent, labels: {app: agent-scheduler}}, spec: {replicas: 1}}"))
+        .on(
+            "GET /api/v1/namespaces/legacy/configmaps/old-admission-configmap",
+            "data: {volcano-admission.conf: '#- resourceGroup: management'}")
+        .on(
+            "GET /api/v1/namespaces/legacy/configmaps/old-controller-configmap",
+            "data: {volcano-controller.conf: 'networkTopologyDiscovery: [{enabled: true}]'}")
         .on(
             "GET /api/v1/namespaces/legacy/configmaps/old-conf",
             """
@@ -48,19 +58,22 @@ class DoctorTest extends WithServer {
             CRDS + "queues.scheduling.volcano.sh",
             """
             {kind: CustomResourceDefinition, metadata: {name: queues.scheduling.volcano.sh,
-              annotations: {meta.helm.sh/release-name: old}}}
+              annotations: {meta.helm.sh/release-name: old, helm.sh/resource-policy: keep}}}
             """);
     version = "v1.31.0-eks-1";
 
     Run run = examine("-o json");
 
     assertThat(run.exit()).isEqualTo(Exit.DONE);
-    assertFound(run, "versions warning", "v1.31.0-eks-1", "only with 1.34");
+    assertFound(run, "versions warning", "v1.31.0-eks-1", "only with 1.32, 1.33, 1.34");
     assertFound(run, "crds warning", "missing", "jobs.batch.volcano.sh");
     assertFound(run, "crds warning", "drops spec.weight");
     assertFound(run, "crds warning", "removing the Helm release old", "queues.scheduling");
     assertFound(run, "volcano warning", "scheduler runs", "Deployment legacy/old");
     assertFound(run, "configuration warning", "shuffle", "ConfigMap legacy/old-conf");
+    assertFound(run, "volcano warning", "an agent");
+    assertFound(run, "configuration warning", "discovery.enabled");
+    assertThat(run.out()).doesNotContain("resource groups");
     assertThat(server.lines()).allMatch(line -> line.startsWith("GET "));
   }
 

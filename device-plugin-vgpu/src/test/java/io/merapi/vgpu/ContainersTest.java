@@ -3,6 +3,7 @@ package io.merapi.vgpu;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.fail;
+import static org.awaitility.Awaitility.await;
 
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
 import io.fabric8.kubernetes.api.model.EnvVar;
@@ -36,6 +37,7 @@ import io.merapi.kubelet.wire.resources.PodResourcesListerGrpc;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -83,6 +85,12 @@ class ContainersTest {
               }
             });
     podResources = new PodResources(folder);
+    // On a busy machine, loading gRPC's classes can outlast the first call's deadline.
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .pollDelay(Duration.ZERO)
+        .ignoreExceptions()
+        .untilAsserted(podResources::list);
     WholeFiles.write(folder.resolve("image/limiter.so"), "first");
     restart();
   }

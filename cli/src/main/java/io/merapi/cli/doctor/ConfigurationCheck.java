@@ -22,6 +22,7 @@ record ConfigurationCheck(Cluster cluster, Merapi merapi, Volcano volcano, Optio
     for (JsonNode configMap : configMaps()) {
       check(Json.text(configMap, "data", KEY).getBytes(UTF_8), findings, Cluster.title(configMap));
     }
+    findings.attempt(() -> new CarryOverCheck(cluster, volcano).run(findings));
     findings.otherwiseOk("the cluster has none, so the chart's will be used");
   }
 

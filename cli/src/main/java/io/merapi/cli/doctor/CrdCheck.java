@@ -82,9 +82,11 @@ record CrdCheck(Cluster cluster, Merapi merapi) {
   }
 
   /** Volcano's chart has its CRDs among its templates, so Helm deletes them like anything else. */
-  private static void checkOwner(JsonNode crd, Findings findings) {
+  private void checkOwner(JsonNode crd, Findings findings) {
     String release = Json.annotation(crd, "meta.helm.sh/release-name");
-    if (!release.isEmpty() && !Json.annotation(crd, "helm.sh/resource-policy").equals("keep")) {
+    boolean isKept = Json.annotation(crd, "helm.sh/resource-policy").equals("keep");
+    // The annotation stops an upgrade from deleting them, but not an uninstall.
+    if (!release.isEmpty() && !(isKept && merapi.isInstalled())) {
       findings.warn(
           "removing the Helm release %s deletes these CRDs, and with them every job"
               .formatted(release),

@@ -8,7 +8,7 @@ import tools.jackson.databind.JsonNode;
 
 /** Whether Kubernetes, the chart's kube-scheduler, Merapi and this program go together. */
 record VersionCheck(JsonNode server, Merapi merapi) {
-  private static final List<String> TRIED = List.of("1.34");
+  private static final List<String> TRIED = List.of("1.32", "1.33", "1.34");
   private static final Pattern MINOR = Pattern.compile("(?:^|:)v?(\\d+\\.\\d+)\\.");
 
   void run(Findings findings) {
@@ -48,7 +48,7 @@ record VersionCheck(JsonNode server, Merapi merapi) {
         .ifPresent(minor ->
             findings.warn(
                 "Merapi's kube-scheduler is %s, and the API server %s".formatted(minor, cluster),
-                "Give the chart's kubeScheduler.image the cluster's minor version.",
+                "Run helm upgrade, with the chart's kubeScheduler.image empty.",
                 scheduler.title()));
   }
 

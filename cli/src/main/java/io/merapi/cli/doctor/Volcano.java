@@ -24,6 +24,14 @@ record Volcano(Cluster cluster) {
     return programs(Cluster.DEPLOYMENT, "vc-webhook-manager", "volcano-admission");
   }
 
+  /** Its agent scheduler, and its colocation agent. */
+  List<Program> agents() {
+    return Stream.concat(
+            programs(Cluster.DEPLOYMENT, "vc-agent-scheduler", "agent-scheduler").stream(),
+            programs(DAEMON_SET, "vc-agent", "volcano-agent").stream())
+        .toList();
+  }
+
   List<Program> devicePlugins() {
     return programs(DAEMON_SET, "volcano-vgpu-device-plugin", "volcano-device-plugin");
   }

@@ -13,6 +13,7 @@ record VolcanoCheck(Volcano volcano, Merapi merapi, Served served) {
     findings.attempt(() -> checkDeployments(findings));
     findings.attempt(() -> checkWebhooks(findings));
     findings.attempt(() -> checkDevicePlugins(findings));
+    findings.attempt(() -> checkAgents(findings));
     findings.otherwiseOk("no part of Volcano runs");
   }
 
@@ -64,6 +65,15 @@ record VolcanoCheck(Volcano volcano, Merapi merapi, Served served) {
                 "Volcano's vGPU device plugin runs, and cannot serve the pods that Merapi places",
                 "Switch its nodes one by one, as docs/migration.md says.",
                 plugin.title()));
+  }
+
+  private void checkAgents(Findings findings) {
+    running(volcano.agents())
+        .forEach(agent ->
+            findings.warn(
+                "an agent of Volcano's runs, and goes when Volcano's release is replaced",
+                "See in docs/migration.md what takes its place, if anything.",
+                agent.title()));
   }
 
   private Level besideMerapisJobs() {

@@ -40,6 +40,8 @@ final class GeneratedCrds {
         .inOutputDir(scratch.toFile())
         .generate();
     ObjectNode crd = read(scratch.resolve(HasMetadata.getFullResourceName(type) + "-v1.yml"));
+    // One that replaces Volcano's must not be deleted along with that release's other objects.
+    crd.withObject("/metadata/annotations").put("helm.sh/resource-policy", "keep");
     crd.withObject("/spec/names").put("listKind", HasMetadata.getKind(type) + "List");
     ObjectNode version = crd.withObject("/spec/versions/0");
     if (type == PodGroup.class) {

@@ -9,11 +9,17 @@ import io.fabric8.kubernetes.client.http.BasicBuilder;
 import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.Interceptor;
+import java.io.FileNotFoundException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Connects to the API server. */
@@ -101,7 +107,7 @@ public final class Clients {
     try {
       config = Config.fromKubeconfig(kubeconfig.toFile());
     } catch (RuntimeException failure) {
-      throw new StartupException("cannot read kubeconfig " + kubeconfig, failure);
+      throw unreadable(kubeconfig, failure);
     }
     if (config.getCurrentContext() == null) {
       throw new StartupException("kubeconfig " + kubeconfig + " has no current context");
@@ -109,13 +115,25 @@ public final class Clients {
     return config;
   }
 
+  /** A parser's own words quote the file, which may hold a token. */
+  private static StartupException unreadable(Object kubeconfig, RuntimeException failure) {
+    String words = Failures.describe(failure);
+    Matcher line = Pattern.compile("line:? ([0-9]+), column").matcher(words);
+    boolean ofAFile =
+        Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
+            .anyMatch(cause ->
+                cause instanceof FileSystemException || cause instanceof FileNotFoundException);
+    String why =
+        ofAFile ? words : "it is malformed" + (line.find() ? " near line " + line.group(1) : "");
+    return new StartupException("cannot read kubeconfig " + kubeconfig + ": " + why);
+  }
+
   private static Config ambient() {
     Config config;
     try {
       config = Config.autoConfigure(null);
     } catch (RuntimeException failure) {
-      throw new StartupException(
-          "cannot read kubeconfig " + Config.getKubeconfigFilenames(), failure);
+      throw unreadable(Config.getKubeconfigFilenames(), failure);
     }
     if (config.getCurrentContext() == null && System.getenv("KUBERNETES_SERVICE_HOST") == null) {
       throw new StartupException(

@@ -20,6 +20,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ClientsTest {
   @TempDir Path directory;
@@ -29,6 +31,17 @@ class ClientsTest {
     Path file = directory.resolve("absent");
     assertThatThrownBy(() -> Clients.connect(file))
         .hasMessage("kubeconfig " + file + " does not exist");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"users: [{name: a, user: {token: \"s3cret}}]", "users: [{name: a, user: s3cret}]"})
+  void aMalformedFileIsNotQuoted(String text) throws IOException {
+    Path file = Files.writeString(directory.resolve("kubeconfig"), text);
+    assertThatThrownBy(() -> Clients.connect(file))
+        .hasMessageStartingWith("cannot read kubeconfig " + file + ": it is malformed")
+        .hasMessageNotContaining("s3cret")
+        .hasNoCause();
   }
 
   @Test

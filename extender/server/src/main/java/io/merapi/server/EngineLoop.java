@@ -33,6 +33,8 @@ final class EngineLoop {
   /** Far longer than the first round on the largest cluster. */
   private static final Duration LONGEST_ROUND = Duration.ofMinutes(5);
 
+  private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
+
   private final Engine engine;
   private final BlockingQueue<Consumer<Engine>> inbox = new LinkedBlockingQueue<>();
   private final EngineClock clock = new EngineClock(InstantSource.system(), System::nanoTime);
@@ -68,11 +70,14 @@ final class EngineLoop {
     submit(it -> it.apply(event));
   }
 
-  /** Waits for the answer to a question. */
+  /**
+   * Waits for the answer to a question, but not for ever: kube-scheduler places no other pod while
+   * it waits for one.
+   */
   <T> T ask(Function<Engine, T> question) {
     CompletableFuture<T> answer = new CompletableFuture<>();
     submit(it -> answer.complete(question.apply(it)));
-    return answer.join();
+    return answer.orTimeout(LONGEST_WAIT.toMillis(), TimeUnit.MILLISECONDS).join();
   }
 
   private void run(Consumer<Engine> beforeDeciding, Outlet outlet) {

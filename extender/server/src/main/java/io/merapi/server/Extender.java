@@ -11,13 +11,15 @@ import io.merapi.kube.http.Monitoring;
 import io.merapi.kube.http.Routes;
 import io.merapi.kube.http.Tls;
 import io.merapi.kube.http.WebServer;
+import io.merapi.server.certificate.CertificateKeeper;
 import io.merapi.translate.HyperNodeRules;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -58,19 +60,27 @@ final class Extender {
   }
 
   private Thread plan() throws InterruptedException {
-    Tls webhookTls = options.webhookTls();
     KubernetesClient client = Clients.connect(options.kubeconfig);
-    WebServer verbs =
-        WebServer.start(options.extenderAddress, options.extenderTls(), Verbs.unavailable());
-    WebServer metrics = WebServer.start(options.metricsAddress, null, standbyMetrics());
+    List<WebServer> verbs = listenForVerbs();
+    Optional<CertificateKeeper> keeper =
+        options.certificates.keeper().map(settings -> CertificateKeeper.start(client, settings));
+    WebServer metrics = WebServer.start(options.metricsAddress, null, standbyMetrics(keeper));
     Replica replica =
-        options.replicas.settings().map(settings -> new Replica(client, settings)).orElse(null);
+        options
+            .replicas
+            .settings(keeper)
+            .map(settings -> new Replica(client, settings))
+            .orElse(null);
     KubernetesClient writer = replica == null ? client : fencedBy(replica);
     VgpuResources vgpu = VgpuResourceNames.read(client, options.deviceConfigMap);
     JobPlugins jobPlugins =
         options.workloads ? InstalledPlugins.load(writer, options.jobPluginPaths) : null;
-    serveWebhooks(webhookTls, client, options.admission(vgpu, jobPlugins));
+    options
+        .certificates
+        .forWebhooks(keeper)
+        .ifPresent(tls -> serveWebhooks(tls, client, options.admission(vgpu, jobPlugins)));
     Planning planning = new Planning(options, writer, vgpu);
+    keeper.ifPresent(own -> own.showIn(planning.metrics().registry()));
     showLeader(planning.metrics().registry(), () -> replica == null || replica.mayWrite() ? 1 : 0);
 
     stuck = planning::isStuck;
@@ -82,7 +92,7 @@ final class Extender {
     }
     // Only now are the caches filled, so they have all that the last leader wrote.
     Planning.Running running = planning.start(jobPlugins);
-    verbs.serve(running.verbs());
+    verbs.forEach(server -> server.serve(running.verbs()));
     metrics.serve(planning.metrics().routes());
     if (replica != null) {
       replica.answerPeers(running.verbs());
@@ -100,20 +110,26 @@ final class Extender {
         options.kubeconfig, replica::mayWrite, "the renewal of this replica's lease is overdue");
   }
 
-  private void serveWebhooks(
-      @Nullable Tls tls, KubernetesClient client, Admission.Settings settings) {
-    if (tls != null) {
-      EventRecorder events = new EventRecorder(client, "merapi");
-      WebServer.start(
-          options.webhookAddress,
-          tls,
-          Admission.start(client, events, settings, HyperNodeRules::faults));
-    }
+  private List<WebServer> listenForVerbs() {
+    WebServer main =
+        WebServer.start(options.extenderAddress, options.extenderTls(), Verbs.unavailable());
+    return options.sidecarAddress == null
+        ? List.of(main)
+        : List.of(main, WebServer.start(options.sidecarAddress, null, Verbs.unavailable()));
+  }
+
+  private void serveWebhooks(Tls tls, KubernetesClient client, Admission.Settings settings) {
+    EventRecorder events = new EventRecorder(client, "merapi");
+    WebServer.start(
+        options.webhookAddress,
+        tls,
+        Admission.start(client, events, settings, HyperNodeRules::faults));
   }
 
   /** Nothing of queues or gangs, whose zeros would pass for the truth. */
-  private static Routes standbyMetrics() {
+  private static Routes standbyMetrics(Optional<CertificateKeeper> keeper) {
     PrometheusMeterRegistry registry = Monitoring.newRegistry();
+    keeper.ifPresent(own -> own.showIn(registry));
     showLeader(registry, () -> 0);
     return Monitoring.metrics(registry, () -> {});
   }

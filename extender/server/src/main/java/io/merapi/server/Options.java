@@ -141,20 +141,19 @@ final class Options {
   @Nullable Path extenderClientAuthority;
 
   @Option(
+      names = "--sidecar-address",
+      paramLabel = "HOST:PORT",
+      description = "A further place for a kube-scheduler to call, on loopback and without TLS.")
+  @Nullable Address sidecarAddress;
+
+  @Option(
       names = "--webhook-address",
       paramLabel = "HOST:PORT",
       description =
-          "Where the API server calls the webhooks, which need the next two. Default: ${DEFAULT-VALUE}.")
+          "Where the API server calls the webhooks, which need a certificate. Default: ${DEFAULT-VALUE}.")
   Address webhookAddress = new Address("0.0.0.0", 8443);
 
-  @Option(
-      names = "--webhook-tls-cert",
-      paramLabel = "FILE",
-      description = "Its certificate, in PEM.")
-  @Nullable Path webhookCertificate;
-
-  @Option(names = "--webhook-tls-key", paramLabel = "FILE", description = "Its key, in PEM.")
-  @Nullable Path webhookKey;
+  @Mixin final CertificateOptions certificates = new CertificateOptions();
 
   @Option(
       names = "--metrics-address",
@@ -172,12 +171,14 @@ final class Options {
 
   /** Throws a {@link StartupException} for flags that do not go together. */
   void validate() {
-    replicas.validate();
+    certificates.validate();
+    replicas.validate(certificates.keeper().isPresent());
     require(
         !shadow
-            || (replicas.settings().isEmpty()
-                && webhookCertificate == null
-                && extenderCertificate == null),
+            || (replicas.isAlone()
+                && certificates.isEmpty()
+                && extenderCertificate == null
+                && sidecarAddress == null),
         "--shadow takes no lease, and serves no webhook or verb: leave out their flags");
     require(
         schedulerNames.stream().allMatch(name -> name.matches("[^,\\s]+")),
@@ -186,8 +187,8 @@ final class Options {
         (extenderCertificate == null) == (extenderKey == null),
         "give both --extender-tls-cert and --extender-tls-key, or neither");
     require(
-        (webhookCertificate == null) == (webhookKey == null),
-        "give both --webhook-tls-cert and --webhook-tls-key, or neither");
+        sidecarAddress == null || sidecarAddress.isLoopback(),
+        "--sidecar-address must be on loopback, as whoever reaches it can bind pods");
     require(
         extenderClientAuthority == null || extenderCertificate != null,
         "--extender-client-ca needs --extender-tls-cert and --extender-tls-key");
@@ -232,12 +233,6 @@ final class Options {
     return extenderCertificate == null || extenderKey == null
         ? null
         : new Tls(extenderCertificate, extenderKey, extenderClientAuthority);
-  }
-
-  @Nullable Tls webhookTls() {
-    return webhookCertificate == null || webhookKey == null
-        ? null
-        : new Tls(webhookCertificate, webhookKey, null);
   }
 
   static void require(boolean holds, String otherwise) {

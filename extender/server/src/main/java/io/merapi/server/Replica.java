@@ -8,6 +8,7 @@ import io.merapi.kube.http.Routes;
 import io.merapi.kube.http.Tls;
 import io.merapi.kube.http.WebServer;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -45,9 +46,9 @@ final class Replica implements Election.Observer {
     return election.isInTouch();
   }
 
-  /** Passes the calls of this server on, and returns once this replica leads. */
-  void standBy(WebServer verbs, Runnable onceStanding) throws InterruptedException {
-    verbs.serve(forwarder.routes(Verbs.MAX_BODY_BYTES));
+  /** Passes the calls of these servers on, and returns once this replica leads. */
+  void standBy(List<WebServer> verbs, Runnable onceStanding) throws InterruptedException {
+    verbs.forEach(server -> server.serve(forwarder.routes(Verbs.MAX_BODY_BYTES)));
     election.start(this);
     onceStanding.run();
     election.awaitWin();

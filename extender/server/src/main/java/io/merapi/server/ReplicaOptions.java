@@ -4,6 +4,7 @@ import static io.merapi.server.Options.require;
 
 import io.merapi.kube.http.Address;
 import io.merapi.kube.http.Tls;
+import io.merapi.server.certificate.CertificateKeeper;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -20,7 +21,7 @@ final class ReplicaOptions {
       names = "--lease",
       paramLabel = "NAMESPACE/NAME",
       description =
-          "Plan only while holding this Lease. It needs the next two. Without it, run one replica.")
+          "Plan only while holding this Lease. It needs --peer-address. Without it, run one replica.")
   private @Nullable String lease;
 
   @Option(
@@ -33,7 +34,7 @@ final class ReplicaOptions {
       names = "--peer-tls-directory",
       paramLabel = "FOLDER",
       description =
-          "Holds tls.crt, tls.key and ca.crt for those calls. That authority must sign for nobody else.")
+          "Holds tls.crt, tls.key and ca.crt for those calls, in place of --certificate-secret. That authority must sign for nobody else.")
   private @Nullable Path peerFiles;
 
   @Option(
@@ -42,10 +43,12 @@ final class ReplicaOptions {
       description = "How long a standby waits for a silent leader. Default: 10s.")
   private Duration term = Duration.ofSeconds(10);
 
-  void validate() {
+  void validate(boolean hasOwnCertificate) {
     require(
-        (lease == null) == (peerAddress == null) && (lease == null) == (peerFiles == null),
-        "give all of --lease, --peer-address and --peer-tls-directory, or none");
+        lease == null
+            ? peerAddress == null && peerFiles == null
+            : peerAddress != null && (peerFiles != null || hasOwnCertificate),
+        "give all of --lease, --peer-address and either --certificate-secret or --peer-tls-directory, or none");
     require(lease == null || lease.matches("[^/]+/[^/]+"), "--lease must be NAMESPACE/NAME");
     require(
         peerAddress == null
@@ -56,17 +59,23 @@ final class ReplicaOptions {
         "--lease-duration must be from 5s to 10m");
   }
 
+  boolean isAlone() {
+    return lease == null;
+  }
+
   /** Nothing for a lone extender. */
-  Optional<Replica.Settings> settings() {
-    if (lease == null || peerAddress == null || peerFiles == null) {
+  Optional<Replica.Settings> settings(Optional<CertificateKeeper> keeper) {
+    if (lease == null || peerAddress == null) {
       return Optional.empty();
     }
     int slash = lease.indexOf('/');
     Tls tls =
-        new Tls(
-            peerFiles.resolve("tls.crt"),
-            peerFiles.resolve("tls.key"),
-            peerFiles.resolve("ca.crt"));
+        peerFiles == null
+            ? keeper.orElseThrow().forPeers()
+            : new Tls(
+                peerFiles.resolve("tls.crt"),
+                peerFiles.resolve("tls.key"),
+                peerFiles.resolve("ca.crt"));
     return Optional.of(
         new Replica.Settings(
             lease.substring(0, slash), lease.substring(slash + 1), term, peerAddress, tls));

@@ -81,6 +81,13 @@ class CommandLineTest {
           --lease=b --peer-address=h:1 --peer-tls-directory=d   | must be NAMESPACE/NAME
           --lease=a/b --peer-address=:1 --peer-tls-directory=d  | needs a host and a port
           --lease=a/b --peer-address=h:0 --peer-tls-directory=d | needs a host and a port
+          --lease=a/b --peer-address=h:1  | either --certificate-secret or --peer-tls-directory
+          --certificate-secret=name       | must be NAMESPACE/NAME
+          --webhook-configuration=w       | needs --certificate-secret
+          --webhook-configuration=w --certificate-secret=a/b --webhook-tls-cert=c --webhook-tls-key=k | does not go with
+          --certificate-lifetime=30s      | from 1m to 87600h
+          --shadow --certificate-secret=a/b | serves no webhook
+          --sidecar-address=:8888         | must be on loopback
           --lease-duration=1s             | from 5s to 10m
           --shadow --lease=a/b --peer-address=h:1 --peer-tls-directory=d | takes no lease
           """)
@@ -105,7 +112,7 @@ class CommandLineTest {
         parse(
             "--extender-address=:8888 --extender-tls-cert=c --extender-tls-key=k --extender-client-ca=a");
     options.validate();
-    assertThat(options.extenderTls()).isEqualTo(new Tls(Path.of("c"), Path.of("k"), Path.of("a")));
+    assertThat(options.extenderTls()).extracting(Tls::origin).isEqualTo("c");
   }
 
   @Test

@@ -1,6 +1,6 @@
 package io.merapi.sandbox;
 
-import io.fabric8.kubernetes.api.model.PodSpec;
+import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.authentication.BoundObjectReference;
 import io.fabric8.kubernetes.api.model.authentication.TokenRequest;
@@ -13,7 +13,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -24,10 +23,6 @@ import tools.jackson.databind.json.JsonMapper;
 final class Chart {
   static final String NAMESPACE = "volcano-system";
   private static final String RELEASE = "volcano";
-  static final String SCHEDULER_CONF = RELEASE + "-scheduler-configmap";
-  static final String ADMISSION_CONF = RELEASE + "-admission-configmap";
-  static final String USAGE = RELEASE + "-scheduler-usage";
-  static final String LEASE = RELEASE + "-scheduler";
   private static final String DEPLOYMENT = "deployment.yaml";
 
   private final Repository repository;
@@ -44,19 +39,27 @@ final class Chart {
 
   /** The flags of the Deployment's kube-scheduler, with our copy of its configuration. */
   static List<String> kubeSchedulerFlags(Directory directory, Replica replica) throws IOException {
-    String yaml = Files.readString(directory.state(DEPLOYMENT));
-    PodSpec pod =
-        new KubernetesSerialization()
-            .unmarshal(yaml, Deployment.class)
-            .getSpec()
-            .getTemplate()
-            .getSpec();
-    return pod.getContainers().stream()
-        .filter(container -> container.getName().equals(Component.KUBE_SCHEDULER.toString()))
-        .flatMap(container -> container.getCommand().stream().skip(1))
+    return container(directory, Component.KUBE_SCHEDULER).getCommand().stream()
+        .skip(1)
         .map(flag ->
             flag.startsWith("--config=") ? "--config=" + replica.configuration(directory) : flag)
         .toList();
+  }
+
+  /** The flags of the Deployment's extender, as the kubelet would give them. */
+  static List<String> extenderFlags(Directory directory) throws IOException {
+    return container(directory, Component.EXTENDER).getArgs().stream()
+        .map(flag -> flag.replace("$(POD_IP)", Ports.HOST))
+        .toList();
+  }
+
+  private static Container container(Directory directory, Component component) throws IOException {
+    String yaml = Files.readString(directory.state(DEPLOYMENT));
+    Deployment deployment = new KubernetesSerialization().unmarshal(yaml, Deployment.class);
+    return deployment.getSpec().getTemplate().getSpec().getContainers().stream()
+        .filter(container -> container.getName().equals(component.toString()))
+        .findFirst()
+        .orElseThrow(() -> new SandboxException("the chart's values leave out " + component));
   }
 
   void render() throws IOException {
@@ -134,13 +137,6 @@ final class Chart {
 
   /** Gives the processes what the Deployment would have mounted in their containers. */
   void writeMounts(KubernetesClient client) throws IOException {
-    Map<String, String> certificate =
-        client.secrets().inNamespace(NAMESPACE).withName(RELEASE + "-webhook").require().getData();
-    Path folder = Files.createDirectories(credentials.webhookFolder());
-    for (Map.Entry<String, String> file : certificate.entrySet()) {
-      Files.write(folder.resolve(file.getKey()), Base64.getDecoder().decode(file.getValue()));
-    }
-
     var configMap =
         client.configMaps().inNamespace(NAMESPACE).withName(RELEASE + "-kube-scheduler");
     String configuration = Objects.requireNonNull(configMap.require().getData().get("config.yaml"));

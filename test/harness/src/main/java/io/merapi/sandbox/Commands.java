@@ -153,27 +153,30 @@ final class Commands {
     return command;
   }
 
-  private List<String> extender(Replica replica) {
+  private List<String> extender(Replica replica) throws IOException {
     List<String> command =
         command(
             repository.program(Component.EXTENDER),
             "--kubeconfig=" + credentials.kubeconfig(Component.EXTENDER),
-            options.schedulerConf() == null
-                ? "--scheduler-conf-configmap=" + Chart.NAMESPACE + "/" + Chart.SCHEDULER_CONF
-                : "--scheduler-conf=" + options.schedulerConf(),
-            "--usage-configmap=" + Chart.NAMESPACE + "/" + Chart.USAGE,
-            "--admission-conf-configmap=" + Chart.NAMESPACE + "/" + Chart.ADMISSION_CONF,
-            "--device-configmap=kube-system/volcano-vgpu-device-config",
             "--extender-address=" + ports.address(replica.verbs()),
             "--webhook-address=" + ports.address(replica.webhook()),
-            "--webhook-tls-cert=" + credentials.webhookCertificate(),
-            "--webhook-tls-key=" + credentials.webhookKey(),
             "--metrics-address=" + ports.address(replica.metrics()),
             "--health-address=" + ports.address(replica.health()));
-    if (elects()) {
-      command.add("--lease=" + Chart.NAMESPACE + "/" + Chart.LEASE);
-      command.add("--peer-address=" + ports.address(replica.peer()));
-      command.add("--peer-tls-directory=" + credentials.webhookFolder());
+    for (String flag : Chart.extenderFlags(directory)) {
+      switch (flag.split("=", 2)[0]) {
+        case "--extender-address" -> {}
+        case "--lease", "--peer-address" -> {
+          if (elects()) {
+            command.add(flag.replace("]:8444", "]:" + ports.number(replica.peer())));
+          }
+        }
+        case "--scheduler-conf-configmap" ->
+            command.add(
+                options.schedulerConf() == null
+                    ? flag
+                    : "--scheduler-conf=" + options.schedulerConf());
+        default -> command.add(flag);
+      }
     }
     return command;
   }

@@ -24,19 +24,6 @@ record Credentials(Directory directory) {
     return directory.state("apiserver.key");
   }
 
-  /** As the chart's Secret would be mounted. */
-  Path webhookFolder() {
-    return directory.state("webhook");
-  }
-
-  Path webhookCertificate() {
-    return webhookFolder().resolve("tls.crt");
-  }
-
-  Path webhookKey() {
-    return webhookFolder().resolve("tls.key");
-  }
-
   Path signingKey() {
     return directory.state("service-accounts.key");
   }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.merapi.api.batch.Job;
 import io.merapi.api.batch.JobPhase;
 import io.merapi.e2e.fixture.Cluster;
 import io.merapi.e2e.fixture.Command;
@@ -15,8 +16,11 @@ import io.merapi.e2e.fixture.Sandbox;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -51,19 +55,22 @@ class InstallRun {
     }
   }
 
-  private void liveThrough() {
+  private void liveThrough() throws IOException {
     install();
     cluster = new Cluster(sandbox);
     worker = new Worker(cluster);
     checkTheControlPlaneIsRestricted();
     runAJobToItsEnd();
-    Jobs training = job("train", "until [ -e /tmp/done ]; do sleep 1; done");
+    Jobs training = job("train", "until [ -e /tmp/done ]; do sleep 1; done").submit();
     training.awaitPhase(JobPhase.RUNNING);
 
-    helm("upgrade", RELEASE, "manifests/merapi", "--reuse-values", "--set=extender.port=8899");
+    upgrade("extender.port=8899,webhook.certificateLifetime=1m");
     runAJobToItsEnd();
+    admitJobsThroughTwoRenewals();
     helm("rollback", RELEASE);
     runAJobToItsEnd();
+
+    attachAnotherKubeScheduler();
 
     loseEveryReplica();
     runAJobToItsEnd();
@@ -91,6 +98,52 @@ class InstallRun {
         "--set=kubeScheduler.image=merapi/kube-scheduler:test",
         // Three replicas must fit this machine during an upgrade.
         "--set=extender.resources.requests.cpu=50m,kubeScheduler.resources.requests.cpu=50m");
+  }
+
+  private void upgrade(String values) {
+    helm("upgrade", RELEASE, "manifests/merapi", "--reuse-values", "--set=" + values);
+  }
+
+  /** These webhooks fail closed, so a single lapse of trust would throw. */
+  private void admitJobsThroughTwoRenewals() {
+    var secret =
+        sandbox.client().secrets().inNamespace(Sandbox.NAMESPACE).withName("volcano-certificate");
+    Job probe = Jobs.named(cluster, "probe").task("worker", 1, "").build();
+    Set<String> certificates = new HashSet<>();
+    Cluster.await()
+        .atMost(Duration.ofMinutes(2))
+        .until(() -> {
+          cluster.client().resource(probe).dryRun().create();
+          certificates.add(secret.require().getData().get("tls.crt"));
+          return certificates.size() > 2;
+        });
+  }
+
+  private void attachAnotherKubeScheduler() throws IOException {
+    OwnScheduler own = new OwnScheduler(sandbox);
+    upgrade("attach.enabled=true,attach.tlsSecret=attach");
+    own.startBesideTheCharts();
+    runAJobToItsEnd();
+    cluster.create(
+        Pods.pod("guest", "volcano.sh/vgpu-cores=1")
+            .editSpec()
+            .withSchedulerName(OwnScheduler.NAME)
+            .endSpec()
+            .build());
+    eventually(() -> assertThat(cluster.nodesOf("guest")).hasSize(1));
+    cluster.deletePods("guest");
+
+    upgrade("kubeScheduler.enabled=false");
+    own.startInPlaceOfTheCharts();
+    var launcher = Pods.container(Pods.MAIN, "cpu=10m", "true").build();
+    job("mixed", "cuda-probe size")
+        .task("launcher", 1, "", "{}", pod -> pod.editSpec().withContainers(launcher).endSpec())
+        .submit()
+        .awaitPhase(JobPhase.COMPLETED);
+    checkTheShareOf("mixed");
+
+    own.stop();
+    upgrade("attach.enabled=false,kubeScheduler.enabled=true");
   }
 
   /** The API server names each pod of the namespace that the profile would refuse. */
@@ -143,16 +196,19 @@ class InstallRun {
 
   private void runAJobToItsEnd() {
     String name = "short-" + jobs++;
-    job(name, "cuda-probe size").awaitPhase(JobPhase.COMPLETED);
-    assertThat(Seen.parse(worker.log(name + "-worker-0")))
-        .isEqualTo(worker.grantedTo(name + "-worker-0").getFirst());
+    job(name, "cuda-probe size").submit().awaitPhase(JobPhase.COMPLETED);
+    checkTheShareOf(name);
+  }
+
+  private void checkTheShareOf(String job) {
+    assertThat(Seen.parse(worker.log(job + "-worker-0")))
+        .isEqualTo(worker.grantedTo(job + "-worker-0").getFirst());
   }
 
   private Jobs job(String name, String script) {
     var container = Pods.container(Pods.MAIN, Pods.memory(4096), "sh", "-c", script).build();
     return Jobs.named(cluster, name)
-        .task("worker", 2, "", "{}", pod -> pod.editSpec().withContainers(container).endSpec())
-        .submit();
+        .task("worker", 2, "", "{}", pod -> pod.editSpec().withContainers(container).endSpec());
   }
 
   private List<Pod> replicas() {

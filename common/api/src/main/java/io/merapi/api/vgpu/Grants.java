@@ -31,6 +31,7 @@ public final class Grants {
   public static List<List<Share>> parse(String text) {
     return Fields.entries(text, ";").stream()
         .map(container -> Fields.entries(container, ":").stream().map(Grants::share).toList())
+        .filter(shares -> !shares.isEmpty())
         .toList();
   }
 

@@ -42,13 +42,13 @@ public final class Forwarder implements AutoCloseable {
 
   public Forwarder(Tls files) {
     Tls.Contents loaded = files.read();
-    tls = loaded.peerOptions(vertx);
+    tls = loaded.peerOptions();
     tlsFollower =
         TlsFollower.start(
             files,
             loaded,
             changed -> {
-              tls = changed.peerOptions(vertx);
+              tls = changed.peerOptions();
               return Future.succeededFuture();
             });
   }

@@ -9,53 +9,84 @@ import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.core.net.PemTrustOptions;
 import io.vertx.core.net.ServerSSLOptions;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.Signature;
 import java.util.Objects;
+import java.util.function.Supplier;
 import javax.net.ssl.X509KeyManager;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The PEM files of one end of a connection.
+ * Where one end of a connection gets its certificate, which may change at any time.
  *
- * @param clientCa if given, the other end must show a certificate that it signed
+ * @param origin names it in messages
  */
-public record Tls(Path certificate, Path key, @Nullable Path clientCa) {
-  /** What the files held at one time. */
-  record Contents(Buffer certificate, Buffer key, @Nullable Buffer clientCa) {
-    ServerSSLOptions options(Vertx vertx) {
-      PemKeyCertOptions identity =
-          new PemKeyCertOptions().setCertValue(certificate).setKeyValue(key);
-      if (!isPair(identity, vertx)) {
+public record Tls(String origin, Supplier<Contents> source) {
+  /**
+   * What it was at one time, in PEM.
+   *
+   * @param authority if given, the other end must show a certificate that it signed
+   */
+  public record Contents(String certificate, String key, @Nullable String authority) {
+    public Contents withoutAuthority() {
+      return new Contents(certificate, key, null);
+    }
+
+    /** Vert.x accepts any key with any certificate, and then fails every handshake. */
+    public void requirePair() {
+      if (!isPair(identity())) {
         throw new IllegalArgumentException("the key does not belong to the certificate");
       }
-      ServerSSLOptions options = new ServerSSLOptions().setKeyCertOptions(identity);
-      if (clientCa != null) {
+    }
+
+    @Override
+    public String toString() {
+      return certificate;
+    }
+
+    ServerSSLOptions options() {
+      requirePair();
+      ServerSSLOptions options = new ServerSSLOptions().setKeyCertOptions(identity());
+      if (authority != null) {
         options.setClientAuth(ClientAuth.REQUIRED);
-        options.setTrustOptions(new PemTrustOptions().addCertValue(clientCa));
+        options.setTrustOptions(new PemTrustOptions().addCertValue(Buffer.buffer(authority)));
       }
       return options;
     }
 
     /** Peers are called by their addresses, so the signature alone tells who answers. */
-    ClientSSLOptions peerOptions(Vertx vertx) {
-      ServerSSLOptions same = options(vertx);
+    ClientSSLOptions peerOptions() {
+      ServerSSLOptions same = options();
       return new ClientSSLOptions()
           .setKeyCertOptions(same.getKeyCertOptions())
           .setTrustOptions(Objects.requireNonNull(same.getTrustOptions(), "authority"))
           .setHostnameVerificationAlgorithm("");
     }
+
+    private PemKeyCertOptions identity() {
+      return new PemKeyCertOptions()
+          .setCertValue(Buffer.buffer(certificate))
+          .setKeyValue(Buffer.buffer(key));
+    }
   }
 
-  Contents read() {
-    return new Contents(read(certificate), read(key), clientCa == null ? null : read(clientCa));
+  public Tls(Path certificate, Path key, @Nullable Path authority) {
+    this(
+        certificate.toString(),
+        () ->
+            new Contents(read(certificate), read(key), authority == null ? null : read(authority)));
   }
 
-  /** Vert.x accepts any key with any certificate, and then fails every handshake. */
-  private static boolean isPair(PemKeyCertOptions identity, Vertx vertx) {
+  public Contents read() {
+    return source.get();
+  }
+
+  private static boolean isPair(PemKeyCertOptions identity) {
     try {
-      var keys = (X509KeyManager) identity.getKeyManagerFactory(vertx).getKeyManagers()[0];
+      // Vert.x itself is needed only to read files.
+      var keys = (X509KeyManager) identity.getKeyManagerFactory((Vertx) null).getKeyManagers()[0];
       boolean rsa = keys.chooseServerAlias("RSA", null, null) != null;
       String alias = keys.chooseServerAlias(rsa ? "RSA" : "EC", null, null);
       Signature signature = Signature.getInstance(rsa ? "SHA256withRSA" : "SHA256withECDSA");
@@ -68,9 +99,9 @@ public record Tls(Path certificate, Path key, @Nullable Path clientCa) {
     }
   }
 
-  private static Buffer read(Path file) {
+  private static String read(Path file) {
     try {
-      return Buffer.buffer(Files.readAllBytes(file));
+      return Files.readString(file, StandardCharsets.ISO_8859_1);
     } catch (IOException _) {
       throw new StartupException("TLS file " + file + " is missing or cannot be read");
     }

@@ -32,7 +32,7 @@ final class TlsFollower {
         if (!current.equals(seen)) {
           EventLoops.join(load.apply(current));
           seen = current;
-          LOG.info("Loaded the new certificate {}", tls.certificate());
+          LOG.info("Loaded the new certificates of {}", tls.origin());
         }
         lastProblem = "";
       } catch (InterruptedException _) {
@@ -40,7 +40,7 @@ final class TlsFollower {
       } catch (RuntimeException failure) {
         String problem = Failures.describe(failure);
         if (!problem.equals(lastProblem)) {
-          LOG.warn("Keeping the last good certificate of {}: {}", tls.certificate(), problem);
+          LOG.warn("Keeping the last good certificate of {}: {}", tls.origin(), problem);
         }
         lastProblem = problem;
       }

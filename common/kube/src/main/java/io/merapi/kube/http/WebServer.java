@@ -31,7 +31,7 @@ public final class WebServer implements AutoCloseable {
       server =
           EventLoops.join(
               vertx
-                  .createHttpServer(options(vertx, loaded))
+                  .createHttpServer(options(loaded))
                   .connectionHandler(timeouts::noteConnection)
                   .requestHandler(request -> {
                     timeouts.noteRequest(request);
@@ -40,16 +40,13 @@ public final class WebServer implements AutoCloseable {
                   .listen(address.port(), address.host()));
     } catch (RuntimeException failure) {
       throw new StartupException(
-          "cannot listen on "
-              + address
-              + (tls == null ? "" : " with certificate " + tls.certificate()),
+          "cannot listen on " + address + (tls == null ? "" : " with certificate " + tls.origin()),
           failure);
     }
     tlsFollower =
         tls == null
             ? null
-            : TlsFollower.start(
-                tls, loaded, files -> server.updateSSLOptions(files.options(vertx)));
+            : TlsFollower.start(tls, loaded, files -> server.updateSSLOptions(files.options()));
   }
 
   /**
@@ -88,14 +85,14 @@ public final class WebServer implements AutoCloseable {
     vertx.close().await();
   }
 
-  private static HttpServerOptions options(Vertx vertx, Tls.@Nullable Contents tls) {
+  private static HttpServerOptions options(Tls.@Nullable Contents tls) {
     HttpServerOptions options =
         new HttpServerOptions()
             .setAcceptBacklog(ACCEPT_BACKLOG)
             .setTcpKeepAlive(true)
             .setHttp2ClearTextEnabled(false);
     if (tls != null) {
-      ServerSSLOptions secure = tls.options(vertx);
+      ServerSSLOptions secure = tls.options();
       options
           .setSsl(true)
           .setKeyCertOptions(secure.getKeyCertOptions())

@@ -49,7 +49,7 @@ class TlsTest {
   void unusableFilesAreNamed() throws Exception {
     Tls tls = files(FIRST, SECOND, FIRST);
     assertThatThrownBy(() -> serve(tls)).hasMessageContainingAll("tls.crt", "does not belong");
-    Files.delete(tls.key());
+    Files.delete(directory.resolve("tls.key"));
     assertThatThrownBy(() -> serve(tls)).hasMessageContainingAll("tls.key", "missing");
   }
 

@@ -14,6 +14,7 @@ import io.merapi.api.batch.Job;
 import io.merapi.api.batch.JobNames;
 import io.merapi.api.batch.TaskSpec;
 import io.merapi.api.schema.Absent;
+import io.merapi.api.vgpu.VgpuNames;
 import io.merapi.controllers.plugin.JobPlugins;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -91,6 +92,9 @@ final class PodFactory {
     }
     // A template that was copied from such a pod would have each new one deleted.
     annotations.remove(Member.OUT_OF_SYNC);
+    // Only a binding may grant cards, and these pods are made with the rights of the one who binds.
+    annotations.remove(VgpuNames.GRANTS);
+    annotations.remove(VgpuNames.GRANT_NODE);
     annotations.put(Names.GROUP_NAME, group);
     annotations.put(JobNames.JOB_VERSION, String.valueOf(job.getStatus().version()));
     annotations.put(JobNames.RETRY_COUNT, String.valueOf(job.getStatus().retryCount()));

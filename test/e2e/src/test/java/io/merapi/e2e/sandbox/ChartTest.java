@@ -12,12 +12,7 @@ import io.merapi.e2e.fixture.Command.Result;
 import io.merapi.e2e.fixture.OnSandbox;
 import io.merapi.e2e.fixture.WebhookOutage;
 import io.merapi.e2e.fixture.Workloads;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.security.cert.CertificateException;
-import java.security.cert.CertificateFactory;
-import java.security.cert.X509Certificate;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -26,6 +21,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 @OnSandbox
 class ChartTest {
+  private static final String MADE_UP = "bWFkZSB1cA==";
+
   private final Cluster cluster;
 
   ChartTest(Cluster cluster) {
@@ -56,6 +53,7 @@ class ChartTest {
     "extender, watch, configmaps, no",
     "extender, list, secrets, no",
     "extender, patch, secrets, no",
+    "extender, get, secrets/volcano-kube-scheduler, no",
     "extender, update, leases/volcano-kube-scheduler, no",
     "kube-scheduler, update, persistentvolumeclaims, yes",
     "kube-scheduler, patch, podgroups, no"
@@ -72,12 +70,10 @@ class ChartTest {
   }
 
   @Test
-  void helmInstallsItAndUpgradesKeepTheCertificateWhileItFits() throws CertificateException {
+  void helmInstallsItAndLeavesTheCertificateAlone() {
     cluster.create(node("host", "cpu=8,memory=8Gi"));
     try {
       install("webhook.timeoutSeconds=3").succeeded();
-      Map<String, String> first = secret("second-webhook");
-      assertThat(hosts(first)).containsExactly("second-webhook." + cluster.namespace() + ".svc");
       var deployment = cluster.client().apps().deployments().withName("second-scheduler");
       eventually(() -> assertThat(deployment.get().getStatus().getReadyReplicas()).isEqualTo(2));
       String version = cluster.client().getKubernetesVersion().getGitVersion().split("[-+]")[0];
@@ -93,19 +89,40 @@ class ChartTest {
           .endsWith("/kube-scheduler:" + version);
       eventually(() -> assertThat(secret("second-kube-scheduler")).containsKeys("token", "ca.crt"));
 
-      install("webhook.timeoutSeconds=2").succeeded();
-      assertThat(secret("second-webhook")).isEqualTo(first);
+      var webhooks =
+          cluster
+              .client()
+              .admissionRegistration()
+              .v1()
+              .mutatingWebhookConfigurations()
+              .withName("second-admission");
+      var certificate = cluster.client().secrets().withName("second-certificate");
+      certificate.edit(empty -> empty.edit().addToData("ca.crt", MADE_UP).build());
+      webhooks.edit(configuration -> {
+        configuration.getWebhooks().forEach(each -> each.getClientConfig().setCaBundle(MADE_UP));
+        return configuration;
+      });
 
-      install("webhook.url=https://localhost:8443").succeeded();
-      assertThat(hosts(secret("second-webhook"))).containsExactly("localhost");
+      install("admission.mutate.jobs=false").succeeded();
+
+      assertThat(secret("second-certificate")).containsEntry("ca.crt", MADE_UP);
+      assertThat(webhooks.require().getWebhooks())
+          .extracting(each -> each.getName() + " " + each.getClientConfig().getCaBundle())
+          .containsExactly("mutatequeue.merapi.io " + MADE_UP);
     } finally {
       cluster.sandbox().helm("uninstall", "second", "--no-hooks", "-n", cluster.namespace());
     }
   }
 
-  @Test
-  void aMistypedValueIsRefused() {
-    assertThat(install("webhook.timeout=3").failed()).contains("timeout");
+  @ParameterizedTest
+  @CsvSource({
+    "webhook.timeout=3, timeout",
+    "webhook.certificateLifetime=90d, certificateLifetime",
+    "kubeScheduler.enabled=false, nothing would bind pods",
+    "attach.enabled=true, needs attach.tlsSecret"
+  })
+  void valuesThatCannotWorkAreRefused(String value, String cause) {
+    assertThat(install(value).failed()).contains(cause);
   }
 
   /** A second release, for a scheduler name that no pod has. */
@@ -125,15 +142,6 @@ class ChartTest {
 
   private Map<String, String> secret(String name) {
     return cluster.client().secrets().withName(name).require().getData();
-  }
-
-  private static List<String> hosts(Map<String, String> secret) throws CertificateException {
-    var pem = new ByteArrayInputStream(Base64.getDecoder().decode(secret.get("tls.crt")));
-    var certificate =
-        (X509Certificate) CertificateFactory.getInstance("X.509").generateCertificate(pem);
-    return certificate.getSubjectAlternativeNames().stream()
-        .map(name -> name.get(1).toString())
-        .toList();
   }
 
   private static PodBuilder pod() {

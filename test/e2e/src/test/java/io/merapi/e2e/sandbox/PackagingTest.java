@@ -23,20 +23,25 @@ class PackagingTest {
             folder.resolve("values.yaml"),
             """
             extender: {image: example.com/extender:1}
-            discovery:
-              enabled: true
-              conf: |
-                caBundle: of-the-fabric
             """);
     Object[] command = {
-      "scripts/manifest", "--release", "plain", "--namespace", "batch", "--values", values
+      "scripts/manifest",
+      "--kube-version=1.33.1-gke.1",
+      "--set=webhook.certManager.enabled=true",
+      "--release",
+      "plain",
+      "--namespace",
+      "batch",
+      "--values",
+      values
     };
 
     String manifest = Command.run(command).succeeded();
 
     assertThat(manifest)
         .contains("name: plain-scheduler", "namespace: batch", "example.com/extender:1")
-        .contains("kind: MutatingWebhookConfiguration", "caBundle: of-the-fabric")
+        .contains("kube-scheduler:v1.33.1\"", "kind: ResourceQuota")
+        .contains("\"cert-manager.io/inject-ca-from\":\"batch/plain-webhook\"", "kind: Certificate")
         .doesNotContain("namespace: volcano-system", "tls.key:", "kind: CustomResourceDefinition")
         .isEqualTo(Command.run(command).succeeded());
   }
@@ -58,8 +63,8 @@ class PackagingTest {
           images --insecure                    | --insecure needs --push
           images --tag other workload          | workload is for tests
           dist --arm64                         | usage: scripts/dist
+          manifest                             | give your cluster's version
           manifest --release                   | --release needs a value
-          webhook-certificate --name           | unknown argument '--name'
           """)
   void aMistakeGetsOneLine(String command, String cause) {
     Object[] words = ("scripts/" + command).split(" ");

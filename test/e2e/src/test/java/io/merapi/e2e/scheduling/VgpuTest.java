@@ -17,12 +17,14 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.dsl.base.PatchContext;
 import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.merapi.api.Metadata;
+import io.merapi.api.batch.JobPhase;
 import io.merapi.api.scheduling.Queue;
 import io.merapi.api.vgpu.Card;
 import io.merapi.api.vgpu.VgpuNames;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.e2e.fixture.Cluster;
 import io.merapi.e2e.fixture.Gang;
+import io.merapi.e2e.fixture.Jobs;
 import io.merapi.e2e.fixture.OnSandbox;
 import io.merapi.e2e.fixture.Reconfiguration;
 import io.merapi.kube.MergePatch;
@@ -227,6 +229,27 @@ class VgpuTest {
         .set("welcome", "metadata", "annotations", "other")
         .apply(cluster.client());
     assertThat(grantsOf(cluster, "running")).containsExactly("shared-0,NVIDIA,1024,0:");
+  }
+
+  @Test
+  void aJobsTemplateCarriesNoGrantToItsPods(Cluster cluster) {
+    cluster.create(sharedNode("shared", 24576));
+    Map<String, String> forged =
+        Map.of(VgpuNames.GRANTS, "shared-0,NVIDIA,24576,0:", VgpuNames.GRANT_NODE, "shared");
+
+    Jobs job =
+        Jobs.named(cluster, "forger")
+            .task(
+                "worker",
+                1,
+                "",
+                "{}",
+                pod -> pod.editOrNewMetadata().addToAnnotations(forged).endMetadata())
+            .submit();
+
+    job.awaitPhase(JobPhase.RUNNING);
+    assertThat(job.pods().getFirst().getMetadata().getAnnotations())
+        .doesNotContainKeys(VgpuNames.GRANTS, VgpuNames.GRANT_NODE);
   }
 
   /** With the cards NAME-0, NAME-1 and so on. */

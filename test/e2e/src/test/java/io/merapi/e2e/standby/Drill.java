@@ -10,7 +10,9 @@ import io.merapi.e2e.fixture.Command;
 import io.merapi.e2e.fixture.Gang;
 import io.merapi.e2e.fixture.Sandbox;
 import io.merapi.sandbox.Component;
+import java.nio.file.Files;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
@@ -22,6 +24,8 @@ import java.util.stream.Stream;
  * that is left, where one is lost. The cluster's audit then judges all that etcd has stored.
  */
 final class Drill {
+  private static final String RENEWING_OFTEN = "--set=webhook.certificateLifetime=2m";
+
   private final Cluster cluster;
   private final Sandbox sandbox;
   private final Traffic traffic;
@@ -38,7 +42,7 @@ final class Drill {
   }
 
   static void run(List<Mishap> mishaps, int podsForEach, int nodes, Random random) {
-    try (Sandbox sandbox = Sandbox.up("drill", "--empty", "--standby");
+    try (Sandbox sandbox = Sandbox.up("drill", "--empty", "--standby", RENEWING_OFTEN);
         Cluster cluster = Cluster.auditedFromEtcd(sandbox);
         Observer observer = new Observer(cluster);
         Traffic traffic = new Traffic(cluster, nodes, random)) {
@@ -106,7 +110,7 @@ final class Drill {
                 "--noproxy",
                 "*",
                 "--cacert",
-                sandbox.state("webhook/ca.crt"),
+                Files.write(sandbox.state("ca.crt"), authorities()),
                 "--header",
                 "Content-Type: application/json",
                 "--data",
@@ -115,6 +119,12 @@ final class Drill {
         assertThat(answer.succeeded()).contains("\"allowed\":false", "absent");
       });
     }
+  }
+
+  private byte[] authorities() {
+    var secret =
+        sandbox.client().secrets().inNamespace(Sandbox.NAMESPACE).withName("volcano-certificate");
+    return Base64.getDecoder().decode(secret.require().getData().get("ca.crt"));
   }
 
   private void refuseRenewals() {

@@ -3,6 +3,7 @@ package io.merapi.e2e.tenants;
 import static io.merapi.e2e.fixture.Cluster.eventually;
 import static io.merapi.e2e.fixture.Workloads.ONE_GPU;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumingThat;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.LabelSelector;
@@ -15,6 +16,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.e2e.fixture.Cluster;
 import io.merapi.e2e.fixture.OnSandbox;
 import io.merapi.e2e.fixture.Workloads;
+import io.merapi.sandbox.Kubernetes;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -53,8 +55,12 @@ class GpuBypassTest {
 
     Pod withClaim = stray("");
     withClaim.getSpec().setResourceClaims(List.of(new PodResourceClaim("card", "card", null)));
-    assertThat(Refusal.of(tenant, withClaim))
-        .contains("has ResourceClaims must go through a queue");
+    // Without DRA, the API server drops the claim.
+    assumingThat(
+        Kubernetes.hasDra(),
+        () ->
+            assertThat(Refusal.of(tenant, withClaim))
+                .contains("has ResourceClaims must go through a queue"));
 
     assertThat(
             List.of(

@@ -56,6 +56,7 @@ class AdmissionTest {
   void aQueueItsChildAndAJobGoInAsOneFileWhichCanBeAppliedAgainOrScaled() throws IOException {
     String queues =
         """
+        # An older kubectl takes a file that starts with a brace for JSON.
         {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue, metadata: {name: lab}}
         ---
         {apiVersion: scheduling.volcano.sh/v1beta1, kind: Queue, metadata: {name: team}, spec: {parent: lab}}
@@ -271,13 +272,13 @@ class AdmissionTest {
             .client()
             .secrets()
             .inNamespace(Sandbox.NAMESPACE)
-            .withName("volcano-webhook")
+            .withName("volcano-certificate")
             .require()
             .getData()
             .get("ca.crt");
     String yaml =
         renderWebhooks(values + ",webhook.url=" + cluster.sandbox().endpoint("WEBHOOK"))
-            .replaceAll("caBundle: .*", "caBundle: " + authority)
+            .replace("clientConfig:", "clientConfig:\n      caBundle: " + authority)
             .replace(
                 "sideEffects: None",
                 "sideEffects: None\n    namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %s}}"

@@ -19,6 +19,7 @@ import io.merapi.e2e.fixture.Jobs;
 import io.merapi.e2e.fixture.OnSandbox;
 import io.merapi.kube.MergePatch;
 import io.merapi.sandbox.Component;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -59,6 +60,10 @@ class JobCrashTest {
 
     succeeding.end("worker-0", 0);
     cluster.awaitPhase("succeeding-worker-0", "Succeeded");
+    if (cluster.pod("succeeding-worker-0").getStatus().getObservedGeneration() == null) {
+      // Before Kubernetes 1.34, only timestamps in whole seconds tell that it ended first.
+      Cluster.await().pollDelay(Duration.ofSeconds(1)).until(() -> true);
+    }
     cluster.client().pods().withName("succeeding-worker-0").delete();
     failing.end("worker-0", 1);
     cluster.client().pods().withName("evicted-worker-0").delete();
