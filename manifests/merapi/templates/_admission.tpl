@@ -28,14 +28,13 @@ mutate:
     conditions:
       by-others: request.resource.resource == 'jobs' || {{ $byOthers }}
       default-queue: object.?spec.?queue.orValue('') in ['', 'default']
-  {{- if $workloads }}
   jobs:
+    ofWorkloads: true
     failurePolicy: Fail
     rules:
       - {apiGroups: [batch.volcano.sh], apiVersions: [v1alpha1], resources: [jobs], operations: [CREATE, UPDATE]}
     conditions:
       changes: {{ $specChanges }}
-  {{- end }}
 validate:
   queues:
     failurePolicy: Ignore
@@ -66,26 +65,29 @@ validate:
     conditions:
       ours: {{ include "merapi.podIsOurs" . }}
       has-budget: {{ include "merapi.hasAnnotation" (list "volcano.sh/jdb-min-available" "volcano.sh/jdb-max-unavailable") }}
-  {{- if $workloads }}
   jobs:
+    ofWorkloads: true
     failurePolicy: Fail
     rules:
       - {apiGroups: [batch.volcano.sh], apiVersions: [v1alpha1], resources: [jobs], operations: [CREATE, UPDATE]}
     conditions:
       changes: {{ include "merapi.changes" (list "merapi.io/max-container-restarts") }}
   cronjobs:
+    ofWorkloads: true
     failurePolicy: Fail
     rules:
       - {apiGroups: [batch.volcano.sh], apiVersions: [v1alpha1], resources: [cronjobs], operations: [CREATE, UPDATE]}
     conditions:
       changes: {{ $specChanges }}
   jobtemplates:
+    ofWorkloads: true
     failurePolicy: Fail
     rules:
       - {apiGroups: [flow.volcano.sh], apiVersions: [v1alpha1], resources: [jobtemplates], operations: [CREATE, UPDATE]}
     conditions:
       changes: {{ $specChanges }}
   jobflows:
+    ofWorkloads: true
     failurePolicy: Fail
     rules:
       - {apiGroups: [flow.volcano.sh], apiVersions: [v1alpha1], resources: [jobflows], operations: [CREATE, UPDATE]}
@@ -93,13 +95,13 @@ validate:
       changes: {{ include "merapi.changes" (list "merapi.io/branches" "merapi.io/loops") }}
   # Apart from the one above, as a namespace's deletion must not wait for the extender.
   jobflow-deletions:
+    ofWorkloads: true
     plural: jobflows
     failurePolicy: Ignore
     rules:
       - {apiGroups: [flow.volcano.sh], apiVersions: [v1alpha1], resources: [jobflows], operations: [DELETE]}
     conditions:
       unfinished: "!(oldObject.?status.?state.?phase.orValue('') in ['Succeed', 'Failed'])"
-  {{- end }}
 {{- end }}
 
 {{/* CEL: it is no update, or one that changes the spec or one of the listed annotations. */}}

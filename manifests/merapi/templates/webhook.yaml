@@ -56,7 +56,10 @@ metadata:
 webhooks:
   {{- range $subject, $webhook := get (include "merapi.admissionWebhooks" $ | fromYaml) $verb }}
   {{- $plural := default $subject $webhook.plural }}
-  {{- if dig "admission" $verb $plural (not $webhook.optional) $.Values.AsMap }}
+  {{- $isServed := or (not $webhook.ofWorkloads) (eq (include "merapi.workloads" $) "true") }}
+  {{- $isOn := and $isServed (dig "admission" $verb $plural (not $webhook.optional) $.Values.AsMap) }}
+  {{- /* cert-manager's injector becomes an owner of each entry, which Helm then cannot remove. */}}
+  {{- if or $isOn $injection }}
   - name: {{ $verb }}{{ trimSuffix "s" $subject }}.merapi.io
     admissionReviewVersions: [v1]
     sideEffects: None
@@ -64,7 +67,7 @@ webhooks:
     timeoutSeconds: {{ dig "admission" "timeoutSeconds" 10 $.Values.AsMap }}
     rules: {{- toYaml $webhook.rules | nindent 6 }}
     matchConditions:
-      {{- range $name, $expression := $webhook.conditions }}
+      {{- range $name, $expression := ternary $webhook.conditions (dict "turned-off" "false") $isOn }}
       - name: {{ $name }}
         expression: {{ quote $expression }}
       {{- end }}
