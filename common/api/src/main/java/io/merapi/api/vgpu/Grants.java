@@ -43,7 +43,8 @@ public final class Grants {
   private static Share share(String entry) {
     List<String> fields = Fields.of(entry, 4);
     // The grant of a MIG instance names its card, and then its place in brackets.
-    String card = fields.getFirst().replaceFirst("\\[.*", "");
+    String named = fields.getFirst().replaceFirst("(?s)\\[.*", "");
+    String card = named.strip();
     if (card.isEmpty()) {
       throw new IllegalArgumentException(Fields.quote(entry) + " names no card");
     }
@@ -51,7 +52,7 @@ public final class Grants {
         card,
         Fields.count(fields.get(2), "the memory on " + Fields.quote(card)),
         Fields.count(fields.get(3), "the cores on " + Fields.quote(card)),
-        cutOf(fields.getFirst().substring(card.length())));
+        cutOf(fields.getFirst().substring(named.length())));
   }
 
   /** Null also for Volcano's form, which names a position in a template and so no slices. */

@@ -63,7 +63,7 @@ class FormatsTest {
 
   @Test
   void emptyPlacesAndMigPositionsInGrantsArePassedOver() {
-    assertThat(Grants.parse(";:;GPU-a[group1-2],NVIDIA,10,0:;;:"))
+    assertThat(Grants.parse(";:;GPU-a [group1-2],NVIDIA,10,0:;;:"))
         .containsExactly(List.of(new Share("GPU-a", 10, 0)));
   }
 

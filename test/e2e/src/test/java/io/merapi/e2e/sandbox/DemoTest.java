@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.merapi.e2e.fixture.Command;
 import io.merapi.e2e.fixture.Sandbox;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("rig")
 class DemoTest {
   @Test
   void theDemoPlacesGangsReclaimsBackfillsSharesACardAndCanBeRunAgain() {
