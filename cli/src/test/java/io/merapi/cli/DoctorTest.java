@@ -44,10 +44,10 @@ class DoctorTest extends WithServer {
                 "{metadata: {name: agent, labels: {app: agent-scheduler}}, spec: {replicas: 1}}"))
         .on(
             "GET /api/v1/namespaces/legacy/configmaps/old-admission-configmap",
-            "data: {volcano-admission.conf: '#- resourceGroup: management'}")
+            "{kind: ConfigMap, data: {volcano-admission.conf: '#- resourceGroup: management'}}")
         .on(
             "GET /api/v1/namespaces/legacy/configmaps/old-controller-configmap",
-            "data: {volcano-controller.conf: 'networkTopologyDiscovery: [{enabled: true}]'}")
+            "{kind: ConfigMap, data: {volcano-controller.conf: 'sources: [{enabled: true}]'}}")
         .on(
             "GET /api/v1/namespaces/legacy/configmaps/old-conf",
             """
