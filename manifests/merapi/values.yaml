@@ -2,6 +2,14 @@
 schedulerNames:
   - volcano
 
+# Binds pods without kube-scheduler. See docs/direct-lane.md.
+directLane:
+  enabled: true
+  # Empty: agent-scheduler beside volcano, or else the first name above with "-direct".
+  schedulerName: ""
+  # Has the webhook send all of Merapi's pods that allow it down this lane.
+  byDefault: false
+
 # Volcano's scheduler configuration. The extender reloads it when the ConfigMap changes.
 schedulerConf: |
   actions: "enqueue, allocate, preempt, reclaim, backfill"

@@ -42,6 +42,17 @@ capabilities:
 {{ if contains "-gke" .Capabilities.KubeVersion.Version }}true{{ end }}
 {{- end }}
 
+{{/* The direct lane's scheduler name, or nothing. Only a release in Volcano's place takes its second name too. */}}
+{{- define "merapi.directName" -}}
+{{- $lane := default dict .Values.directLane }}
+{{- $usual := ternary "agent-scheduler" (print (first .Values.schedulerNames) "-direct") (has "volcano" .Values.schedulerNames) }}
+{{- if has $lane.schedulerName .Values.schedulerNames }}
+  {{- fail "directLane.schedulerName must not be among schedulerNames" }}
+{{- else if dig "enabled" true $lane }}
+  {{- $lane.schedulerName | default (ternary "" $usual (has $usual .Values.schedulerNames)) }}
+{{- end }}
+{{- end }}
+
 {{/* A ClusterRole for the extender. Takes the chart's context, a suffix for the name, and the rules as YAML. */}}
 {{- define "merapi.extenderRole" -}}
 {{- $chart := index . 0 }}

@@ -54,6 +54,10 @@ spec:
             {{- range .Values.schedulerNames }}
             - --scheduler-name={{ . }}
             {{- end }}
+            - --direct-scheduler-name={{ include "merapi.directName" . }}
+            {{- if and (include "merapi.directName" .) (.Values.directLane).byDefault }}
+            - --direct-by-default
+            {{- end }}
             - --scheduler-conf-configmap={{ .Release.Namespace }}/{{ .Release.Name }}-scheduler-configmap
             - --usage-configmap={{ .Release.Namespace }}/{{ .Release.Name }}-scheduler-usage
             - --admission-conf-configmap={{ .Release.Namespace }}/{{ .Release.Name }}-admission-configmap

@@ -30,6 +30,8 @@ webhooks:
     sideEffects: None
     # A pod that misses its gate is held by the filter verb instead.
     failurePolicy: Ignore
+    # A later webhook may add a volume, which takes a pod out of the direct lane.
+    reinvocationPolicy: IfNeeded
     timeoutSeconds: {{ .Values.webhook.timeoutSeconds }}
     rules:
       - apiGroups: [""]
@@ -39,7 +41,8 @@ webhooks:
         scope: Namespaced
     matchConditions:
       - name: ours
-        expression: {{ printf "%s || %s" (include "merapi.podIsOurs" .) (include "merapi.podIsInResourceGroup" .) | quote }}
+        {{- $plain := include "merapi.podIsPlainlyDirect" . | replace "\n" " " }}
+        expression: {{ printf "(%s && !(%s)) || %s" (include "merapi.podIsOurs" .) $plain (include "merapi.podIsInResourceGroup" .) | quote }}
       - name: unbound
         expression: "!has(object.spec.nodeName) || object.spec.nodeName == ''"
     clientConfig: {{- include "merapi.webhookClient" (list . "/pods/mutate") | nindent 6 }}

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.merapi.api.SchedulerNames;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.cli.client.Kind;
 import io.merapi.cli.document.Json;
@@ -34,7 +35,7 @@ record FieldCheck(Cluster cluster, Merapi merapi, Served served) {
   private void translate(Findings findings) {
     var translator =
         new Translator(
-            Set.copyOf(served.schedulerNames()),
+            new SchedulerNames(served.allSchedulerNames(), null),
             vgpuResources(),
             _ -> {},
             notice -> tell(notice, findings));

@@ -24,9 +24,18 @@ record Served(Cluster cluster, Merapi merapi, Volcano volcano) {
     return Program.schedulerNames(schedulers);
   }
 
+  /** With that of the direct lane. */
+  List<String> allSchedulerNames() {
+    Stream<String> direct =
+        Cluster.ifReadable(merapi::schedulers).stream()
+            .flatMap(scheduler -> scheduler.flag("--direct-scheduler-name").stream())
+            .filter(name -> !name.isEmpty());
+    return Stream.concat(schedulerNames().stream(), direct).distinct().toList();
+  }
+
   /** Those that have ended too. */
   List<JsonNode> pods() {
-    return schedulerNames().stream()
+    return allSchedulerNames().stream()
         .map(name -> Kind.POD.everywhere().with("fieldSelector", "spec.schedulerName=" + name))
         .flatMap(collection -> cluster.all(collection).stream())
         .toList();

@@ -7,6 +7,12 @@ public final class Names {
   /** The scheduling gate that a pod carries until its gang is placed. */
   public static final String GANG_GATE = "merapi.io/gang";
 
+  /** On a pod or a queue: {@code direct} or {@code extender}. */
+  public static final String LANE = "merapi.io/lane";
+
+  /** On a pod that admission has moved to the other lane: the scheduler that it had named. */
+  public static final String REQUESTED_SCHEDULER = "merapi.io/requested-scheduler";
+
   /** On a pod: its PodGroup. */
   public static final String GROUP_NAME = "scheduling.k8s.io/group-name";
 

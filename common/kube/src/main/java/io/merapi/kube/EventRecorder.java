@@ -40,6 +40,15 @@ public final class EventRecorder implements AutoCloseable {
     this(event -> client.resource(event).create(), component);
   }
 
+  public EventRecorder(KubernetesClient client, String component, WriteOrder order) {
+    this(
+        event -> {
+          order.awaitTurnOfEvents();
+          client.resource(event).create();
+        },
+        component);
+  }
+
   public EventRecorder(Consumer<Event> sink, String component) {
     this.sink = sink;
     this.component = component;

@@ -49,9 +49,19 @@ public final class WorkQueue<K> implements AutoCloseable {
   }
 
   public void start(int workerCount) {
+    start(workerCount, () -> {});
+  }
+
+  /** A key that is added again while {@code awaitTurn} blocks is still handled only once. */
+  void start(int workerCount, Runnable awaitTurn) {
     for (int i = 0; i < workerCount; i++) {
-      workers.execute(this::work);
+      workers.execute(() -> work(awaitTurn));
     }
+  }
+
+  /** How many keys are due, and have no worker yet. */
+  public int waiting() {
+    return ready.size();
   }
 
   public synchronized void add(K key) {
@@ -91,10 +101,12 @@ public final class WorkQueue<K> implements AutoCloseable {
     add(key);
   }
 
-  private void work() {
+  private void work(Runnable awaitTurn) {
     try {
       while (!workers.isShutdown()) {
-        handle(ready.take());
+        K key = ready.take();
+        awaitTurn.run();
+        handle(key);
       }
     } catch (InterruptedException _) {
       // Closed.

@@ -2,6 +2,7 @@ package io.merapi.controllers;
 
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.merapi.api.SchedulerNames;
 import io.merapi.controllers.base.Controller;
 import io.merapi.controllers.base.Facilities;
 import io.merapi.controllers.job.Strays;
@@ -14,7 +15,6 @@ import io.merapi.controllers.queue.QueueController;
 import io.merapi.kube.EventRecorder;
 import io.merapi.kube.Watches;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -32,19 +32,19 @@ public final class Controllers implements AutoCloseable {
 
   /** With null for {@code jobPlugins}, Jobs, CronJobs and JobFlows are left alone. */
   public Controllers(
-      Facilities facilities, Set<String> schedulerNames, @Nullable JobPlugins jobPlugins) {
+      Facilities facilities, SchedulerNames schedulerNames, @Nullable JobPlugins jobPlugins) {
     KubernetesClient client = facilities.client();
     Watches watches = facilities.watches();
     EventRecorder events = facilities.events();
     workloads =
         jobPlugins == null
             ? List.of(Strays.ofAllJobs(facilities), LeftoverJobs.of(facilities))
-            : WorkloadControllers.of(facilities, jobPlugins, schedulerNames.iterator().next());
-    Predicate<Pod> ours = pod -> schedulerNames.contains(pod.getSpec().getSchedulerName());
+            : WorkloadControllers.of(facilities, jobPlugins, schedulerNames.extender().getFirst());
+    Predicate<Pod> needsGroup = pod -> schedulerNames.includes(pod) && !schedulerNames.isLone(pod);
     queues = new BuiltInQueues(client, watches);
     queueController = new QueueController(client, watches, events);
-    podGroups = new AutomaticPodGroups(client, watches, events, ours);
-    annotator = new GroupNameAnnotator(client, watches, ours);
+    podGroups = new AutomaticPodGroups(client, watches, events, needsGroup);
+    annotator = new GroupNameAnnotator(client, watches, needsGroup);
   }
 
   public QueueController queueController() {

@@ -42,6 +42,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +52,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Engine {
   private static final Verdict UNKNOWN_POD = new Verdict.Refused("the pod has not been seen yet");
+  private static final Verdict DIRECT_POD = new Verdict.Refused("the pod is in the direct lane");
 
   private final List<Decision> outbox = new ArrayList<>();
   private final Timers timers = new Timers();
@@ -157,7 +159,7 @@ public final class Engine {
       queueReports.publishChanges();
       history.noteHoldings();
     }
-    plans.pump();
+    barrier.pump();
     List<Decision> decisions = List.copyOf(outbox);
     outbox.clear();
     return decisions;
@@ -165,21 +167,22 @@ public final class Engine {
 
   /** When to decide again if nothing happens. Empty once the cluster is at rest. */
   public OptionalLong nextDeadline() {
-    return timers.next();
+    // A plan of the direct lane ends after the turns, and its end wakes its gang.
+    return agenda.hasAwake() ? OptionalLong.of(timers.now()) : timers.next();
   }
 
   /** The filter verb for a pod of ours: see {@link Barrier#filter}. */
   public Verdict filter(String uid, @Nullable String nominatedNode, Set<String> offered) {
     arrangeQueues();
     Member member = gangs.findMember(uid);
-    return member == null ? UNKNOWN_POD : barrier.filter(member, nominatedNode, offered);
+    return ask(member, found -> barrier.filter(found, nominatedNode, offered));
   }
 
   /** The bind verb for a pod of ours: see {@link Barrier#arrive}. */
   public Verdict arrive(String uid, String node) {
     arrangeQueues();
     Member member = gangs.findMember(uid);
-    return member == null ? UNKNOWN_POD : barrier.arrive(member, node);
+    return ask(member, found -> barrier.arrive(found, node));
   }
 
   public Guests guests() {
@@ -231,6 +234,13 @@ public final class Engine {
     placer.configure(policy);
     cluster.heedNuma(policy.has(Policy.Feature.NUMA));
     queues.notePolicyChanged();
+  }
+
+  private static Verdict ask(@Nullable Member member, Function<Member, Verdict> verb) {
+    if (member == null) {
+      return UNKNOWN_POD;
+    }
+    return member.membership().direct() ? DIRECT_POD : verb.apply(member);
   }
 
   private void withMember(String uid, Consumer<Member> action) {

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Writes the bindings of one gang at a time, so that a crash leaves at most one part bound. That
@@ -16,6 +17,7 @@ final class BindOrder {
   private static final long MILLISECONDS_FOR_EACH_WRITE = 20;
 
   private final Duration patience;
+  private final AtomicInteger unwritten = new AtomicInteger();
   private final Semaphore singlePermits = new Semaphore(PARALLEL_WRITES, true);
   private CompletableFuture<?> latestGang = CompletableFuture.completedFuture(true);
 
@@ -24,7 +26,13 @@ final class BindOrder {
     this.patience = patience;
   }
 
+  /** For any thread. */
+  int unwritten() {
+    return unwritten.get();
+  }
+
   void submit(List<Runnable> writes) {
+    unwritten.addAndGet(writes.size());
     boolean isSingle = writes.size() == 1;
     // A gang has permits of its own, so that writes which hang use up nobody else's.
     Semaphore permits = isSingle ? singlePermits : new Semaphore(PARALLEL_WRITES);
@@ -50,12 +58,13 @@ final class BindOrder {
         .handle((_, failure) -> failure == null);
   }
 
-  private static void run(Runnable write, Semaphore permits) {
+  private void run(Runnable write, Semaphore permits) {
     permits.acquireUninterruptibly();
     try {
       write.run();
     } finally {
       permits.release();
+      unwritten.decrementAndGet();
     }
   }
 }

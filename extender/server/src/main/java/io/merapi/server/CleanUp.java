@@ -6,13 +6,13 @@ import io.fabric8.kubernetes.api.model.ListOptionsBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.merapi.api.SchedulerNames;
 import io.merapi.api.batch.Job;
 import io.merapi.kube.Clients;
 import io.merapi.kube.Failures;
 import io.merapi.kube.MergePatch;
 import io.merapi.kube.StartupException;
 import io.merapi.kube.Watch;
-import io.merapi.translate.Pods;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -134,7 +134,7 @@ final class CleanUp implements Callable<Integer> {
         "metadata",
         "finalizers");
     if (object instanceof Pod pod
-        && Pods.namesOneOf(schedulerNames, pod)
+        && schedulerNames.contains(SchedulerNames.of(pod))
         && PodMessages.hasOurGate(pod)) {
       patch.set(PodMessages.gatesOfOthers(pod), "spec", "schedulingGates");
     }

@@ -3,6 +3,7 @@ package io.merapi.server;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.merapi.api.SchedulerNames;
 import io.merapi.api.batch.Job;
 import io.merapi.api.numa.Numatopology;
 import io.merapi.api.vgpu.VgpuResources;
@@ -15,6 +16,8 @@ import io.merapi.kube.Watch;
 import io.merapi.kube.Watches;
 import io.merapi.server.claim.ClaimKeeper;
 import io.merapi.server.consultation.Consultant;
+import io.merapi.translate.LoneGroups;
+import io.merapi.translate.Notice;
 import io.merapi.translate.Translator;
 import io.merapi.translate.claim.DeviceClaims;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -22,7 +25,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,11 +36,12 @@ final class ClusterFeed {
   private final List<Event> translated = new ArrayList<>();
   private final Translator translator;
   private final Consultant consultant;
+  private final LoneGroups loneGroups;
 
   ClusterFeed(
       KubernetesClient client,
       Watches watches,
-      Set<String> schedulerNames,
+      SchedulerNames schedulerNames,
       VgpuResources vgpu,
       EngineLoop loop,
       EventRecorder events,
@@ -49,11 +52,8 @@ final class ClusterFeed {
         new Consultant(
             pods::includes, work -> loop.submit(_ -> work.run()), translated::add, metrics);
     translator =
-        new Translator(
-            schedulerNames,
-            vgpu,
-            consultant::accept,
-            notice -> events.warning(notice.object(), notice.reason(), notice.message()));
+        new Translator(schedulerNames, vgpu, consultant::accept, notice -> tell(notice, events));
+    loneGroups = new LoneGroups(schedulerNames, this::translate);
     List<Class<? extends HasMetadata>> kinds = new ArrayList<>(Translator.KINDS);
 
     Optional<String> obstacle = Availability.obstacle(client, Numatopology.class);
@@ -151,10 +151,21 @@ final class ClusterFeed {
   private void follow(Class<? extends HasMetadata> kind, Watches watches, EngineLoop loop) {
     watches
         .of(kind)
-        .listen((before, after) -> loop.submit(engine -> translate(before, after, engine)));
+        .listen((before, after) ->
+            loop.submit(engine -> {
+              loneGroups.observe(before, after);
+              deliver(engine);
+            }));
   }
 
-  private void translate(@Nullable HasMetadata before, @Nullable HasMetadata after, Engine engine) {
+  /** A lone pod gets the same notices as its group would. */
+  private static void tell(Notice notice, EventRecorder events) {
+    if (!LoneGroups.isMadeUp(notice.object().getMetadata().getUid())) {
+      events.warning(notice.object(), notice.reason(), notice.message());
+    }
+  }
+
+  private void translate(@Nullable HasMetadata before, @Nullable HasMetadata after) {
     HasMetadata object = Objects.requireNonNullElse(after, before);
     try {
       consultant.observe(before, after);
@@ -167,7 +178,6 @@ final class ClusterFeed {
       LOG.error(
           "{} {} cannot be read, and is passed over", object.getKind(), Watch.key(object), failure);
     }
-    deliver(engine);
   }
 
   private void deliver(Engine engine) {

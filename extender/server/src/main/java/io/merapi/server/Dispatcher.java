@@ -1,5 +1,6 @@
 package io.merapi.server;
 
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.controllers.queue.QueueController;
 import io.merapi.engine.protocol.Decision;
@@ -8,6 +9,7 @@ import io.merapi.engine.protocol.UsageHistory;
 import io.merapi.engine.spec.PodRef;
 import io.merapi.kube.EventRecorder;
 import io.merapi.kube.Watches;
+import io.merapi.kube.WriteOrder;
 import io.merapi.server.claim.ClaimKeeper;
 import io.merapi.server.consultation.Consultant;
 import io.merapi.server.eviction.Evictor;
@@ -70,12 +72,14 @@ final class Dispatcher {
     return autoscalers;
   }
 
-  void start() {
+  void start(WriteOrder order) {
+    order.countBinds(bindOrder::unwritten);
+    order.countBinds(nominations::outstanding);
     nominations.start();
     claims.start();
-    podReasons.start();
-    groupStatuses.start();
-    hyperNodeStatuses.start();
+    podReasons.start(order);
+    groupStatuses.start(order);
+    hyperNodeStatuses.start(order);
   }
 
   void carryOut(List<Decision> decisions, Duration timeTaken) {
@@ -84,9 +88,12 @@ final class Dispatcher {
       switch (decision) {
         case Decision.Nominate(PodRef pod, String node) -> {
           podReasons.cancel(pod);
-          claims.nominate(pod, node);
-          nominations.nominate(pod, node);
-          pods.find(pod).ifPresent(metrics.waits()::countNominated);
+          Optional<Pod> found = pods.find(pod);
+          if (found.filter(pods::isDirect).isEmpty()) {
+            claims.nominate(pod, node);
+            nominations.nominate(pod, node);
+          }
+          found.ifPresent(metrics.waits()::countNominated);
         }
         case Decision.Withdraw(PodRef pod, String reason) -> {
           claims.withdraw(pod);

@@ -55,7 +55,7 @@ final class Extender {
     Thread engine = planning.startAsShadow();
     WebServer.start(options.metricsAddress, null, planning.metrics().routes());
     ready = true;
-    LOG.info("Shadowing the pods of {}", options.schedulerNames);
+    LOG.info("Shadowing the pods of {}", options.schedulerNames().all());
     return engine;
   }
 
@@ -100,7 +100,7 @@ final class Extender {
     ready = true;
     LOG.info(
         "Planning the pods of {}; kube-scheduler may call {}",
-        options.schedulerNames,
+        options.schedulerNames().all(),
         options.extenderAddress);
     return running.engine();
   }

@@ -12,7 +12,9 @@ import io.merapi.kube.EventRecorder;
 import io.merapi.kube.MergePatch;
 import io.merapi.kube.Watch;
 import io.merapi.kube.Watches;
+import io.merapi.kube.WriteOrder;
 import io.merapi.server.metrics.WaitMetrics;
+import io.merapi.translate.LoneGroups;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -41,12 +43,14 @@ final class GroupStatuses {
     keeper = new StatusKeeper<>("podgroup-status", watches.of(PodGroup.class), this::write);
   }
 
-  void start() {
-    keeper.start();
+  void start(WriteOrder order) {
+    keeper.start(order);
   }
 
   void show(Decision.GroupReport report) {
-    keeper.show(Watch.key(report.group().namespace(), report.group().name()), report);
+    if (!LoneGroups.isMadeUp(report.uid())) {
+      keeper.show(Watch.key(report.group().namespace(), report.group().name()), report);
+    }
   }
 
   private void write(PodGroup group, Decision.GroupReport report) {

@@ -8,6 +8,7 @@ import io.merapi.engine.protocol.Decision;
 import io.merapi.kube.EventRecorder;
 import io.merapi.kube.MergePatch;
 import io.merapi.kube.Watches;
+import io.merapi.kube.WriteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,8 +28,8 @@ final class HyperNodeStatuses {
     keeper = new StatusKeeper<>("hypernode-status", watches.of(HyperNode.class), this::write);
   }
 
-  void start() {
-    keeper.start();
+  void start(WriteOrder order) {
+    keeper.start(order);
   }
 
   void show(Decision.DomainReport report) {

@@ -61,6 +61,11 @@ final class Nominations {
     queue.start(WORKERS);
   }
 
+  /** The pods that are on their way through kube-scheduler. */
+  int outstanding() {
+    return wanted.size();
+  }
+
   void nominate(PodRef pod, String node) {
     wanted.put(pod, new Nomination(node));
     queue.add(pod);
@@ -72,7 +77,7 @@ final class Nominations {
   }
 
   private void noteChange(Pod pod) {
-    if (OurPods.needsNode(pod)) {
+    if (OurPods.needsNode(pod) && !pods.isDirect(pod)) {
       queue.add(Pods.refOf(pod));
     } else {
       wanted.remove(Pods.refOf(pod));

@@ -1,5 +1,7 @@
 package io.merapi.server;
 
+import io.merapi.api.Lane;
+import io.merapi.api.SchedulerNames;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.controllers.admission.Admission;
 import io.merapi.controllers.admission.QueueSafeguards;
@@ -31,7 +33,19 @@ final class Options {
       names = "--scheduler-name",
       paramLabel = "NAME",
       description = "Plan the pods with this schedulerName. Repeatable. Default: volcano.")
-  Set<String> schedulerNames = new LinkedHashSet<>(Set.of("volcano"));
+  private Set<String> schedulerNames = new LinkedHashSet<>(Set.of("volcano"));
+
+  @Option(
+      names = "--direct-scheduler-name",
+      paramLabel = "NAME",
+      description =
+          "Bind the pods with this schedulerName without kube-scheduler. Empty for none. Default: agent-scheduler beside volcano, or else the first name with -direct.")
+  private @Nullable String directName;
+
+  @Option(
+      names = "--direct-by-default",
+      description = "Have the webhook send all pods that allow it down the direct lane.")
+  private boolean isDirectByDefault;
 
   @Option(
       names = "--shadow",
@@ -184,6 +198,13 @@ final class Options {
         schedulerNames.stream().allMatch(name -> name.matches("[^,\\s]+")),
         "--scheduler-name takes one name, such as volcano; repeat the flag for more");
     require(
+        directName == null
+            || (directName.matches("[^,\\s]*") && !schedulerNames.contains(directName)),
+        "--direct-scheduler-name takes one name, which is no --scheduler-name");
+    require(
+        !isDirectByDefault || schedulerNames().direct() != null,
+        "--direct-by-default needs a --direct-scheduler-name");
+    require(
         (extenderCertificate == null) == (extenderKey == null),
         "give both --extender-tls-cert and --extender-tls-key, or neither");
     require(
@@ -220,9 +241,17 @@ final class Options {
         "--bind-timeout must be from 1s to 14m");
   }
 
+  SchedulerNames schedulerNames() {
+    List<String> extender = List.copyOf(schedulerNames);
+    return directName == null
+        ? SchedulerNames.withUsualDirectLane(extender)
+        : new SchedulerNames(extender, directName.isEmpty() ? null : directName);
+  }
+
   Admission.Settings admission(VgpuResources vgpu, @Nullable JobPlugins jobPlugins) {
     return new Admission.Settings(
-        List.copyOf(schedulerNames),
+        schedulerNames(),
+        isDirectByDefault ? Lane.DIRECT : Lane.EXTENDER,
         vgpu,
         new QueueSafeguards(maxQueueDepth, protectsRootQueue, keepsBusyQueues),
         admissionConfigMap,

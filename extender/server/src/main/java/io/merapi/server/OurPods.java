@@ -1,20 +1,20 @@
 package io.merapi.server;
 
 import io.fabric8.kubernetes.api.model.Pod;
+import io.merapi.api.SchedulerNames;
 import io.merapi.engine.spec.PodRef;
 import io.merapi.kube.Watch;
 import io.merapi.translate.Pods;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 
 /** The pods that we plan, as the watch last saw them. */
 final class OurPods {
   private final Watch<Pod> watch;
-  private final Set<String> schedulerNames;
+  private final SchedulerNames schedulerNames;
 
-  OurPods(Watch<Pod> watch, Set<String> schedulerNames) {
+  OurPods(Watch<Pod> watch, SchedulerNames schedulerNames) {
     this.watch = watch;
     this.schedulerNames = schedulerNames;
   }
@@ -24,7 +24,11 @@ final class OurPods {
   }
 
   boolean includes(Pod pod) {
-    return Pods.namesOneOf(schedulerNames, pod);
+    return schedulerNames.includes(pod);
+  }
+
+  boolean isDirect(Pod pod) {
+    return schedulerNames.isDirect(pod);
   }
 
   /** This very pod, whoever schedules it, and never another of its name. */

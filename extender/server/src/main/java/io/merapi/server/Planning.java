@@ -12,6 +12,7 @@ import io.merapi.engine.protocol.Event;
 import io.merapi.engine.time.Timing;
 import io.merapi.kube.EventRecorder;
 import io.merapi.kube.Watches;
+import io.merapi.kube.WriteOrder;
 import io.merapi.kube.http.Routes;
 import io.merapi.server.claim.ClaimKeeper;
 import io.merapi.server.eviction.Evictor;
@@ -59,9 +60,10 @@ final class Planning {
 
   /** Returns once the caches are full. */
   Running start(@Nullable JobPlugins jobPlugins) {
-    EventRecorder events = new EventRecorder(client, "merapi");
+    WriteOrder order = new WriteOrder();
+    EventRecorder events = new EventRecorder(client, "merapi", order);
     Watches watches = new Watches(client);
-    OurPods pods = new OurPods(watches.of(Pod.class), options.schedulerNames);
+    OurPods pods = new OurPods(watches.of(Pod.class), options.schedulerNames());
     ClaimKeeper claims = new ClaimKeeper(client, watches, pods::includes, options.bindTimeout);
     ClusterFeed feed = feed(watches, events, pods, claims);
     HeldCalls heldCalls = new HeldCalls();
@@ -73,7 +75,7 @@ final class Planning {
     Controllers controllers =
         new Controllers(
             new Facilities(client, watches, events, metrics.registry(), InstantSource.system()),
-            options.schedulerNames,
+            options.schedulerNames(),
             jobPlugins);
     Dispatcher dispatcher =
         new Dispatcher(
@@ -95,7 +97,7 @@ final class Planning {
 
     fill(watches, events, usage);
     Thread engine = loop.start(feed::flush, dispatcher::carryOut);
-    dispatcher.start();
+    dispatcher.start(order);
     uncutPods.start();
     controllers.start();
     Verbs verbs = new Verbs(new LivePodAccess(client, pods, binder, claims), loop, heldCalls);
@@ -106,7 +108,7 @@ final class Planning {
   Thread startAsShadow() {
     EventRecorder events = new EventRecorder(Shadow::tell, "merapi");
     Watches watches = new Watches(client);
-    OurPods pods = new OurPods(watches.of(Pod.class), options.schedulerNames);
+    OurPods pods = new OurPods(watches.of(Pod.class), options.schedulerNames());
     ClaimKeeper claims = new ClaimKeeper(client, watches, pods::includes, options.bindTimeout);
     ClusterFeed feed = feed(watches, events, pods, claims);
     Shadow shadow = new Shadow(loop, watches.of(PodGroup.class));
@@ -126,7 +128,7 @@ final class Planning {
     return new ClusterFeed(
         client,
         watches,
-        options.schedulerNames,
+        options.schedulerNames(),
         vgpu,
         loop,
         events,

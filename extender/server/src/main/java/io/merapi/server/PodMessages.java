@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.api.model.PodSchedulingGate;
 import io.merapi.api.Names;
 import io.merapi.api.schema.Absent;
 import io.merapi.kube.MergePatch;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * kube-scheduler copies into the PodScheduled condition. Any other words there are its own refusal.
  */
 final class PodMessages {
+  /** The reason of a waiting pod that has no gate, and that autoscalers are to pass over. */
+  static final String HELD = "HeldByMerapi";
+
   private static final String MARK = "merapi: ";
   private static final String POD_SCHEDULED = "PodScheduled";
 
@@ -63,6 +67,21 @@ final class PodMessages {
     unscheduled(pod)
         .ifPresent(
             old -> replace(patch, pod, new PodConditionBuilder(old).withMessage(message).build()));
+  }
+
+  /** Adds to a patch the condition PodScheduled=False, for a pod that has none. */
+  static void hold(MergePatch<Pod> patch, Pod pod, String message) {
+    List<PodCondition> conditions =
+        new ArrayList<>(Absent.asEmpty(pod.getStatus().getConditions()));
+    conditions.add(
+        new PodConditionBuilder()
+            .withType(POD_SCHEDULED)
+            .withStatus("False")
+            .withReason(HELD)
+            .withMessage(message)
+            .withLastTransitionTime(StatusKeeper.now())
+            .build());
+    patch.set(conditions, "status", "conditions");
   }
 
   /** Adds to a patch the replacement of the pod's condition of this type. */

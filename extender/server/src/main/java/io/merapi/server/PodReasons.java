@@ -8,6 +8,7 @@ import io.merapi.kube.EventRecorder;
 import io.merapi.kube.Failures;
 import io.merapi.kube.MergePatch;
 import io.merapi.kube.WorkQueue;
+import io.merapi.kube.WriteOrder;
 import io.merapi.translate.Pods;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -40,8 +41,8 @@ final class PodReasons {
         untold::remove);
   }
 
-  void start() {
-    queue.start(WORKERS);
+  void start(WriteOrder order) {
+    order.startStatuses(queue, WORKERS);
   }
 
   void tell(PodRef pod, String reason) {
@@ -80,7 +81,9 @@ final class PodReasons {
     }
     MergePatch<Pod> patch = MergePatch.of(pod).ifUnchanged().set(message, "status", "message");
     // Once the gate is off, the condition is kube-scheduler's to write.
-    if (PodMessages.hasOurGate(pod)) {
+    if (pods.isDirect(pod) && PodMessages.unscheduled(pod).isEmpty()) {
+      PodMessages.hold(patch, pod, message);
+    } else if (pods.isDirect(pod) || PodMessages.hasOurGate(pod)) {
       PodMessages.reword(patch, pod, message);
     }
     patch.applyToStatus(client);

@@ -32,7 +32,7 @@ final class PodSignals {
 
   private static final String UNSCHEDULABLE = "Unschedulable";
   private static final String GATED = "SchedulingGated";
-  private static final String HELD = "HeldByMerapi";
+  private static final String HELD = PodMessages.HELD;
 
   /** Cluster Autoscaler passes over a pod that is younger than this annotation says. */
   private static final String SCALE_UP_DELAY =
@@ -83,7 +83,8 @@ final class PodSignals {
   }
 
   private void noteChange(Pod pod) {
-    if (isStarted && (OurPods.needsNode(pod) || hasOurDelay(pod))) {
+    boolean isMarked = OurPods.needsNode(pod) && PodMessages.unscheduled(pod).isPresent();
+    if (isStarted && (isMarked || hasOurDelay(pod))) {
       queue.add(Pods.refOf(pod));
     }
   }
@@ -97,7 +98,11 @@ final class PodSignals {
     Signal signal =
         current == null ? Signal.NONE : current.contains(ref) ? Signal.SHOWN : Signal.HIDDEN;
     try {
-      writeDelay(writeReason(pod, signal), signal);
+      if (pods.isDirect(pod)) {
+        write(pod, conditionOfDirect(pod, signal));
+      } else {
+        writeDelay(write(pod, conditionFor(pod, signal)), signal);
+      }
     } catch (KubernetesClientException failure) {
       if (!Failures.isGone(failure)) {
         throw failure;
@@ -105,8 +110,7 @@ final class PodSignals {
     }
   }
 
-  private Pod writeReason(Pod pod, Signal signal) {
-    PodCondition wanted = conditionFor(pod, signal);
+  private Pod write(Pod pod, @Nullable PodCondition wanted) {
     if (wanted == null) {
       return pod;
     }
@@ -151,6 +155,16 @@ final class PodSignals {
     boolean staysAsleep =
         REFUSAL_BY_PLUGINS.matcher(message).lookingAt() && !PodMessages.isMarked(message);
     return reason.equals(UNSCHEDULABLE) && staysAsleep ? next.withReason(HELD).build() : null;
+  }
+
+  /** The same in the direct lane, where nobody else writes that condition. */
+  static @Nullable PodCondition conditionOfDirect(Pod pod, Signal signal) {
+    String wanted = signal == Signal.SHOWN ? UNSCHEDULABLE : HELD;
+    return PodMessages.unscheduled(pod)
+        .filter(old -> OurPods.needsNode(pod))
+        .filter(old -> !wanted.equals(old.getReason()) && !GATED.equals(old.getReason()))
+        .map(old -> new PodConditionBuilder(old).withReason(wanted).build())
+        .orElse(null);
   }
 
   /** A delay that the pod's owner has set is left as it is. */

@@ -5,6 +5,7 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.merapi.kube.Failures;
 import io.merapi.kube.Watch;
 import io.merapi.kube.WorkQueue;
+import io.merapi.kube.WriteOrder;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -20,7 +21,7 @@ import java.util.function.BiConsumer;
 final class StatusKeeper<T extends HasMetadata, R> {
   private static final int WORKERS = 4;
 
-  /** Lets a burst of changes become one write, and puts that write behind the binds. */
+  /** Lets a burst of changes become one write. */
   private static final Duration DELAY = Duration.ofMillis(200);
 
   private final Watch<T> watch;
@@ -37,8 +38,8 @@ final class StatusKeeper<T extends HasMetadata, R> {
         queue.addAfter(Watch.key(Objects.requireNonNullElse(after, before)), DELAY));
   }
 
-  void start() {
-    queue.start(WORKERS);
+  void start(WriteOrder order) {
+    order.startStatuses(queue, WORKERS);
   }
 
   void show(String key, R report) {

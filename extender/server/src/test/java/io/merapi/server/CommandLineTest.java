@@ -75,6 +75,8 @@ class CommandLineTest {
           --scheduler-conf=absent.conf    | absent.conf is not a file
           --scheduler-name=volcano,merapi | takes one name
           --scheduler-name=               | takes one name
+          --direct-scheduler-name=volcano | is no --scheduler-name
+          --direct-scheduler-name= --direct-by-default | needs a --direct-scheduler-name
           --bind-timeout=999ms            | from 1s to 14m
           --bind-timeout=15m              | from 1s to 14m
           --lease=a/b                     | give all of --lease
@@ -117,9 +119,19 @@ class CommandLineTest {
 
   @Test
   void schedulerNamesReplaceTheDefault() {
-    assertThat(parse("--bind-timeout=1m").schedulerNames).containsExactly("volcano");
-    assertThat(parse("--scheduler-name=a --scheduler-name=b").schedulerNames)
-        .containsExactly("a", "b");
+    assertThat(namesOf("--bind-timeout=1m")).containsExactly("volcano", "agent-scheduler");
+    assertThat(namesOf("--scheduler-name=a --scheduler-name=b"))
+        .containsExactly("a", "b", "a-direct");
+    assertThat(namesOf("--direct-scheduler-name=")).containsExactly("volcano");
+    assertThat(
+            parse("--scheduler-name=volcano --scheduler-name=agent-scheduler")
+                .schedulerNames()
+                .direct())
+        .isNull();
+  }
+
+  private static List<String> namesOf(String flags) {
+    return parse(flags).schedulerNames().all();
   }
 
   /** Only parses, so that no test can start the extender against the cluster of whoever runs it. */

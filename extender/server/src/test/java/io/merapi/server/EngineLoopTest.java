@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.merapi.api.SchedulerNames;
 import io.merapi.api.scheduling.Queue;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.Engine;
@@ -13,7 +14,6 @@ import io.merapi.engine.time.Timing;
 import io.merapi.translate.Translator;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.AfterEach;
@@ -78,7 +78,7 @@ class EngineLoopTest {
   }
 
   private Translator translator() {
-    return new Translator(Set.of("volcano"), VgpuResources.DEFAULT, engine::apply, _ -> {});
+    return new Translator(SchedulerNames.DEFAULT, VgpuResources.DEFAULT, engine::apply, _ -> {});
   }
 
   private static <T> T read(Class<T> kind, String fields) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.merapi.api.SchedulerNames;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.Queue;
 import io.merapi.api.vgpu.VgpuResources;
@@ -23,7 +24,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -41,7 +41,7 @@ final class VerbServer implements Verbs.PodAccess, AutoCloseable {
   private final Map<String, Pod> pods = new ConcurrentHashMap<>();
   private final Engine engine = new Engine(Timing.DEFAULT);
   private final Translator translator =
-      new Translator(Set.of("volcano"), VgpuResources.DEFAULT, engine::apply, _ -> {});
+      new Translator(SchedulerNames.DEFAULT, VgpuResources.DEFAULT, engine::apply, _ -> {});
   private final EngineLoop loop = new EngineLoop(engine);
   private final HeldCalls heldCalls = new HeldCalls();
   private final Thread thread = loop.start(_ -> translator.flush(), this::carryOut);

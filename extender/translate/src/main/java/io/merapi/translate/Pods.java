@@ -3,10 +3,12 @@ package io.merapi.translate;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodSchedulingGate;
+import io.merapi.api.Lane;
 import io.merapi.api.Metadata;
 import io.merapi.api.Names;
 import io.merapi.api.PodGroupNames;
 import io.merapi.api.PodRequests;
+import io.merapi.api.SchedulerNames;
 import io.merapi.api.schema.Absent;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.HostPort;
@@ -23,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -36,7 +37,7 @@ public final class Pods {
   /** Volcano defines it, and yet takes membership from the other annotation alone. */
   private static final String LOOKALIKE_GROUP_NAME = "scheduling.volcano.sh/group-name";
 
-  private final Set<String> schedulerNames;
+  private final SchedulerNames schedulerNames;
   private final Storage storage;
   private final DeviceClaims deviceClaims;
   private final PodTerms terms;
@@ -45,7 +46,7 @@ public final class Pods {
   private final PodNuma numa;
 
   Pods(
-      Set<String> schedulerNames,
+      SchedulerNames schedulerNames,
       Storage storage,
       DeviceClaims deviceClaims,
       PodTerms terms,
@@ -81,20 +82,13 @@ public final class Pods {
     return new Resources(request);
   }
 
-  public static boolean namesOneOf(Set<String> schedulerNames, Pod pod) {
-    return schedulerNames.contains(
-        Objects.requireNonNullElse(pod.getSpec().getSchedulerName(), ""));
-  }
-
   boolean isOurs(Pod pod) {
-    return namesOneOf(schedulerNames, pod);
+    return schedulerNames.includes(pod);
   }
 
   /** For a pod that is made from a Job's template, where no scheduler's name means ours. */
   boolean willBePlanned(Pod pod) {
-    return nodeOf(pod) == null
-        && (isOurs(pod)
-            || Objects.requireNonNullElse(pod.getSpec().getSchedulerName(), "").isEmpty());
+    return nodeOf(pod) == null && (isOurs(pod) || SchedulerNames.of(pod).isEmpty());
   }
 
   /** Describes such a pod, which does not exist, and so leaves no trace. */
@@ -183,11 +177,13 @@ public final class Pods {
         Absent.asEmpty(pod.getSpec().getSchedulingGates()).stream()
             .map(PodSchedulingGate::getName)
             .toList();
+    boolean isDirect = schedulerNames.isDirect(pod);
     String obstacle =
         gates.stream()
-            .filter(gate -> !gate.equals(Names.GANG_GATE))
+            .filter(gate -> isDirect || !gate.equals(Names.GANG_GATE))
             .findFirst()
             .map(gate -> "is held by the scheduling gate " + gate)
+            .or(() -> isDirect ? obstacleToDirectLane(pod) : Optional.empty())
             .or(() -> Optional.ofNullable(claims.obstacle()))
             .orElse(demands.obstacle());
     return new PodSpec.Membership(
@@ -199,7 +195,17 @@ public final class Pods {
         obstacle,
         demands.needsProvisioning(),
         gates.contains(Names.GANG_GATE),
+        isDirect,
         Disruptions.of(pod, _ -> {}));
+  }
+
+  /** A stored pod cannot change its lane. One that is only foreseen has yet to be admitted. */
+  private static Optional<String> obstacleToDirectLane(Pod pod) {
+    return Lane.needOfKubeScheduler(pod.getSpec())
+        .filter(_ -> pod.getMetadata().getCreationTimestamp() != null && nodeOf(pod) == null)
+        .map(need ->
+            "has %s, which needs kube-scheduler, but no webhook took it out of the direct lane: create it again"
+                .formatted(need));
   }
 
   static GroupRef groupOf(Pod pod) {
@@ -218,6 +224,7 @@ public final class Pods {
       return ignored;
     }
     ignored.addAll(Unsupported.in(pod));
+    Lane.faultIn(pod).ifPresent(ignored::add);
     ignored.addAll(deviceClaims.demandsOf(pod).doubts());
     var _ = Disruptions.of(pod, ignored::add);
     Metadata.annotation(pod, Names.TASK_PRIORITY)

@@ -15,7 +15,9 @@ import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaimTemplate;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceSlice;
 import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
+import io.merapi.api.Lane;
 import io.merapi.api.Metadata;
+import io.merapi.api.SchedulerNames;
 import io.merapi.api.batch.Job;
 import io.merapi.api.numa.Numatopology;
 import io.merapi.api.scheduling.PodGroup;
@@ -26,8 +28,8 @@ import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.NodeSpec;
 import io.merapi.translate.claim.DeviceClaims;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * Follows the cluster's objects, in any order, and tells the engine what they mean. For one thread.
@@ -68,14 +70,14 @@ public final class Translator {
   private boolean areBlueprintsStale;
 
   public Translator(
-      Set<String> schedulerNames,
+      SchedulerNames schedulerNames,
       VgpuResources vgpu,
       Consumer<Event> events,
       Consumer<Notice> noticeSink) {
     this.vgpu = vgpu;
     this.events = events;
     notices = new Notices(noticeSink);
-    deviceClaims = new DeviceClaims(pod -> Pods.namesOneOf(schedulerNames, pod), notices::update);
+    deviceClaims = new DeviceClaims(schedulerNames::includes, notices::update);
     Pods podReader =
         new Pods(
             schedulerNames,
@@ -129,7 +131,9 @@ public final class Translator {
         QueueReading.Result reading = QueueReading.of(queue);
         events.accept(new Event.PutQueue(reading.spec()));
         groups.describeQueue(reading.spec().name(), queue);
-        notices.update(queue, reading.ignored());
+        notices.update(
+            queue,
+            Stream.concat(reading.ignored().stream(), Lane.faultIn(queue).stream()).toList());
       }
       case ResourceQuota quota -> quotas.put(quota);
       case PodDisruptionBudget budget ->

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
 import io.merapi.api.Names;
+import io.merapi.api.SchedulerNames;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.protocol.Event;
@@ -21,7 +22,6 @@ import io.merapi.engine.spec.TopologyWish;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -144,7 +144,7 @@ class GroupFeedTest {
   void onlyAGroupThatIsThereAtStartUpGetsItsReservationBack() {
     List<Event> events = new ArrayList<>();
     Translator translator =
-        new Translator(Set.of("volcano"), VgpuResources.DEFAULT, events::add, _ -> {});
+        new Translator(SchedulerNames.DEFAULT, VgpuResources.DEFAULT, events::add, _ -> {});
     translator.put(group("plain", ""));
     translator.put(annotated(group("holder", ""), Names.RESERVED_NODES, "a"));
     translator.flush();

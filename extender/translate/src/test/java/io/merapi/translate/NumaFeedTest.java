@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.entry;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Quantity;
+import io.merapi.api.SchedulerNames;
 import io.merapi.api.numa.NumaDetails;
 import io.merapi.api.numa.Numatopology;
 import io.merapi.api.vgpu.VgpuResources;
@@ -20,7 +21,6 @@ import io.merapi.engine.spec.NumaWish;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -223,7 +223,7 @@ class NumaFeedTest {
   void aPodThatIsListedBeforeTheNumatopologiesAtTheStartIsToldNothing() {
     List<Notice> notices = new ArrayList<>();
     Translator translator =
-        new Translator(Set.of("volcano"), VgpuResources.DEFAULT, _ -> {}, notices::add);
+        new Translator(SchedulerNames.DEFAULT, VgpuResources.DEFAULT, _ -> {}, notices::add);
     translator.put(annotated(guaranteed(2), PodNuma.POLICY, SINGLE));
     translator.put(idle(SINGLE, "{}"));
     translator.flush();

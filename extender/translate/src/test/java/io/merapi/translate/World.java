@@ -1,6 +1,7 @@
 package io.merapi.translate;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.merapi.api.SchedulerNames;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.Engine;
 import io.merapi.engine.protocol.Decision;
@@ -14,7 +15,6 @@ import io.merapi.engine.time.Timing;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 
 /** A translator, with all that it has said. It starts with the queue and group of our pods. */
@@ -22,7 +22,7 @@ final class World {
   final List<Event> events = new ArrayList<>();
   final List<Notice> notices = new ArrayList<>();
   final Translator translator =
-      new Translator(Set.of("volcano"), VgpuResources.DEFAULT, events::add, notices::add);
+      new Translator(SchedulerNames.DEFAULT, VgpuResources.DEFAULT, events::add, notices::add);
 
   World(HasMetadata... objects) {
     put(Manifests.queue("default", ""), Manifests.group("gang", "minMember: 1"));

@@ -3,6 +3,7 @@ package io.merapi.fuzz;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.merapi.api.SchedulerNames;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.Queue;
 import io.merapi.api.topology.HyperNode;
@@ -18,7 +19,6 @@ import io.merapi.translate.configuration.SchedulerConfiguration;
 import io.merapi.translate.selector.CelSelectors;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import tools.jackson.databind.node.StringNode;
 
 /** What the scheduler reads: its configuration, selectors, patterns and annotations. */
@@ -125,7 +125,7 @@ final class SchedulerTargets {
   private static void schedule(String annotations) {
     Engine engine = new Engine(Timing.DEFAULT);
     var translator =
-        new Translator(Set.of("volcano"), VgpuResources.DEFAULT, engine::apply, _ -> {});
+        new Translator(SchedulerNames.DEFAULT, VgpuResources.DEFAULT, engine::apply, _ -> {});
     for (HasMetadata object : cluster()) {
       annotations
           .lines()

@@ -3,6 +3,8 @@ package io.merapi.controllers.admission;
 import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.api.Fault;
+import io.merapi.api.Lane;
+import io.merapi.api.SchedulerNames;
 import io.merapi.api.batch.Job;
 import io.merapi.api.scheduling.Queue;
 import io.merapi.api.topology.HyperNode;
@@ -13,7 +15,6 @@ import io.merapi.kube.Watch;
 import io.merapi.kube.Watches;
 import io.merapi.kube.http.Routes;
 import java.util.List;
-import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -28,12 +29,13 @@ public final class Admission {
   /**
    * What the flags decide.
    *
-   * @param schedulerNames the first is that of jobs which name none
+   * @param usualLane for the pods that name the extender lane
    * @param configMap {@code NAMESPACE/NAME} of the admission configuration
    * @param jobPlugins null to serve no kind of workload
    */
   public record Settings(
-      List<String> schedulerNames,
+      SchedulerNames schedulerNames,
+      Lane usualLane,
       VgpuResources vgpu,
       QueueSafeguards queues,
       @Nullable String configMap,
@@ -61,9 +63,14 @@ public final class Admission {
 
     QueueTree tree = new QueueTree(queues::get, queues::list);
     SubmissionRules submission = new SubmissionRules(tree);
-    PodWebhook pods =
-        new PodWebhook(
-            Set.copyOf(settings.schedulerNames()), settings.vgpu(), resourceGroups::groups);
+    LaneChoice lanes =
+        new LaneChoice(
+            settings.schedulerNames(),
+            settings.usualLane(),
+            tree,
+            namespaces::get,
+            new GroupQueues(client, queues)::of);
+    PodWebhook pods = new PodWebhook(lanes, settings.vgpu(), resourceGroups::groups);
     PodGroupWebhook podGroups = new PodGroupWebhook(submission, namespaces::get, Patience.BRIEF);
     Admission admission = new Admission();
     admission.mutate("pods", pods::mutate);
@@ -81,7 +88,10 @@ public final class Admission {
       Function<Job, Findings> pluginRules = job -> ask(plugins, job);
       JobWebhook jobs =
           new JobWebhook(
-              settings.schedulerNames().getFirst(), pluginRules, submission, Patience.BRIEF);
+              settings.schedulerNames().extender().getFirst(),
+              pluginRules,
+              submission,
+              Patience.BRIEF);
       admission.mutate("jobs", jobs::mutate);
       admission.validate("jobs", jobs::validate);
       RecipeWebhook recipes = new RecipeWebhook(pluginRules, submission, namespaces::get);

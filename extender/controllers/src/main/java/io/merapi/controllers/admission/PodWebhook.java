@@ -9,26 +9,27 @@ import io.fabric8.kubernetes.api.model.PodSpec;
 import io.fabric8.kubernetes.api.model.Quantity;
 import io.merapi.api.Metadata;
 import io.merapi.api.Names;
+import io.merapi.api.SchedulerNames;
 import io.merapi.api.schema.Absent;
 import io.merapi.api.vgpu.VgpuRequest;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.controllers.podgroup.GroupNameAnnotations;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives new pods the settings of their resource group. It gates ours, so that they cost
- * kube-scheduler nothing until their gang is placed, and gives one card to a container that names
- * only vGPU amounts.
+ * Gives new pods the settings of their resource group, and ours their lane. It gates those of the
+ * extender lane, so that they cost kube-scheduler nothing until their gang is placed, and gives one
+ * card to a container that names only vGPU amounts. It may be called again on its own result.
  */
 record PodWebhook(
-    Set<String> schedulerNames, VgpuResources vgpu, Supplier<List<ResourceGroup>> resourceGroups) {
+    LaneChoice lanes, VgpuResources vgpu, Supplier<List<ResourceGroup>> resourceGroups) {
   /** Only a new pod can be gated: the API server refuses an update that adds a gate. */
   void mutate(Request request, Patch patch) {
     if (!request.creates() || !request.subject().at("kind").text().equals("Pod")) {
@@ -50,24 +51,42 @@ record PodWebhook(
             .map(ResourceGroup::schedulerName)
             .filter(name -> !name.isEmpty())
             .orElse(requireNonNullElse(spec.getSchedulerName(), ""));
-    if (schedulerNames.contains(scheduler)) {
-      prepareForPlacing(pod, patch);
+    if (lanes.names().includes(scheduler)) {
+      // An earlier call may have moved it, before another webhook gave it a volume.
+      String requested =
+          Metadata.annotation(pod, Names.REQUESTED_SCHEDULER)
+              .filter(lanes.names()::includes)
+              .orElse(scheduler);
+      String chosen = lanes.schedulerFor(pod, namespace, requested);
+      if (!chosen.equals(scheduler)) {
+        patch.set("/spec/schedulerName", chosen);
+      }
+      boolean isDirect = chosen.equals(lanes.names().direct());
+      setGate(pod, !isDirect, patch);
+      annotate(pod, isDirect, chosen.equals(requested) ? null : requested, patch);
+      addCards("containers", spec.getContainers(), patch);
+      addCards("initContainers", spec.getInitContainers(), patch);
     }
   }
 
-  private void prepareForPlacing(Pod pod, Patch patch) {
+  /** The API server binds no pod that has a gate. */
+  private static void setGate(Pod pod, boolean isWanted, Patch patch) {
+    PodSchedulingGate ours = new PodSchedulingGate(Names.GANG_GATE);
     List<PodSchedulingGate> gates =
         new ArrayList<>(Absent.asEmpty(pod.getSpec().getSchedulingGates()));
-    if (gates.stream().noneMatch(gate -> Names.GANG_GATE.equals(gate.getName()))) {
-      gates.add(new PodSchedulingGate(Names.GANG_GATE));
+    if (isWanted ? !gates.contains(ours) && gates.add(ours) : gates.remove(ours)) {
       patch.set("/spec/schedulingGates", gates);
     }
-    Map<String, String> annotations = GroupNameAnnotations.forNewPod(pod);
+  }
+
+  private static void annotate(Pod pod, boolean isDirect, @Nullable String requested, Patch patch) {
+    boolean isLone = isDirect && SchedulerNames.standsAlone(pod);
+    Map<String, String> annotations =
+        new HashMap<>(isLone ? Metadata.annotations(pod) : GroupNameAnnotations.forNewPod(pod));
+    annotations.compute(Names.REQUESTED_SCHEDULER, (_, _) -> requested);
     if (!annotations.equals(Metadata.annotations(pod))) {
       patch.set("/metadata/annotations", annotations);
     }
-    addCards("containers", pod.getSpec().getContainers(), patch);
-    addCards("initContainers", pod.getSpec().getInitContainers(), patch);
   }
 
   /** The kubelet calls the device plugin only for a container that has a number of cards. */

@@ -8,6 +8,7 @@ import io.fabric8.kubernetes.api.model.PodTemplateSpec;
 import io.fabric8.kubernetes.api.model.VolumeBuilder;
 import io.fabric8.kubernetes.api.model.VolumeMount;
 import io.fabric8.kubernetes.api.model.VolumeMountBuilder;
+import io.merapi.api.Lane;
 import io.merapi.api.Metadata;
 import io.merapi.api.Names;
 import io.merapi.api.batch.Job;
@@ -38,6 +39,7 @@ final class PodFactory {
   private final Job job;
   private final String group;
   private final JobPlugins.Outfitter outfitter;
+  private @Nullable Boolean needsOneLane;
 
   /** The job has its defaults, and the status that the pods are to carry. */
   PodFactory(Job job, String group, JobPlugins.Outfitter outfitter) {
@@ -95,6 +97,9 @@ final class PodFactory {
     // Only a binding may grant cards, and these pods are made with the rights of the one who binds.
     annotations.remove(VgpuNames.GRANTS);
     annotations.remove(VgpuNames.GRANT_NODE);
+    if (needsOneLane()) {
+      annotations.put(Names.LANE, Lane.EXTENDER.toString());
+    }
     annotations.put(Names.GROUP_NAME, group);
     annotations.put(JobNames.JOB_VERSION, String.valueOf(job.getStatus().version()));
     annotations.put(JobNames.RETRY_COUNT, String.valueOf(job.getStatus().retryCount()));
@@ -118,6 +123,20 @@ final class PodFactory {
     entries.put(Names.TASK_SPEC, slot.task());
     entries.put(JobNames.TASK_INDEX, String.valueOf(slot.index()));
     return entries;
+  }
+
+  /** kube-scheduler cannot see the members that wait in the direct lane. */
+  private synchronized boolean needsOneLane() {
+    if (needsOneLane == null) {
+      List<TaskSpec> tasks = job.getSpec().tasks();
+      needsOneLane =
+          tasks.size() > 1
+              && tasks.stream()
+                  .map(task -> task.podTemplate().getSpec())
+                  .anyMatch(
+                      pod -> Lane.needsPeers(pod) && Lane.needOfKubeScheduler(pod).isPresent());
+    }
+    return needsOneLane;
   }
 
   private void mountClaims(PodSpec spec) {

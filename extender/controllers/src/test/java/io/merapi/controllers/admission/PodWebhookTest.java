@@ -3,11 +3,11 @@ package io.merapi.controllers.admission;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.merapi.api.Lane;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.kube.http.BadRequestException;
 import java.util.Base64;
 import java.util.List;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -16,7 +16,7 @@ import tools.jackson.databind.json.JsonMapper;
 
 class PodWebhookTest {
   private final PodWebhook webhook =
-      new PodWebhook(Set.of("volcano"), VgpuResources.DEFAULT, List::of);
+      new PodWebhook(LaneChoiceTest.among(Lane.EXTENDER), VgpuResources.DEFAULT, List::of);
 
   private static JsonNode json(String singleQuoted) {
     return JsonMapper.shared().readTree(singleQuoted.replace('\'', '"'));

@@ -5,8 +5,8 @@ import static io.merapi.controllers.admission.Manifests.lines;
 import static io.merapi.controllers.admission.Requests.mutated;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.merapi.api.Lane;
 import io.merapi.api.vgpu.VgpuResources;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -36,7 +36,8 @@ class ResourceGroupTest {
     assertThat(parsed.findings().warnings()).isEmpty();
     JsonNode pod =
         json("kind: Pod, metadata: {annotations: {%s}}, spec: {%s}".formatted(annotations, spec));
-    PodWebhook webhook = new PodWebhook(Set.of("volcano"), VgpuResources.DEFAULT, parsed::groups);
+    PodWebhook webhook =
+        new PodWebhook(LaneChoiceTest.among(Lane.EXTENDER), VgpuResources.DEFAULT, parsed::groups);
     return mutated(new Request("7", "CREATE", namespace, pod, null), webhook::mutate).path("spec");
   }
 

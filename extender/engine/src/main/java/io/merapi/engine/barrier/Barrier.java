@@ -102,15 +102,15 @@ public final class Barrier {
     noteProgress(seat, Seat.Stage.ARRIVED);
     if (seat.hasArrivedWithALostDevice()) {
       plans.failForALostDevice(seat);
-    } else if (plan.count(Seat.Stage.ARRIVED) == plan.seats().size()) {
-      String spoiler = findSpoiler(plan);
-      if (spoiler == null) {
-        plans.bind(plan);
-      } else {
-        plans.drop(plan, spoiler);
-      }
+    } else if (plan.hasArrived()) {
+      conclude(plan);
     }
     return new Verdict.Accepted(node);
+  }
+
+  /** Nominates the members whose turn it is, and binds the plans that need no call. */
+  public void pump() {
+    plans.pump(this::conclude);
   }
 
   public void noteAbandonedBind(Member member) {
@@ -140,6 +140,15 @@ public final class Barrier {
       if (!seat.plan.grace.isSet()) {
         seat.plan.grace.setFor(timers.now() + timing.refusalGrace());
       }
+    }
+  }
+
+  private void conclude(Plan plan) {
+    String spoiler = plans.isFresh(plan) ? null : findSpoiler(plan);
+    if (spoiler == null) {
+      plans.bind(plan);
+    } else {
+      plans.drop(plan, spoiler);
     }
   }
 

@@ -26,6 +26,11 @@ final class Plan {
   final Timers.Timer grace;
   long startedAt;
 
+  /** Its place in the order in which plans were made. */
+  long serial;
+
+  boolean isClosed;
+
   private final boolean needsVolumes;
   private final List<Seat> seats = new ArrayList<>();
   private final Set<Census> prerequisites = new HashSet<>();
@@ -83,6 +88,15 @@ final class Plan {
   /** Whether kube-scheduler already counts every member on its node. */
   boolean isAccepted() {
     return count(Seat.Stage.RESERVED) + count(Seat.Stage.NOMINATED) == 0;
+  }
+
+  boolean hasArrived() {
+    return count(Seat.Stage.ARRIVED) == seats.size();
+  }
+
+  /** Whether it need wait neither for kube-scheduler nor for the pods of other plans. */
+  boolean isExpress() {
+    return prerequisites.isEmpty() && seats.stream().allMatch(Seat::isDirect);
   }
 
   boolean startsPartOfASubGroup() {

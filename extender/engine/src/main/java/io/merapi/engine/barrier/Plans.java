@@ -52,9 +52,12 @@ public final class Plans {
     pipeline.add(plan);
   }
 
-  /** Nominates the members whose turn it is. */
-  public void pump() {
-    pipeline.pump();
+  void pump(Consumer<Plan> onArrival) {
+    pipeline.pump(onArrival);
+  }
+
+  boolean isFresh(Plan plan) {
+    return pipeline.isFresh(plan);
   }
 
   /** Drops the plan that a pod is in, if it is in one. */
@@ -233,6 +236,7 @@ public final class Plans {
   }
 
   private void close(Plan plan) {
+    plan.isClosed = true;
     plan.deadline.cancel();
     plan.grace.cancel();
     plan.seats().forEach(seat -> seats.remove(seat.member.pod()));

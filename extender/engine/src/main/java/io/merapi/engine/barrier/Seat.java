@@ -14,7 +14,7 @@ final class Seat {
     NOMINATED,
     /** It has passed our filter, so kube-scheduler counts it on its node. */
     ACCEPTED,
-    /** Its bind call is held. */
+    /** Its bind call is held, or it needs none. */
     ARRIVED
   }
 
@@ -28,6 +28,10 @@ final class Seat {
   Seat(Member member, Plan plan) {
     this.member = member;
     this.plan = plan;
+  }
+
+  boolean isDirect() {
+    return member.membership().direct();
   }
 
   Node node() {

@@ -43,6 +43,10 @@ public final class Agenda {
     stir();
   }
 
+  public boolean hasAwake() {
+    return !awake.isEmpty();
+  }
+
   boolean takeStir() {
     boolean stirred = isStirred;
     isStirred = false;

@@ -12,7 +12,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Something that the engine wants done, or said. */
 public sealed interface Decision {
-  /** Point kube-scheduler at this node, and let the pod through its gate. */
+  /**
+   * Point kube-scheduler at this node, and let the pod through its gate. A pod of the direct lane
+   * needs neither, and is at the barrier already.
+   */
   record Nominate(PodRef pod, String node) implements Decision {}
 
   /** Take the nomination back, and fail the pod's bind call if one is held. */

@@ -37,6 +37,7 @@ public record PodSpec(
    * @param obstacle why it can start nowhere yet, as words that follow its name, or null
    * @param needsVolumes whether volumes must be provisioned before it can be bound
    * @param gated whether it still has our gate, and so is unknown to kube-scheduler's queue
+   * @param direct whether it is bound without kube-scheduler
    */
   public record Membership(
       GroupRef group,
@@ -46,6 +47,7 @@ public record PodSpec(
       @Nullable String obstacle,
       boolean needsVolumes,
       boolean gated,
+      boolean direct,
       Disruption disruption) {}
 
   public boolean hasEnded() {

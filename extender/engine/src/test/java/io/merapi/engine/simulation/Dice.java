@@ -7,15 +7,22 @@ import java.util.Random;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** All the chance in one run, drawn from its seed. */
 final class Dice {
   static final long MINUTE = 60_000;
 
+  private static final int ONE_IN_WITH_BOTH_LANES = 3;
+
   private final Random random;
   private final Set<Flavour> flavours = EnumSet.allOf(Flavour.class);
 
+  /** Apart from the rest, so that a seed's cluster is the same in any lane. */
+  private final @Nullable Random lanes;
+
   Dice(int seed) {
+    lanes = seed % ONE_IN_WITH_BOTH_LANES == 0 ? new Random(seed) : null;
     // Random's first draws from neighbouring seeds are alike.
     random = new Random(seed * 0x9E3779B97F4A7C15L);
     flavours.removeIf(_ -> random.nextInt(5) >= 2);
@@ -31,6 +38,10 @@ final class Dice {
 
   boolean has(Flavour flavour) {
     return flavours.contains(flavour);
+  }
+
+  boolean takesTheDirectLane() {
+    return lanes != null && lanes.nextInt(3) > 0;
   }
 
   boolean oneIn(int odds) {

@@ -121,9 +121,14 @@ final class Inventions {
     int roles = dice.oneOf(0, 0, 1, 2);
     int width = dice.has(Flavour.TOPOLOGY) && dice.oneIn(2) ? partition(gang, roles == 0) : 0;
     int partitioned = 0;
+    boolean isAllDirect = dice.takesTheDirectLane();
     for (int role = roles; role >= 0; role--) {
       int count = width > 0 && roles == 0 ? dice.between(2, 6) : dice.between(1, role == 0 ? 3 : 2);
       PodDraft pod = pod().role("role" + role).priority(dice.between(0, 1));
+      // kube-scheduler cannot see the peers that wait in the other lane, so such gangs keep to one.
+      if (dice.has(Flavour.INTER_POD_RULES) ? isAllDirect : dice.takesTheDirectLane()) {
+        pod.direct();
+      }
       boolean isPartitioned = width > 0 && !dice.oneIn(5);
       for (int index = 0; index < count; index++) {
         pod.labelled(isPartitioned ? "part=" + partitioned++ / width : "");

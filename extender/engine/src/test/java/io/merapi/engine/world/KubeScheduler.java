@@ -70,6 +70,9 @@ public final class KubeScheduler {
 
   /** Lets a pod in with no nomination, as happens while the webhook is down. */
   public void ungate(String uid) {
+    if (isDirect(uid)) {
+      return;
+    }
     ungated.add(uid);
     toTry.add(uid);
   }
@@ -150,7 +153,7 @@ public final class KubeScheduler {
   }
 
   void noteNomination(String uid, String node) {
-    if (world.store().pods.containsKey(uid)) {
+    if (world.store().pods.containsKey(uid) && !isDirect(uid)) {
       nominated.put(uid, node);
       ungate(uid);
     }
@@ -167,7 +170,9 @@ public final class KubeScheduler {
 
   void noteBind(Decision.Placement placement) {
     String uid = placement.pod().uid();
-    assertThat(held.remove(uid)).as("the held call of %s", uid).isEqualTo(placement.node());
+    assertThat(held.remove(uid))
+        .as("the held call of %s", uid)
+        .isEqualTo(isDirect(uid) ? null : placement.node());
     binding.put(uid, placement.node());
     placements.put(uid, placement);
   }
@@ -176,6 +181,12 @@ public final class KubeScheduler {
   void noteExtenderDied() {
     Stream.of(nominated, held, binding).forEach(Map::clear);
     retryAll();
+  }
+
+  /** By what the engine was told, as the pod may be gone. */
+  private boolean isDirect(String uid) {
+    PodSpec pod = world.outlook().told().pods.getOrDefault(uid, world.store().pods.get(uid));
+    return pod != null && pod.membership() != null && pod.membership().direct();
   }
 
   private boolean offer(String uid, Set<String> nodes) {

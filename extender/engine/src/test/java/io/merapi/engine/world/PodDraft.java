@@ -43,6 +43,7 @@ public final class PodDraft {
   private boolean needsVolumes;
 
   private boolean gated;
+  private boolean direct;
   private @Nullable String node;
   private String namespace = NAMESPACE;
   private @Nullable Long activeDeadline;
@@ -60,6 +61,11 @@ public final class PodDraft {
 
   public static PodDraft pod(String request) {
     return new PodDraft(request);
+  }
+
+  public PodDraft direct() {
+    direct = true;
+    return this;
   }
 
   public PodDraft labelled(String text) {
@@ -228,6 +234,7 @@ public final class PodDraft {
                 obstacle,
                 needsVolumes,
                 gated,
+                direct,
                 new Disruption(preemptable, mayEvictOthers, cooldown, recreated, Set.of())),
         Grant.NONE);
   }

@@ -145,6 +145,7 @@ public final class Store {
         old.obstacle(),
         old.needsVolumes(),
         old.gated(),
+        old.direct(),
         new Disruption(
             terms.preemptable(),
             terms.mayEvictOthers(),

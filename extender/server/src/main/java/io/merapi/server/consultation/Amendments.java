@@ -86,6 +86,7 @@ final class Amendments {
             member.obstacle() != null ? member.obstacle() : answer.obstacle(),
             member.needsVolumes(),
             member.gated(),
+            member.direct(),
             member.disruption()),
         pod.grant());
   }

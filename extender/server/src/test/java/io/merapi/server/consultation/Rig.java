@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.merapi.api.Names;
+import io.merapi.api.SchedulerNames;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.Queue;
 import io.merapi.api.vgpu.VgpuResources;
@@ -29,7 +30,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Predicate;
@@ -72,7 +72,7 @@ final class Rig implements AutoCloseable {
             metrics,
             pace);
     translator =
-        new Translator(Set.of("volcano"), VgpuResources.DEFAULT, consultant::accept, _ -> {});
+        new Translator(SchedulerNames.DEFAULT, VgpuResources.DEFAULT, consultant::accept, _ -> {});
     put(Queue.class, "default", "", "spec: {weight: 3, capability: {cpu: '9000'}}");
   }
 

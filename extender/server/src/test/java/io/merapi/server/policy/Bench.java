@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.merapi.api.SchedulerNames;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.Queue;
 import io.merapi.api.vgpu.VgpuResources;
@@ -19,7 +20,6 @@ import io.merapi.translate.configuration.PolicyCatalog;
 import io.merapi.translate.configuration.SchedulerConfiguration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** The real translator and engine under one third-party plugin. Every pod asks for one CPU. */
@@ -28,7 +28,7 @@ final class Bench {
 
   private final Engine engine = new Engine(Timing.DEFAULT);
   private final Translator translator =
-      new Translator(Set.of("volcano"), VgpuResources.DEFAULT, engine::apply, _ -> {});
+      new Translator(SchedulerNames.DEFAULT, VgpuResources.DEFAULT, engine::apply, _ -> {});
   private final List<Decision> decisions = new ArrayList<>();
   private long now;
 

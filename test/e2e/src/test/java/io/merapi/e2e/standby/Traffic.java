@@ -99,6 +99,7 @@ final class Traffic implements AutoCloseable {
                 pod ->
                     pod.editMetadata().addToAnnotations(Simulator.DURATION, duration).endMetadata())
             .with("queue: " + QUEUES.get(random.nextInt(QUEUES.size())))
+            .with("schedulerName: " + (jobs.size() % 2 == 0 ? "volcano" : "agent-scheduler"))
             // The pods of a deleted node fail.
             .with(
                 "{maxRetry: 20, policies: [{events: [PodFailed, PodEvicted], action: RestartJob}]}");
