@@ -119,18 +119,6 @@ has(object.metadata.annotations) && {{ toJson . }}.exists(key, key in object.met
 has(object.spec.schedulerName) && object.spec.schedulerName in {{ append .Values.schedulerNames (include "merapi.directName" .) | compact | toJson }}
 {{- end }}
 
-{{/* CEL: the pod names the direct lane, and the webhook would surely leave it as it is. */}}
-{{- define "merapi.podIsPlainlyDirect" -}}
-object.spec.schedulerName == '{{ include "merapi.directName" . }}'
-&& !has(object.spec.resourceClaims) && !has(object.spec.schedulingGates)
-&& !({{ include "merapi.hasAnnotation" (list "merapi.io/lane" "merapi.io/requested-scheduler" "merapi.io/automatic-group") }})
-&& (!has(object.metadata.ownerReferences) || ({{ include "merapi.hasAnnotation" (list "scheduling.k8s.io/group-name") }}))
-&& object.spec.?volumes.orValue([]).all(volume,
-has(volume.projected) || has(volume.emptyDir) || has(volume.configMap) || has(volume.secret))
-&& (object.spec.containers + object.spec.?initContainers.orValue([])).all(container,
-dyn(container).?resources.?limits.orValue({}).all(name, !name.contains('/') || name == 'nvidia.com/gpu'))
-{{- end }}
-
 {{/* CEL: a resource group may claim the pod, whatever its scheduler. */}}
 {{- define "merapi.podIsInResourceGroup" -}}
 {{- $conf := dig "admission" "conf" "" .Values.AsMap | fromYaml }}

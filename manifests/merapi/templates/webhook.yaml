@@ -41,8 +41,7 @@ webhooks:
         scope: Namespaced
     matchConditions:
       - name: ours
-        {{- $plain := include "merapi.podIsPlainlyDirect" . | replace "\n" " " }}
-        expression: {{ printf "(%s && !(%s)) || %s" (include "merapi.podIsOurs" .) $plain (include "merapi.podIsInResourceGroup" .) | quote }}
+        expression: {{ printf "%s || %s" (include "merapi.podIsOurs" .) (include "merapi.podIsInResourceGroup" .) | quote }}
       - name: unbound
         expression: "!has(object.spec.nodeName) || object.spec.nodeName == ''"
     clientConfig: {{- include "merapi.webhookClient" (list . "/pods/mutate") | nindent 6 }}

@@ -1,5 +1,6 @@
 package io.merapi.cli.doctor;
 
+import io.merapi.api.Lane;
 import io.merapi.api.Names;
 import io.merapi.cli.client.Api;
 import io.merapi.cli.client.Kind;
@@ -42,6 +43,7 @@ record WebhookCheck(Api api, Location pods, Location jobs, Merapi merapi, Served
   /** This webhook fails open, so only its gate shows that it was reached. */
   private void tryPod(Findings findings) {
     ObjectNode pod = probe(Kind.POD);
+    pod.withObject("/metadata/annotations").put(Names.LANE, Lane.EXTENDER.toString());
     pod.set("spec", podSpec().put("schedulerName", served.schedulerNames().getFirst()));
     dryRun(pods, pod, findings)
         .ifPresent(admitted -> {

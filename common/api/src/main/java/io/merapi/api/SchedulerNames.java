@@ -40,11 +40,6 @@ public record SchedulerNames(List<String> extender, @Nullable String direct) {
     return Objects.requireNonNullElse(pod.getSpec().getSchedulerName(), "");
   }
 
-  /** The name that its author gave, before any change of lane. */
-  public static String requestedBy(Pod pod) {
-    return Metadata.annotation(pod, Names.REQUESTED_SCHEDULER).orElseGet(() -> of(pod));
-  }
-
   public List<String> all() {
     return Stream.concat(extender.stream(), Stream.ofNullable(direct)).toList();
   }

@@ -89,6 +89,20 @@ class DirectLaneTest {
     assertThat(world.nodesOf("train")).hasSize(2);
   }
 
+  @Test
+  void aPodIsNotBoundBesideAPeerThatHasGone() {
+    world.node("host", "cpu=8", "zone=a");
+    world.submit(gang("server").pods(1, pod("cpu=1").labelled("app=server")));
+    world.decide();
+    world.submit(gang("client").pods(1, pod("cpu=1").direct().near("app=server", "zone")));
+    world.decide();
+
+    world.delete("server-0");
+    world.settle();
+
+    assertThat(world.nodesOf("client")).isEmpty();
+  }
+
   private void fillTheWindow() {
     world.nodes("host", 6, "cpu=100");
     world.submit(gang("large").pods(512, pod("cpu=1").direct()));

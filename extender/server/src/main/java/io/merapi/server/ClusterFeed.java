@@ -85,6 +85,10 @@ final class ClusterFeed {
         });
   }
 
+  LoneGroups loneGroups() {
+    return loneGroups;
+  }
+
   Consultant consultant() {
     return consultant;
   }

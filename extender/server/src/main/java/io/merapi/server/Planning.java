@@ -71,7 +71,13 @@ final class Planning {
     UsageStore usage = usageStore(events);
     Evictor evictor =
         new Evictor(
-            client, watches, events, metrics.registry(), configuration::policy, loop::apply);
+            client,
+            watches,
+            feed.loneGroups(),
+            events,
+            metrics.registry(),
+            configuration::policy,
+            loop::apply);
     Controllers controllers =
         new Controllers(
             new Facilities(client, watches, events, metrics.registry(), InstantSource.system()),

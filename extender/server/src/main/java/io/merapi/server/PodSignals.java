@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.api.model.PodConditionBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.merapi.api.Metadata;
+import io.merapi.api.schema.Absent;
 import io.merapi.engine.spec.PodRef;
 import io.merapi.kube.Failures;
 import io.merapi.kube.MergePatch;
@@ -161,8 +162,9 @@ final class PodSignals {
   static @Nullable PodCondition conditionOfDirect(Pod pod, Signal signal) {
     String wanted = signal == Signal.SHOWN ? UNSCHEDULABLE : HELD;
     return PodMessages.unscheduled(pod)
-        .filter(old -> OurPods.needsNode(pod))
-        .filter(old -> !wanted.equals(old.getReason()) && !GATED.equals(old.getReason()))
+        .filter(_ ->
+            OurPods.needsNode(pod) && Absent.asEmpty(pod.getSpec().getSchedulingGates()).isEmpty())
+        .filter(old -> !wanted.equals(old.getReason()))
         .map(old -> new PodConditionBuilder(old).withReason(wanted).build())
         .orElse(null);
   }

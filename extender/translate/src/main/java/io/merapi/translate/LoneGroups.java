@@ -7,19 +7,22 @@ import io.fabric8.kubernetes.api.model.Pod;
 import io.merapi.api.Metadata;
 import io.merapi.api.Names;
 import io.merapi.api.PodGroupNames;
+import io.merapi.api.PodPhases;
 import io.merapi.api.SchedulerNames;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.PodGroupSpec;
 import io.merapi.api.scheduling.Queue;
 import io.merapi.engine.spec.GroupRef;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Objects;
-import java.util.SequencedMap;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,10 +32,16 @@ import org.jspecify.annotations.Nullable;
 public final class LoneGroups {
   private static final String UID_PREFIX = "lone-";
 
+  /** As for a stored group, the settings are those of the newest pod that has not ended. */
+  private static final Comparator<Pod> BY_SAY =
+      Comparator.comparing((Pod pod) -> !PodPhases.hasEnded(pod))
+          .thenComparing(pod -> String.valueOf(pod.getMetadata().getCreationTimestamp()))
+          .thenComparing(pod -> pod.getMetadata().getUid());
+
   private final SchedulerNames names;
   private final Changes sink;
   private final Map<String, String> namespaceQueues = new HashMap<>();
-  private final Map<GroupRef, Entry> entries = new HashMap<>();
+  private final Map<GroupRef, Entry> entries = new ConcurrentHashMap<>();
 
   /** A pod of the other lane with the same owner gets a real group, and then that one counts. */
   private final Set<GroupRef> stored = new HashSet<>();
@@ -44,7 +53,7 @@ public final class LoneGroups {
   }
 
   private static final class Entry {
-    final SequencedMap<String, Pod> pods = new LinkedHashMap<>(2);
+    final NavigableSet<Pod> pods = new TreeSet<>(BY_SAY);
     @Nullable PodGroup shown;
   }
 
@@ -55,6 +64,11 @@ public final class LoneGroups {
 
   public static boolean isMadeUp(String uid) {
     return uid.startsWith(UID_PREFIX);
+  }
+
+  /** Whether some lone pod is in this group. For any thread. */
+  public boolean includes(GroupRef group) {
+    return entries.containsKey(group);
   }
 
   public void observe(@Nullable HasMetadata before, @Nullable HasMetadata after) {
@@ -87,15 +101,16 @@ public final class LoneGroups {
   }
 
   private void notePod(@Nullable Pod before, @Nullable Pod after) {
-    GroupRef joined = null;
+    GroupRef left = before != null && names.isLone(before) ? Pods.groupOf(before) : null;
+    if (left != null) {
+      Objects.requireNonNull(entries.get(left)).pods.remove(before);
+    }
     if (after != null && names.isLone(after)) {
-      joined = Pods.groupOf(after);
-      entries.computeIfAbsent(joined, _ -> new Entry()).pods.put(uidOf(after), after);
+      GroupRef joined = Pods.groupOf(after);
+      entries.computeIfAbsent(joined, _ -> new Entry()).pods.add(after);
       review(joined);
     }
-    if (before != null && names.isLone(before) && !Pods.groupOf(before).equals(joined)) {
-      GroupRef left = Pods.groupOf(before);
-      Objects.requireNonNull(entries.get(left)).pods.remove(uidOf(before));
+    if (left != null) {
       review(left);
     }
   }
@@ -125,7 +140,7 @@ public final class LoneGroups {
     PodGroup after =
         entry.pods.isEmpty() || usualQueue == null || stored.contains(ref)
             ? null
-            : groupOf(ref, entry.pods.firstEntry().getValue(), usualQueue);
+            : groupOf(ref, entry.pods.last(), before, usualQueue);
     if (entry.pods.isEmpty()) {
       entries.remove(ref);
     }
@@ -144,12 +159,13 @@ public final class LoneGroups {
         && Metadata.labels(one).equals(Metadata.labels(other));
   }
 
-  private static PodGroup groupOf(GroupRef ref, Pod pod, String usualQueue) {
+  private static PodGroup groupOf(
+      GroupRef ref, Pod pod, @Nullable PodGroup old, String usualQueue) {
     ObjectMeta metadata = new ObjectMeta();
     metadata.setNamespace(ref.namespace());
     metadata.setName(ref.name());
     metadata.setUid(UID_PREFIX + ref.name());
-    metadata.setCreationTimestamp(pod.getMetadata().getCreationTimestamp());
+    metadata.setCreationTimestamp((old == null ? pod : old).getMetadata().getCreationTimestamp());
     metadata.setAnnotations(Metadata.annotations(pod));
     metadata.setLabels(Metadata.labels(pod));
     PodGroup group = new PodGroup();
@@ -158,9 +174,5 @@ public final class LoneGroups {
     String priorityClass = pod.getSpec().getPriorityClassName();
     group.setSpec(new PodGroupSpec(1, Map.of(), Map.of(), queue, priorityClass, null, List.of()));
     return group;
-  }
-
-  private static String uidOf(Pod pod) {
-    return pod.getMetadata().getUid();
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodStatusBuilder;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.merapi.api.SchedulerNames;
 import io.merapi.api.scheduling.PodGroup;
@@ -71,6 +72,18 @@ class LoneGroupsTest {
     assertThat(groups).isEqualTo(Map.of("podgroup-box", "green"));
 
     lone.observe(stored, null);
+    assertThat(groups).isEqualTo(Map.of("podgroup-box", "red"));
+  }
+
+  @Test
+  void aPodThatHasEndedHasNoSayInTheQueue() {
+    Pod ended = pod("z", OWNED + ", annotations: {scheduling.volcano.sh/queue-name: old}");
+    ended.setStatus(new PodStatusBuilder().withPhase("Succeeded").build());
+    lone.observe(null, namespace("red"));
+    lone.observe(null, ended);
+
+    lone.observe(null, pod("a", OWNED));
+
     assertThat(groups).isEqualTo(Map.of("podgroup-box", "red"));
   }
 

@@ -15,7 +15,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * Chooses a new pod's lane. A wrong guess at its queue costs only speed.
+ * Chooses a new pod's lane. Its queue is a guess while its PodGroup does not exist.
  *
  * @param usual for a pod that names the extender lane, where no annotation says otherwise
  * @param queueOfGroup by the namespace and the name of a PodGroup

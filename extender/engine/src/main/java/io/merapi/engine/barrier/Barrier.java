@@ -218,6 +218,9 @@ public final class Barrier {
             .formatted(seat.node().name(), seat.member.pod().name());
       }
     }
+    if (!directSeatsSuitTheirPeers(plan)) {
+      return "the pods that its affinity or spread counts have changed";
+    }
     Overrun overrun = findOverrun(plan);
     if (overrun != null) {
       return overrun.queue() == null
@@ -228,6 +231,33 @@ public final class Barrier {
             plan.gang, plan.seats().stream().map(seat -> seat.member).toList())
         ? "the HyperNodes have changed"
         : null;
+  }
+
+  /**
+   * What kube-scheduler checks in the other lane. These rules hold only in the order of placing.
+   */
+  private boolean directSeatsSuitTheirPeers(Plan plan) {
+    if (plan.prerequisites().isEmpty() || plan.seats().stream().noneMatch(Seat::isDirect)) {
+      return true;
+    }
+    List<Member> members = plan.seats().stream().map(seat -> seat.member).toList();
+    List<Spot> spots = Spot.of(members.stream().map(Member::pod).toList());
+    try (Trial trial = new Trial(cluster)) {
+      // The extra members were placed after the minimum, so they must not count against it.
+      (plan.isMinimum ? plan.gang.members() : members)
+          .stream()
+              .filter(member -> member.progress() == Member.Progress.PLANNED)
+              .toList()
+              .forEach(member -> trial.lift(member.pod()));
+      for (Spot spot : spots) {
+        if (Objects.requireNonNull(spot.pod().spec().membership()).direct()
+            && !FitRule.suitsItsPeers(spot)) {
+          return false;
+        }
+        trial.place(spot);
+      }
+      return true;
+    }
   }
 
   private @Nullable Overrun findOverrun(Plan plan) {

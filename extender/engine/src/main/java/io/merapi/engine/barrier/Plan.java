@@ -34,7 +34,6 @@ final class Plan {
   private final boolean needsVolumes;
   private final List<Seat> seats = new ArrayList<>();
   private final Set<Census> prerequisites = new HashSet<>();
-  private final Set<Census> influences = new HashSet<>();
   private final SetMap<Node, ClaimWish> claimsByNode = new SetMap<>();
   private final Map<Seat.Stage, Integer> seatsByStage = new EnumMap<>(Seat.Stage.class);
 
@@ -52,7 +51,6 @@ final class Plan {
     for (Member member : members) {
       seats.add(new Seat(member, this));
       prerequisites.addAll(member.pod().shape().prerequisites());
-      influences.addAll(member.pod().countedIn());
       if (!member.pod().claimWish().isEmpty()) {
         claimsByNode.add(seats.getLast().node(), member.pod().claimWish());
       }
@@ -70,8 +68,10 @@ final class Plan {
     return prerequisites;
   }
 
-  /** The counts that its members add to. */
+  /** The counts that its members add to, which may have come to be kept only since it was made. */
   Set<Census> influences() {
+    Set<Census> influences = new HashSet<>();
+    seats.forEach(seat -> influences.addAll(seat.member.pod().countedIn()));
     return influences;
   }
 

@@ -68,6 +68,11 @@ public enum FitRule {
             .allMatch(rule -> rule.holds(pod, spot.node(), spot.grant()));
   }
 
+  /** Whether the pod's affinity and spread allow its spot, with the pods that are placed now. */
+  public static boolean suitsItsPeers(Spot spot) {
+    return hasItsCompany(spot.pod(), spot.node()) && staysEven(spot.pod(), spot.node());
+  }
+
   public static @Nullable FitRule firstBroken(Pod pod, Node node) {
     return firstBroken(pod, node, null);
   }

@@ -12,6 +12,7 @@ import io.merapi.engine.spec.Policy;
 import io.merapi.kube.EventRecorder;
 import io.merapi.kube.Watch;
 import io.merapi.kube.Watches;
+import io.merapi.translate.LoneGroups;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.InstantSource;
 import java.util.List;
@@ -39,6 +40,7 @@ public final class Evictor {
   public Evictor(
       KubernetesClient client,
       Watches watches,
+      LoneGroups loneGroups,
       EventRecorder recorder,
       MeterRegistry registry,
       Supplier<Policy> policy,
@@ -51,7 +53,7 @@ public final class Evictor {
         new LiveEvictionApi(
             client,
             pod -> pods.get(pod.namespace(), pod.name()),
-            group -> groups.apply(group).isPresent());
+            group -> groups.apply(group).isPresent() || loneGroups.includes(group));
     this.policy = policy;
     this.engine = engine;
     events = new EvictionEvents(recorder, api::findLive, groups);

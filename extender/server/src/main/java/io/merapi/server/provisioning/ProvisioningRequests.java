@@ -70,6 +70,10 @@ public final class ProvisioningRequests {
 
     List<Order> possible = new ArrayList<>();
     List<Decision.Demand> rest = new ArrayList<>();
+    // A lone pod has no PodGroup to own a request.
+    demands.stream()
+        .filter(demand -> groups.get(demand.group().namespace(), demand.group().name()).isEmpty())
+        .forEach(rest::add);
     orders.forEach((order, demand) -> {
       if (stock.isEmpty()) {
         fallBack(order, "the cluster does not serve them, or the extender may not list them");

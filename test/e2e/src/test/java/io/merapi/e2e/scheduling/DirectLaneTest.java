@@ -1,5 +1,7 @@
 package io.merapi.e2e.scheduling;
 
+import io.merapi.api.Metadata;
+import static io.merapi.e2e.fixture.Workloads.priorityClass;
 import static io.merapi.e2e.fixture.Cluster.eventually;
 import static io.merapi.e2e.fixture.Workloads.ONE_GPU;
 import static io.merapi.e2e.fixture.Workloads.WHOLE_NODE;
@@ -68,7 +70,7 @@ class DirectLaneTest {
     assertThat(cluster.pods("train"))
         .map(SchedulerNames::of)
         .containsExactlyInAnyOrder(DIRECT, DIRECT, "volcano");
-    assertThat(cluster.pods("train")).map(SchedulerNames::requestedBy).containsOnly(DIRECT);
+    assertThat(cluster.pods("train")).map(DirectLaneTest::requestedBy).containsOnly(DIRECT);
   }
 
   @Test
@@ -87,7 +89,7 @@ class DirectLaneTest {
 
     job.awaitPhase(JobPhase.RUNNING);
     assertThat(job.pods()).map(SchedulerNames::of).containsOnly(DIRECT);
-    assertThat(job.pods()).map(SchedulerNames::requestedBy).containsOnly("volcano");
+    assertThat(job.pods()).map(DirectLaneTest::requestedBy).containsOnly("volcano");
   }
 
   @Test
@@ -98,6 +100,22 @@ class DirectLaneTest {
     }
 
     cluster.awaitPodsWaiting("stray", 1, "has the volume data, which needs kube-scheduler");
+  }
+
+  @Test
+  void aLonePodEvictsOneOfLowerPriority(Cluster cluster) {
+    cluster.create(node("host", GPU_NODE));
+    cluster.create(priorityClass("urgent", 1000));
+    cluster.create(direct(pod("modest", WHOLE_NODE)).build());
+    cluster.awaitRunning("modest", 1);
+
+    cluster.create(direct(pod("urgent", WHOLE_NODE)).editSpec().withPriorityClassName("urgent").endSpec().build());
+
+    cluster.awaitRunning("urgent", 1);
+  }
+
+  private static String requestedBy(Pod pod) {
+    return Metadata.annotation(pod, Names.REQUESTED_SCHEDULER).orElse(SchedulerNames.of(pod));
   }
 
   private static Pod lone(String name) {
