@@ -38,6 +38,7 @@ public final class Watches implements AutoCloseable {
   private final Terminal terminal;
   private final BlockingQueue<Supplier<Change>> changes = new LinkedBlockingQueue<>();
   private final List<Thread> threads = new ArrayList<>();
+  private volatile boolean isClosed;
 
   public Watches(Api api, Terminal terminal) {
     this.api = api;
@@ -73,6 +74,7 @@ public final class Watches implements AutoCloseable {
 
   @Override
   public void close() {
+    isClosed = true;
     threads.forEach(Thread::interrupt);
   }
 
@@ -113,7 +115,9 @@ public final class Watches implements AutoCloseable {
         watch();
       } catch (Failure failure) {
         Instant now = terminal.clock().instant();
-        if (Thread.currentThread().isInterrupted()) {
+        if (isClosed) {
+          // The HTTP client may have swallowed the interruption.
+          Thread.currentThread().interrupt();
           return;
         }
         if (lostAt == null) {

@@ -1,11 +1,10 @@
 package io.merapi.e2e.scheduling;
 
-import io.merapi.api.Metadata;
-import static io.merapi.e2e.fixture.Workloads.priorityClass;
 import static io.merapi.e2e.fixture.Cluster.eventually;
 import static io.merapi.e2e.fixture.Workloads.ONE_GPU;
 import static io.merapi.e2e.fixture.Workloads.WHOLE_NODE;
 import static io.merapi.e2e.fixture.Workloads.pod;
+import static io.merapi.e2e.fixture.Workloads.priorityClass;
 import static io.merapi.sandbox.cluster.ClusterObjects.GPU_NODE;
 import static io.merapi.sandbox.cluster.ClusterObjects.node;
 import static io.merapi.sandbox.cluster.ClusterObjects.nodes;
@@ -14,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.merapi.api.Metadata;
 import io.merapi.api.Names;
 import io.merapi.api.SchedulerNames;
 import io.merapi.api.batch.JobPhase;
@@ -109,7 +109,12 @@ class DirectLaneTest {
     cluster.create(direct(pod("modest", WHOLE_NODE)).build());
     cluster.awaitRunning("modest", 1);
 
-    cluster.create(direct(pod("urgent", WHOLE_NODE)).editSpec().withPriorityClassName("urgent").endSpec().build());
+    cluster.create(
+        direct(pod("urgent", WHOLE_NODE))
+            .editSpec()
+            .withPriorityClassName("urgent")
+            .endSpec()
+            .build());
 
     cluster.awaitRunning("urgent", 1);
   }
