@@ -65,7 +65,7 @@ class DoctorTest extends WithServer {
     Run run = examine("-o json");
 
     assertThat(run.exit()).isEqualTo(Exit.DONE);
-    assertFound(run, "versions warning", "v1.31.0-eks-1", "only with 1.32, 1.33, 1.34");
+    assertFound(run, "versions warning", "v1.31.0-eks-1", "only with 1.32, 1.34");
     assertFound(run, "crds warning", "missing", "jobs.batch.volcano.sh");
     assertFound(run, "crds warning", "drops spec.weight");
     assertFound(run, "crds warning", "removing the Helm release old", "queues.scheduling");

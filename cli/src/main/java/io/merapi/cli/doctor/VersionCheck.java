@@ -8,7 +8,7 @@ import tools.jackson.databind.JsonNode;
 
 /** Whether Kubernetes, the chart's kube-scheduler, Merapi and this program go together. */
 record VersionCheck(JsonNode server, Merapi merapi) {
-  private static final List<String> TRIED = List.of("1.32", "1.33", "1.34");
+  private static final List<String> TRIED = List.of("1.32", "1.34");
   private static final Pattern MINOR = Pattern.compile("(?:^|:)v?(\\d+\\.\\d+)\\.");
 
   void run(Findings findings) {
