@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := build
-.PHONY: build images dist test test-rig test-mpi test-install test-packaging fuzz drill benchmark soak lint format demo clean help
+.PHONY: build images dist test test-rig test-mpi test-install test-packaging fuzz drill bench benchmark soak lint format demo clean help
 .NOTPARALLEL:
 
 build: ## Build the programs into bin/, and the limiter
@@ -32,6 +32,10 @@ fuzz: ## Fuzz each parser for 30 s, or FUZZ_SECONDS
 
 drill: build ## Run 2,000 pods on two replicas while parts are killed at random; SEED=N repeats a run
 	@scripts/maven --quiet --projects test/e2e --also-make test -Dtest=LongDrill -Dseed=$(SEED) -Dsurefire.failIfNoSpecifiedTests=false
+
+bench: build ## Measure the speed of the engine, and of both lanes beside other schedulers
+	@scripts/bench engine
+	@scripts/bench cluster $(if $(PEER),--peer "$(PEER)") $(if $(PEER_CONTROLLERS),--peer "$(PEER_CONTROLLERS)") $(if $(PEER_CRDS),--peer-crds "$(abspath $(PEER_CRDS))")
 
 benchmark: ## Measure placement, the daemons and the limiter; it needs root
 	@scripts/benchmark

@@ -40,6 +40,7 @@
     <module>test/fixtures</module>
     <module>test/architecture</module>
     <module>test/fuzz</module>
+    <module>test/bench</module>
     <module>test/e2e</module>
     <module>test/node</module>
   </modules>

@@ -1,0 +1,2 @@
+/** JMH's benchmarks of the engine alone, under the shipped policy. */
+package io.merapi.bench.engine;
