@@ -10,6 +10,21 @@ directLane:
   # Has the webhook send all of Merapi's pods that allow it down this lane.
   byDefault: false
 
+# Keeps batch and latency-sensitive work to their own nodes. All reloads live. See docs/sharding.md.
+sharding:
+  # Volcano's sharding.yaml, by which the NodeShards are written. Empty: you write them.
+  conf: ""
+  batch:
+    mode: none # or soft, or hard
+    # Of its NodeShard. Empty: the scheduler's name.
+    name: ""
+  # The pods that name the direct lane's scheduler.
+  agent:
+    mode: none
+    name: ""
+    # Volcano's agent-scheduler.conf, for their own scores. Empty: those of schedulerConf.
+    schedulerConf: ""
+
 # Volcano's scheduler configuration. The extender reloads it when the ConfigMap changes.
 schedulerConf: |
   actions: "enqueue, allocate, preempt, reclaim, backfill"

@@ -59,6 +59,7 @@ spec:
             - --direct-by-default
             {{- end }}
             - --scheduler-conf-configmap={{ .Release.Namespace }}/{{ .Release.Name }}-scheduler-configmap
+            - --sharding-configmap={{ .Release.Namespace }}/{{ .Release.Name }}-sharding-configmap
             - --usage-configmap={{ .Release.Namespace }}/{{ .Release.Name }}-scheduler-usage
             - --admission-conf-configmap={{ .Release.Namespace }}/{{ .Release.Name }}-admission-configmap
             {{- if include "merapi.grantsCards" . }}

@@ -1,5 +1,6 @@
 package io.merapi.cli.doctor;
 
+import io.merapi.api.shard.NodeShard;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.merapi.api.batch.CronJob;
 import io.merapi.api.batch.Job;
@@ -28,6 +29,7 @@ record CrdCheck(Cluster cluster, Merapi merapi) {
           Command.class,
           HyperNode.class,
           Numatopology.class,
+          NodeShard.class,
           Job.class,
           CronJob.class,
           JobFlow.class,

@@ -56,6 +56,11 @@ public record SchedulerNames(List<String> extender, @Nullable String direct) {
     return of(pod).equals(direct);
   }
 
+  /** Whether it was submitted for the direct lane's scheduler, whichever lane it then got. */
+  public boolean namedDirect(Pod pod) {
+    return Metadata.annotation(pod, Names.REQUESTED_SCHEDULER).orElse(of(pod)).equals(direct);
+  }
+
   /** Whether its group is so plain that it is not stored as a PodGroup. */
   public boolean isLone(Pod pod) {
     return isDirect(pod) && standsAlone(pod);

@@ -12,6 +12,7 @@ import io.merapi.api.flow.JobTemplate;
 import io.merapi.api.numa.Numatopology;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.Queue;
+import io.merapi.api.shard.NodeShard;
 import io.merapi.api.topology.HyperNode;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -37,6 +38,7 @@ class CrdTest {
           HyperNode.class,
           Command.class,
           Numatopology.class,
+          NodeShard.class,
           Job.class,
           CronJob.class,
           JobFlow.class,
@@ -60,7 +62,10 @@ class CrdTest {
     assumeTrue(Files.isDirectory(VOLCANO), "Volcano's CRDs are not at " + VOLCANO);
     String file = GeneratedCrds.fileName(type);
     assertThat(facts(COMMITTED.resolve(file)))
-        .hasSizeGreaterThan(type == Command.class || type == Numatopology.class ? 25 : 50)
+        .hasSizeGreaterThan(
+            type == NodeShard.class
+                ? 15
+                : type == Command.class || type == Numatopology.class ? 25 : 50)
         .containsExactlyInAnyOrderElementsOf(facts(VOLCANO.resolve(file)));
   }
 

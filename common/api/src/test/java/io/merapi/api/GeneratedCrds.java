@@ -88,6 +88,7 @@ final class GeneratedCrds {
     }
     switch (name) {
       case "lastTransitionTime",
+          "lastUpdateTime",
           "lastScheduleTime",
           "lastSuccessfulTime",
           "createTime",

@@ -32,6 +32,7 @@ import io.merapi.engine.spec.NumaReport;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.spec.QueueSpec;
+import io.merapi.engine.spec.Shards;
 import io.merapi.engine.state.State;
 import io.merapi.engine.time.Timers;
 import io.merapi.engine.time.Timing;
@@ -140,6 +141,7 @@ public final class Engine {
       case Event.EvictionRefused(String culprit, List<String> spared, _) ->
           departures.noteRefusal(culprit, spared);
       case Event.SetPolicy(Policy newPolicy) -> setPolicy(newPolicy);
+      case Event.SetShards(Shards shards) -> setShards(shards);
       case Event.SchedulerRefused(String uid, String message, boolean afterFilter) ->
           withMember(uid, member -> barrier.noteRefusal(member, message, afterFilter));
       case Event.BindAbandoned(String uid) -> withMember(uid, barrier::noteAbandonedBind);
@@ -234,6 +236,16 @@ public final class Engine {
     placer.configure(policy);
     cluster.heedNuma(policy.has(Policy.Feature.NUMA));
     queues.notePolicyChanged();
+  }
+
+  /** A plan on a node that its pod may no longer use is dropped at the barrier. */
+  private void setShards(Shards shards) {
+    if (!shards.equals(cluster.nodes().shards())) {
+      cluster.nodes().setShards(shards);
+      placer.configure(policy);
+      agenda.wakeAll();
+      agenda.stir();
+    }
   }
 
   private static Verdict ask(@Nullable Member member, Function<Member, Verdict> verb) {

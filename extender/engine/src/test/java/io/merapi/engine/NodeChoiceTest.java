@@ -81,7 +81,8 @@ class NodeChoiceTest {
     follow(Map.of("cpu", new Aim(true, 1)));
     busyAndIdleNodes();
     ResourceStrategy own = new ResourceStrategy(Map.of("cpu", new Aim(false, 1)));
-    Preferences wishes = new Preferences(NONE, NONE, List.of(), List.of(), List.of(), own, NONE);
+    Preferences wishes =
+        new Preferences(NONE, NONE, List.of(), List.of(), List.of(), own, NONE, false);
     assertThat(place(1, pod("cpu=1").preferring(wishes))).containsExactly("idle");
   }
 
@@ -131,7 +132,7 @@ class NodeChoiceTest {
     world.node("a", "cpu=8");
     put("b", "cpu=8", NodeSpec.Drawbacks.NONE, Map.of("model:1", 900L << 20));
     Preferences wishes =
-        new Preferences(NONE, NONE, List.of("model:1"), List.of(), List.of(), null, NONE);
+        new Preferences(NONE, NONE, List.of("model:1"), List.of(), List.of(), null, NONE, false);
     assertThat(place(1, pod("cpu=1").preferring(wishes))).containsExactly("b");
   }
 
@@ -152,7 +153,7 @@ class NodeChoiceTest {
     world.stranger("load", pod("cpu=40").runningOn("east"));
     SpreadRule even = new SpreadRule(PodDraft.term("app=a", "zone"), NodeRule.ANY_NODE, 1, 1);
     Preferences wishes =
-        new Preferences(NONE, NONE, List.of(), List.of(), List.of(even), null, NONE);
+        new Preferences(NONE, NONE, List.of(), List.of(), List.of(even), null, NONE, false);
     List<String> nodes = place(40, pod("cpu=1").labelled("app=a").preferring(wishes));
     assertThat(Collections.frequency(nodes, "east")).isEqualTo(20);
     assertThat(Collections.frequency(nodes, "west")).isEqualTo(20);
@@ -291,7 +292,8 @@ class NodeChoiceTest {
           scored.add(node.name());
           return node.drawbacks().softTaints().size();
         };
-    Preferences wishes = new Preferences(NONE, taints, List.of(), List.of(), List.of(), null, NONE);
+    Preferences wishes =
+        new Preferences(NONE, taints, List.of(), List.of(), List.of(), null, NONE, false);
     assertThat(place(3, pod("cpu=1").preferring(wishes)))
         .containsExactly("node-0", "node-1", "node-10");
     assertThat(scored).hasSizeLessThan(10);
@@ -323,7 +325,7 @@ class NodeChoiceTest {
 
   private static Preferences liking(String node) {
     NodePreference affinity = it -> it.name().equals(node) ? 1 : 0;
-    return new Preferences(affinity, NONE, List.of(), List.of(), List.of(), null, NONE);
+    return new Preferences(affinity, NONE, List.of(), List.of(), List.of(), null, NONE, false);
   }
 
   private void busyAndIdleNodes() {

@@ -1,5 +1,7 @@
 package io.merapi.server;
 
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.controllers.queue.QueueController;
@@ -25,6 +27,7 @@ final class Dispatcher {
   private final HeldCalls heldCalls;
   private final Binder binder;
   private final BindOrder bindOrder = new BindOrder(Duration.ofSeconds(2));
+  private final Map<String, Integer> bindsUnderWay = new ConcurrentHashMap<>();
   private final ClaimKeeper claims;
   private final Evictor evictor;
   private final Consultant consultant;
@@ -70,6 +73,11 @@ final class Dispatcher {
 
   Autoscalers autoscalers() {
     return autoscalers;
+  }
+
+  /** Whether a binding to the node has been decided, and may yet land. */
+  boolean isBindingTo(String node) {
+    return bindsUnderWay.containsKey(node);
   }
 
   void start(WriteOrder order) {
@@ -120,9 +128,11 @@ final class Dispatcher {
 
   private Runnable bindingOf(Decision.Placement placement) {
     CompletableFuture<Optional<String>> call = heldCalls.take(placement.pod());
+    bindsUnderWay.merge(placement.node(), 1, Integer::sum);
     return () -> {
       long start = System.nanoTime();
       Optional<String> failure = binder.bind(placement);
+      bindsUnderWay.computeIfPresent(placement.node(), (_, count) -> count == 1 ? null : count - 1);
       Duration timeTaken = Duration.ofNanos(System.nanoTime() - start);
       failure.ifPresent(
           message -> loop.apply(new Event.BindFailed(placement.pod().uid(), message)));

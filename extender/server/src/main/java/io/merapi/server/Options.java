@@ -65,6 +65,12 @@ final class Options {
   @Nullable String configMap;
 
   @Option(
+      names = "--sharding-configmap",
+      paramLabel = "NAMESPACE/NAME",
+      description = "The shards' modes, policies and scores, reloaded when they change.")
+  @Nullable String shardingConfigMap;
+
+  @Option(
       names = "--usage-configmap",
       paramLabel = "NAMESPACE/NAME",
       description = "Where to keep past usage, for fairShare.halfLife. It is created when needed.")
@@ -220,18 +226,11 @@ final class Options {
     require(
         configurationFile == null || configMap == null,
         "give --scheduler-conf or --scheduler-conf-configmap, not both");
-    require(
-        configMap == null || configMap.matches("[^/]+/[^/]+"),
-        "--scheduler-conf-configmap must be NAMESPACE/NAME");
-    require(
-        usageConfigMap == null || usageConfigMap.matches("[^/]+/[^/]+"),
-        "--usage-configmap must be NAMESPACE/NAME");
-    require(
-        deviceConfigMap == null || deviceConfigMap.matches("[^/]+/[^/]+"),
-        "--device-configmap must be NAMESPACE/NAME");
-    require(
-        admissionConfigMap == null || admissionConfigMap.matches("[^/]+/[^/]+"),
-        "--admission-conf-configmap must be NAMESPACE/NAME");
+    requireKey("--scheduler-conf-configmap", configMap);
+    requireKey("--sharding-configmap", shardingConfigMap);
+    requireKey("--usage-configmap", usageConfigMap);
+    requireKey("--device-configmap", deviceConfigMap);
+    requireKey("--admission-conf-configmap", admissionConfigMap);
     require(maxQueueDepth >= 1, "--max-queue-depth must be at least 1");
     require(
         configurationFile == null || Files.isRegularFile(configurationFile),
@@ -262,6 +261,10 @@ final class Options {
     return extenderCertificate == null || extenderKey == null
         ? null
         : new Tls(extenderCertificate, extenderKey, extenderClientAuthority);
+  }
+
+  private static void requireKey(String flag, @Nullable String value) {
+    require(value == null || value.matches("[^/]+/[^/]+"), flag + " must be NAMESPACE/NAME");
   }
 
   static void require(boolean holds, String otherwise) {

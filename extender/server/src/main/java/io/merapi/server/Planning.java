@@ -1,5 +1,8 @@
 package io.merapi.server;
 
+import io.merapi.server.shard.Sharding;
+import java.util.Optional;
+import java.util.function.Predicate;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.api.scheduling.PodGroup;
@@ -101,10 +104,12 @@ final class Planning {
     passOn(usage, dispatcher, feed);
     UncutPods uncutPods = new UncutPods(client, watches, events);
 
+    Optional<Sharding> sharding = sharding(watches, events, dispatcher::isBindingTo);
     fill(watches, events, usage);
     Thread engine = loop.start(feed::flush, dispatcher::carryOut);
     dispatcher.start(order);
     uncutPods.start();
+    sharding.ifPresent(Sharding::start);
     controllers.start();
     Verbs verbs = new Verbs(new LivePodAccess(client, pods, binder, claims), loop, heldCalls);
     return new Running(verbs.routes(), engine);
@@ -120,6 +125,7 @@ final class Planning {
     Shadow shadow = new Shadow(loop, watches.of(PodGroup.class));
     // The built-in policy holds where no flag names another, and it evicts.
     loop.apply(Shadow.withoutEviction(new Event.SetPolicy(configuration.policy())));
+    var _ = sharding(watches, events, _ -> false);
     fill(watches, events, usageStore(events));
     return loop.start(
         feed::flush,
@@ -141,6 +147,17 @@ final class Planning {
         pods,
         claims,
         metrics.registry());
+  }
+
+  private Optional<Sharding> sharding(
+      Watches watches, EventRecorder events, Predicate<String> isBindingTo) {
+    if (options.shardingConfigMap == null) {
+      return Optional.empty();
+    }
+    Sharding sharding =
+        new Sharding(client, watches, events, options.schedulerNames(), loop::submit, isBindingTo);
+    sharding.follow(options.shardingConfigMap);
+    return Optional.of(sharding);
   }
 
   private void passOn(UsageStore usage, Dispatcher dispatcher, ClusterFeed feed) {

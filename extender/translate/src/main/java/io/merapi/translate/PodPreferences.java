@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 final class PodPreferences {
   private PodPreferences() {}
 
-  static Preferences of(Pod pod, PodTerms terms) {
+  static Preferences of(Pod pod, PodTerms terms, boolean isAgent) {
     if (Pods.nodeOf(pod) != null) {
       return Preferences.forCompany(terms.companyOf(pod));
     }
@@ -29,7 +29,8 @@ final class PodPreferences {
         terms.companyOf(pod),
         PodTerms.preferredSpreadOf(pod),
         PodStrategy.of(pod, _ -> {}),
-        NodePreference.NONE);
+        NodePreference.NONE,
+        isAgent);
   }
 
   private static NodePreference nodeAffinityOf(Pod pod) {

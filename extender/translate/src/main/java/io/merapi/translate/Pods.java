@@ -136,7 +136,7 @@ public final class Pods {
         Metadata.labels(pod),
         shapeOf(pod, new Resources(request), demands, claims)
             .claiming(claims.wish())
-            .preferring(PodPreferences.of(pod, terms))
+            .preferring(PodPreferences.of(pod, terms, schedulerNames.namedDirect(pod)))
             .asking(sharing.wish())
             .aligning(numa.of(pod, _ -> {})),
         nodeOf(pod),

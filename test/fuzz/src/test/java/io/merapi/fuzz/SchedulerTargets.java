@@ -1,5 +1,7 @@
 package io.merapi.fuzz;
 
+import io.merapi.translate.configuration.ShardingConfiguration;
+import io.merapi.translate.configuration.AgentScoring;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -36,6 +38,18 @@ final class SchedulerTargets {
             - {name: drf, enableHierarchy: true}
             - {name: binpack, arguments: {binpack.weight: 5, binpack.resources: "a/gpu, b/nic"}}
             - {name: extender, arguments: {extender.urlPrefix: "http://localhost:1", extender.predicateVerb: fit}}
+      """;
+
+  private static final String SHARDING =
+      """
+      shardSyncPeriod: 30s
+      schedulerConfigs:
+        - {name: old, type: agent, cpuUtilizationMin: 0.7, preferWarmupNodes: true, maxNodes: 9}
+        - name: new
+          policies:
+            - {name: allocation-rate, weight: 2, arguments: {minCPUUtil: 0, maxCPUUtil: 0.69}}
+            - {name: warmup, arguments: {warmupLabel: warm, warmupLabelValue: "yes"}}
+            - {name: node-limit, arguments: {minNodes: 1, maxNodes: 100}}
       """;
 
   /** A line for each annotation, which goes on every object, as each reads only its own. */
@@ -93,6 +107,10 @@ final class SchedulerTargets {
   static List<Target> all() {
     return List.of(
         Target.ofBytes("scheduler-configuration", SchedulerConfiguration::parse, CONFIGURATION)
+            .refusingWith(InvalidConfigurationException.class),
+        Target.ofBytes("agent-scoring", AgentScoring::parse, CONFIGURATION)
+            .refusingWith(InvalidConfigurationException.class),
+        Target.ofBytes("sharding-configuration", ShardingConfiguration::parse, SHARDING)
             .refusingWith(InvalidConfigurationException.class),
         Target.ofText(
                 "resource-names",

@@ -28,7 +28,7 @@ public enum FitRule {
   HOST_PORTS,
   ANTI_AFFINITY,
   NOT_REFUSED,
-  /** The filters of third parties' policies. */
+  /** Hard shards, and the filters of third parties' policies. */
   POLICY,
   /** The kubelet's topology manager admits it, and every pod in flight, in any order. */
   NUMA,

@@ -4,6 +4,7 @@ import io.merapi.engine.device.Cards;
 import io.merapi.engine.numa.NumaNodes;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.spec.NodeSpec;
+import io.merapi.engine.spec.Shards;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -12,12 +13,13 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.SequencedSet;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Groups the nodes that have the same size, load, cards, NUMA nodes, node group and drawbacks, so
- * that a search scores each class once instead of each node. Nodes are filed again only when the
- * classes are next read.
+ * Groups the nodes that have the same size, load, cards, NUMA nodes, node group, shard and
+ * drawbacks, so that a search scores each class once instead of each node. Nodes are filed again
+ * only when the classes are next read.
  */
 public final class NodeClasses {
   private record Key(
@@ -26,11 +28,17 @@ public final class NodeClasses {
       Map<Cards.State, Long> cards,
       NumaNodes.Likeness numa,
       @Nullable String group,
+      int shard,
       NodeSpec.Drawbacks drawbacks) {}
 
   private final Map<Key, NavigableSet<Node>> classes = new LinkedHashMap<>();
   private final Map<Node, Key> filedUnder = new HashMap<>();
   private final SequencedSet<Node> changed = new LinkedHashSet<>();
+  private final Supplier<Shards> shards;
+
+  NodeClasses(Supplier<Shards> shards) {
+    this.shards = shards;
+  }
 
   void noteChange(Node node) {
     changed.add(node);
@@ -58,6 +66,7 @@ public final class NodeClasses {
               node.cards().census(),
               node.numa().likeness(),
               node.group(),
+              shards.get().placeOf(node.name()),
               node.spec().drawbacks());
       filedUnder.put(node, key);
       classes.computeIfAbsent(key, _ -> new TreeSet<>(Node.BY_NAME)).add(node);

@@ -8,6 +8,7 @@ import io.merapi.engine.resource.Tally;
 import io.merapi.engine.spec.NodeSpec;
 import io.merapi.engine.spec.NumaLayout;
 import io.merapi.engine.spec.NumaReport;
+import io.merapi.engine.spec.Shards;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
@@ -30,10 +31,11 @@ public final class Nodes {
   private final Kubelets kubelets = new Kubelets();
   private final DeviceLedger devices = new DeviceLedger();
   private final BitSet takenSlots = new BitSet();
-  private final NodeClasses classes = new NodeClasses();
+  private final NodeClasses classes = new NodeClasses(this::shards);
   private final Tally allocatable = new Tally();
   private NodeFilter filter = NodeFilter.NONE;
   private CardOrder cardOrder = CardOrder.PACK;
+  private Shards shards = Shards.NONE;
   private long version;
 
   /** The nodes whose objects exist. */
@@ -77,6 +79,18 @@ public final class Nodes {
 
   public void setFilter(NodeFilter newFilter) {
     filter = newFilter;
+  }
+
+  public Shards shards() {
+    return shards;
+  }
+
+  public void setShards(Shards next) {
+    present.stream()
+        .filter(node -> shards.placeOf(node.name()) != next.placeOf(node.name()))
+        .forEach(classes::noteChange);
+    shards = next;
+    version++;
   }
 
   public CardOrder cardOrder() {

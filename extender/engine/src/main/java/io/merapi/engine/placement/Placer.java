@@ -17,7 +17,9 @@ import io.merapi.engine.scoring.Filters;
 import io.merapi.engine.scoring.NodeScore;
 import io.merapi.engine.scoring.Scorecard;
 import io.merapi.engine.scoring.Scoring;
+import io.merapi.engine.spec.NodeChoice;
 import io.merapi.engine.spec.Policy;
+import io.merapi.engine.spec.Shards;
 import io.merapi.engine.spec.SubGroup;
 import io.merapi.engine.topology.Domain;
 import io.merapi.engine.topology.Topology;
@@ -40,12 +42,14 @@ public final class Placer {
   private final Topology topology;
   private final Queues queues;
   private Scoring scoring;
+  private Scoring agentScoring;
 
   public Placer(Cluster cluster, Topology topology, Queues queues) {
     this.queues = queues;
     this.cluster = cluster;
     this.topology = topology;
-    this.scoring = new Scoring(cluster, topology, Policy.DEFAULT);
+    scoring = new Scoring(cluster, topology, NodeChoice.DEFAULT, List.of());
+    agentScoring = scoring;
   }
 
   /** For the pods that we do not plan. */
@@ -54,11 +58,17 @@ public final class Placer {
   }
 
   public void configure(Policy policy) {
-    scoring = new Scoring(cluster, topology, policy);
+    Shards shards = cluster.nodes().shards();
+    NodeChoice agentChoice = shards.agentChoice();
+    scoring = new Scoring(cluster, topology, policy.nodeChoice(), policy.extensions());
+    agentScoring =
+        agentChoice == null
+            ? scoring
+            : new Scoring(cluster, topology, agentChoice, policy.extensions());
     cluster
         .nodes()
         .setCardOrder(policy.has(Policy.Feature.SPREAD_CARDS) ? CardOrder.SPREAD : CardOrder.PACK);
-    cluster.nodes().setFilter(new Filters(cluster.resources(), policy));
+    cluster.nodes().setFilter(new Filters(cluster.resources(), policy, shards));
   }
 
   /**
@@ -197,7 +207,11 @@ public final class Placer {
   }
 
   private Chooser chooserFor(Gang gang, boolean isSurplus) {
-    return chooserFor(gang, pod -> scoring.scorecardFor(gang, pod, isSurplus));
+    return chooserFor(gang, pod -> scoringOf(pod).scorecardFor(gang, pod, isSurplus));
+  }
+
+  private Scoring scoringOf(Pod pod) {
+    return pod.shape().spec().preferences().isAgent() ? agentScoring : scoring;
   }
 
   private Chooser chooserFor(Gang gang, Function<Pod, Scorecard> scorecards) {

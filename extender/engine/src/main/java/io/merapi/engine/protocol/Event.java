@@ -11,6 +11,7 @@ import io.merapi.engine.spec.NumaReport;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.spec.QueueSpec;
+import io.merapi.engine.spec.Shards;
 import java.util.List;
 
 /** Something that has happened outside. Repeating an event changes nothing. */
@@ -54,6 +55,8 @@ public sealed interface Event {
   record PutNamespace(NamespaceSpec namespace) implements Event {}
 
   record SetPolicy(Policy policy) implements Event {}
+
+  record SetShards(Shards shards) implements Event {}
 
   /** What an earlier process stored. Send it before the first decision. */
   record RestoreUsage(UsageHistory history) implements Event {}

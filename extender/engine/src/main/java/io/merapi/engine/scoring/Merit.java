@@ -1,7 +1,8 @@
 package io.merapi.engine.scoring;
 
 /**
- * How good a node is, or some nodes together. No points make up for a lower node group.
+ * How good a node is, or some nodes together. No points make up for another shard or a lower node
+ * group.
  *
  * @param micropoints whole, so that scores which cancel out leave a tie and not rounding noise
  */

@@ -10,13 +10,17 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** All that some like pods prefer in a node. */
 public final class Scorecard {
+  private static final int ABOVE_EVERY_GROUP = 1 << 24;
+
   private final Pod sample;
   private final List<Criterion> criteria;
   private final NodeGroups groups;
+  private final Set<String> softShard;
   private final NodeScore tieBreak;
   private final boolean loadsOnlyPack;
 
@@ -24,11 +28,13 @@ public final class Scorecard {
       Pod sample,
       List<Criterion> criteria,
       NodeGroups groups,
+      Set<String> softShard,
       NodeScore tieBreak,
       boolean loadsOnlyPack) {
     this.sample = sample;
     this.criteria = criteria;
     this.groups = groups;
+    this.softShard = softShard;
     this.tieBreak = tieBreak;
     this.loadsOnlyPack = loadsOnlyPack;
   }
@@ -36,7 +42,7 @@ public final class Scorecard {
   /** Whether it prefers just what {@link Scoring#plainPacking} does. */
   public boolean isPlainPacking() {
     return loadsOnlyPack
-        && !groups.hasAffinity()
+        && !ranksNodes()
         && criteria.stream().allMatch(criterion -> criterion.basis() == Criterion.Basis.LOAD);
   }
 
@@ -58,7 +64,7 @@ public final class Scorecard {
 
   /** Whether {@link #lastingMeritsOf} can tell any nodes apart. */
   public boolean hasLastingPreferences() {
-    return groups.hasAffinity() || !lastingCriteria().isEmpty();
+    return ranksNodes() || !lastingCriteria().isEmpty();
   }
 
   /** For each node that might fit, its merit by what it is, and not by what is on it. */
@@ -73,7 +79,15 @@ public final class Scorecard {
   private NodeContest contest(
       List<Criterion> counted, Collection<? extends Collection<Node>> sets) {
     return new NodeContest(
-        sample, counted, this::groupRankOf, node -> tieBreak.of(sample.request(), node), sets);
+        sample, counted, this::rankOf, node -> tieBreak.of(sample.request(), node), sets);
+  }
+
+  private boolean ranksNodes() {
+    return groups.hasAffinity() || !softShard.isEmpty();
+  }
+
+  private int rankOf(Node node) {
+    return (softShard.contains(node.name()) ? ABOVE_EVERY_GROUP : 0) + groupRankOf(node);
   }
 
   /** Required groups, then the preferred in their order, then all others, then the avoided. */

@@ -14,10 +14,10 @@ import io.merapi.engine.spec.NodeChoice;
 import io.merapi.engine.spec.NodeChoice.Score;
 import io.merapi.engine.spec.NodeGroups;
 import io.merapi.engine.spec.NodePreference;
-import io.merapi.engine.spec.Policy;
 import io.merapi.engine.spec.Preferences;
 import io.merapi.engine.spec.QueueSpec.Placement;
 import io.merapi.engine.spec.ResourceStrategy;
+import io.merapi.engine.spec.Shards;
 import io.merapi.engine.spec.SpreadRule;
 import io.merapi.engine.spec.TaskTopology;
 import io.merapi.engine.topology.Topology;
@@ -26,6 +26,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Draws up scorecards under one configuration, leaving out what would score all nodes alike. */
@@ -45,11 +46,12 @@ public final class Scoring {
   /** The weight of the heaviest of them, and at least 1. */
   private final int leaningWeight;
 
-  public Scoring(Cluster cluster, Topology topology, Policy policy) {
+  public Scoring(
+      Cluster cluster, Topology topology, NodeChoice choice, List<Extension> extensions) {
     this.cluster = cluster;
     this.topology = topology;
-    choice = policy.nodeChoice();
-    extensions = policy.extensions();
+    this.choice = choice;
+    this.extensions = extensions;
     loads = new Loads(cluster.resources());
     domainLoads = new DomainLoads(cluster.resources(), choice.domains());
     inventory = new Inventory(cluster.nodes());
@@ -92,7 +94,7 @@ public final class Scoring {
 
   /** One that leaves plain packing as it is. */
   public Scorecard plainScorecardFor(Pod pod) {
-    return new Scorecard(pod, List.of(), NodeGroups.NONE, plainPacking, true);
+    return new Scorecard(pod, List.of(), NodeGroups.NONE, Set.of(), plainPacking, true);
   }
 
   /** For pods like this member of the gang, which are or are not beyond its minimum. */
@@ -127,10 +129,12 @@ public final class Scoring {
     addCardWishes(criteria, pod);
     addAlignment(criteria, pod);
     addExtensions(criteria, pod);
+    Shards.Shard shard = cluster.nodes().shards().of(pod.shape().spec());
     return new Scorecard(
         pod,
         criteria,
         queue == null ? NodeGroups.NONE : queue.nodeGroups().affinity(),
+        shard.mode() == Shards.Mode.SOFT ? shard.nodes() : Set.of(),
         plainPacking,
         byLoad.values().stream().allMatch(plainPacking::equals)
             && !weighsCardsOf(pod)

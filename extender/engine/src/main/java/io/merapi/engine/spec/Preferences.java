@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param spread its {@code ScheduleAnyway} constraints
  * @param strategy what it has instead of the configured one, or null
  * @param points added to a node's score as they are, where a built-in score of weight 1 spans 100
+ * @param isAgent whether it goes by the agent's part of the {@link Shards}
  */
 public record Preferences(
     NodePreference nodeAffinity,
@@ -22,7 +23,8 @@ public record Preferences(
     List<Company> company,
     List<SpreadRule> spread,
     @Nullable ResourceStrategy strategy,
-    NodePreference points) {
+    NodePreference points,
+    boolean isAgent) {
   public static final Preferences NONE = forCompany(List.of());
 
   /**
@@ -35,10 +37,11 @@ public record Preferences(
   /** All that still matters of a bound pod's preferences. */
   public static Preferences forCompany(List<Company> company) {
     NodePreference none = NodePreference.NONE;
-    return new Preferences(none, none, List.of(), company, List.of(), null, none);
+    return new Preferences(none, none, List.of(), company, List.of(), null, none, false);
   }
 
   public Preferences withPoints(NodePreference newPoints) {
-    return new Preferences(nodeAffinity, softTaints, images, company, spread, strategy, newPoints);
+    return new Preferences(
+        nodeAffinity, softTaints, images, company, spread, strategy, newPoints, isAgent);
   }
 }

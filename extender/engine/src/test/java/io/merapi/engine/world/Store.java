@@ -204,6 +204,7 @@ public final class Store {
           Event.BindAbandoned _,
           Event.BindFailed _,
           Event.EvictionRefused _,
+          Event.SetShards _,
           Event.RestoreUsage _ -> {}
     }
   }

@@ -26,6 +26,10 @@ final class BuiltInPlugins {
       reading.warn("plugin gang is left out, but gangs always start whole");
     }
     PROTECTIONS.forEach(reading::takePlugin);
+    readPredicates(reading);
+  }
+
+  static void readPredicates(Reading reading) {
 
     reading
         .takePlugin("predicates")

@@ -26,7 +26,7 @@ class DoctorTest {
 
     assertThat(examine(cluster).output())
         .contains(
-            "all 9 are there",
+            "all 10 are there",
             "a new pod gets its gate",
             "a new Job gets its defaults, and is admitted",
             "no part of Volcano runs",
