@@ -6,6 +6,7 @@ import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,11 @@ public final class Quantities {
       Pattern.compile(
           "(?<number>[+-]?(?:\\d+\\.?\\d*|\\.\\d+))"
               + "(?:(?<binary>[KMGTPE])i|(?<decimal>[numkMGTPE])|[eE](?<exponent>[+-]?\\d+))?");
+
+  /** A cluster's pods use few amounts between them, and each is read many times. */
+  private static final Map<String, BigDecimal> KNOWN = new ConcurrentHashMap<>();
+
+  private static final int MOST_KNOWN = 1024;
 
   private Quantities() {}
 
@@ -64,6 +70,18 @@ public final class Quantities {
 
   /** The quantity itself, in whole units even for {@code cpu}. */
   public static BigDecimal exact(String resource, String quantity) {
+    BigDecimal known = KNOWN.get(quantity);
+    if (known == null) {
+      known = parse(resource, quantity);
+      if (KNOWN.size() >= MOST_KNOWN) {
+        KNOWN.clear();
+      }
+      KNOWN.put(quantity, known);
+    }
+    return known;
+  }
+
+  private static BigDecimal parse(String resource, String quantity) {
     if (quantity.length() > MAX_LENGTH) {
       throw new IllegalArgumentException(
           "%s: a quantity of %d characters is too long".formatted(resource, quantity.length()));

@@ -28,9 +28,6 @@ public final class Clients {
   private static final int RETRIES = 5;
   private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(60);
 
-  // It doubles five times. Kept short, so that after an outage no watch lags far behind the others.
-  private static final Duration FIRST_WATCH_PAUSE = Duration.ofMillis(100);
-
   private Clients() {}
 
   /**
@@ -68,13 +65,12 @@ public final class Clients {
       @Nullable Path kubeconfig, Consumer<HttpClient.Builder> adjustment) {
     Config config = kubeconfig == null ? ambient() : read(kubeconfig);
     config.setRequestRetryBackoffLimit(RETRIES);
-    config.setWatchReconnectInterval((int) FIRST_WATCH_PAUSE.toMillis());
     config.setRequestTimeout((int) REQUEST_TIMEOUT.toMillis());
     KubernetesClient client = null;
     try {
       client =
           new KubernetesClientBuilder()
-              .withKubernetesSerialization(OpaqueJson.serialization())
+              .withKubernetesSerialization(Serialization.shared())
               .withConfig(config)
               .withHttpClientBuilderConsumer(adjustment)
               .build();

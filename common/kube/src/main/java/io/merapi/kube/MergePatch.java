@@ -23,7 +23,7 @@ import tools.jackson.databind.node.ObjectNode;
  * }</pre>
  */
 public final class MergePatch<T extends HasMetadata> {
-  private static final KubernetesSerialization JSON = new KubernetesSerialization();
+  private static final KubernetesSerialization JSON = Serialization.shared();
 
   private final T object;
   private final ObjectNode body = JsonMapper.shared().createObjectNode();

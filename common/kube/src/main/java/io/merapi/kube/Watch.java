@@ -1,13 +1,12 @@
 package io.merapi.kube;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +23,6 @@ public final class Watch<T extends HasMetadata> {
   private final Consumer<T> trim;
   private final Map<String, T> objects = new ConcurrentHashMap<>();
   private final List<Listener<T>> listeners = new ArrayList<>();
-  private final CompletableFuture<Boolean> full = new CompletableFuture<>();
 
   /** Hears of changes one at a time and in order, and must not block. */
   @FunctionalInterface
@@ -34,10 +32,6 @@ public final class Watch<T extends HasMetadata> {
      * given they have the same UID: an object that was replaced is a deletion and then an addition.
      */
     void changed(@Nullable T before, @Nullable T after);
-  }
-
-  Watch() {
-    this(_ -> {});
   }
 
   Watch(Consumer<T> trim) {
@@ -71,37 +65,20 @@ public final class Watch<T extends HasMetadata> {
     objects.forEach((key, object) -> tell(listener, key, null, object));
   }
 
-  /** Completes when the listeners have heard the whole first list. */
-  CompletableFuture<Boolean> full() {
-    return full;
+  /** Whether this very version is known. */
+  boolean has(T object) {
+    T known = objects.get(key(object));
+    return known != null
+        && Objects.equals(known.getMetadata().getUid(), object.getMetadata().getUid())
+        && Objects.equals(
+            known.getMetadata().getResourceVersion(), object.getMetadata().getResourceVersion());
   }
 
-  ResourceEventHandler<T> handler() {
-    return new ResourceEventHandler<>() {
-      @Override
-      public void onAdd(T object) {
-        put(object);
-      }
-
-      @Override
-      public void onUpdate(T before, T after) {
-        put(after);
-      }
-
-      @Override
-      public void onDelete(T object, boolean finalStateUnknown) {
-        remove(key(object));
-      }
-
-      @Override
-      public void onList(String resourceVersion, boolean remainedEmpty) {
-        full.complete(true);
-      }
-    };
+  void retain(Set<String> keys) {
+    objects.keySet().stream().filter(key -> !keys.contains(key)).toList().forEach(this::remove);
   }
 
-  private synchronized void put(T object) {
-    object.getMetadata().setManagedFields(List.of());
+  synchronized void put(T object) {
     trim.accept(object);
     String key = key(object);
     T known = objects.get(key);
@@ -113,7 +90,7 @@ public final class Watch<T extends HasMetadata> {
     listeners.forEach(listener -> tell(listener, key, before, object));
   }
 
-  private synchronized void remove(String key) {
+  synchronized void remove(String key) {
     T before = objects.remove(key);
     if (before != null) {
       listeners.forEach(listener -> tell(listener, key, before, null));

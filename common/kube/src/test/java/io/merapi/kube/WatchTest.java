@@ -9,7 +9,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class WatchTest {
-  private final Watch<Pod> watch = new Watch<>();
+  private final Watch<Pod> watch = new Watch<>(_ -> {});
   private final List<String> heard = new ArrayList<>();
 
   private static Pod pod(String uid) {
@@ -18,8 +18,6 @@ class WatchTest {
         .withNamespace("team")
         .withName("worker")
         .withUid(uid)
-        .addNewManagedField()
-        .endManagedField()
         .endMetadata()
         .build();
   }
@@ -34,21 +32,19 @@ class WatchTest {
   @Test
   void replacedObjectIsADeletionAndAnAddition() {
     watch.listen(this::hear);
-    watch.handler().onAdd(pod("a"));
-    watch.handler().onUpdate(pod("a"), pod("a"));
-    watch.handler().onUpdate(pod("a"), pod("b"));
-    watch.handler().onDelete(pod("b"), true);
+    watch.put(pod("a"));
+    watch.put(pod("a"));
+    watch.put(pod("b"));
+    watch.remove("team/worker");
     assertThat(heard).containsExactly(">a", "a>a", "a>", ">b", "b>");
     assertThat(watch.list()).isEmpty();
   }
 
   @Test
   void lateListenerHearsOfKnownObjects() {
-    watch.handler().onAdd(pod("a"));
+    watch.put(pod("a"));
     watch.listen(this::hear);
     assertThat(heard).containsExactly(">a");
-    assertThat(watch.get("team", "worker").orElseThrow().getMetadata().getManagedFields())
-        .isEmpty();
   }
 
   @Test
@@ -57,7 +53,7 @@ class WatchTest {
       throw new IllegalStateException("broken");
     });
     watch.listen(this::hear);
-    watch.handler().onAdd(pod("a"));
+    watch.put(pod("a"));
     assertThat(heard).containsExactly(">a");
   }
 }

@@ -13,8 +13,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -57,6 +60,56 @@ class WatchesTest {
     }
   }
 
+  @Test
+  void aWatchThatIsCutOffGoesOnFromItsLastWholeEvent(@TempDir Path folder) throws IOException {
+    String events =
+        IntStream.rangeClosed(2, 5001).mapToObj(WatchesTest::added).collect(Collectors.joining());
+    CompletableFuture<String> resumedFrom = new CompletableFuture<>();
+    lists.add(listOf("first"));
+    streams.add(request ->
+        request
+            .response()
+            .setChunked(true)
+            .write(events + added(5002).substring(0, 80))
+            .onSuccess(_ -> request.response().end()));
+    streams.add(request -> resumedFrom.complete(request.getParam("resourceVersion")));
+
+    try (KubernetesClient client = Clients.connect(serve(folder));
+        Watches watches = new Watches(client)) {
+      Watch<Node> nodes = watches.of(Node.class);
+      watches.start();
+
+      assertThat(resumedFrom).succeedsWithin(Duration.ofMinutes(1)).isEqualTo("5001");
+      assertThat(nodes.list())
+          .hasSize(5001)
+          .allMatch(node -> node.getMetadata().getManagedFields().isEmpty());
+    }
+  }
+
+  @Test
+  void rereadingTellsOfUnchangedObjectsToo(@TempDir Path folder) throws IOException {
+    lists.addAll(List.of(listOf("same"), listOf("same")));
+    Queue<String> heard = new ConcurrentLinkedQueue<>();
+
+    try (KubernetesClient client = Clients.connect(serve(folder));
+        Watches watches = new Watches(client)) {
+      watches.of(Node.class).listen((_, after) -> heard.add(Watch.key(after)));
+      watches.start();
+      watches.reread(Node.class);
+
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .untilAsserted(() -> assertThat(heard).containsExactly("same", "same"));
+    }
+  }
+
+  private static String added(int version) {
+    return """
+    {"type": "ADDED", "object": {"metadata": {"name": "n%d", "uid": "%<d", "resourceVersion": "%<d", "managedFields": [{"manager": "kubelet"}]}}}
+    """
+        .formatted(version);
+  }
+
   private Path serve(Path folder) throws IOException {
     int port =
         vertx
@@ -81,7 +134,7 @@ class WatchesTest {
     } else if (request.getParam("watch") == null) {
       lists.remove().accept(request);
     } else if (streams.isEmpty()) {
-      request.toWebSocket().onSuccess(_ -> isWatching = true);
+      request.response().setChunked(true).writeHead().onSuccess(_ -> isWatching = true);
     } else {
       streams.remove().accept(request);
     }
@@ -105,6 +158,6 @@ class WatchesTest {
 
   private static void expire(HttpServerRequest request) {
     String event = "{\"type\": \"ERROR\", \"object\": " + STATUS.formatted(410) + "}";
-    request.toWebSocket().onSuccess(socket -> socket.writeTextMessage(event));
+    request.response().end(event);
   }
 }

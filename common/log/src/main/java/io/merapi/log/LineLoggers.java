@@ -1,7 +1,6 @@
 package io.merapi.log;
 
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.ILoggerFactory;
@@ -15,17 +14,9 @@ import org.slf4j.spi.SLF4JServiceProvider;
 
 /** Gives SLF4J its loggers, each with its level. */
 public final class LineLoggers implements SLF4JServiceProvider {
-  private static final String CLIENT = "io.fabric8.kubernetes.client.";
-
-  private static final Set<String> SILENCED =
-      Set.of(
-          // Volcano's kinds are beta and alpha, which is not for the user to mend.
-          CLIENT + "dsl.internal.VersionUsageUtils",
-          // Watches reports the same failures in one line.
-          CLIENT + "informers.impl.cache.Reflector");
-
-  /** It logs a stack trace for every try to reconnect. */
-  private static final String WATCH_MANAGER = CLIENT + "dsl.internal.AbstractWatchManager";
+  /** Volcano's kinds are beta and alpha, which is not for the user to mend. */
+  private static final String SILENCED =
+      "io.fabric8.kubernetes.client.dsl.internal.VersionUsageUtils";
 
   private final Map<String, Logger> loggers = new ConcurrentHashMap<>();
   private final IMarkerFactory markers = new BasicMarkerFactory();
@@ -70,9 +61,9 @@ public final class LineLoggers implements SLF4JServiceProvider {
     if (logger.startsWith("io.merapi.")) {
       return Boolean.getBoolean("merapi.debug") ? Level.DEBUG : Level.INFO;
     }
-    if (SILENCED.contains(logger)) {
+    if (logger.equals(SILENCED)) {
       return null;
     }
-    return logger.equals(WATCH_MANAGER) ? Level.WARN : Level.INFO;
+    return Level.INFO;
   }
 }

@@ -60,8 +60,8 @@ class LogTest {
       LoggerFactory.getLogger("io.merapi.Ours").info("Bound {} pods", 2);
       LoggerFactory.getLogger("io.merapi.Ours").debug("Asked for");
       LoggerFactory.getLogger("io.netty.Channel").debug("Authorization: Bearer secret");
-      LoggerFactory.getLogger("io.fabric8.kubernetes.client.informers.impl.cache.Reflector")
-          .error("Said elsewhere");
+      LoggerFactory.getLogger("io.fabric8.kubernetes.client.dsl.internal.VersionUsageUtils")
+          .error("Of no use to anyone");
       java.util.logging.Logger grpc = java.util.logging.Logger.getLogger("io.grpc.Server");
       grpc.fine("Too fine");
       grpc.log(java.util.logging.Level.WARNING, "Lost {} peer", new IOException("reset"));

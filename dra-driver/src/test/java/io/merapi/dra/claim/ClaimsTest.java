@@ -15,7 +15,7 @@ import io.merapi.gpu.mig.MigEdits;
 import io.merapi.gpu.node.ClaimedCards;
 import io.merapi.gpu.node.Need;
 import io.merapi.gpu.node.NodeSurvey;
-import io.merapi.kube.OpaqueJson;
+import io.merapi.kube.Serialization;
 import io.merapi.kubelet.ClaimHandler;
 import io.merapi.kubelet.RefusedException;
 import java.io.IOException;
@@ -39,7 +39,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** On three simulated A100s, of which the last is in MIG mode. */
 class ClaimsTest {
-  private static final KubernetesSerialization YAML = OpaqueJson.serialization();
+  private static final KubernetesSerialization YAML = Serialization.shared();
 
   @TempDir Path folder;
   private SimulatedNode node;

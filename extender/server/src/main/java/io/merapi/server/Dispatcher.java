@@ -1,7 +1,5 @@
 package io.merapi.server;
 
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.controllers.queue.QueueController;
@@ -17,8 +15,10 @@ import io.merapi.server.consultation.Consultant;
 import io.merapi.server.eviction.Evictor;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Hands each decision to whoever carries it out. */
 final class Dispatcher {

@@ -1,9 +1,5 @@
 package io.merapi.server;
 
-import io.merapi.server.shard.Sharding;
-import java.util.Optional;
-import java.util.function.Predicate;
-import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.vgpu.VgpuResources;
@@ -20,7 +16,10 @@ import io.merapi.kube.http.Routes;
 import io.merapi.server.claim.ClaimKeeper;
 import io.merapi.server.eviction.Evictor;
 import io.merapi.server.policy.PolicyLoader;
+import io.merapi.server.shard.Sharding;
 import java.time.InstantSource;
+import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,7 +65,7 @@ final class Planning {
     WriteOrder order = new WriteOrder();
     EventRecorder events = new EventRecorder(client, "merapi", order);
     Watches watches = new Watches(client);
-    OurPods pods = new OurPods(watches.of(Pod.class), options.schedulerNames());
+    OurPods pods = followPods(watches);
     ClaimKeeper claims = new ClaimKeeper(client, watches, pods::includes, options.bindTimeout);
     ClusterFeed feed = feed(watches, events, pods, claims);
     HeldCalls heldCalls = new HeldCalls();
@@ -119,7 +118,7 @@ final class Planning {
   Thread startAsShadow() {
     EventRecorder events = new EventRecorder(Shadow::tell, "merapi");
     Watches watches = new Watches(client);
-    OurPods pods = new OurPods(watches.of(Pod.class), options.schedulerNames());
+    OurPods pods = followPods(watches);
     ClaimKeeper claims = new ClaimKeeper(client, watches, pods::includes, options.bindTimeout);
     ClusterFeed feed = feed(watches, events, pods, claims);
     Shadow shadow = new Shadow(loop, watches.of(PodGroup.class));
@@ -133,6 +132,12 @@ final class Planning {
           metrics.recordRound(decisions, timeTaken);
           shadow.hear(decisions);
         });
+  }
+
+  private OurPods followPods(Watches watches) {
+    Trimming trimming = new Trimming(watches);
+    configuration.onLoad(loaded -> trimming.keepWhole(loaded.extender() != null));
+    return new OurPods(trimming.pods(), options.schedulerNames());
   }
 
   private ClusterFeed feed(
@@ -170,7 +175,10 @@ final class Planning {
     if (options.configurationFile != null) {
       configuration.followFile(options.configurationFile);
     } else if (options.configMap != null) {
-      configuration.followConfigMap(watches, options.configMap, events);
+      // First, as it says how much of each pod to keep.
+      Watches own = new Watches(client);
+      configuration.followConfigMap(own, options.configMap, events);
+      own.start();
     }
     watches.start();
     configuration.warnIfAbsent();

@@ -12,6 +12,11 @@ import java.util.concurrent.TimeUnit;
 
 /** Reads an object's times, in milliseconds since the epoch. */
 public final class Timestamps {
+  private record Reading(String text, long millis) {}
+
+  /** Parsing is slow, and objects that come together mostly have the same second. */
+  private static volatile Reading lastRead = new Reading("1970-01-01T00:00:00Z", 0);
+
   private Timestamps() {}
 
   /** Zero for an object that no API server has stored. */
@@ -55,6 +60,11 @@ public final class Timestamps {
   }
 
   private static long millisOf(String timestamp) {
-    return Instant.parse(timestamp).toEpochMilli();
+    Reading last = lastRead;
+    if (!last.text().equals(timestamp)) {
+      last = new Reading(timestamp, Instant.parse(timestamp).toEpochMilli());
+      lastRead = last;
+    }
+    return last.millis();
   }
 }

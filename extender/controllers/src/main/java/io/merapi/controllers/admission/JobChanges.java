@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.merapi.api.Durations;
 import io.merapi.api.Quantities;
 import io.merapi.api.batch.Job;
+import io.merapi.kube.Serialization;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -15,7 +16,7 @@ import tools.jackson.databind.JsonNode;
  * client writes back empty fields and quantities in its own way.
  */
 final class JobChanges {
-  private static final KubernetesSerialization JSON = new KubernetesSerialization();
+  private static final KubernetesSerialization JSON = Serialization.shared();
   private static final String FIXED =
       "job updates may not change fields other than `minAvailable`, `tasks[*].replicas`, `tasks[*].minAvailable` and `priorityClassName`";
 

@@ -1,6 +1,7 @@
 package io.merapi.controllers.admission;
 
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
+import io.merapi.kube.Serialization;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -11,7 +12,7 @@ import tools.jackson.databind.JsonNode;
 
 /** A JSON Patch. It names single fields, so those that we do not know are never lost. */
 final class Patch {
-  private static final KubernetesSerialization JSON = new KubernetesSerialization();
+  private static final KubernetesSerialization JSON = Serialization.shared();
 
   private final JsonNode original;
   private final List<Step> steps = new ArrayList<>();

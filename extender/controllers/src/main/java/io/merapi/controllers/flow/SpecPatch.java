@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.merapi.api.batch.JobSpec;
 import io.merapi.api.batch.TaskSpec;
 import io.merapi.api.scheduling.Queue;
+import io.merapi.kube.Serialization;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +21,7 @@ import tools.jackson.databind.node.ObjectNode;
  * lists are replaced, except as the tables here say. No standard patch format has these rules.
  */
 final class SpecPatch {
-  private static final KubernetesSerialization JSON = new KubernetesSerialization();
+  private static final KubernetesSerialization JSON = Serialization.shared();
 
   /** Lists whose items are merged with those that have the same value of a key. */
   private static final Map<String, String> MERGED_BY =

@@ -36,11 +36,12 @@ final class Owners {
   Owners(Watches watches, Members members, Consumer<GroupKey> affected) {
     this.members = members;
     this.affected = affected;
-    replicaSets = watches.of(ReplicaSet.class);
-    deployments = watches.of(Deployment.class);
-    statefulSets = watches.of(StatefulSet.class);
-    daemonSets = watches.of(DaemonSet.class);
-    jobs = watches.of(Job.class);
+    // Their templates are most of their size, and the pods say the same.
+    replicaSets = watches.trimmed(ReplicaSet.class, it -> it.getSpec().setTemplate(null));
+    deployments = watches.trimmed(Deployment.class, it -> it.getSpec().setTemplate(null));
+    statefulSets = watches.trimmed(StatefulSet.class, it -> it.getSpec().setTemplate(null));
+    daemonSets = watches.trimmed(DaemonSet.class, it -> it.getSpec().setTemplate(null));
+    jobs = watches.trimmed(Job.class, it -> it.getSpec().setTemplate(null));
     replicaSets.listen(this::replicaSetChanged);
     deployments.listen((_, deployment) -> {
       if (deployment != null) {

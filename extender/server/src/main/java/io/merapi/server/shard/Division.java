@@ -72,7 +72,9 @@ final class Division {
       score +=
           switch (policy) {
             case AllocationRate(int weight, int least, int most) ->
-                least == most ? weight : weight * (node.percentRequested() - least) / (double) (most - least);
+                least == most
+                    ? weight
+                    : weight * (node.percentRequested() - least) / (double) (most - least);
             case Warmup(int weight, String label, String value) ->
                 value.equals(node.labels().get(label)) ? weight : 0;
             case NodeLimit _ -> 0;

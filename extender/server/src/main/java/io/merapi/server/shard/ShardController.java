@@ -78,10 +78,13 @@ final class ShardController {
     listen();
     queue.addAfter(ALL, wanted.period());
     Map<String, Set<String>> present = new HashMap<>();
-    shards.list().forEach(it -> present.put(Watch.key(it), Set.copyOf(it.getSpec().nodesDesired())));
+    shards
+        .list()
+        .forEach(it -> present.put(Watch.key(it), Set.copyOf(it.getSpec().nodesDesired())));
     List<Division.Candidate> candidates =
         nodes.list().stream()
-            .map(it -> new Division.Candidate(Watch.key(it), Metadata.labels(it), loads.percentOf(it)))
+            .map(it ->
+                new Division.Candidate(Watch.key(it), Metadata.labels(it), loads.percentOf(it)))
             .toList();
     Map<String, List<String>> division = Division.of(wanted.shards(), candidates, present);
     for (Shard shard : wanted.shards()) {
@@ -162,7 +165,8 @@ final class ShardController {
   }
 
   private static MergePatch<NodeShard> desiring(NodeShard shard, List<String> nodes) {
-    return MergePatch.of(shard).change(shard.getSpec().nodesDesired(), nodes, "spec", "nodesDesired");
+    return MergePatch.of(shard)
+        .change(shard.getSpec().nodesDesired(), nodes, "spec", "nodesDesired");
   }
 
   private void apply(MergePatch<NodeShard> patch) {

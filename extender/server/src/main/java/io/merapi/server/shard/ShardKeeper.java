@@ -44,7 +44,8 @@ final class ShardKeeper {
     names.removeIf(name ->
         !ownNames.contains(name)
             && next.shards().stream()
-                .noneMatch(it -> Watch.key(it).equals(name) && !it.getStatus().nodesInUse().isEmpty()));
+                .noneMatch(
+                    it -> Watch.key(it).equals(name) && !it.getStatus().nodesInUse().isEmpty()));
   }
 
   private void write(String name) {

@@ -104,7 +104,8 @@ public final class Sharding {
   private void startWriting() {
     // Not before the engine's thread has heard of every shard, and so of every rival claim.
     loop.accept(_ -> keeper.start());
-    ShardController started = new ShardController(client, watches, events, () -> settings.division());
+    ShardController started =
+        new ShardController(client, watches, events, () -> settings.division());
     controller = started;
     started.start();
   }

@@ -68,7 +68,8 @@ public record ShardingSettings(
     Side nextAgent =
         usual.agent == null || agent == null ? null : keys.side(AGENT, usual.agent, agent);
     if (nextAgent != null && nextAgent.shard().equals(nextBatch.shard())) {
-      faults.accept("both shards are named %s, so the last good ones stay".formatted(nextBatch.shard()));
+      faults.accept(
+          "both shards are named %s, so the last good ones stay".formatted(nextBatch.shard()));
       nextBatch = batch;
       nextAgent = agent;
     }
@@ -92,7 +93,8 @@ public record ShardingSettings(
 
     Side side(String prefix, Side usual, Side last) {
       return new Side(
-          Objects.requireNonNullElse(read(prefix + "name", last.shard(), Keys::name), usual.shard()),
+          Objects.requireNonNullElse(
+              read(prefix + "name", last.shard(), Keys::name), usual.shard()),
           Objects.requireNonNullElse(read(prefix + "mode", last.mode(), Keys::mode), usual.mode()));
     }
 
@@ -103,7 +105,8 @@ public record ShardingSettings(
         return text.isBlank() ? null : parser.apply(text);
       } catch (InvalidConfigurationException failure) {
         faults.accept(
-            "%s is invalid, and its last good value stays: %s".formatted(key, failure.getMessage()));
+            "%s is invalid, and its last good value stays: %s"
+                .formatted(key, failure.getMessage()));
         return last;
       }
     }

@@ -12,8 +12,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import tools.jackson.databind.JsonNode;
 
-class OpaqueJsonTest {
-  private static final KubernetesSerialization JSON = OpaqueJson.serialization();
+class SerializationTest {
+  private static final KubernetesSerialization JSON = Serialization.shared();
   private static final String CLAIM =
       """
       {"apiVersion": "resource.k8s.io/v1", "kind": "ResourceClaim",
