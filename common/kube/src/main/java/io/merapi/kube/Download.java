@@ -1,6 +1,5 @@
 package io.merapi.kube;
 
-import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.http.AsyncBody;
@@ -49,8 +48,7 @@ final class Download extends InputStream {
     try {
       response =
           http.consumeBytes(
-                  http.newHttpRequestBuilder()
-                      .uri(client.getMasterUrl().toString().replaceFirst("/$", "") + path)
+                  Requests.to(client, path)
                       .timeout(LONGEST_SILENCE.toSeconds(), TimeUnit.SECONDS)
                       .build(),
                   download::receive)
@@ -61,7 +59,7 @@ final class Download extends InputStream {
     download.begin(response.body());
     if (!response.isSuccessful()) {
       try (download) {
-        throw refusal(response.code(), download.readNBytes(LONGEST_REFUSAL));
+        throw Requests.refusal(response.code(), download.readNBytes(LONGEST_REFUSAL));
       }
     }
     return download;
@@ -137,16 +135,5 @@ final class Download extends InputStream {
     } catch (InterruptedException _) {
       throw new InterruptedIOException();
     }
-  }
-
-  private static KubernetesClientException refusal(int code, byte[] answer) {
-    Status status;
-    try {
-      status = Serialization.watchReader().forType(Status.class).readValue(answer);
-    } catch (RuntimeException _) {
-      // A proxy's own page, perhaps.
-      status = null;
-    }
-    return new KubernetesClientException("the API server answered " + code, code, status);
   }
 }

@@ -1,6 +1,6 @@
 package io.merapi.kube;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static io.merapi.kube.Requests.encoded;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ListMeta;
@@ -9,7 +9,6 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import java.io.IOException;
 import java.net.HttpURLConnection;
-import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Objects;
@@ -63,16 +62,8 @@ final class Feed<T extends HasMetadata> {
     this.client = client;
     this.subject = subject;
     this.watch = watch;
-    String group = HasMetadata.getGroup(type);
-    address =
-        "%s/%s%s/%s?fieldSelector=%s"
-            .formatted(
-                group == null || group.isEmpty() ? "/api" : "/apis/" + group,
-                HasMetadata.getVersion(type),
-                namespace == null ? "" : "/namespaces/" + encoded(namespace),
-                HasMetadata.getPlural(type),
-                encoded(fields));
-    reader = Serialization.watchReader().forType(type);
+    address = Requests.pathOf(type, namespace) + "?fieldSelector=" + encoded(fields);
+    reader = Serialization.reader().forType(type);
     // A virtual thread that always has more to read would keep its carrier from all others.
     thread =
         Thread.ofPlatform()
@@ -251,9 +242,5 @@ final class Feed<T extends HasMetadata> {
     return code == HttpURLConnection.HTTP_UNAUTHORIZED
         || code == HttpURLConnection.HTTP_FORBIDDEN
         || code == HttpURLConnection.HTTP_NOT_FOUND;
-  }
-
-  private static String encoded(String text) {
-    return URLEncoder.encode(text, UTF_8);
   }
 }

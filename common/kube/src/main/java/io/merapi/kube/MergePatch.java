@@ -1,10 +1,7 @@
 package io.merapi.kube;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.dsl.base.PatchContext;
-import io.fabric8.kubernetes.client.dsl.base.PatchType;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.merapi.api.Metadata;
 import java.util.List;
@@ -72,7 +69,7 @@ public final class MergePatch<T extends HasMetadata> {
 
   /** Patches the object itself, and returns it as it now is. */
   public T apply(KubernetesClient client) {
-    return client.resource(address()).patch(PatchContext.of(PatchType.JSON_MERGE), toJson());
+    return send(client, "");
   }
 
   /**
@@ -80,10 +77,7 @@ public final class MergePatch<T extends HasMetadata> {
    * API server ignores the UID here, and only {@link #ifUnchanged} spares a successor.
    */
   public T applyToStatus(KubernetesClient client) {
-    return client
-        .resource(address())
-        .subresource("status")
-        .patch(PatchContext.of(PatchType.JSON_MERGE), toJson());
+    return send(client, "/status");
   }
 
   /** The request's body. */
@@ -111,14 +105,16 @@ public final class MergePatch<T extends HasMetadata> {
     return difference;
   }
 
-  /**
-   * An object with only a name. Given none, fabric8 reads it first; given all, it copies it all.
-   */
-  @SuppressWarnings("unchecked")
-  private T address() {
-    ObjectMeta name = new ObjectMeta();
-    name.setNamespace(object.getMetadata().getNamespace());
-    name.setName(object.getMetadata().getName());
-    return (T) JSON.convertValue(Map.of("metadata", name), object.getClass());
+  /** Like a watch's, the object that it returns has no managed fields. */
+  private T send(KubernetesClient client, String subresource) {
+    String path =
+        Requests.pathOf(object.getClass(), object.getMetadata().getNamespace())
+            + "/"
+            + Requests.encoded(object.getMetadata().getName())
+            + subresource;
+    byte[] answer =
+        Requests.send(
+            client, Requests.to(client, path).patch("application/merge-patch+json", toJson()));
+    return Serialization.reader().forType(object.getClass()).readValue(answer);
   }
 }

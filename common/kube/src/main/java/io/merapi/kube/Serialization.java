@@ -89,8 +89,8 @@ public final class Serialization {
     return SHARED;
   }
 
-  /** It reads one value after another from a stream. */
-  static ObjectReader watchReader() {
+  /** It leaves out managed fields, and can read one value after another from a stream. */
+  static ObjectReader reader() {
     return Objects.requireNonNull(MAPPER.get())
         .reader()
         .without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)

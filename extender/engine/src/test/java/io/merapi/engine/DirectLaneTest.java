@@ -4,9 +4,11 @@ import static io.merapi.engine.world.GangDraft.gang;
 import static io.merapi.engine.world.PodDraft.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.protocol.Verdict;
 import io.merapi.engine.world.World;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -23,6 +25,25 @@ class DirectLaneTest {
 
     assertThat(world.scheduler().binding()).hasSize(4);
     assertThat(world.scheduler().nominated()).isEmpty();
+  }
+
+  @Test
+  void onlyGangsThatCouldUseEachOthersRoomAreAlike() {
+    world.rack("rack", 4, "gpu=8");
+    world.submit(gang("a").pods(2, pod("gpu=1").direct()));
+    world.submit(gang("b").pods(3, pod("gpu=1").direct()));
+    world.submit(gang("close").pods(2, pod("gpu=1").direct()).withinTier(1));
+    world.submit(gang("mixed").pods(1, pod("gpu=1").direct()).pods(1, pod("gpu=2").direct()));
+    world.decide();
+
+    List<Decision.Likeness> likenesses =
+        world.takeDecisions().stream()
+            .filter(Decision.Bind.class::isInstance)
+            .map(bind -> ((Decision.Bind) bind).likeness())
+            .toList();
+    Decision.Likeness first = likenesses.getFirst();
+    assertThat(first).isNotNull();
+    assertThat(likenesses).containsExactly(first, first, null, null);
   }
 
   @Test

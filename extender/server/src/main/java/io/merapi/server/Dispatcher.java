@@ -108,8 +108,9 @@ final class Dispatcher {
           nominations.withdraw(pod);
           heldCalls.take(pod).complete(Optional.of(reason));
         }
-        case Decision.Bind(List<Decision.Placement> placements) ->
-            bindOrder.submit(placements.stream().map(this::bindingOf).toList());
+        case Decision.Bind bind ->
+            bindOrder.submit(
+                bind.placements().stream().map(this::bindingOf).toList(), bind.likeness());
         case Decision.Demand demand -> autoscalers.note(demand);
         case Decision.PodWaits(PodRef pod, String message) -> podReasons.tell(pod, message);
         case Decision.Evict order -> evictor.submit(order, consultant.review(order));

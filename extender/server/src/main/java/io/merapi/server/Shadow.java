@@ -62,7 +62,7 @@ final class Shadow {
     for (Decision decision : decisions) {
       switch (decision) {
         case Decision.Nominate(PodRef pod, String node) -> accept(pod, node);
-        case Decision.Bind(List<Decision.Placement> placements) -> tellBinding(placements);
+        case Decision.Bind(List<Decision.Placement> placements, _) -> tellBinding(placements);
         case Decision.Evict order -> tellEviction(order);
         case Decision.GroupReport report -> tellWait(report);
         case Decision.QueueReport report -> tellFaults("Queue " + report.name(), report.faults());

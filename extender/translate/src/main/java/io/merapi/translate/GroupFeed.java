@@ -27,7 +27,7 @@ final class GroupFeed {
   private final Notices notices;
   private final Consumer<Event> events;
   private final Map<GroupRef, GroupReading> groups = new LinkedHashMap<>();
-  private final Map<GroupRef, GroupReading> changed = new LinkedHashMap<>();
+  private Map<GroupRef, GroupReading> changed = new LinkedHashMap<>();
   private final Map<String, PriorityClass> priorityClasses = new HashMap<>();
   private final QueueGates gates = new QueueGates();
   private final Map<GroupRef, QueueGates.Standing> standings = new HashMap<>();
@@ -102,7 +102,8 @@ final class GroupFeed {
       groups.forEach(this::judgeAgain);
     }
     changed.values().forEach(this::describe);
-    changed.clear();
+    // Clearing it would cost as much as the most that it has ever held.
+    changed = new LinkedHashMap<>();
     isStartingUp = false;
   }
 

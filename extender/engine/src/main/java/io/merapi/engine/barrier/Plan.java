@@ -6,6 +6,8 @@ import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.cluster.SetMap;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.gang.Member;
+import io.merapi.engine.protocol.Decision;
+import io.merapi.engine.queue.Queue;
 import io.merapi.engine.spec.ClaimWish;
 import io.merapi.engine.time.Timers;
 import java.util.ArrayList;
@@ -15,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Members that are bound together or not at all: a gang's minimum, or one extra member or subgroup.
@@ -97,6 +100,28 @@ final class Plan {
   /** Whether it need wait neither for kube-scheduler nor for the pods of other plans. */
   boolean isExpress() {
     return prerequisites.isEmpty() && seats.stream().allMatch(Seat::isDirect);
+  }
+
+  /** Null if it matters to the gang which of the places that fit it gets. */
+  Decision.@Nullable Likeness likeness() {
+    Pod sample = seats.getFirst().member.pod();
+    Queue queue = gang.queue();
+    boolean isPlain =
+        isMinimum
+            && gang.topologyWishes().isEmpty()
+            && gang.subGroupRules().isEmpty()
+            && sample.cardWish().isEmpty()
+            && sample.claimWish().isEmpty()
+            && !sample.shape().filter().tellsGangsApart()
+            && gang.members().stream()
+                .map(Member::pod)
+                .allMatch(pod ->
+                    pod.shape().equals(sample.shape())
+                        && !pod.hasNeighbours()
+                        && pod.refusedNodes().isEmpty());
+    return isPlain && queue != null
+        ? new Decision.Likeness(queue.name(), sample.shape().spec())
+        : null;
   }
 
   boolean startsPartOfASubGroup() {

@@ -149,7 +149,7 @@ public final class Plans {
               seat.member.pod().grant(),
               seat.member.loans()));
     }
-    outbox.accept(new Decision.Bind(placements));
+    outbox.accept(new Decision.Bind(placements, plan.likeness()));
   }
 
   /** Extra members are planned on the strength of the minimum, so they go when it does. */

@@ -12,6 +12,11 @@ public interface NodeFilter {
   /** What holds whatever is on the node. */
   @Nullable String objection(Pod pod, Node node);
 
+  /** Whether it might object to one gang's pods, and not to the like pods of another. */
+  default boolean tellsGangsApart() {
+    return false;
+  }
+
   /** What the coming of other pods can mend. */
   default @Nullable String imbalance(Pod pod, Node node) {
     return null;

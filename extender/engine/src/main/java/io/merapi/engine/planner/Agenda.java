@@ -17,7 +17,7 @@ public final class Agenda {
   private record Berth(Set<Trigger> triggers, Timers.Timer alarm) {}
 
   private final Timers timers;
-  private final Set<Gang> awake = new LinkedHashSet<>();
+  private Set<Gang> awake = new LinkedHashSet<>();
   private final Map<Gang, Berth> parked = new LinkedHashMap<>();
   private final SetMap<Trigger, Gang> byTrigger = new SetMap<>();
 
@@ -102,7 +102,10 @@ public final class Agenda {
 
   List<Gang> takeAwake() {
     List<Gang> taken = List.copyOf(awake);
-    awake.clear();
+    if (!taken.isEmpty()) {
+      // Clearing it would cost as much as the most that it has ever held.
+      awake = new LinkedHashSet<>();
+    }
     return taken;
   }
 

@@ -41,7 +41,7 @@ final class Pace {
 
   private final State state;
   private final Map<Search, Long> booked = new HashMap<>();
-  private final Map<Search, OptionalLong> failed = new HashMap<>();
+  private Map<Search, OptionalLong> failed = new HashMap<>();
   private long bookedUntil;
 
   Pace(State state) {
@@ -50,7 +50,7 @@ final class Pace {
 
   /** Call when anything has changed. */
   void forgetFailures() {
-    failed.clear();
+    failed = new HashMap<>();
   }
 
   /**

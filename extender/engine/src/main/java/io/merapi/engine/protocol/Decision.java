@@ -6,6 +6,7 @@ import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.Loan;
 import io.merapi.engine.spec.PodRef;
 import io.merapi.engine.spec.Resources;
+import io.merapi.engine.spec.ShapeSpec;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -21,8 +22,15 @@ public sealed interface Decision {
   /** Take the nomination back, and fail the pod's bind call if one is held. */
   record Withdraw(PodRef pod, String reason) implements Decision {}
 
-  /** Bind these pods, which have all reached the barrier. */
-  record Bind(List<Placement> placements) implements Decision {}
+  /**
+   * Bind these pods, which have all reached the barrier.
+   *
+   * @param likeness null unless any gang with the same could use their room just as well
+   */
+  record Bind(List<Placement> placements, @Nullable Likeness likeness) implements Decision {}
+
+  /** All that decides where the pods of a plain gang can go. */
+  record Likeness(String queue, ShapeSpec shape) {}
 
   /**
    * Evict all of these pods, or if one is refused, as few as possible.

@@ -69,6 +69,11 @@ public final class Filters implements NodeFilter {
   }
 
   @Override
+  public boolean tellsGangsApart() {
+    return !extensions.isEmpty();
+  }
+
+  @Override
   public @Nullable String imbalance(Pod pod, Node node) {
     if (proportions.isEmpty() || isEasedBy(pod)) {
       return null;

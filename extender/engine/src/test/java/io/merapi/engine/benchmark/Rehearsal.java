@@ -82,7 +82,7 @@ final class Rehearsal {
     if (decision instanceof Decision.Nominate(PodRef pod, String node)) {
       engine.filter(pod.uid(), node, Set.of(node));
       engine.arrive(pod.uid(), node);
-    } else if (decision instanceof Decision.Bind(List<Decision.Placement> placements)) {
+    } else if (decision instanceof Decision.Bind(List<Decision.Placement> placements, _)) {
       start(placements.stream().collect(Collectors.toMap(each -> each.pod().uid(), each -> each)));
     }
   }

@@ -111,7 +111,7 @@ final class Auditor implements Observer {
                 && report.reason().cause() == Reason.Cause.EVICTING
                 && report.booking() != null ->
             keptRoomFor.add(report.uid());
-        case Decision.Bind(List<Decision.Placement> placements) ->
+        case Decision.Bind(List<Decision.Placement> placements, _) ->
             placements.forEach(each ->
                 winners.remove(nameOfGroup(world.outlook().told().pods.get(each.pod().uid()))));
         default -> {}

@@ -56,7 +56,7 @@ public final class Outlook {
       case Decision.Nominate(PodRef pod, String node) ->
           nominated.put(pod.uid(), new Decision.Placement(pod, node, Grant.NONE, Set.of()));
       case Decision.Withdraw(PodRef pod, _) -> nominated.remove(pod.uid());
-      case Decision.Bind(List<Decision.Placement> placements) ->
+      case Decision.Bind(List<Decision.Placement> placements, _) ->
           placements.forEach(placement -> {
             nominated.remove(placement.pod().uid());
             binding.put(placement.pod().uid(), placement);

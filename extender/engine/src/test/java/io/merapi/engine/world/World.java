@@ -281,7 +281,7 @@ public final class World {
           scheduler.noteNomination(pod.uid(), node);
         }
         case Decision.Withdraw(PodRef pod, _) -> scheduler.noteWithdrawal(pod.uid());
-        case Decision.Bind(List<Decision.Placement> placements) -> {
+        case Decision.Bind(List<Decision.Placement> placements, _) -> {
           Promises.checkBind(outlook.bound(now), placements);
           placements.forEach(scheduler::noteBind);
         }

@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
 
 /** The work that is put to a contender, and the timing of it. */
 final class Loads {
-  private static final int BACKLOG_PODS = 4_000;
+  private static final int BACKLOG_PODS = 3_000;
   private static final int WAITING_PODS = 10_000;
   private static final int JOBS = 125;
   private static final int ARRIVALS = 100;

@@ -109,7 +109,7 @@ final class Rig {
   }
 
   private void carryOut(Decision decision) {
-    if (decision instanceof Decision.Bind(List<Decision.Placement> placements)) {
+    if (decision instanceof Decision.Bind(List<Decision.Placement> placements, _)) {
       for (Decision.Placement placement : placements) {
         PodSpec pod = unbound.remove(placement.pod().uid());
         engine.apply(new Event.PutPod(Gang.running(pod, placement.node(), now)));

@@ -1,0 +1,80 @@
+package io.merapi.kube;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Status;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.http.HttpRequest;
+import io.fabric8.kubernetes.client.http.HttpResponse;
+import java.net.URLEncoder;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Requests that pass by fabric8's typed operations, which copy each object several times. */
+final class Requests {
+  private record Kind(String root, String plural) {}
+
+  private static final ClassValue<Kind> KINDS =
+      new ClassValue<>() {
+        @Override
+        protected Kind computeValue(Class<?> type) {
+          String group = HasMetadata.getGroup(type);
+          String root = group == null || group.isEmpty() ? "/api" : "/apis/" + group;
+          return new Kind(root + "/" + HasMetadata.getVersion(type), HasMetadata.getPlural(type));
+        }
+      };
+
+  private Requests() {}
+
+  /** With no namespace, that of all objects of the type. */
+  static String pathOf(Class<? extends HasMetadata> type, @Nullable String namespace) {
+    Kind kind = KINDS.get(type);
+    boolean isEverywhere = namespace == null || namespace.isEmpty();
+    return kind.root() + (isEverywhere ? "" : "/namespaces/" + namespace) + "/" + kind.plural();
+  }
+
+  static HttpRequest.Builder to(KubernetesClient client, String path) {
+    String server = client.getMasterUrl().toString();
+    return client
+        .getHttpClient()
+        .newHttpRequestBuilder()
+        .uri((server.endsWith("/") ? server.substring(0, server.length() - 1) : server) + path);
+  }
+
+  /** Returns the answer, or throws a {@link KubernetesClientException}. */
+  static byte[] send(KubernetesClient client, HttpRequest.Builder request) {
+    request.timeout(client.getConfiguration().getRequestTimeout(), TimeUnit.MILLISECONDS);
+    try {
+      HttpResponse<byte[]> response =
+          client.getHttpClient().sendAsync(request.build(), byte[].class).get();
+      if (!response.isSuccessful()) {
+        throw refusal(response.code(), response.body());
+      }
+      return response.body();
+    } catch (ExecutionException failure) {
+      throw new KubernetesClientException("the API server did not answer", failure.getCause());
+    } catch (InterruptedException failure) {
+      Thread.currentThread().interrupt();
+      throw new KubernetesClientException("the request was interrupted", failure);
+    }
+  }
+
+  static KubernetesClientException refusal(int code, byte[] answer) {
+    Status status;
+    try {
+      status = Serialization.reader().forType(Status.class).readValue(answer);
+    } catch (RuntimeException _) {
+      // A proxy's own page, perhaps.
+      status = null;
+    }
+    String words = status == null ? "" : ": " + status.getMessage();
+    return new KubernetesClientException("the API server answered " + code + words, code, status);
+  }
+
+  static String encoded(String text) {
+    return URLEncoder.encode(text, UTF_8).replace("+", "%20");
+  }
+}
