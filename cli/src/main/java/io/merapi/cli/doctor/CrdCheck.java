@@ -1,6 +1,5 @@
 package io.merapi.cli.doctor;
 
-import io.merapi.api.shard.NodeShard;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.merapi.api.batch.CronJob;
 import io.merapi.api.batch.Job;
@@ -10,6 +9,7 @@ import io.merapi.api.flow.JobTemplate;
 import io.merapi.api.numa.Numatopology;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.Queue;
+import io.merapi.api.shard.NodeShard;
 import io.merapi.api.topology.HyperNode;
 import io.merapi.cli.client.Kind;
 import io.merapi.cli.document.Json;

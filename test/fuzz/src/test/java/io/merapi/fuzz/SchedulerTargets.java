@@ -1,7 +1,5 @@
 package io.merapi.fuzz;
 
-import io.merapi.translate.configuration.ShardingConfiguration;
-import io.merapi.translate.configuration.AgentScoring;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.api.model.Pod;
@@ -15,9 +13,11 @@ import io.merapi.engine.spec.DeviceSpec;
 import io.merapi.engine.time.Timing;
 import io.merapi.translate.HyperNodeRules;
 import io.merapi.translate.Translator;
+import io.merapi.translate.configuration.AgentScoring;
 import io.merapi.translate.configuration.DeviceConfiguration;
 import io.merapi.translate.configuration.InvalidConfigurationException;
 import io.merapi.translate.configuration.SchedulerConfiguration;
+import io.merapi.translate.configuration.ShardingConfiguration;
 import io.merapi.translate.selector.CelSelectors;
 import java.util.List;
 import java.util.Map;

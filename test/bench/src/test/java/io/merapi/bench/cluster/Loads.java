@@ -91,11 +91,14 @@ final class Loads {
     stage.settle();
   }
 
-  /** Frees the GPUs of one node after another. Latencies are from there to the binds that follow. */
+  /**
+   * Frees the GPUs of one node after another. Latencies are from there to the binds that follow.
+   */
   Sample departures() throws InterruptedException {
     try (Binds binds = new Binds(api)) {
       Meter meter = new Meter(stage);
-      List<String> leaving = IntStream.range(0, DEPARTURES).mapToObj(_ -> occupants.remove()).toList();
+      List<String> leaving =
+          IntStream.range(0, DEPARTURES).mapToObj(_ -> occupants.remove()).toList();
       Map<String, Long> left =
           pace(leaving, BETWEEN_DEPARTURES, pod -> api.send(Manifests.deletion(pathOf(pod))));
       return sample(

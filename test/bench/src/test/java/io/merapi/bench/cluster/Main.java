@@ -36,7 +36,8 @@ final class Main implements Callable<Integer> {
   @Option(
       names = "--peer",
       paramLabel = "COMMAND",
-      description = "A program of the peer, by its full path, and its flags. {kubeconfig} is filled in.")
+      description =
+          "A program of the peer, by its full path, and its flags. {kubeconfig} is filled in.")
   private List<String> peer = new ArrayList<>();
 
   @Option(names = "--peer-scheduler-name", description = "Default: ${DEFAULT-VALUE}.")

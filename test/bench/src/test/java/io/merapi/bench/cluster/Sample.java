@@ -47,7 +47,8 @@ record Sample(
   @Override
   public String toString() {
     return "%,.0f | %,.1f | %,.1f | %.2f | %.2f | %.2f | %,.0f"
-        .formatted(podsPerSecond, medianLatency, slowLatency, writes, cpu, serverCpu, peakMebibytes);
+        .formatted(
+            podsPerSecond, medianLatency, slowLatency, writes, cpu, serverCpu, peakMebibytes);
   }
 
   private static double median(List<Sample> runs, ToDoubleFunction<Sample> figure) {

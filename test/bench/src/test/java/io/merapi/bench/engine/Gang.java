@@ -37,7 +37,8 @@ record Gang(GroupSpec group, List<PodSpec> pods) {
     return ShapeSpec.of(amounts(cpus, gibibytes, gpus, 1));
   }
 
-  static Gang of(long serial, String queue, int size, ShapeSpec shape, @Nullable TopologyWish wish) {
+  static Gang of(
+      long serial, String queue, int size, ShapeSpec shape, @Nullable TopologyWish wish) {
     GroupRef ref = new GroupRef(NAMESPACE, "gang-" + serial);
     return new Gang(
         new GroupSpec(

@@ -138,6 +138,17 @@ final class Rig {
   private static QueueSpec queue(String name) {
     Resources none = Resources.NONE;
     return new QueueSpec(
-        name, 0, null, List.of(), 1, 0, none, none, none, NodeGroups.NONE, QueueSpec.Conduct.DEFAULT, null);
+        name,
+        0,
+        null,
+        List.of(),
+        1,
+        0,
+        none,
+        none,
+        none,
+        NodeGroups.NONE,
+        QueueSpec.Conduct.DEFAULT,
+        null);
   }
 }
