@@ -229,9 +229,9 @@ class DoctorTest extends WithServer {
   @Test
   void theTextNamesAFewObjectsUnlessItIsWide() {
     assertThat(examine("").out())
-        .contains("versions\n  ok         Kubernetes is v1.34.3\n", "- and 4 more\n", "To do: ")
+        .contains("versions\n  ok         Kubernetes is v1.34.3\n", "- and 5 more\n", "To do: ")
         .endsWith("\nProblems: 0. Warnings: 1. Not checked: 0.\n");
-    assertThat(examine("-o wide").out()).contains("jobtemplates.flow").doesNotContain("4 more");
+    assertThat(examine("-o wide").out()).contains("jobtemplates.flow").doesNotContain("5 more");
   }
 
   @Test

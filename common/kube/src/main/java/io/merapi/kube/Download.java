@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.http.AsyncBody;
 import io.fabric8.kubernetes.client.http.HttpClient;
+import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import java.io.IOException;
 import java.io.InputStream;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The body of an answer from the API server, read as it arrives. For one thread. */
 final class Download extends InputStream {
-  /** A watch sends a bookmark every minute, so a longer silence is a dead connection. */
+  /** The server ends a watch sooner than this, so a longer silence is a dead connection. */
   private static final Duration LONGEST_SILENCE = Duration.ofSeconds(90);
 
   private static final int PIECES_AHEAD = 32;
@@ -44,17 +45,17 @@ final class Download extends InputStream {
       throws IOException, InterruptedException {
     HttpClient http = client.getHttpClient();
     Download download = new Download();
+    HttpRequest request =
+        Requests.to(client, path).timeout(LONGEST_SILENCE.toSeconds(), TimeUnit.SECONDS).build();
+    var answer = http.consumeBytes(request, download::receive);
     HttpResponse<AsyncBody> response;
     try {
-      response =
-          http.consumeBytes(
-                  Requests.to(client, path)
-                      .timeout(LONGEST_SILENCE.toSeconds(), TimeUnit.SECONDS)
-                      .build(),
-                  download::receive)
-              .get();
+      response = answer.get();
     } catch (ExecutionException failure) {
       throw new IOException(failure.getCause());
+    } catch (InterruptedException interruption) {
+      var _ = answer.thenAccept(late -> late.body().cancel());
+      throw interruption;
     }
     download.begin(response.body());
     if (!response.isSuccessful()) {

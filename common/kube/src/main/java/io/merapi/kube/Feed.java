@@ -15,13 +15,14 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
+import tools.jackson.core.exc.UnexpectedEndOfInputException;
 import tools.jackson.databind.ObjectReader;
-import tools.jackson.databind.exc.MismatchedInputException;
 
 /**
  * Keeps one {@link Watch} up to date. Each object is parsed once, straight from the connection, on
@@ -33,7 +34,12 @@ final class Feed<T extends HasMetadata> {
 
   // Paging also makes the list a consistent read. Unpaged, any stale replica may answer it.
   private static final int PAGE_SIZE = 2000;
-  private static final int SHORTEST_WATCH_SECONDS = 300;
+  private static final int SHORTEST_WATCH_SECONDS = 60;
+  private static final int LONGEST_WATCH_SECONDS = 80;
+
+  /** One that ends sooner, having brought nothing, has failed. */
+  private static final Duration WORTHY_WATCH = Duration.ofSeconds(1);
+
   private static final Duration FIRST_PAUSE = Duration.ofMillis(100);
 
   // Kept short, so that after an outage no watch lags far behind the others.
@@ -111,15 +117,16 @@ final class Feed<T extends HasMetadata> {
           tellsAll = false;
         }
         follow();
-      } catch (IOException | InterruptedException | RuntimeException failure) {
+      } catch (IOException | InterruptedException | RuntimeException | Error failure) {
         if (!full.isDone() && isRefusal(failure)) {
           full.completeExceptionally(explain(failure));
           return;
         }
         note(failure);
+        pause();
       }
-      pause();
     }
+    full.completeExceptionally(new IllegalStateException("the watch of " + subject + " is closed"));
   }
 
   private String list(boolean tellsAll) throws IOException, InterruptedException {
@@ -165,18 +172,24 @@ final class Feed<T extends HasMetadata> {
   /** Returns when the server ends the watch. Those of many nodes should not all end together. */
   private void follow() throws IOException, InterruptedException {
     int seconds =
-        ThreadLocalRandom.current().nextInt(SHORTEST_WATCH_SECONDS, 2 * SHORTEST_WATCH_SECONDS);
+        ThreadLocalRandom.current().nextInt(SHORTEST_WATCH_SECONDS, LONGEST_WATCH_SECONDS);
     String query =
         "&watch=true&allowWatchBookmarks=true&timeoutSeconds=%s&resourceVersion=%s"
             .formatted(seconds, encoded(version));
     try (Download body = Download.of(client, address + query)) {
       full.complete(true);
+      long start = System.nanoTime();
+      String before = version;
       try (JsonParser parser = reader.createParser(body)) {
         while (parser.nextToken() == JsonToken.START_OBJECT) {
           readEvent(parser);
           failures = 0;
         }
       }
+      if (version.equals(before) && System.nanoTime() - start < WORTHY_WATCH.toNanos()) {
+        throw new IOException("the server ended it at once");
+      }
+      failures = 0;
     }
   }
 
@@ -205,14 +218,18 @@ final class Feed<T extends HasMetadata> {
     }
   }
 
-  private void note(Exception failure) {
+  private void note(Throwable failure) {
     int code = Failures.code(failure);
-    // The version is too old, or too new for a server that was restored. Or an object is
-    // unreadable,
-    // and may be mended by now.
-    if (code == HttpURLConnection.HTTP_GONE
-        || code == HttpURLConnection.HTTP_GATEWAY_TIMEOUT
-        || failure instanceof MismatchedInputException) {
+    boolean isOfTheConnection =
+        code != 0
+            || Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+                .anyMatch(cause ->
+                    cause instanceof IOException
+                        || cause instanceof InterruptedException
+                        || cause instanceof UnexpectedEndOfInputException);
+    // An event that cannot be read would come again for ever, where its object may be mended by
+    // now.
+    if (code == HttpURLConnection.HTTP_GONE || !isOfTheConnection) {
       version = "";
     }
     // A single failure is routine, and an outage is worth a line now and then.
@@ -231,13 +248,13 @@ final class Feed<T extends HasMetadata> {
     }
   }
 
-  private StartupException explain(Exception failure) {
+  private StartupException explain(Throwable failure) {
     return Failures.code(failure) == HttpURLConnection.HTTP_NOT_FOUND
         ? new StartupException("the cluster does not serve " + subject + ": install its CRD")
         : new StartupException("cannot list and watch " + subject, failure);
   }
 
-  private static boolean isRefusal(Exception failure) {
+  private static boolean isRefusal(Throwable failure) {
     int code = Failures.code(failure);
     return code == HttpURLConnection.HTTP_UNAUTHORIZED
         || code == HttpURLConnection.HTTP_FORBIDDEN

@@ -6,9 +6,13 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.fabric8.kubernetes.client.RequestConfig;
+import io.fabric8.kubernetes.client.dsl.internal.OperationContext;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
+import io.fabric8.kubernetes.client.impl.BaseClient;
 import java.net.URLEncoder;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +50,7 @@ final class Requests {
 
   /** Returns the answer, or throws a {@link KubernetesClientException}. */
   static byte[] send(KubernetesClient client, HttpRequest.Builder request) {
-    request.timeout(client.getConfiguration().getRequestTimeout(), TimeUnit.MILLISECONDS);
+    request.timeout(timeoutOf(client), TimeUnit.MILLISECONDS);
     try {
       HttpResponse<byte[]> response =
           client.getHttpClient().sendAsync(request.build(), byte[].class).get();
@@ -60,6 +64,15 @@ final class Requests {
       Thread.currentThread().interrupt();
       throw new KubernetesClientException("the request was interrupted", failure);
     }
+  }
+
+  /** One from {@link Clients#withoutRetries} has its own, and yet its parent's configuration. */
+  private static int timeoutOf(KubernetesClient client) {
+    return Optional.ofNullable(
+            client instanceof BaseClient base ? base.getOperationContext() : null)
+        .map(OperationContext::getRequestConfig)
+        .map(RequestConfig::getRequestTimeout)
+        .orElse(client.getConfiguration().getRequestTimeout());
   }
 
   static KubernetesClientException refusal(int code, byte[] answer) {

@@ -100,7 +100,7 @@ public final class Watch<T extends HasMetadata> {
   private void tell(Listener<T> listener, String key, @Nullable T before, @Nullable T after) {
     try {
       listener.changed(before, after);
-    } catch (RuntimeException failure) {
+    } catch (RuntimeException | StackOverflowError failure) {
       LOG.error("A listener failed on {}", key, failure);
     }
   }

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.NodeBuilder;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerRequest;
 import java.io.IOException;
@@ -15,6 +17,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -100,6 +103,35 @@ class WatchesTest {
       await()
           .atMost(Duration.ofMinutes(1))
           .untilAsserted(() -> assertThat(heard).containsExactly("same", "same"));
+    }
+  }
+
+  @Test
+  void anEventThatCannotBeReadLeadsToANewList(@TempDir Path folder) throws IOException {
+    lists.addAll(List.of(listOf("old"), listOf("mended")));
+    streams.add(request -> request.response().end("{\"type\": \"ADDED\", \"object\": {}}"));
+
+    try (KubernetesClient client = Clients.connect(serve(folder));
+        Watches watches = new Watches(client)) {
+      Watch<Node> nodes = watches.of(Node.class);
+      watches.start();
+
+      await().atMost(Duration.ofMinutes(1)).until(() -> nodes.get("mended").isPresent());
+    }
+  }
+
+  @Test
+  void aPatchKeepsToItsClientsOwnTimeOut(@TempDir Path folder) throws IOException {
+    lists.add(_ -> {});
+    Node node = new NodeBuilder().withNewMetadata().withName("slow").endMetadata().build();
+
+    try (KubernetesClient client = Clients.connect(serve(folder))) {
+      KubernetesClient hasty = Clients.withoutRetries(client, Duration.ofMillis(200));
+
+      assertThat(CompletableFuture.runAsync(() -> MergePatch.of(node).apply(hasty)))
+          .failsWithin(Duration.ofSeconds(45))
+          .withThrowableOfType(ExecutionException.class)
+          .withCauseInstanceOf(KubernetesClientException.class);
     }
   }
 

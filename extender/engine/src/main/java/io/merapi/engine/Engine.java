@@ -38,6 +38,7 @@ import io.merapi.engine.time.Timers;
 import io.merapi.engine.time.Timing;
 import io.merapi.engine.topology.Topology;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -187,6 +188,13 @@ public final class Engine {
     return ask(member, found -> barrier.arrive(found, node));
   }
 
+  /** The nodes on which room is planned or reserved for some gang. */
+  public Set<String> promisedNodes() {
+    Set<String> names = new HashSet<>(planner.desk().reservations().nodeNames());
+    plans.plannedNodes().forEach(node -> names.add(node.name()));
+    return names;
+  }
+
   public Guests guests() {
     return guests;
   }
@@ -238,11 +246,11 @@ public final class Engine {
     queues.notePolicyChanged();
   }
 
-  /** A plan on a node that its pod may no longer use is dropped at the barrier. */
   private void setShards(Shards shards) {
     if (!shards.equals(cluster.nodes().shards())) {
       cluster.nodes().setShards(shards);
       placer.configure(policy);
+      plans.plannedNodes().forEach(plans::recheck);
       agenda.wakeAll();
       agenda.stir();
     }

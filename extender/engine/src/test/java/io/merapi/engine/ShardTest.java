@@ -76,6 +76,27 @@ class ShardTest {
   }
 
   @Test
+  void aRunningGangIsRepairedOutsideItsShardRatherThanLost() {
+    divide(Mode.HARD, Set.of(), Set.of("host-0", "host-1"));
+    world.start(gang("train").pods(1, pod("gpu=8").runningOn("host-0")).pods(1, pod("gpu=8")));
+    world.submit(gang("new").pods(1, "gpu=1"));
+    world.settle();
+    assertThat(world.nodesOf("train")).hasSize(2);
+    assertThat(world.reason("new")).contains("NodeShard batch (it is missing, or uses no node)");
+  }
+
+  @Test
+  void eachHardShardHasItsOwnReservation() {
+    divide(Mode.HARD, Set.of("host-0"), Set.of("host-1"));
+    world.start(gang("a").pods(1, pod("gpu=4").runningOn("host-0")));
+    world.start(gang("b").pods(1, pod("gpu=4").runningOn("host-1")));
+    world.submit(gang("train").pods(1, "gpu=8"));
+    world.submit(gang("serve").pods(1, agent("gpu=8")));
+    world.settle();
+    assertThat(world.engine().promisedNodes()).containsExactlyInAnyOrder("host-0", "host-1");
+  }
+
+  @Test
   void theAgentSpreadsByItsOwnScoresWhileBatchWorkPacks() {
     NodeChoice spreading =
         new NodeChoice(

@@ -160,8 +160,15 @@ final class Planning {
       return Optional.empty();
     }
     Sharding sharding =
-        new Sharding(client, watches, events, options.schedulerNames(), loop::submit, isBindingTo);
-    sharding.follow(options.shardingConfigMap);
+        new Sharding(
+            client,
+            watches,
+            events,
+            options.schedulerNames(),
+            options.shardingConfigMap,
+            loop::submit,
+            isBindingTo);
+    sharding.follow();
     return Optional.of(sharding);
   }
 

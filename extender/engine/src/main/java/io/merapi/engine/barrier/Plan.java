@@ -108,6 +108,7 @@ final class Plan {
     Queue queue = gang.queue();
     boolean isPlain =
         isMinimum
+            && !needsVolumes
             && gang.topologyWishes().isEmpty()
             && gang.subGroupRules().isEmpty()
             && sample.cardWish().isEmpty()

@@ -111,6 +111,11 @@ public final class Plans {
     }
   }
 
+  /** In the order of their names. */
+  public List<Node> plannedNodes() {
+    return seats.values().stream().map(Seat::node).distinct().sorted(Node.BY_NAME).toList();
+  }
+
   /** With a pause, as kube-scheduler may go on choosing a device that we do not know of. */
   void failForALostDevice(Seat seat) {
     String trouble = "was given a device that node %s does not offer".formatted(seat.node().name());
@@ -129,6 +134,7 @@ public final class Plans {
     Node node = seat.node();
     Pod pod = seat.member.pod();
     return pod.shape().mayUse(node)
+        && pod.suitsItsShardOn(node)
         && node.cards().bear(pod.grant())
         && node.devices().bear(pod.grant().claims())
         && cluster

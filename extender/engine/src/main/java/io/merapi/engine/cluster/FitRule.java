@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 public enum FitRule {
   /** Selectors, node affinity, taints and the node affinity of volumes. */
   NODE_RULE,
+  /** The node is in its hard shard. No running gang is lost for that, so a repair is exempt. */
+  SHARD,
   /** The node-group affinity of the pod's queue. */
   NODE_GROUP,
   AMOUNTS,
@@ -28,7 +30,7 @@ public enum FitRule {
   HOST_PORTS,
   ANTI_AFFINITY,
   NOT_REFUSED,
-  /** Hard shards, and the filters of third parties' policies. */
+  /** The filters of third parties' policies. */
   POLICY,
   /** The kubelet's topology manager admits it, and every pod in flight, in any order. */
   NUMA,
@@ -114,6 +116,7 @@ public enum FitRule {
               || tenant.overrun(amountsOn(node, pod, given)) == null;
       case NOT_KEPT -> node.hasRoomBesideKept(pod.request());
       case NODE_RULE -> pod.shape().mayUse(node);
+      case SHARD -> pod.suitsItsShardOn(node);
       case NOT_REFUSED -> !pod.refusedNodes().get(node.slot());
       case POLICY -> pod.shape().filter().objection(pod, node) == null;
       case NUMA -> node.numa().admit(pod.numaWish());

@@ -92,6 +92,10 @@ public final class Pod {
     return tenant;
   }
 
+  public boolean suitsItsShardOn(Node node) {
+    return shape.isAtHomeOn(node) || tenant == null || tenant.isBeingRepaired();
+  }
+
   /** Whether what fits on one node depends on nothing that is on another. */
   public boolean isIndependent() {
     return !hasNeighbours() && !meetsLimitsByNode() && !shape.claimsBeyondItsNode();

@@ -10,6 +10,7 @@ import io.merapi.engine.spec.Grant;
 import io.merapi.engine.spec.NodeSpec;
 import io.merapi.engine.spec.Resources;
 import io.merapi.engine.spec.ShapeSpec;
+import io.merapi.engine.spec.Shards;
 import io.merapi.engine.spec.SpreadRule;
 import java.util.BitSet;
 import java.util.List;
@@ -118,10 +119,20 @@ public final class Shape {
     return eligible.get(node.slot());
   }
 
+  public Shards.Shard shard() {
+    return nodes.shards().of(spec);
+  }
+
+  /** False only outside a hard shard. */
+  boolean isAtHomeOn(Node node) {
+    return shard().mode() != Shards.Mode.HARD || shard().nodes().contains(node.name());
+  }
+
   /** Whether it may use the node, and would fit if nothing else were on it. */
   public boolean fitsEmpty(Node node) {
     return node.allocatable().covers(request)
         && mayUse(node)
+        && isAtHomeOn(node)
         && (spec.cards().isEmpty() || node.cards().searchEmpty(spec.cards()).fits())
         && node.devices().fitWhenIdle(spec.claims())
         && node.numa().admitWhenEmpty(spec.numa());

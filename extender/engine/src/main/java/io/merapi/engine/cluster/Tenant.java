@@ -25,4 +25,7 @@ public interface Tenant {
 
   /** Whether a pod on one node can use up what is allowed on another. */
   boolean hasNodeGroupLimits();
+
+  /** Whether some of its pods run, and its minimum lacks others that are not yet bound. */
+  boolean isBeingRepaired();
 }

@@ -230,6 +230,11 @@ public final class Gang implements Tenant {
     return live > 0 && !minimum.isMetBy(securedOrPlanned);
   }
 
+  @Override
+  public boolean isBeingRepaired() {
+    return meets(Quorum.of(1)) && !isWhole();
+  }
+
   /** Null if none of its pods has been seen to start. */
   public @Nullable Long lastStartedAt() {
     return lastStartedAt == Long.MIN_VALUE ? null : lastStartedAt;

@@ -19,7 +19,6 @@ import io.merapi.engine.scoring.Scorecard;
 import io.merapi.engine.scoring.Scoring;
 import io.merapi.engine.spec.NodeChoice;
 import io.merapi.engine.spec.Policy;
-import io.merapi.engine.spec.Shards;
 import io.merapi.engine.spec.SubGroup;
 import io.merapi.engine.topology.Domain;
 import io.merapi.engine.topology.Topology;
@@ -58,8 +57,7 @@ public final class Placer {
   }
 
   public void configure(Policy policy) {
-    Shards shards = cluster.nodes().shards();
-    NodeChoice agentChoice = shards.agentChoice();
+    NodeChoice agentChoice = cluster.nodes().shards().agentChoice();
     scoring = new Scoring(cluster, topology, policy.nodeChoice(), policy.extensions());
     agentScoring =
         agentChoice == null
@@ -68,7 +66,7 @@ public final class Placer {
     cluster
         .nodes()
         .setCardOrder(policy.has(Policy.Feature.SPREAD_CARDS) ? CardOrder.SPREAD : CardOrder.PACK);
-    cluster.nodes().setFilter(new Filters(cluster.resources(), policy, shards));
+    cluster.nodes().setFilter(new Filters(cluster.resources(), policy));
   }
 
   /**
@@ -210,6 +208,11 @@ public final class Placer {
     return chooserFor(gang, pod -> scoringOf(pod).scorecardFor(gang, pod, isSurplus));
   }
 
+  /** For what is chosen for a gang as a whole. */
+  private Scoring scoringOf(Gang gang) {
+    return gang.waiting().isEmpty() ? scoring : scoringOf(gang.waiting().iterator().next().pod());
+  }
+
   private Scoring scoringOf(Pod pod) {
     return pod.shape().spec().preferences().isAgent() ? agentScoring : scoring;
   }
@@ -219,8 +222,8 @@ public final class Placer {
         cluster.nodes(),
         topology.tree(),
         gang,
-        scoring.taskOrderOf(gang),
-        scoring.domainLoads(),
+        scoringOf(gang).taskOrderOf(gang),
+        scoringOf(gang).domainLoads(),
         scorecards);
   }
 
@@ -230,7 +233,7 @@ public final class Placer {
         .sorted(
             Comparator.comparingInt(Batch::priority)
                 .reversed()
-                .thenComparing(Batch::role, scoring.taskOrderOf(gang).asListed()))
+                .thenComparing(Batch::role, scoringOf(gang).taskOrderOf(gang).asListed()))
         .toList();
   }
 

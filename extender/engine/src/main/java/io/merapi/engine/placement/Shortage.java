@@ -156,6 +156,11 @@ final class Shortage {
       case NODE_RULE ->
           Objects.requireNonNull(
               pod.shape().spec().nodeRule().objection(Objects.requireNonNull(node.spec())));
+      case SHARD ->
+          "no place in NodeShard %s%s"
+              .formatted(
+                  pod.shape().shard().name(),
+                  pod.shape().shard().nodes().isEmpty() ? " (it is missing, or uses no node)" : "");
       case NOT_REFUSED ->
           "a refusal by kube-scheduler's own plugins, such as for volumes or devices";
       case POLICY -> Objects.requireNonNull(pod.shape().filter().objection(pod, node));

@@ -125,6 +125,10 @@ public final class Reservations {
     return byGang.values();
   }
 
+  public List<String> nodeNames() {
+    return all().stream().flatMap(reservation -> reservation.nodeNames().stream()).toList();
+  }
+
   List<Reservation> allBut(Gang gang) {
     return byGang.values().stream()
         .filter(reservation -> !reservation.gang().equals(gang))

@@ -10,24 +10,21 @@ import io.merapi.engine.spec.Extension;
 import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.Policy;
-import io.merapi.engine.spec.Shards;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The fit rules of hard shards, third parties' policies, and {@code proportional}. */
+/** The fit rules of third parties' policies, and {@code proportional}. */
 public final class Filters implements NodeFilter {
   /** What must stay free for each idle unit of a device. */
   private record Proportion(int device, Amounts each) {}
 
   private final ResourceIndex resources;
-  private final Shards shards;
   private final List<Extension> extensions;
   private final List<Proportion> proportions;
 
-  public Filters(ResourceIndex resources, Policy policy, Shards shards) {
+  public Filters(ResourceIndex resources, Policy policy) {
     this.resources = resources;
-    this.shards = shards;
     extensions = policy.extensions();
     proportions =
         policy.nodeChoice().proportions().entrySet().stream()
@@ -49,12 +46,6 @@ public final class Filters implements NodeFilter {
 
   @Override
   public @Nullable String objection(Pod pod, Node node) {
-    Shards.Shard shard = shards.of(pod.shape().spec());
-    if (shard.mode() == Shards.Mode.HARD
-        && pod.spec().membership() != null
-        && !shard.nodes().contains(node.name())) {
-      return "no place in NodeShard " + shard.name();
-    }
     Extension.Task task = extensions.isEmpty() ? null : taskOf(pod);
     if (task == null) {
       return null;

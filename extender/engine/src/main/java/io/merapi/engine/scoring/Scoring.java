@@ -129,12 +129,12 @@ public final class Scoring {
     addCardWishes(criteria, pod);
     addAlignment(criteria, pod);
     addExtensions(criteria, pod);
-    Shards.Shard shard = cluster.nodes().shards().of(pod.shape().spec());
+    Shards.Shard shard = pod.shape().shard();
     return new Scorecard(
         pod,
         criteria,
         queue == null ? NodeGroups.NONE : queue.nodeGroups().affinity(),
-        shard.mode() == Shards.Mode.SOFT ? shard.nodes() : Set.of(),
+        shard.mode() == Shards.Mode.SOFT || gang.isBeingRepaired() ? shard.nodes() : Set.of(),
         plainPacking,
         byLoad.values().stream().allMatch(plainPacking::equals)
             && !weighsCardsOf(pod)

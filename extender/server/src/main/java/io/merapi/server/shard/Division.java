@@ -16,8 +16,14 @@ import java.util.Set;
 final class Division {
   private Division() {}
 
-  /** A node, and how many percent of its CPU are requested. */
-  record Candidate(String name, Map<String, String> labels, int percentRequested) {}
+  /**
+   * A node, and how many percent of its CPU are requested.
+   *
+   * @param isPromised whether room on it is planned or reserved. It then stays where it is, or the
+   *     very evictions that make the room could take it out of its shard.
+   */
+  record Candidate(
+      String name, Map<String, String> labels, int percentRequested, boolean isPromised) {}
 
   /**
    * Each shard takes its nodes from those that the shards before it have left.
@@ -29,13 +35,24 @@ final class Division {
       List<Shard> shards, List<Candidate> nodes, Map<String, Set<String>> present) {
     List<Candidate> left = new ArrayList<>(nodes);
     Map<String, List<String>> division = new HashMap<>();
+    Map<String, String> pinned = new HashMap<>();
+    for (Shard shard : shards) {
+      Set<String> own = present.getOrDefault(shard.name(), Set.of());
+      nodes.stream()
+          .filter(node -> node.isPromised() && own.contains(node.name()))
+          .forEach(node -> pinned.putIfAbsent(node.name(), shard.name()));
+    }
     for (Shard shard : shards) {
       Set<String> own = present.getOrDefault(shard.name(), Set.of());
       List<String> taken =
           left.stream()
-              .filter(node -> shard.policies().stream().allMatch(policy -> accepts(policy, node)))
+              .filter(node ->
+                  pinned.containsKey(node.name())
+                      ? shard.name().equals(pinned.get(node.name()))
+                      : shard.policies().stream().allMatch(policy -> accepts(policy, node)))
               .sorted(
-                  Comparator.comparingDouble((Candidate node) -> -scoreOf(shard, node))
+                  Comparator.comparing((Candidate node) -> !pinned.containsKey(node.name()))
+                      .thenComparingDouble(node -> -scoreOf(shard, node))
                       .thenComparing(node -> !own.contains(node.name()))
                       .thenComparing(Candidate::name))
               .limit(limitOf(shard).most())

@@ -5,6 +5,7 @@ import io.merapi.api.shard.NodeShardStatus;
 import io.merapi.kube.Watch;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
@@ -18,10 +19,12 @@ import java.util.function.Predicate;
  */
 record Handover(List<NodeShard> shards, List<String> ours) {
 
+  Optional<NodeShard> find(String name) {
+    return shards.stream().filter(shard -> Watch.key(shard).equals(name)).findFirst();
+  }
+
   Set<String> usableBy(String name) {
-    return shards.stream()
-        .filter(shard -> Watch.key(shard).equals(name))
-        .findFirst()
+    return find(name)
         .map(shard -> {
           Set<String> usable = dueTo(shard);
           usable.retainAll(new HashSet<>(shard.getStatus().nodesInUse()));

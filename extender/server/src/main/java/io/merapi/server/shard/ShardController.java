@@ -17,6 +17,7 @@ import io.merapi.translate.configuration.ShardingConfiguration;
 import io.merapi.translate.configuration.ShardingConfiguration.Shard;
 import java.net.HttpURLConnection;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -42,6 +43,7 @@ final class ShardController {
   private final Watch<Node> nodes;
   private final Watch<Pod> pods;
   private final Supplier<@Nullable ShardingConfiguration> configuration;
+  private final Supplier<Set<String>> promisedNodes;
   private final WorkQueue<String> queue = new WorkQueue<>("sharding", _ -> divide());
   private final CpuLoads loads = new CpuLoads();
   private final Set<String> tooSmall = new HashSet<>();
@@ -51,7 +53,9 @@ final class ShardController {
       KubernetesClient client,
       Watches watches,
       EventRecorder events,
-      Supplier<@Nullable ShardingConfiguration> configuration) {
+      Supplier<@Nullable ShardingConfiguration> configuration,
+      Supplier<Set<String>> promisedNodes) {
+    this.promisedNodes = promisedNodes;
     this.client = client;
     this.events = events;
     this.configuration = configuration;
@@ -81,19 +85,41 @@ final class ShardController {
     shards
         .list()
         .forEach(it -> present.put(Watch.key(it), Set.copyOf(it.getSpec().nodesDesired())));
+    Set<String> promised = promisedNodes.get();
     List<Division.Candidate> candidates =
         nodes.list().stream()
             .map(it ->
-                new Division.Candidate(Watch.key(it), Metadata.labels(it), loads.percentOf(it)))
+                new Division.Candidate(
+                    Watch.key(it),
+                    Metadata.labels(it),
+                    loads.percentOf(it),
+                    promised.contains(Watch.key(it))))
             .toList();
     Map<String, List<String>> division = Division.of(wanted.shards(), candidates, present);
+    List<Runnable> writes = new ArrayList<>();
     for (Shard shard : wanted.shards()) {
-      write(shard, Objects.requireNonNull(division.get(shard.name())));
+      writes.add(() -> write(shard, Objects.requireNonNull(division.get(shard.name()))));
     }
     shards.list().stream()
         .filter(it -> Metadata.annotations(it).containsKey(TYPE))
         .filter(it -> !division.containsKey(Watch.key(it)))
-        .forEach(this::retire);
+        .forEach(it -> writes.add(() -> retire(it)));
+    tryAll(writes);
+  }
+
+  /** Throws the last failure. */
+  private static void tryAll(List<Runnable> writes) {
+    KubernetesClientException last = null;
+    for (Runnable write : writes) {
+      try {
+        write.run();
+      } catch (KubernetesClientException failure) {
+        last = failure;
+      }
+    }
+    if (last != null) {
+      throw last;
+    }
   }
 
   /** Not before it is needed, as it costs something for every change to a pod. */

@@ -20,6 +20,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +36,7 @@ public final class Sharding {
   private final Watches watches;
   private final EventRecorder events;
   private final SchedulerNames names;
+  private final String key;
   private final Consumer<Consumer<Engine>> loop;
   private final ShardKeeper keeper;
 
@@ -47,6 +50,7 @@ public final class Sharding {
   /**
    * Makes it.
    *
+   * @param key the ConfigMap, as {@code NAMESPACE/NAME}
    * @param loop runs work on the engine's thread
    * @param isBeingBoundTo whether a binding to that node has been decided, and may yet land
    */
@@ -55,19 +59,21 @@ public final class Sharding {
       Watches watches,
       EventRecorder events,
       SchedulerNames names,
+      String key,
       Consumer<Consumer<Engine>> loop,
       Predicate<String> isBeingBoundTo) {
     this.client = client;
     this.watches = watches;
     this.events = events;
     this.names = names;
+    this.key = key;
     this.loop = loop;
-    keeper = new ShardKeeper(client, isBeingBoundTo);
+    keeper = new ShardKeeper(client, key, isBeingBoundTo);
     settings = ShardingSettings.usualFor(names);
   }
 
-  /** Takes the ConfigMap as {@code NAMESPACE/NAME}. Call before the watches are started. */
-  public void follow(String key) {
+  /** Call before the watches are started. */
+  public void follow() {
     obstacle = Availability.obstacle(client, NodeShard.class).orElse(null);
     if (obstacle == null) {
       followShards();
@@ -102,12 +108,19 @@ public final class Sharding {
   }
 
   private void startWriting() {
-    // Not before the engine's thread has heard of every shard, and so of every rival claim.
-    loop.accept(_ -> keeper.start());
+    // Not before it has been shown every shard, and so every rival claim, which takes two rounds.
+    loop.accept(_ -> loop.accept(_ -> keeper.start()));
     ShardController started =
-        new ShardController(client, watches, events, () -> settings.division());
+        new ShardController(
+            client, watches, events, () -> settings.division(), this::promisedNodes);
     controller = started;
     started.start();
+  }
+
+  private Set<String> promisedNodes() {
+    CompletableFuture<Set<String>> answer = new CompletableFuture<>();
+    loop.accept(engine -> answer.complete(engine.promisedNodes()));
+    return answer.join();
   }
 
   private void followShards() {
@@ -145,7 +158,8 @@ public final class Sharding {
                 shardOf(current.batch(), handover),
                 shardOf(current.agent(), handover),
                 current.agentChoice())));
-    keeper.show(handover, current.sides().stream().map(Side::shard).toList());
+    // In the next round, by when the binds that this one has decided are counted.
+    loop.accept(_ -> keeper.show(handover));
   }
 
   private static List<String> shardsInUse(ShardingSettings settings) {

@@ -13,11 +13,11 @@ import org.junit.jupiter.api.Test;
 class DivisionTest {
   private static final List<Candidate> NODES =
       List.of(
-          new Candidate("a-idle", Map.of(), 0),
-          new Candidate("b-idle", Map.of(), 0),
-          new Candidate("gap", Map.of(), 65),
-          new Candidate("warm", Map.of("node.volcano.sh/warmup", "true"), 70),
-          new Candidate("full", Map.of(), 100));
+          new Candidate("a-idle", Map.of(), 0, false),
+          new Candidate("b-idle", Map.of(), 0, false),
+          new Candidate("gap", Map.of(), 65, false),
+          new Candidate("warm", Map.of("node.volcano.sh/warmup", "true"), 70, false),
+          new Candidate("full", Map.of(), 100, false));
 
   @Test
   void rangesIncludeTheirEndsAndCanLeaveAGap() {
@@ -42,6 +42,19 @@ class DivisionTest {
   void ofEqualNodesAShardKeepsItsOwn() {
     assertThat(divide("{name: kept, cpuUtilizationMax: 0, maxNodes: 1}"))
         .containsEntry("kept", List.of("b-idle"));
+  }
+
+  @Test
+  void aNodeWithPromisedRoomStaysWhateverItsLoad() {
+    byte[] yaml =
+        "schedulerConfigs: [{name: low, cpuUtilizationMax: 0.6}, {name: high, cpuUtilizationMin: 0.7}]"
+            .getBytes(UTF_8);
+    assertThat(
+            Division.of(
+                ShardingConfiguration.parse(yaml).shards(),
+                List.of(new Candidate("draining", Map.of(), 10, true)),
+                Map.of("high", Set.of("draining"))))
+        .isEqualTo(Map.of("low", List.of(), "high", List.of("draining")));
   }
 
   private static Map<String, List<String>> divide(String entries) {
