@@ -46,7 +46,7 @@
   </modules>
 
   <properties>
-    <!-- The tests of the tests' own tools are left to "make test-rig". -->
+    <!-- The tests of the tests' own tools, and the longest, are left to "make test-rig". -->
     <excludedGroups>rig</excludedGroups>
     <!-- With a fixed date in them, the same sources give the same jars. -->
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>

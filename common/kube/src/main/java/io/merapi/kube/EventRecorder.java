@@ -37,14 +37,14 @@ public final class EventRecorder implements AutoCloseable {
   private final Thread writer;
 
   public EventRecorder(KubernetesClient client, String component) {
-    this(event -> client.resource(event).create(), component);
+    this(event -> Requests.create(client, event), component);
   }
 
   public EventRecorder(KubernetesClient client, String component, WriteOrder order) {
     this(
         event -> {
           order.awaitTurnOfEvents();
-          client.resource(event).create();
+          Requests.create(client, event);
         },
         component);
   }

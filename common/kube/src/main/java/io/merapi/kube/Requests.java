@@ -18,7 +18,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Requests that pass by fabric8's typed operations, which copy each object several times. */
-final class Requests {
+public final class Requests {
   private record Kind(String root, String plural) {}
 
   private static final ClassValue<Kind> KINDS =
@@ -32,6 +32,15 @@ final class Requests {
       };
 
   private Requests() {}
+
+  /** For a caller that has no use for the stored object. */
+  public static void create(KubernetesClient client, HasMetadata object) {
+    String path = pathOf(object.getClass(), object.getMetadata().getNamespace());
+    var _ =
+        send(
+            client,
+            to(client, path).post("application/json", Serialization.shared().asJson(object)));
+  }
 
   /** With no namespace, that of all objects of the type. */
   static String pathOf(Class<? extends HasMetadata> type, @Nullable String namespace) {

@@ -99,6 +99,8 @@ class NumaTest {
     eventually(() ->
         assertThat(cluster.pod("forced").getStatus().getReason())
             .isEqualTo("TopologyAffinityError"));
+    // For a moment after refusing it, the kubelet counts its devices against the next pod.
+    cluster.deletePods("forced");
   }
 
   private void aPinnedPodIsPublished() {

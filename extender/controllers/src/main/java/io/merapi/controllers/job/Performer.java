@@ -11,6 +11,7 @@ import io.merapi.controllers.base.Facilities;
 import io.merapi.controllers.plugin.JobPlugins;
 import io.merapi.kube.Failures;
 import io.merapi.kube.MergePatch;
+import io.merapi.kube.Requests;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -162,7 +163,7 @@ final class Performer {
 
   private void createIfAbsent(HasMetadata object) {
     try {
-      client.resource(object).create();
+      Requests.create(client, object);
     } catch (KubernetesClientException failure) {
       if (!Failures.isConflict(failure)) {
         throw failure;

@@ -8,6 +8,7 @@ import io.merapi.api.batch.JobNames;
 import io.merapi.kube.Clients;
 import io.merapi.kube.Failures;
 import io.merapi.kube.MergePatch;
+import io.merapi.kube.Requests;
 import io.merapi.kube.Watch;
 import java.time.Duration;
 import java.util.List;
@@ -70,7 +71,7 @@ final class PodWriter {
       return;
     }
     try {
-      client.resource(pod).create();
+      Requests.create(client, pod);
       afterwards.run();
     } catch (KubernetesClientException failure) {
       // The answer to a request that was carried out can be lost.

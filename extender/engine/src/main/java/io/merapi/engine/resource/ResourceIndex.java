@@ -2,6 +2,7 @@ package io.merapi.engine.resource;
 
 import io.merapi.engine.spec.Resources;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,11 +15,13 @@ public final class ResourceIndex {
 
   private final Map<String, Integer> positions = new HashMap<>();
   private final List<String> names = new ArrayList<>();
+  private final BitSet devices = new BitSet();
 
   public int positionOf(String resource) {
     return positions.computeIfAbsent(
         resource,
         name -> {
+          devices.set(names.size(), Resources.isExtended(name));
           names.add(name);
           return names.size() - 1;
         });
@@ -26,6 +29,11 @@ public final class ResourceIndex {
 
   public String nameOf(int position) {
     return names.get(position);
+  }
+
+  /** Whether it is an extended resource. */
+  public boolean isDevice(int position) {
+    return devices.get(position);
   }
 
   public int size() {

@@ -39,6 +39,7 @@ final class DomainGauge implements Gauge {
   private final Amounts request;
   private final boolean keepsNodesWhole;
   private final Map<Domain, Dial> dials = new HashMap<>();
+  private final Map<Domain, List<Dial>> dialsFrom = new HashMap<>();
   private final double totalWeight;
 
   /**
@@ -78,10 +79,13 @@ final class DomainGauge implements Gauge {
   }
 
   private List<Dial> dialsAbove(Node node) {
-    return tree.ownerOf(node).lineage().stream()
-        .filter(domain -> domain.parent() != null)
-        .map(domain -> dials.computeIfAbsent(domain, Dial::new))
-        .toList();
+    return dialsFrom.computeIfAbsent(
+        tree.ownerOf(node),
+        owner ->
+            owner.lineage().stream()
+                .filter(domain -> domain.parent() != null)
+                .map(domain -> dials.computeIfAbsent(domain, Dial::new))
+                .toList());
   }
 
   /** By the tier's place, as its number can be any. */

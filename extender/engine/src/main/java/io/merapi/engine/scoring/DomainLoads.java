@@ -4,7 +4,6 @@ import io.merapi.engine.cluster.Node;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.ResourceIndex;
 import io.merapi.engine.spec.DomainPacking;
-import io.merapi.engine.spec.Resources;
 import io.merapi.engine.topology.Domain;
 import java.util.function.IntToLongFunction;
 
@@ -44,7 +43,7 @@ public record DomainLoads(ResourceIndex resources, DomainPacking packing) {
     boolean usesAnything = false;
     for (int resource = 0; resource < size.size(); resource++) {
       if (size.get(resource) > 0 && weightOf(resource) > 0) {
-        boolean isDevice = Resources.isExtended(resources.nameOf(resource));
+        boolean isDevice = resources.isDevice(resource);
         boolean isUsed = free.applyAsLong(resource) < size.get(resource);
         hasDevices |= isDevice;
         usesDevices |= isDevice && isUsed;
@@ -58,6 +57,6 @@ public record DomainLoads(ResourceIndex resources, DomainPacking packing) {
     String name = resources.nameOf(resource);
     return packing
         .weights()
-        .getOrDefault(name, Packing.defaultWeightOf(name, Resources.isExtended(name)));
+        .getOrDefault(name, Packing.defaultWeightOf(name, resources.isDevice(resource)));
   }
 }

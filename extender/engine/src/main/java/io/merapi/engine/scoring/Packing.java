@@ -24,7 +24,7 @@ record Packing(ResourceIndex resources, Map<String, Integer> weights, Placement 
     boolean hasIdleDevice = false;
     for (int resource = 0; resource < node.allocatable().size(); resource++) {
       String name = resources.nameOf(resource);
-      boolean isDevice = Resources.isExtended(name);
+      boolean isDevice = resources.isDevice(resource);
       int weight = weights.getOrDefault(name, defaultWeightOf(name, isDevice));
       hasIdleDevice |= isDevice && weight > 0 && node.free(resource) > 0;
       if (node.allocatable().get(resource) > 0 && request.get(resource) > 0) {

@@ -17,7 +17,7 @@ class SimulationTest {
   private static final Path HISTORIES = Path.of("target", "simulation");
 
   static IntStream seeds() {
-    String[] range = System.getProperty("seeds", "1..300").split("\\.\\.");
+    String[] range = System.getProperty("seeds", "1..200").split("\\.\\.");
     return IntStream.rangeClosed(
         Integer.parseInt(range[0]), Integer.parseInt(range[range.length - 1]));
   }

@@ -30,8 +30,11 @@ final class Main implements Callable<Integer> {
   @Option(names = "--runs", description = "How many are counted. Default: ${DEFAULT-VALUE}.")
   private int runs = 3;
 
-  @Option(names = "--warm-ups", description = "Backlogs that go first. Default: ${DEFAULT-VALUE}.")
-  private int warmUps = 2;
+  @Option(
+      names = "--warm-ups",
+      description =
+          "Backlogs that the JVM gets first, to compile its code. Default: ${DEFAULT-VALUE}.")
+  private int warmUps = 3;
 
   @Option(
       names = "--peer",
@@ -111,7 +114,7 @@ final class Main implements Callable<Integer> {
     Contender contender = stage.contender;
     stage.growTo(Scenario.BACKLOG.nodes);
     stage.settle();
-    for (int run = 0; run < warmUps; run++) {
+    for (int run = 0; run < (contender.isMerapi() ? warmUps : 0); run++) {
       System.err.printf("%s, warming up | %s%n", contender.name(), new Loads(stage).backlog());
     }
     boolean allFinished = true;

@@ -23,23 +23,35 @@ import org.openjdk.jmh.annotations.Warmup;
 @Measurement(iterations = 5, time = 2)
 public class OneMorePodBenchmark {
   private static final int NODES = 5_000;
-  private static final int RUNNING = 100_000;
-  private static final int WAITING = 10_000;
   private static final int SIZE = 8;
   private static final ShapeSpec WITH_GPU = Gang.shape(8, 64, 1);
   private static final ShapeSpec WITHOUT = Gang.shape(1, 2, 0);
 
-  @Param({"false", "true"})
-  public boolean busy;
+  /** The pods that are there already, and how many of those wait. */
+  public enum Crowd {
+    NONE(0, 0),
+    RUNNING(100_000, 0),
+    WAITING_TOO(110_000, 10_000);
+
+    private final int pods;
+    private final int waiting;
+
+    Crowd(int pods, int waiting) {
+      this.pods = pods;
+      this.waiting = waiting;
+    }
+  }
+
+  @Param public Crowd crowd;
 
   private Rig rig;
 
   @Setup
   public void fill() {
     rig = new Rig(NODES);
-    for (int pods = 0; busy && pods < RUNNING + WAITING; pods += SIZE) {
+    for (int pods = 0; pods < crowd.pods; pods += SIZE) {
       String queue = Rig.QUEUES.get(pods / SIZE % Rig.QUEUES.size());
-      if (pods < RUNNING) {
+      if (pods < crowd.pods - crowd.waiting) {
         rig.settle(rig.draft(queue, SIZE, pods < NODES * 8 ? WITH_GPU : WITHOUT, null), pods);
       } else {
         rig.submit(rig.draft(queue, SIZE, WITH_GPU, null));
@@ -56,7 +68,7 @@ public class OneMorePodBenchmark {
     Gang lone = rig.draft(Rig.QUEUES.getFirst(), 1, WITHOUT, null);
     rig.submit(lone);
     rig.decideAfter(0);
-    rig.requireUnbound(busy ? WAITING : 0);
+    rig.requireUnbound(crowd.waiting);
     rig.delete(lone);
     rig.decideAfter(1);
   }

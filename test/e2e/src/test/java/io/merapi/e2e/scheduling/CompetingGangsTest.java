@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @OnSandbox
@@ -79,13 +80,23 @@ class CompetingGangsTest {
   }
 
   @Test
-  void aGangOfAThousandPodsStarts(Cluster cluster) {
-    cluster.create(nodes("host", 125, GPU_NODE));
+  void aGangOfMorePodsThanAreUsuallyNominatedAtOnceStarts(Cluster cluster) {
+    fillWithOneGang(cluster, 35);
+  }
 
-    cluster.submit(Gang.named("huge").pods(1000, "cpu=1,nvidia.com/gpu=1"));
+  @Test
+  @Tag("rig")
+  void aGangOfAThousandPodsStarts(Cluster cluster) {
+    fillWithOneGang(cluster, 125);
+  }
+
+  private static void fillWithOneGang(Cluster cluster, int nodes) {
+    cluster.create(nodes("host", nodes, GPU_NODE));
+
+    cluster.submit(Gang.named("huge").pods(8 * nodes, "cpu=1,nvidia.com/gpu=1"));
 
     cluster.awaitGroupPhase("huge", Phase.RUNNING);
-    assertThat(cluster.awaitRunning("huge", 1000).stream().distinct()).hasSize(125);
+    assertThat(cluster.awaitRunning("huge", 8 * nodes).stream().distinct()).hasSize(nodes);
   }
 
   private static String awaitWinner(Cluster cluster, List<String> gangs) {
