@@ -3,7 +3,7 @@ package io.merapi.bench.cluster;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.WireFormat;
-import io.vertx.core.buffer.Buffer;
+import io.vertx.core.Future;
 import io.vertx.core.parsetools.RecordParser;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -23,20 +23,19 @@ final class Binds implements AutoCloseable {
   private static final int MAGIC_BYTES = 4;
 
   private final BlockingQueue<Bind> seen = new LinkedBlockingQueue<>();
-  private final RecordParser frames = RecordParser.newFixed(LENGTH_BYTES, this::take);
-  private final Runnable hangUp;
-  private boolean awaitsLength = true;
+  private final Api api;
+  private volatile String version;
+  private volatile boolean isClosed;
+  private volatile Runnable hangUp = () -> {};
 
   /** The moment is one of {@link System#nanoTime}. */
   record Bind(String pod, long moment) {}
 
   /** Sees the binds from now on. */
   Binds(Api api) {
-    String path =
-        "%s?watch=true&fieldSelector=spec.nodeName!%%3D&resourceVersion=%d"
-            .formatted(Manifests.PODS, api.revision());
-    var response = api.watch(path).map(it -> it.handler(frames).exceptionHandler(_ -> {})).await();
-    hangUp = () -> response.request().connection().close();
+    this.api = api;
+    version = Long.toString(api.revision());
+    follow().await();
   }
 
   /** The next so many, in their order. */
@@ -54,22 +53,50 @@ final class Binds implements AutoCloseable {
 
   @Override
   public void close() {
+    isClosed = true;
     hangUp.run();
   }
 
-  private void take(Buffer piece) {
-    if (!awaitsLength) {
-      note(ByteString.copyFrom(piece.getBytes()));
+  /** The API server ends a watch that falls behind, as any can beside a frozen one. */
+  private Future<?> follow() {
+    String query = "?watch=true&fieldSelector=spec.nodeName!%3D&resourceVersion=";
+    return api.watch(Manifests.PODS + query + version)
+        .onSuccess(response -> {
+          hangUp = () -> response.request().connection().close();
+          response.handler(frames()).end().onComplete(_ -> followAgain());
+        });
+  }
+
+  private void followAgain() {
+    if (!isClosed) {
+      follow();
     }
-    frames.fixedSizeMode(awaitsLength ? piece.getInt(0) : LENGTH_BYTES);
-    awaitsLength = !awaitsLength;
+  }
+
+  /** Each is a length, and then an event of that length. */
+  private RecordParser frames() {
+    RecordParser parser = RecordParser.newFixed(LENGTH_BYTES);
+    return parser.handler(piece -> {
+      boolean isLength = piece.length() == LENGTH_BYTES;
+      if (!isLength) {
+        note(ByteString.copyFrom(piece.getBytes()));
+      }
+      parser.fixedSizeMode(isLength ? piece.getInt(0) : LENGTH_BYTES);
+    });
   }
 
   /** A pod is added to this watch as it gets its node. */
   private void note(ByteString event) {
-    if (field(event, 1).toStringUtf8().equals("ADDED")) {
-      ByteString envelope = field(field(event, 2), 1).substring(MAGIC_BYTES);
-      ByteString metadata = field(field(envelope, 2), 1);
+    String type = field(event, 1).toStringUtf8();
+    ByteString envelope = field(field(event, 2), 1).substring(MAGIC_BYTES);
+    ByteString metadata = field(field(envelope, 2), 1);
+    if (type.equals("ERROR")) {
+      // What it has missed cannot be timed, so the run fails for want of binds.
+      close();
+      return;
+    }
+    version = field(metadata, 6).toStringUtf8();
+    if (type.equals("ADDED")) {
       seen.add(new Bind(field(metadata, 1).toStringUtf8(), System.nanoTime()));
     }
   }

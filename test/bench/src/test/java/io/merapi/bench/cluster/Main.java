@@ -125,6 +125,7 @@ final class Main implements Callable<Integer> {
           figures = measure(stage, scenario).toString();
         } catch (IllegalStateException failure) {
           figures = failure.getMessage();
+          System.err.printf("%s, %s | %s%n", contender.name(), scenario, figures);
           allFinished = false;
         }
         rows.computeIfAbsent(scenario, _ -> new ArrayList<>())
