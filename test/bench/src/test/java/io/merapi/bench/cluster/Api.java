@@ -24,7 +24,9 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** A client that costs as little as can be, as it shares the cores with what it measures. */
 final class Api implements AutoCloseable {
-  private static final int PARALLEL_WRITES = 32;
+  /** As many as Merapi has in flight. */
+  private static final int PARALLEL_WRITES = 64;
+
   private static final String JSON = "application/json";
   private static final String PROTOBUF = "application/vnd.kubernetes.protobuf";
 

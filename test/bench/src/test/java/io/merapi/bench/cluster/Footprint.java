@@ -1,5 +1,7 @@
 package io.merapi.bench.cluster;
 
+import static io.merapi.bench.cluster.Manifests.GANG_SIZE;
+
 import io.merapi.sandbox.Component;
 import java.time.Duration;
 import java.time.Instant;
@@ -44,23 +46,27 @@ final class Footprint {
         NODES, PODS, resident(), 100.0 * spent.toMillis() / IDLE_SPELL.toMillis());
   }
 
-  /** Each second, a gang or a Job comes and an old one goes. */
+  /** Gangs of the direct lane and Jobs of the other come by turns, run, and go. */
   void overTime(Duration length) throws InterruptedException {
     stage.growTo(CHURNING_NODES);
     Queue<Runnable> endings = new ArrayDeque<>();
     Instant start = Instant.now();
-    for (int reading = 1; reading <= READINGS; reading++) {
-      Duration age = length.multipliedBy(reading).dividedBy(READINGS);
-      while (Instant.now().isBefore(start.plus(age))) {
-        endings.add(startGang());
-        Thread.sleep(BETWEEN_GANGS);
-        endings.add(startJob());
-        Thread.sleep(BETWEEN_GANGS);
-        while (endings.size() > LIVING_GANGS) {
-          endings.remove().run();
+    int pods = 0;
+    try (Binds binds = new Binds(stage.api)) {
+      for (int reading = 1; reading <= READINGS; reading++) {
+        Duration age = length.multipliedBy(reading).dividedBy(READINGS);
+        while (Instant.now().isBefore(start.plus(age))) {
+          endings.add(pods / GANG_SIZE % 2 == 0 ? startGang() : startJob());
+          stage.api.sendAll(binds.await(GANG_SIZE), bind -> Manifests.start(bind.pod()));
+          pods += GANG_SIZE;
+          Thread.sleep(BETWEEN_GANGS);
+          if (endings.size() > LIVING_GANGS) {
+            endings.remove().run();
+          }
         }
+        System.out.printf(
+            "After %d min and %,d pods: %,.0f MiB resident%n", age.toMinutes(), pods, resident());
       }
-      System.out.printf("After %d min of churn: %,.0f MiB resident%n", age.toMinutes(), resident());
     }
   }
 

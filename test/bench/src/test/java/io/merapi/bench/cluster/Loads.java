@@ -14,13 +14,15 @@ import java.util.Queue;
 import java.util.function.Function;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The work that is put to a contender, and the timing of it. */
 final class Loads {
   private static final int BACKLOG_PODS = 3_000;
   private static final int WAITING_PODS = 10_000;
   private static final int JOBS = 125;
-  private static final int ARRIVALS = 100;
+  private static final int STEADY_GANGS = 100;
+  private static final int LONE_PODS = 200;
   private static final int DEPARTURES = 25;
 
   /** It shares no factor with a second, so arrivals meet a periodic scheduler at every phase. */
@@ -62,11 +64,11 @@ final class Loads {
   }
 
   Sample steadyGangs() throws InterruptedException {
-    return arrivals(GANG_SIZE, Manifests::gangOf, this::submit);
+    return arrivals(STEADY_GANGS, GANG_SIZE, Manifests::gangOf, this::submit);
   }
 
   Sample lonePods() throws InterruptedException {
-    return arrivals(1, pod -> pod, pod -> api.send(Manifests.lonePod(pod, contender)));
+    return arrivals(LONE_PODS, 1, pod -> pod, pod -> api.send(Manifests.lonePod(pod, contender)));
   }
 
   /** The rate and the latencies are from the creation of the first. */
@@ -88,6 +90,7 @@ final class Loads {
     occupants.addAll(pods);
     stage.settle();
     stage.unseen(() -> submitAdmitted(stage.names(WAITING_PODS / GANG_SIZE)));
+    stage.awaitWrites();
     stage.settle();
   }
 
@@ -102,7 +105,7 @@ final class Loads {
       Map<String, Long> left =
           pace(leaving, BETWEEN_DEPARTURES, pod -> api.send(Manifests.deletion(pathOf(pod))));
       return sample(
-          left.get(leaving.getFirst()),
+          null,
           binds.await(DEPARTURES * GANG_SIZE),
           index -> left.get(leaving.get(index / GANG_SIZE)),
           meter);
@@ -150,18 +153,18 @@ final class Loads {
 
   /** Latencies are from the first request for each arrival. Its pods stay. */
   private Sample arrivals(
-      int podsEach, Function<String, String> arrivalOf, Function<String, Future<?>> create)
+      int count,
+      int podsEach,
+      Function<String, String> arrivalOf,
+      Function<String, Future<?>> create)
       throws InterruptedException {
     try (Binds binds = new Binds(api)) {
       Meter meter = new Meter(stage);
-      List<String> names = stage.names(ARRIVALS);
+      List<String> names = stage.names(count);
       Map<String, Long> created = pace(names, BETWEEN_ARRIVALS, create);
-      List<Bind> seen = binds.await(ARRIVALS * podsEach);
+      List<Bind> seen = binds.await(count * podsEach);
       return sample(
-          created.get(names.getFirst()),
-          seen,
-          index -> created.get(arrivalOf.apply(seen.get(index).pod())),
-          meter);
+          null, seen, index -> created.get(arrivalOf.apply(seen.get(index).pod())), meter);
     }
   }
 
@@ -188,13 +191,16 @@ final class Loads {
     return moments;
   }
 
-  private static Sample sample(long start, List<Bind> seen, IntToLongFunction startOf, Meter meter)
+  /** With no start there is no rate, as it would be only that of the load. */
+  private static Sample sample(
+      @Nullable Long start, List<Bind> seen, IntToLongFunction startOf, Meter meter)
       throws InterruptedException {
     long[] latencies =
         IntStream.range(0, seen.size())
             .mapToLong(index -> seen.get(index).moment() - startOf.applyAsLong(index))
             .toArray();
-    return Sample.of(seen.getLast().moment() - start, latencies, meter.stop());
+    double span = start == null ? Double.NaN : seen.getLast().moment() - start;
+    return Sample.of(span, latencies, meter.stop());
   }
 
   private static String pathOf(String pod) {

@@ -1,6 +1,7 @@
 package io.merapi.bench.cluster;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 
 /** Runs each contender through the scenarios on a sandbox of its own, and prints the medians. */
 @Command(name = "scripts/bench cluster", mixinStandardHelpOptions = true, sortOptions = false)
@@ -53,7 +55,7 @@ final class Main implements Callable<Integer> {
   private boolean large;
 
   @Option(names = "--churn", paramLabel = "MINUTES", description = "Only watch its memory.")
-  private int churnMinutes;
+  private @Nullable Integer churnMinutes;
 
   private final Map<Scenario, List<String>> rows = new EnumMap<>(Scenario.class);
 
@@ -63,10 +65,8 @@ final class Main implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException {
-    if (runs < 1) {
-      throw new IllegalArgumentException("--runs must be at least 1");
-    }
-    if (large || churnMinutes > 0) {
+    checkOptions();
+    if (large || churnMinutes != null) {
       measureFootprint();
       return 0;
     }
@@ -75,6 +75,9 @@ final class Main implements Callable<Integer> {
       try (Stage stage = new Stage(contender, contender.commands().isEmpty() ? null : peerCrds)) {
         stage.open();
         allFinished &= measure(stage);
+      } catch (RuntimeException failure) {
+        System.err.printf("%s was given up: %s%n", contender.name(), failure);
+        allFinished = false;
       }
     }
     System.out.println("\n| Scenario | Contender | " + Sample.HEADING + " |");
@@ -83,10 +86,33 @@ final class Main implements Callable<Integer> {
     return allFinished ? 0 : 1;
   }
 
+  private void checkOptions() {
+    require(runs > 0, "--runs must be at least 1");
+    require(churnMinutes == null || churnMinutes > 0, "--churn must be at least 1");
+    require(!large || churnMinutes == null, "--large and --churn are separate runs");
+    require(peerCrds == null || !peer.isEmpty(), "--peer-crds needs --peer");
+    require(peerCrds == null || Files.exists(peerCrds), "there is no " + peerCrds);
+    for (List<String> command : peerCommands()) {
+      require(
+          Files.isExecutable(Path.of(command.getFirst())), command.getFirst() + " is no program");
+    }
+    require(!contenders().isEmpty(), "none of these scenarios suits any of these contenders");
+  }
+
+  private void require(boolean holds, String complaint) {
+    if (!holds) {
+      throw new ParameterException(new CommandLine(this), complaint);
+    }
+  }
+
+  private List<List<String>> peerCommands() {
+    return peer.stream().map(line -> List.of(line.strip().split("\\s+"))).toList();
+  }
+
   private void measureFootprint() throws IOException, InterruptedException {
     try (Stage stage = new Stage(Contender.DIRECT, null)) {
       stage.open();
-      if (large) {
+      if (churnMinutes == null) {
         new Footprint(stage).ofALargeCluster();
       } else {
         new Footprint(stage).overTime(Duration.ofMinutes(churnMinutes));
@@ -99,14 +125,14 @@ final class Main implements Callable<Integer> {
         new ArrayList<>(
             List.of(Contender.BARE, Contender.STOCK, Contender.DIRECT, Contender.EXTENDER));
     if (!peer.isEmpty()) {
-      var commands = peer.stream().map(line -> List.of(line.strip().split("\\s+"))).toList();
-      all.add(new Contender("peer", peerSchedulerName, Set.of(), commands));
+      all.add(new Contender("peer", peerSchedulerName, Set.of(), peerCommands()));
     }
     List<String> names = all.stream().map(Contender::name).toList();
-    if (chosen != null && !names.containsAll(chosen)) {
-      throw new IllegalArgumentException("--contenders must be among " + names);
-    }
-    return all.stream().filter(each -> chosen == null || chosen.contains(each.name())).toList();
+    require(chosen == null || names.containsAll(chosen), "--contenders must be among " + names);
+    return all.stream()
+        .filter(each -> chosen == null || chosen.contains(each.name()))
+        .filter(each -> scenarios.stream().anyMatch(scenario -> scenario.suits.test(each)))
+        .toList();
   }
 
   /** Returns whether the contender finished every scenario. */
@@ -122,7 +148,7 @@ final class Main implements Callable<Integer> {
       if (scenarios.contains(scenario) && scenario.suits.test(contender)) {
         String figures;
         try {
-          figures = measure(stage, scenario).toString();
+          figures = measure(stage, scenario) + (stage.takeUnrest() ? " (never at rest)" : "");
         } catch (IllegalStateException failure) {
           figures = failure.getMessage();
           System.err.printf("%s, %s | %s%n", contender.name(), scenario, figures);
@@ -141,6 +167,9 @@ final class Main implements Callable<Integer> {
     stage.settle();
     Loads loads = new Loads(stage);
     scenario.prepare(loads);
+    if (scenario.needsRehearsal()) {
+      System.err.printf("%s, rehearsal | %s%n", stage.contender.name(), scenario.run.on(loads));
+    }
     List<Sample> samples = new ArrayList<>();
     while (samples.size() < runs) {
       samples.add(scenario.run.on(loads));

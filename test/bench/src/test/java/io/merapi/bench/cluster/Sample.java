@@ -19,7 +19,7 @@ record Sample(
       "Pods a second | p50, ms | p99, ms | Writes a pod | CPU a pod, ms | API server's, ms | Peak, MiB";
 
   /** The span and the latencies are in nanoseconds. */
-  static Sample of(long span, long[] latencies, Meter.Costs costs) {
+  static Sample of(double span, long[] latencies, Meter.Costs costs) {
     int pods = latencies.length;
     double[] sorted = Arrays.stream(latencies).sorted().mapToDouble(each -> each / 1e6).toArray();
     return new Sample(
@@ -46,9 +46,15 @@ record Sample(
 
   @Override
   public String toString() {
-    return "%,.0f | %,.1f | %,.1f | %.2f | %.2f | %.2f | %,.0f"
+    return "%s | %,.1f | %,.1f | %.2f | %.2f | %.2f | %,.0f"
         .formatted(
-            podsPerSecond, medianLatency, slowLatency, writes, cpu, serverCpu, peakMebibytes);
+            Double.isNaN(podsPerSecond) ? "" : "%,.0f".formatted(podsPerSecond),
+            medianLatency,
+            slowLatency,
+            writes,
+            cpu,
+            serverCpu,
+            peakMebibytes);
   }
 
   private static double median(List<Sample> runs, ToDoubleFunction<Sample> figure) {

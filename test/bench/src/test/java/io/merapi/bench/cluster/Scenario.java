@@ -28,6 +28,11 @@ enum Scenario {
     this.run = run;
   }
 
+  /** Whether it runs code that no backlog does, such as webhooks. */
+  boolean needsRehearsal() {
+    return this == STEADY || this == JOBS || this == QUIET;
+  }
+
   void prepare(Loads loads) throws InterruptedException {
     if (this == CROWDED) {
       loads.populate(8_000);

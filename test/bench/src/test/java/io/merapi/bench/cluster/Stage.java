@@ -29,6 +29,7 @@ final class Stage implements AutoCloseable {
   private final Thread onInterrupt = new Thread(this::endPrograms);
   private int nodes;
   private int serial;
+  private boolean hasWaitedInVain;
 
   Stage(Contender contender, @Nullable Path crds) {
     this.contender = contender;
@@ -110,12 +111,31 @@ final class Stage implements AutoCloseable {
 
   /** Waits until nothing is written but the API server's own lease, if that ever happens. */
   void settle() throws InterruptedException {
+    awaitQuiet(true);
+  }
+
+  /** Waits until a contender that has much to read has begun to write. */
+  void awaitWrites() throws InterruptedException {
+    awaitQuiet(false);
+  }
+
+  /** Whether one of those has waited in vain since the last call. */
+  boolean takeUnrest() {
+    boolean taken = hasWaitedInVain;
+    hasWaitedInVain = false;
+    return taken;
+  }
+
+  private void awaitQuiet(boolean isWanted) throws InterruptedException {
     Instant deadline = Instant.now().plus(LONGEST_SETTLING);
-    long before;
-    do {
-      before = api.revision();
+    while (Instant.now().isBefore(deadline)) {
+      long before = api.revision();
       Thread.sleep(QUIET);
-    } while (api.revision() > before + 1 && Instant.now().isBefore(deadline));
+      if ((api.revision() <= before + 1) == isWanted) {
+        return;
+      }
+    }
+    hasWaitedInVain = true;
   }
 
   void clear() throws InterruptedException {
