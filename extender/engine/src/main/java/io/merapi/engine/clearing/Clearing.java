@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,24 +71,33 @@ public final class Clearing<T extends Occupant> {
     return result;
   }
 
-  /** Doubles the number lifted until the gang fits, and then halves the difference. */
+  /** The sums come first, as they cost far less than a placement and often lead right to it. */
   private @Nullable Result<T> liftFewest(List<T> occupants) {
-    int tooFew = -1;
-    int enough = 0;
-    List<Spot> spots = goal.findSpots(trial);
+    Result<T> bySums = liftUntil(occupants, 0, () -> goal.mightFit() ? List.of() : null);
+    return bySums == null
+        ? null
+        : liftUntil(occupants, bySums.occupants().size(), () -> goal.findSpots(trial));
+  }
+
+  /** Doubles the number lifted until the probe finds spots, and then halves the difference. */
+  private @Nullable Result<T> liftUntil(
+      List<T> occupants, int lifted, Supplier<@Nullable List<Spot>> probe) {
+    int tooFew = lifted - 1;
+    int enough = lifted;
+    List<Spot> spots = probe.get();
     while (spots == null) {
       if (enough == occupants.size()) {
         return null;
       }
       tooFew = enough;
-      enough = Math.min(occupants.size(), 2 * enough + 1);
+      enough = Math.min(occupants.size(), 2 * enough - lifted + 1);
       occupants.subList(tooFew, enough).forEach(this::lift);
-      spots = goal.findSpots(trial);
+      spots = probe.get();
     }
     while (enough - tooFew > 1) {
       int middle = (tooFew + enough) / 2;
       occupants.subList(middle, enough).forEach(this::putBack);
-      List<Spot> found = goal.findSpots(trial);
+      List<Spot> found = probe.get();
       if (found == null) {
         occupants.subList(middle, enough).forEach(this::lift);
         tooFew = middle;

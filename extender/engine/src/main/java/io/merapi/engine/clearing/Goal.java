@@ -150,6 +150,13 @@ public final class Goal {
     return spots;
   }
 
+  /** False only if {@link #findSpots} would find none. It looks at sums alone. */
+  boolean mightFit() {
+    return members.isEmpty()
+        || members.size() > wanted.total()
+        || state.placer().hasTotalsFor(gang, firstChoice);
+  }
+
   /** Whether the members could take these spots as the ledger stands. */
   public boolean canTake(Trial trial, List<Spot> spots) {
     return isAllowed(Spot.demandOf(spots), domainsAround(spots)) && fit(trial, spots);

@@ -13,6 +13,7 @@ import io.merapi.engine.gang.Quorum;
 import io.merapi.engine.queue.Overrun;
 import io.merapi.engine.queue.Queue;
 import io.merapi.engine.queue.Queues;
+import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.scoring.Filters;
 import io.merapi.engine.scoring.NodeScore;
 import io.merapi.engine.scoring.Scorecard;
@@ -95,6 +96,12 @@ public final class Placer {
     return new Attempt(
             trial, gang, chooserFor(gang, scoring::plainScorecardFor), queue, batches, wanted)
         .run();
+  }
+
+  /** Whether some domain that the gang may use has so much free, on all of its nodes together. */
+  public boolean hasTotalsFor(Gang gang, Amounts demand) {
+    Reach reach = Reach.of(gang, topology.tree());
+    return reach.widest().stream().anyMatch(domain -> reach.scopeOf(domain).hasTotalsFor(demand));
   }
 
   /** Moves one planned member to another node, if that spreads its gang and subgroup no wider. */
