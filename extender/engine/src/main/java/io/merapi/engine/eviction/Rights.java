@@ -51,7 +51,7 @@ public final class Rights {
    */
   public boolean hasGroundAgainst(Goal claimant, Goal other) {
     return claimant.queue().equals(other.queue())
-        ? canTakeBack(claimant, other) && outranks(claimant.gang(), other.gang())
+        ? outranks(claimant.gang(), other.gang()) && canTakeBack(claimant, other)
         : couldReclaim(claimant.queue(), claimant.demand(), other.gang(), other.demand());
   }
 

@@ -10,11 +10,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.ToLongFunction;
 
 /** Which gangs are to be looked at. The rest are parked until something happens that could help. */
 public final class Agenda {
-  private record Berth(Set<Trigger> triggers, Timers.Timer alarm) {}
+  private record Berth(Set<Trigger> triggers, BooleanSupplier mayReserve, Timers.Timer alarm) {}
 
   private final Timers timers;
   private Set<Gang> awake = new LinkedHashSet<>();
@@ -53,7 +54,7 @@ public final class Agenda {
     return stirred;
   }
 
-  private void unpark(Gang gang) {
+  void unpark(Gang gang) {
     Berth berth = parked.remove(gang);
     if (berth != null) {
       berth.alarm().cancel();
@@ -84,12 +85,22 @@ public final class Agenda {
     });
   }
 
-  void wakeThoseHelpedBy(Changes changes) {
-    byTrigger.keys().stream()
+  /**
+   * These stay parked until their turn, since those ahead of them may use up what has come free.
+   */
+  List<Gang> helpedBy(Changes changes) {
+    return byTrigger.keys().stream()
         .filter(trigger -> trigger.hasFired(changes))
         .flatMap(trigger -> byTrigger.get(trigger).stream())
-        .toList()
-        .forEach(this::wake);
+        .toList();
+  }
+
+  /** Whether the gang is parked, and nothing is left of the news that could help it. */
+  boolean maySleepOn(Gang gang, News news) {
+    Berth berth = parked.get(gang);
+    return berth != null
+        && berth.triggers().stream().noneMatch(news::fires)
+        && !berth.mayReserve().getAsBoolean();
   }
 
   boolean hasGangsWaitingForRoom() {
@@ -109,14 +120,14 @@ public final class Agenda {
     return taken;
   }
 
-  void park(Gang gang, Set<Trigger> triggers, OptionalLong wakeAt) {
+  void park(Gang gang, Wait why, OptionalLong wakeAt) {
     // What it did in its own turn may have woken it again.
     if (awake.contains(gang)) {
       return;
     }
-    Berth berth = new Berth(triggers, timers.create(() -> wake(gang)));
+    Berth berth = new Berth(why.triggers(), why.mayReserve(), timers.create(() -> wake(gang)));
     wakeAt.ifPresent(berth.alarm()::setFor);
-    triggers.forEach(trigger -> byTrigger.add(trigger, gang));
+    why.triggers().forEach(trigger -> byTrigger.add(trigger, gang));
     parked.put(gang, berth);
   }
 }

@@ -172,7 +172,8 @@ final class Contest {
     if (mayTake(gang) && state.policy().reservations() > 0 && reserve(essential, kind, alarm)) {
       countTaking(gang);
     }
-    return wait.alsoAfter(new Trigger.Vacancy(vacancies, Vacancies.Contender.of(essential, kind)));
+    return wait.alsoAfter(new Trigger.Vacancy(vacancies, Vacancies.Contender.of(essential, kind)))
+        .reservingIf(() -> vacancies.isTurnOf(essential, kind));
   }
 
   /** Returns whether a reservation was made, or moved to better nodes. */

@@ -94,7 +94,8 @@ final class Misses {
           return Optional.ofNullable(
                   unit.isEmpty() ? surplus.whyNot(member) : waits.get(surplus.kindOf(unit)))
               .map(messageOf);
-        });
+        },
+        () -> false);
   }
 
   private String describe(Amounts demand) {

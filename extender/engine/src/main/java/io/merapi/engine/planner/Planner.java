@@ -115,12 +115,17 @@ public final class Planner {
 
   private boolean giveTurns() {
     Turns turns = new Turns(tickets);
-    boolean changed = gather(turns);
+    News news = new News();
+    boolean changed = gather(turns, news);
     for (Ticket turn = turns.next(); turn != null; turn = turns.next()) {
-      takeTurn(turn, turns);
+      if (!agenda.maySleepOn(turn.gang(), news)) {
+        agenda.unpark(turn.gang());
+        takeTurn(turn, turns);
+        news.forgetAnswers();
+      }
       // Those who could use a reservation that has just ended must not be passed by later ones.
       if (turns.isEmpty() || desk.reservations().hasChanged()) {
-        changed |= gather(turns);
+        changed |= gather(turns, news);
       } else {
         lineUp(turns, reviewAwake());
       }
@@ -138,7 +143,7 @@ public final class Planner {
    * Lines up every gang that has changed or could be helped. Returns whether the cluster had
    * changed.
    */
-  private boolean gather(Turns turns) {
+  private boolean gather(Turns turns, News news) {
     Set<Gang> awake = reviewAwake();
     boolean changed = false;
     while (true) {
@@ -159,7 +164,9 @@ public final class Planner {
       contest.noteChange();
       desk.backfill().forgetFailures();
       turns.weighAllAgain();
-      agenda.wakeThoseHelpedBy(Objects.requireNonNullElseGet(changes, Changes::new));
+      Changes latest = Objects.requireNonNullElseGet(changes, Changes::new);
+      news.add(latest);
+      awake.addAll(agenda.helpedBy(latest));
       if (isNews && agenda.hasGangsWaitingForRoom() && !refresh.isSet()) {
         refresh.setFor(state.now() + timing.refresh());
       }
@@ -240,7 +247,7 @@ public final class Planner {
     gang.waiting().forEach(member -> alarm.ringBy(member.setbacks().retryAt()));
     alarm.ringBy(gang.shortfall().isEmpty() ? Long.MAX_VALUE : tickets.deadlineOf(gang));
     reportOf(gang).update(why, desk.upkeep().bookingOf(gang), state.now()).ifPresent(alarm::ringBy);
-    agenda.park(gang, why.triggers(), alarm.moment());
+    agenda.park(gang, why, alarm.moment());
   }
 
   private Report reportOf(Gang gang) {

@@ -37,18 +37,7 @@ record Ticket(
     SURPLUS
   }
 
-  static final Comparator<Ticket> ORDER =
-      Comparator.comparing(Ticket::stage)
-          .thenComparingLong(Ticket::urgency)
-          .thenComparing(Ticket::queue, Shares.Place.ORDER)
-          .thenComparing(Comparator.comparingInt(Ticket::priority).reversed())
-          .thenComparing(Ticket::ranks, Ticket::compareRanks)
-          .thenComparingLong(Ticket::deadline)
-          .thenComparing(Ticket::namespace, Shares.Place.ORDER)
-          .thenComparingDouble(Ticket::share)
-          .thenComparingLong(Ticket::createdAt)
-          .thenComparing(ticket -> ticket.gang().ref().namespace())
-          .thenComparing(ticket -> ticket.gang().ref().name());
+  static final Comparator<Ticket> ORDER = Ticket::compareWith;
 
   Ticket among(Shares.Place queuePlace, Shares.Place namespacePlace) {
     return new Ticket(
@@ -62,6 +51,21 @@ record Ticket(
         namespacePlace,
         share,
         createdAt);
+  }
+
+  /** Written out, as a chain of comparators is several times slower, and a backlog is long. */
+  private int compareWith(Ticket other) {
+    int order = stage.compareTo(other.stage);
+    order = order != 0 ? order : Long.compare(urgency, other.urgency);
+    order = order != 0 ? order : queue.compareTo(other.queue);
+    order = order != 0 ? order : Integer.compare(other.priority, priority);
+    order = order != 0 ? order : compareRanks(ranks, other.ranks);
+    order = order != 0 ? order : Long.compare(deadline, other.deadline);
+    order = order != 0 ? order : namespace.compareTo(other.namespace);
+    order = order != 0 ? order : Double.compare(share, other.share);
+    order = order != 0 ? order : Long.compare(createdAt, other.createdAt);
+    order = order != 0 ? order : gang.ref().namespace().compareTo(other.gang.ref().namespace());
+    return order != 0 ? order : gang.ref().name().compareTo(other.gang.ref().name());
   }
 
   private static int compareRanks(List<Long> some, List<Long> others) {

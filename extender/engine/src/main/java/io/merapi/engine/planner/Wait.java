@@ -5,6 +5,7 @@ import io.merapi.engine.protocol.Reason;
 import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -15,20 +16,26 @@ import java.util.function.UnaryOperator;
  *
  * @param triggers beyond changes to the gang itself, to queues and to HyperNodes
  * @param memberMessage a member's own reason, where it is not the gang's
+ * @param mayReserve whether it could take a reservation, even one that another gang has just made
  */
 record Wait(
     Reason.Cause cause,
     Set<Trigger> triggers,
     Supplier<String> message,
-    Function<Member, Optional<String>> memberMessage) {
+    Function<Member, Optional<String>> memberMessage,
+    BooleanSupplier mayReserve) {
   Wait(Reason.Cause cause, Set<Trigger> triggers, Supplier<String> message) {
-    this(cause, triggers, message, _ -> Optional.empty());
+    this(cause, triggers, message, _ -> Optional.empty(), () -> false);
   }
 
   Wait alsoAfter(Trigger trigger) {
     Set<Trigger> all = new LinkedHashSet<>(triggers);
     all.add(trigger);
-    return new Wait(cause, all, message, memberMessage);
+    return new Wait(cause, all, message, memberMessage, mayReserve);
+  }
+
+  Wait reservingIf(BooleanSupplier isItsTurn) {
+    return new Wait(cause, triggers, message, memberMessage, isItsTurn);
   }
 
   /** The same wait, with a closing clause unless it has that already. */
@@ -38,7 +45,8 @@ record Wait(
         cause,
         triggers,
         () -> extend.apply(message.get()),
-        member -> memberMessage.apply(member).map(extend));
+        member -> memberMessage.apply(member).map(extend),
+        mayReserve);
   }
 
   static Wait of(Reason.Cause cause, String message) {

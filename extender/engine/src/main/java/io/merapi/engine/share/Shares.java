@@ -7,7 +7,6 @@ import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.Tally;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.topology.Topology;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -17,13 +16,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Shares {
   /** A tenant's place: what it has held over time counts before what it holds now. */
-  public record Place(int priority, Rank overTime, Rank now) {
+  public record Place(int priority, Rank overTime, Rank now) implements Comparable<Place> {
     public static final Place LEVEL = new Place(0, Rank.LEVEL, Rank.LEVEL);
-    public static final Comparator<Place> ORDER =
-        Comparator.comparingInt(Place::priority)
-            .reversed()
-            .thenComparing(Place::overTime)
-            .thenComparing(Place::now);
+
+    @Override
+    public int compareTo(Place other) {
+      int order = Integer.compare(other.priority, priority);
+      order = order != 0 ? order : overTime.compareTo(other.overTime);
+      return order != 0 ? order : now.compareTo(other.now);
+    }
   }
 
   private record Terms(Pie pie, @Nullable Division division) {}

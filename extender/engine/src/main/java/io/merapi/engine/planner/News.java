@@ -1,0 +1,29 @@
+package io.merapi.engine.planner;
+
+import io.merapi.engine.cluster.Changes;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * All that has changed during one round of turns, and which triggers that fires as things stand.
+ */
+final class News {
+  private final Changes changes = new Changes();
+  private Map<Trigger, Boolean> answers = new HashMap<>();
+
+  void add(Changes more) {
+    changes.freedNodes().addAll(more.freedNodes());
+    changes.changedNodes().addAll(more.changedNodes());
+    changes.movedCensuses().addAll(more.movedCensuses());
+    forgetAnswers();
+  }
+
+  /** Call after each turn. */
+  void forgetAnswers() {
+    answers = new HashMap<>();
+  }
+
+  boolean fires(Trigger trigger) {
+    return answers.computeIfAbsent(trigger, _ -> trigger.hasFired(changes));
+  }
+}
