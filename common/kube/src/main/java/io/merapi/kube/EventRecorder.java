@@ -6,11 +6,14 @@ import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.EventBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.Map;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
@@ -29,12 +32,21 @@ public final class EventRecorder implements AutoCloseable {
   private final Consumer<Event> sink;
   private final String component;
   private final BlockingQueue<Event> backlog = new ArrayBlockingQueue<>(BACKLOG);
+  private final Map<Gist, Integer> counts = new ConcurrentHashMap<>();
   private final AtomicLong dropped = new AtomicLong();
   // Event names end in a rising number, which keeps those of one second in order.
   private final AtomicLong serial =
       new AtomicLong(ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()));
   // One writer, so that events never crowd out the writes that matter.
   private final Thread writer;
+
+  /** Equal for events that say the same of the same object. */
+  private record Gist(ObjectReference object, String type, String reason, String message) {
+    static Gist of(Event event) {
+      return new Gist(
+          event.getInvolvedObject(), event.getType(), event.getReason(), event.getMessage());
+    }
+  }
 
   public EventRecorder(KubernetesClient client, String component) {
     this(event -> Requests.create(client, event), component);
@@ -68,8 +80,11 @@ public final class EventRecorder implements AutoCloseable {
     writer.interrupt();
   }
 
+  /** One that repeats an event that is still waiting only raises its count. */
   private void enqueue(Event event) {
-    if (!backlog.offer(event)) {
+    Gist gist = Gist.of(event);
+    if (counts.merge(gist, 1, Integer::sum) == 1 && !backlog.offer(event)) {
+      counts.remove(gist);
       dropped.incrementAndGet();
     }
   }
@@ -98,7 +113,6 @@ public final class EventRecorder implements AutoCloseable {
         .withNewSource(component, null)
         .withFirstTimestamp(now)
         .withLastTimestamp(now)
-        .withCount(1)
         .build();
   }
 
@@ -112,6 +126,7 @@ public final class EventRecorder implements AutoCloseable {
     try {
       while (true) {
         Event event = backlog.take();
+        event.setCount(counts.remove(Gist.of(event)));
         try {
           sink.accept(event);
         } catch (RuntimeException failure) {

@@ -76,7 +76,9 @@ public final class WriteOrder {
   }
 
   boolean holdsEvents() {
-    return binds.holdsOthersUp() || statuses.holdsOthersUp();
+    // Asked first, so that its spell runs beside that of the bindings and not after it.
+    boolean areStatusesBusy = statuses.holdsOthersUp();
+    return binds.holdsOthersUp() || areStatusesBusy;
   }
 
   private static void awaitWhile(BooleanSupplier isHeld) {

@@ -6,7 +6,11 @@ import io.fabric8.kubernetes.api.model.Event;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
@@ -20,6 +24,25 @@ class EventRecorderTest {
           .withUid("uid")
           .endMetadata()
           .build();
+
+  @Test
+  void repeatsOfAnEventThatWaitsAreCounted() throws Exception {
+    BlockingQueue<Event> written = new LinkedBlockingQueue<>();
+    Semaphore server = new Semaphore(0);
+    Consumer<Event> sink =
+        event -> {
+          server.acquireUninterruptibly();
+          written.add(event);
+        };
+    try (EventRecorder events = new EventRecorder(sink, "test")) {
+      List.of("slow", "again", "other", "again").forEach(text -> events.normal(pod, "Any", text));
+      server.release(3);
+
+      assertThat(List.of(written.take(), written.take(), written.take()))
+          .map(event -> event.getMessage() + " " + event.getCount())
+          .containsExactly("slow 1", "again 2", "other 1");
+    }
+  }
 
   @Test
   void longNameAndMessageAreCutAndAFailureStopsNothing() throws Exception {

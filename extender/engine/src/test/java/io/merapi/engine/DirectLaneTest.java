@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.protocol.Verdict;
+import io.merapi.engine.world.Shorthand;
 import io.merapi.engine.world.World;
 import java.util.List;
 import java.util.Set;
@@ -69,9 +70,14 @@ class DirectLaneTest {
     world.decide();
 
     world.submit(gang("quick").pods(1, pod("cpu=1").direct()));
+    world.submit(
+        gang("spread")
+            .pods(
+                1,
+                pod("cpu=1").direct().labelled("app=web").spreading("app=web", Shorthand.HOST, 1)));
     world.decide();
 
-    assertThat(world.scheduler().binding()).containsExactly("quick-0");
+    assertThat(world.scheduler().binding()).containsExactlyInAnyOrder("quick-0", "spread-0");
   }
 
   @Test

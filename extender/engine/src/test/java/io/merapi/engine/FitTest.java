@@ -101,6 +101,23 @@ class FitTest {
   }
 
   @Test
+  void aPodKeepsItsPlaceInLineWhenItsCompanyTakesTheRoomThatWokeBoth() {
+    world.node("large", "cpu=2", "zone=a");
+    world.node("small", "cpu=1", "zone=a");
+    world.configure(PolicyDraft.shipped().reservations(0));
+    world.stranger("occupant", pod("cpu=2").runningOn("large"));
+    world.submit(gang("cache").pods(1, pod("cpu=2").labelled("app=cache")));
+    world.submit(gang("follower").pods(1, pod("cpu=1").near("app=cache", "zone")));
+    world.settle();
+
+    world.delete("occupant");
+    world.submit(gang("latecomer").pods(1, pod("cpu=1")));
+    world.settle();
+
+    assertThat(world.nodesOf("follower")).containsExactly("small");
+  }
+
+  @Test
   void aPodWaitsForTheCompanyThatItAsksFor() {
     zones("a", "b");
     assertThat(place(1, pod("cpu=1").near("app=cache", "zone"))).isEmpty();

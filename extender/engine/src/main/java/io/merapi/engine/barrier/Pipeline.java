@@ -32,6 +32,10 @@ final class Pipeline {
   private final Window window;
   private final SequencedSet<Plan> express = new LinkedHashSet<>();
   private final Set<Plan> queued = new LinkedHashSet<>();
+
+  /** Those of the queued that need no kube-scheduler, and so may pass the others. */
+  private final Set<Plan> queuedDirect = new HashSet<>();
+
   private final Set<Plan> started = new LinkedHashSet<>();
   private long nextSerial;
   private long firstOfThisRound;
@@ -45,12 +49,20 @@ final class Pipeline {
 
   void add(Plan plan) {
     plan.serial = nextSerial++;
-    (plan.isExpress() ? express : queued).add(plan);
+    if (plan.isDirect() && plan.prerequisites().isEmpty()) {
+      express.add(plan);
+    } else {
+      queued.add(plan);
+      if (plan.isDirect()) {
+        queuedDirect.add(plan);
+      }
+    }
   }
 
   void remove(Plan plan) {
     express.remove(plan);
     queued.remove(plan);
+    queuedDirect.remove(plan);
     started.remove(plan);
   }
 
@@ -94,13 +106,15 @@ final class Pipeline {
       nominated += nominateNext(plan, unsettled);
     }
     for (Iterator<Plan> plans = queued.iterator();
-        plans.hasNext() && nominated < MOST_NOMINATED; ) {
+        plans.hasNext() && (nominated < MOST_NOMINATED || !queuedDirect.isEmpty()); ) {
       Plan plan = plans.next();
       // An extra member waits for the minimum, and affinity or spread for the pods that it counts.
-      if ((plan.isMinimum || plan.gang.isWhole())
+      if ((nominated < MOST_NOMINATED || queuedDirect.contains(plan))
+          && (plan.isMinimum || plan.gang.isWhole())
           && Collections.disjoint(unsettled, plan.prerequisites())
           && !countsOnAnExpressPlan(plan)) {
         plans.remove();
+        queuedDirect.remove(plan);
         started.add(plan);
         plan.startedAt = timers.now();
         nominated += nominateNext(plan, unsettled);

@@ -97,9 +97,8 @@ final class Plan {
     return count(Seat.Stage.ARRIVED) == seats.size();
   }
 
-  /** Whether it need wait neither for kube-scheduler nor for the pods of other plans. */
-  boolean isExpress() {
-    return prerequisites.isEmpty() && seats.stream().allMatch(Seat::isDirect);
+  boolean isDirect() {
+    return seats.stream().allMatch(Seat::isDirect);
   }
 
   /** Null if it matters to the gang which of the places that fit it gets. */

@@ -143,6 +143,11 @@ public final class Cluster {
     return taken;
   }
 
+  /** The same, but leaving them to be taken. */
+  public @Nullable Changes peekAtChanges() {
+    return changes;
+  }
+
   Changes changes() {
     if (changes == null) {
       changes = new Changes();

@@ -121,7 +121,7 @@ public final class Planner {
       if (!agenda.maySleepOn(turn.gang(), news)) {
         agenda.unpark(turn.gang());
         takeTurn(turn, turns);
-        news.forgetAnswers();
+        news.add(state.cluster().peekAtChanges());
       }
       // Those who could use a reservation that has just ended must not be passed by later ones.
       if (turns.isEmpty() || desk.reservations().hasChanged()) {

@@ -64,7 +64,9 @@ final class Loads {
   }
 
   Sample steadyGangs() throws InterruptedException {
-    return arrivals(STEADY_GANGS, GANG_SIZE, Manifests::gangOf, this::submit);
+    Sample sample = arrivals(STEADY_GANGS, GANG_SIZE, Manifests::gangOf, this::submit);
+    stage.clear();
+    return sample;
   }
 
   Sample lonePods() throws InterruptedException {

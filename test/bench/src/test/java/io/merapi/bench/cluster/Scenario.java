@@ -7,7 +7,7 @@ import java.util.function.Predicate;
 enum Scenario {
   BACKLOG(1_000, _ -> true, Loads::backlog),
   /** The same while 8,000 pods run. */
-  CROWDED(1_000, Contender.DIRECT::equals, Loads::backlog),
+  CROWDED(1_000, Contender::isMerapi, Loads::backlog),
   STEADY(1_000, Contender::schedules, Loads::steadyGangs),
   JOBS(1_000, Contender::knowsGangs, Loads::jobs),
   FULL(1_000, Contender::schedules, Loads::departures),

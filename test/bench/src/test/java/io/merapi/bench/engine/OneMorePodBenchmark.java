@@ -31,6 +31,7 @@ public class OneMorePodBenchmark {
   public enum Crowd {
     NONE(0, 0),
     RUNNING(100_000, 0),
+    MORE_RUNNING(140_000, 0),
     FEW_WAITING(100_080, 80),
     WAITING_TOO(110_000, 10_000);
 
