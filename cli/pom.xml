@@ -27,16 +27,12 @@
       </exclusions>
     </dependency>
     <dependency>
-      <!-- For the doctor, which reads no selector. Elsewhere objects stay JSON, and lose no field. -->
+      <!-- For the doctor and the simulator. Elsewhere objects stay JSON, and lose no field. -->
       <groupId>io.merapi</groupId>
       <artifactId>merapi-translate</artifactId>
       <exclusions>
         <exclusion>
           <groupId>io.fabric8</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>dev.cel</groupId>
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
@@ -88,6 +84,11 @@
       <groupId>com.squareup.okhttp3</groupId>
       <artifactId>okhttp-tls</artifactId>
       <version>${okhttp.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>de.siegmar</groupId>
+      <artifactId>fastcsv</artifactId>
+      <version>4.1.0</version>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

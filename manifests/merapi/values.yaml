@@ -38,6 +38,8 @@ schedulerConf: |
         - name: predicates
         - name: proportion
         - name: binpack
+          arguments:
+            binpack.stranding: true
         - name: nodeorder
           arguments: # These three would work against packing.
             leastrequested.weight: 0

@@ -11,7 +11,8 @@ import java.util.stream.Stream;
 final class Arguments {
   private static final Set<String> WITHOUT_VALUE =
       Set.of("-h", "--help", "-A", "--all-namespaces", "--no-headers", "--follow", "--timestamps");
-  private static final Set<String> WITHOUT_SUBCOMMANDS = Set.of("completion", "doctor", "version");
+  private static final Set<String> WITHOUT_SUBCOMMANDS =
+      Set.of("completion", "doctor", "simulate", "snapshot", "version");
 
   private Arguments() {}
 

@@ -42,6 +42,8 @@ public final class Commands {
         .with("pod", () -> new Group("Work with pods.").with("list", PodList::new).toward(second))
         .with("queue", () -> queue().toward(second))
         .with("doctor", Doctor::new)
+        .with("simulate", Simulate::new)
+        .with("snapshot", TakeSnapshot::new)
         .with("completion", Completion::new)
         .with("version", Version::new)
         .toward(words.isEmpty() ? "" : words.getFirst());

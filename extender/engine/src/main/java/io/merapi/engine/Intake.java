@@ -8,6 +8,7 @@ import io.merapi.engine.gang.Gang;
 import io.merapi.engine.gang.Gangs;
 import io.merapi.engine.gang.Member;
 import io.merapi.engine.gang.Quorum;
+import io.merapi.engine.placement.Placer;
 import io.merapi.engine.planner.Agenda;
 import io.merapi.engine.queue.Queue;
 import io.merapi.engine.queue.Queues;
@@ -30,6 +31,7 @@ final class Intake {
   private final Topology topology;
   private final Queues queues;
   private final Gangs gangs;
+  private final Placer placer;
   private final Plans plans;
   private final Reservations reservations;
   private final Agenda agenda;
@@ -39,6 +41,7 @@ final class Intake {
     this.topology = state.topology();
     this.queues = state.queues();
     this.gangs = state.gangs();
+    this.placer = state.placer();
     this.reservations = reservations;
     this.plans = plans;
     this.agenda = agenda;
@@ -130,6 +133,9 @@ final class Intake {
     Member member = gangs.putPod(spec);
     agenda.stir();
     if (member != null) {
+      if (known == null) {
+        placer.noteRequest(member.pod());
+      }
       review(member.gang());
     }
     Node node = Objects.requireNonNull(cluster.findPod(spec.ref().uid())).node();

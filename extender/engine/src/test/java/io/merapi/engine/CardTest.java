@@ -135,6 +135,7 @@ class CardTest {
         new NodeChoice(
             Map.of(NodeChoice.Score.BINPACK, 1, NodeChoice.Score.CARDS, 10),
             Map.of(),
+            false,
             ResourceStrategy.NONE,
             Map.of(),
             Map.of(),

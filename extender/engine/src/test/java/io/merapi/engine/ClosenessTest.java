@@ -252,6 +252,13 @@ class ClosenessTest {
         PolicyDraft.shipped()
             .nodeChoice(
                 new NodeChoice(
-                    weights, Map.of(), ResourceStrategy.NONE, Map.of(), Map.of(), packing, false)));
+                    weights,
+                    Map.of(),
+                    false,
+                    ResourceStrategy.NONE,
+                    Map.of(),
+                    Map.of(),
+                    packing,
+                    false)));
   }
 }

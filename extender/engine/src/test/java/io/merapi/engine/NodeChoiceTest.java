@@ -371,6 +371,7 @@ class NodeChoiceTest {
                 new NodeChoice(
                     weights,
                     Map.of(),
+                    false,
                     strategy,
                     scarce,
                     proportions,

@@ -102,6 +102,7 @@ class ShardTest {
         new NodeChoice(
             Map.of(NodeChoice.Score.LEAST_REQUESTED, 1),
             Map.of(),
+            false,
             ResourceStrategy.NONE,
             Map.of(),
             Map.of(),

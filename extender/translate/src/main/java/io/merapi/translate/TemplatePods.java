@@ -33,11 +33,11 @@ import org.jspecify.annotations.Nullable;
  * that cannot be known, the pod is the easier to place, since a job that is wrongly held back has
  * no real pods to put that right.
  */
-final class TemplatePods {
+public final class TemplatePods {
   private TemplatePods() {}
 
   /** Its name lacks the index. A template that the API server would refuse may make this throw. */
-  static Pod of(Job job, TaskSpec task, String taskName, String group, VgpuResources vgpu) {
+  public static Pod of(Job job, TaskSpec task, String taskName, String group, VgpuResources vgpu) {
     PodTemplateSpec template = task.podTemplate();
     Pod pod = new Pod();
     pod.setMetadata(metadataOf(job, task, taskName, group, template.getMetadata()));
@@ -47,9 +47,7 @@ final class TemplatePods {
       spec.setSchedulerName(job.getSpec().schedulerName());
     }
     List<Toleration> tolerations = new ArrayList<>(Absent.asEmpty(spec.getTolerations()));
-    Stream.of(spec.getInitContainers(), spec.getContainers())
-        .flatMap(containers -> Absent.asEmpty(containers).stream())
-        .forEach(container -> applyDefaults(container, spec, vgpu));
+    applyDefaults(spec, vgpu);
     // The admission plugin ExtendedResourceToleration adds these, and a RuntimeClass may add any.
     PodRequests.of(pod).keySet().stream()
         .filter(Resources::isExtended)
@@ -64,6 +62,13 @@ final class TemplatePods {
     spec.setSchedulingGates(List.of());
     dropRulesOnOwnLabels(spec);
     return pod;
+  }
+
+  /** Fills in what the API server and our webhook would, such as requests from limits. */
+  public static void applyDefaults(PodSpec spec, VgpuResources vgpu) {
+    Stream.of(spec.getInitContainers(), spec.getContainers())
+        .flatMap(containers -> Absent.asEmpty(containers).stream())
+        .forEach(container -> applyDefaults(container, spec, vgpu));
   }
 
   private static ObjectMeta metadataOf(

@@ -58,7 +58,7 @@ class DependencyTest {
           Map.entry(TRANSLATE, List.of(ENGINE, API)),
           Map.entry(CONTROLLERS, List.of(API, KUBE, POLICY)),
           Map.entry(SERVER, List.of(ENGINE, POLICY, TRANSLATE, CONTROLLERS, API, KUBE)),
-          Map.entry(CLI, List.of(API, TRANSLATE)),
+          Map.entry(CLI, List.of(API, TRANSLATE, ENGINE)),
           Map.entry(SANDBOX, List.of(SERVER, ENGINE, TRANSLATE, CONTROLLERS, API, KUBE, KUBELET)));
 
   private static final JavaClasses CODE =
@@ -136,12 +136,13 @@ class DependencyTest {
 
   /** Its classes take long to load, and vcctl's other commands must start quickly. */
   @Test
-  void inVcctlOnlyTheDoctorTranslates() {
+  void inVcctlOnlyTheDoctorAndTheSimulatorTranslate() {
     noClasses()
         .that()
         .resideInAPackage(CLI)
         .and()
-        .resideOutsideOfPackage("io.merapi.cli.doctor")
+        .resideOutsideOfPackages(
+            "io.merapi.cli.doctor", "io.merapi.cli.scenario", "io.merapi.cli.simulation")
         .should()
         .dependOnClassesThat()
         .resideInAPackage(TRANSLATE)

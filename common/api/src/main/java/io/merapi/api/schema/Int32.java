@@ -16,6 +16,9 @@ import tools.jackson.databind.annotation.JsonDeserialize;
 @JacksonAnnotationsInside
 @JsonDeserialize(using = Int32.Reader.class)
 public @interface Int32 {
+  /** With this attribute a reader refuses what is no number, as no API server has done so. */
+  String UNCHECKED_SOURCE = "uncheckedSource";
+
   /** The same for an {@link Integer} that may be absent. */
   @Retention(RetentionPolicy.RUNTIME)
   @Target({ElementType.FIELD, ElementType.METHOD, ElementType.PARAMETER})
@@ -27,7 +30,7 @@ public @interface Int32 {
   final class NullableReader extends ValueDeserializer<Integer> {
     @Override
     public Integer deserialize(JsonParser parser, DeserializationContext context) {
-      return (int) parser.getValueAsDouble();
+      return Reader.nearest(parser, context);
     }
   }
 
@@ -35,12 +38,18 @@ public @interface Int32 {
   final class Reader extends ValueDeserializer<Integer> {
     @Override
     public Integer deserialize(JsonParser parser, DeserializationContext context) {
-      return (int) parser.getValueAsDouble();
+      return Reader.nearest(parser, context);
     }
 
     @Override
     public Integer getNullValue(DeserializationContext context) {
       return 0;
+    }
+
+    private static int nearest(JsonParser parser, DeserializationContext context) {
+      return context.getAttribute(UNCHECKED_SOURCE) == null || parser.currentToken().isNumeric()
+          ? (int) parser.getValueAsDouble()
+          : context.<Integer>reportInputMismatch(Integer.class, "not a number");
     }
   }
 }

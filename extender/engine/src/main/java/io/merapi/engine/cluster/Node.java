@@ -38,6 +38,8 @@ public final class Node {
   private Amounts allocatable = Amounts.NONE;
   private Amounts kept = Amounts.NONE;
   private List<Tally> freeTotals = List.of();
+  private long stamp;
+  private long specStamp;
 
   Node(String name, int slot, DeviceLedger ledger) {
     this.name = name;
@@ -57,6 +59,16 @@ public final class Node {
   /** Null while the Node object does not exist. */
   public @Nullable NodeSpec spec() {
     return spec;
+  }
+
+  /** Changes whenever its object does. */
+  public long specStamp() {
+    return specStamp;
+  }
+
+  /** Changes whenever a pod comes or goes, even in a trial. */
+  public long stamp() {
+    return stamp;
   }
 
   public @Nullable String label(String key) {
@@ -161,6 +173,7 @@ public final class Node {
   void describe(@Nullable NodeSpec newSpec, Amounts newAllocatable) {
     countFree(-1);
     spec = newSpec;
+    specStamp++;
     allocatable = newAllocatable;
     cards.describe(newSpec == null ? NodeCards.NONE : newSpec.cards());
     devices.describe(newSpec == null ? NodeDevices.NONE : newSpec.devices());
@@ -197,6 +210,7 @@ public final class Node {
   }
 
   private void use(Amounts request, int sign) {
+    stamp++;
     for (int resource = request.size() - 1; resource >= 0; resource--) {
       long before = Math.max(0, free(resource));
       used.add(resource, sign * request.get(resource));

@@ -13,13 +13,14 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.SequencedSet;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Groups the nodes that have the same size, load, cards, NUMA nodes, node group, shard and
- * drawbacks, so that a search scores each class once instead of each node. Nodes are filed again
- * only when the classes are next read.
+ * Groups the nodes that have the same size, load, cards, NUMA nodes, node group, shard, drawbacks
+ * and distinction, so that a search scores each class once instead of each node. Nodes are filed
+ * again only when the classes are next read.
  */
 public final class NodeClasses {
   private record Key(
@@ -29,12 +30,16 @@ public final class NodeClasses {
       NumaNodes.Likeness numa,
       @Nullable String group,
       int shard,
-      NodeSpec.Drawbacks drawbacks) {}
+      NodeSpec.Drawbacks drawbacks,
+      Object distinction) {}
+
+  private record Filing(Key key, long specStamp) {}
 
   private final Map<Key, NavigableSet<Node>> classes = new LinkedHashMap<>();
-  private final Map<Node, Key> filedUnder = new HashMap<>();
+  private final Map<Node, Filing> filedUnder = new HashMap<>();
   private final SequencedSet<Node> changed = new LinkedHashSet<>();
   private final Supplier<Shards> shards;
+  private Function<NodeSpec, Object> distinction = _ -> "";
 
   NodeClasses(Supplier<Shards> shards) {
     this.shards = shards;
@@ -42,6 +47,13 @@ public final class NodeClasses {
 
   void noteChange(Node node) {
     changed.add(node);
+  }
+
+  /** Keeps nodes apart for which this gives unequal values. */
+  public void distinguishBy(Function<NodeSpec, Object> next) {
+    distinction = next;
+    classes.values().forEach(changed::addAll);
+    filedUnder.replaceAll((_, filing) -> new Filing(filing.key(), -1));
   }
 
   /** The classes as they are now. They stay as they are until the next call. */
@@ -53,10 +65,10 @@ public final class NodeClasses {
   }
 
   private void file(Node node) {
-    Key oldKey = filedUnder.remove(node);
-    if (oldKey != null) {
+    Filing old = filedUnder.remove(node);
+    if (old != null) {
       classes.computeIfPresent(
-          oldKey, (_, nodes) -> nodes.remove(node) && nodes.isEmpty() ? null : nodes);
+          old.key(), (_, nodes) -> nodes.remove(node) && nodes.isEmpty() ? null : nodes);
     }
     if (node.spec() != null) {
       Key key =
@@ -67,8 +79,11 @@ public final class NodeClasses {
               node.numa().likeness(),
               node.group(),
               shards.get().placeOf(node.name()),
-              node.spec().drawbacks());
-      filedUnder.put(node, key);
+              node.spec().drawbacks(),
+              old != null && old.specStamp() == node.specStamp()
+                  ? old.key().distinction()
+                  : distinction.apply(node.spec()));
+      filedUnder.put(node, new Filing(key, node.specStamp()));
       classes.computeIfAbsent(key, _ -> new TreeSet<>(Node.BY_NAME)).add(node);
     }
   }

@@ -89,6 +89,11 @@ public final class Cards {
     return new CardSearch(spec, wish, barred, this::loadOf);
   }
 
+  /** What would be free with this grant added. */
+  public CardRoom roomBeside(Grant grant) {
+    return new CardRoom(spec.cards(), used::of, grant);
+  }
+
   /** Asks about the cards as if nothing were on them. */
   public CardSearch searchEmpty(CardWish wish) {
     return new CardSearch(spec, wish, Set.of(), _ -> Load.NONE);

@@ -13,8 +13,7 @@ final class Gpus {
   static double heldBy(Pod pod, ResourceIndex resources) {
     double gpus = 0;
     for (int resource = 0; resource < pod.held().size(); resource++) {
-      String name = resources.nameOf(resource);
-      if (name.endsWith("/gpu") || name.startsWith("deviceclass/gpu.")) {
+      if (resources.isGpu(resource)) {
         gpus += (double) pod.held().get(resource);
       }
     }

@@ -15,6 +15,7 @@ import io.merapi.engine.queue.Queue;
 import io.merapi.engine.queue.Queues;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.scoring.Filters;
+import io.merapi.engine.scoring.Mix;
 import io.merapi.engine.scoring.NodeScore;
 import io.merapi.engine.scoring.Scorecard;
 import io.merapi.engine.scoring.Scoring;
@@ -41,6 +42,7 @@ public final class Placer {
   private final Cluster cluster;
   private final Topology topology;
   private final Queues queues;
+  private final Mix mix;
   private Scoring scoring;
   private Scoring agentScoring;
 
@@ -48,7 +50,8 @@ public final class Placer {
     this.queues = queues;
     this.cluster = cluster;
     this.topology = topology;
-    scoring = new Scoring(cluster, topology, NodeChoice.DEFAULT, List.of());
+    mix = new Mix(cluster);
+    scoring = new Scoring(cluster, topology, mix, NodeChoice.DEFAULT, List.of());
     agentScoring = scoring;
   }
 
@@ -57,13 +60,18 @@ public final class Placer {
     return scoring.meanLeaning();
   }
 
+  /** Call once for each pod of ours. */
+  public void noteRequest(Pod pod) {
+    mix.note(pod);
+  }
+
   public void configure(Policy policy) {
     NodeChoice agentChoice = cluster.nodes().shards().agentChoice();
-    scoring = new Scoring(cluster, topology, policy.nodeChoice(), policy.extensions());
+    scoring = new Scoring(cluster, topology, mix, policy.nodeChoice(), policy.extensions());
     agentScoring =
         agentChoice == null
             ? scoring
-            : new Scoring(cluster, topology, agentChoice, policy.extensions());
+            : new Scoring(cluster, topology, mix, agentChoice, policy.extensions());
     cluster
         .nodes()
         .setCardOrder(policy.has(Policy.Feature.SPREAD_CARDS) ? CardOrder.SPREAD : CardOrder.PACK);

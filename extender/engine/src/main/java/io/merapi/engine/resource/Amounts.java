@@ -85,6 +85,19 @@ public final class Amounts {
     return copies;
   }
 
+  /** The same in whole copies, of amounts that are not negative. */
+  public long wholeCopiesIn(long[] available) {
+    long copies = Long.MAX_VALUE;
+    for (int position = 0; position < values.length; position++) {
+      if (values[position] > 0) {
+        copies =
+            Math.min(
+                copies, position < available.length ? available[position] / values[position] : 0);
+      }
+    }
+    return copies;
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Amounts amounts && Arrays.equals(values, amounts.values);

@@ -16,12 +16,14 @@ public final class ResourceIndex {
   private final Map<String, Integer> positions = new HashMap<>();
   private final List<String> names = new ArrayList<>();
   private final BitSet devices = new BitSet();
+  private final BitSet gpus = new BitSet();
 
   public int positionOf(String resource) {
     return positions.computeIfAbsent(
         resource,
         name -> {
           devices.set(names.size(), Resources.isExtended(name));
+          gpus.set(names.size(), Resources.isWholeGpus(name));
           names.add(name);
           return names.size() - 1;
         });
@@ -34,6 +36,10 @@ public final class ResourceIndex {
   /** Whether it is an extended resource. */
   public boolean isDevice(int position) {
     return devices.get(position);
+  }
+
+  public boolean isGpu(int position) {
+    return gpus.get(position);
   }
 
   public int size() {

@@ -49,6 +49,10 @@ record Criterion(Basis basis, int weight, Scale scale, Function<List<Node>, Gaug
     double fractionOf(double reading, double lowest, double highest);
   }
 
+  boolean goesByOwnLoadAlone() {
+    return basis == Basis.LOAD && scale.equals(Scale.AS_READ);
+  }
+
   /** One whose reading of a node does not depend on the pods of other nodes. */
   static Criterion of(Basis basis, int weight, Scale scale, ToDoubleFunction<Node> figure) {
     Gauge gauge =

@@ -6,7 +6,6 @@ import io.merapi.engine.cluster.Pod;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -19,11 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Hands out the best node for one like pod after another, scoring again after each. */
 public final class NodeContest {
-  private static final Comparator<Entrant> BY_STANDING =
-      Comparator.<Entrant, Merit>comparing(entrant -> entrant.merit)
-          .thenComparingDouble(entrant -> entrant.tieBreak)
-          .thenComparing(entrant -> entrant.node, Node.BY_NAME.reversed());
-
   /** A node, which also stands for those that would score the same. */
   private static final class Entrant {
     private final Iterator<Node> alike;
@@ -38,6 +32,12 @@ public final class NodeContest {
       this.node = node;
       this.alike = alike;
     }
+
+    boolean beats(Entrant other) {
+      int order = merit.compareTo(other.merit);
+      order = order != 0 ? order : Double.compare(tieBreak, other.tieBreak);
+      return order != 0 ? order > 0 : node.name().compareTo(other.node.name()) < 0;
+    }
   }
 
   private final Pod sample;
@@ -46,6 +46,11 @@ public final class NodeContest {
   private final ToDoubleFunction<Node> tieBreak;
   private final List<Entrant> entrants = new ArrayList<>();
   private final List<Gauge> gauges;
+
+  /** Whether a node's merit depends on that node alone, and so need be worked out only once. */
+  private final boolean areMeritsLasting;
+
+  private List<Entrant> unjudged = new ArrayList<>();
 
   /** Takes the nodes in sets whose members score alike, and which all have the amounts or none. */
   NodeContest(
@@ -58,6 +63,7 @@ public final class NodeContest {
     this.criteria = criteria;
     this.groupRank = groupRank;
     this.tieBreak = tieBreak;
+    areMeritsLasting = criteria.stream().allMatch(Criterion::goesByOwnLoadAlone);
     for (Collection<Node> set : sets) {
       Iterator<Node> alike = set.iterator();
       Entrant entrant = new Entrant(alike.next(), alike);
@@ -101,7 +107,7 @@ public final class NodeContest {
     judge();
     Entrant winner = null;
     for (Entrant entrant : entrants) {
-      if ((winner == null || BY_STANDING.compare(entrant, winner) > 0) && canTakeOne(entrant)) {
+      if ((winner == null || entrant.beats(winner)) && canTakeOne(entrant)) {
         winner = entrant;
       }
     }
@@ -124,16 +130,18 @@ public final class NodeContest {
 
   private void judge() {
     entrants.removeIf(entrant -> entrant.isOut);
-    double[] points = new double[entrants.size()];
-    double[] readings = new double[entrants.size()];
+    List<Entrant> judged = areMeritsLasting ? unjudged : entrants;
+    unjudged = new ArrayList<>();
+    double[] points = new double[judged.size()];
+    double[] readings = new double[judged.size()];
     for (int index = 0; index < criteria.size(); index++) {
       for (int position = 0; position < readings.length; position++) {
-        readings[position] = entrants.get(position).readings.get(index).getAsDouble();
+        readings[position] = judged.get(position).readings.get(index).getAsDouble();
       }
       award(criteria.get(index), readings, points);
     }
     for (int position = 0; position < points.length; position++) {
-      Entrant entrant = entrants.get(position);
+      Entrant entrant = judged.get(position);
       entrant.merit = Merit.of(entrant.groupRank, points[position]);
     }
   }
@@ -158,7 +166,9 @@ public final class NodeContest {
   }
 
   private void measure(Entrant entrant) {
-    entrant.readings = gauges.stream().map(gauge -> gauge.attachTo(entrant.node)).toList();
+    unjudged.add(entrant);
+    entrant.readings = new ArrayList<>(gauges.size());
+    gauges.forEach(gauge -> entrant.readings.add(gauge.attachTo(entrant.node)));
     entrant.groupRank = groupRank.applyAsInt(entrant.node);
     entrant.tieBreak = tieBreak.applyAsDouble(entrant.node);
   }

@@ -38,6 +38,7 @@ public final class Scoring {
   private final Loads loads;
   private final DomainLoads domainLoads;
   private final Inventory inventory;
+  private final Stranding stranding;
   private final NodeScore plainPacking;
 
   /** The configured scores that pack or spread, which a queue's own choice replaces. */
@@ -47,7 +48,7 @@ public final class Scoring {
   private final int leaningWeight;
 
   public Scoring(
-      Cluster cluster, Topology topology, NodeChoice choice, List<Extension> extensions) {
+      Cluster cluster, Topology topology, Mix mix, NodeChoice choice, List<Extension> extensions) {
     this.cluster = cluster;
     this.topology = topology;
     this.choice = choice;
@@ -55,6 +56,7 @@ public final class Scoring {
     loads = new Loads(cluster.resources());
     domainLoads = new DomainLoads(cluster.resources(), choice.domains());
     inventory = new Inventory(cluster.nodes());
+    stranding = new Stranding(cluster, mix);
     plainPacking = new Packing(cluster.resources(), Map.of(), Placement.PACK);
     leanings.put(Score.BINPACK, packing(Placement.PACK));
     leanings.put(Score.LEAST_REQUESTED, loads::leastRequested);
@@ -103,6 +105,9 @@ public final class Scoring {
     Placement placement = queue == null ? null : placementOf(queue);
     Preferences preferences = pod.shape().spec().preferences();
     Map<Score, NodeScore> byLoad = loadScoresFor(placement, preferences.strategy());
+    if (choice.avoidsStranding() && placement != Placement.SPREAD) {
+      byLoad.computeIfPresent(Score.BINPACK, (_, packing) -> stranding.over(packing, pod));
+    }
     List<Criterion> criteria = new ArrayList<>();
     byLoad.forEach((score, figure) -> {
       int weight =

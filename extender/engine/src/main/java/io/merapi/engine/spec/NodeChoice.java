@@ -8,6 +8,7 @@ import java.util.Map;
  * @param weights of the scores that count, each above zero
  * @param packingWeights each resource's weight in {@link Score#BINPACK}, where it is not the
  *     default
+ * @param avoidsStranding whether that score goes first by the GPUs that a pod would strand
  * @param scarceResources each resource's weight in {@link Score#SCARCE_RESOURCES}
  * @param proportions by device, what pods that need none of these must leave free for each idle one
  * @param ordersTasks whether a gang's {@link TaskTopology} orders its pods
@@ -15,6 +16,7 @@ import java.util.Map;
 public record NodeChoice(
     Map<Score, Integer> weights,
     Map<String, Integer> packingWeights,
+    boolean avoidsStranding,
     ResourceStrategy strategy,
     Map<String, Integer> scarceResources,
     Map<String, Resources> proportions,
@@ -41,6 +43,7 @@ public record NodeChoice(
               Score.NUMA,
               1),
           Map.of(),
+          true,
           ResourceStrategy.NONE,
           Map.of(),
           Map.of(),

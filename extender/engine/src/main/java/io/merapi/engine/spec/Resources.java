@@ -30,6 +30,11 @@ public record Resources(Map<String, Long> amounts) {
     return resource.indexOf('/') >= 0;
   }
 
+  /** Whether it counts whole GPUs, of any maker, from a device plugin or through claims. */
+  public static boolean isWholeGpus(String resource) {
+    return resource.endsWith("/gpu") || resource.startsWith("deviceclass/gpu.");
+  }
+
   /** An exact amount, as a person would write it in a manifest. */
   public static String format(String resource, long amount) {
     if (resource.equals(CPU)) {

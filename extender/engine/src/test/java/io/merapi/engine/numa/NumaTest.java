@@ -334,6 +334,7 @@ class NumaTest {
                 new NodeChoice(
                     weights,
                     Map.of(),
+                    false,
                     shipped.strategy(),
                     Map.of(),
                     Map.of(),

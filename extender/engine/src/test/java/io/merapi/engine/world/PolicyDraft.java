@@ -91,6 +91,7 @@ public final class PolicyDraft {
         new NodeChoice(
             nodeChoice.weights(),
             weights,
+            nodeChoice.avoidsStranding(),
             nodeChoice.strategy(),
             nodeChoice.scarceResources(),
             nodeChoice.proportions(),

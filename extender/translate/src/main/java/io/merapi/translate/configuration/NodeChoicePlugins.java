@@ -43,8 +43,13 @@ final class NodeChoicePlugins {
   }
 
   private NodeChoice read() {
-    Map<String, Integer> packingWeights =
-        reading.takePlugin("binpack").map(this::readBinpack).orElse(Map.of());
+    Optional<Plugin> binpack = reading.takePlugin("binpack");
+    boolean avoidsStranding =
+        binpack
+            .flatMap(it -> it.arguments().take("binpack.stranding"))
+            .map(Field::flag)
+            .orElse(false);
+    Map<String, Integer> packingWeights = binpack.map(this::readBinpack).orElse(Map.of());
     reading.takePlugin("nodeorder").ifPresent(it -> weigh(it, takeWeights(it, NODE_ORDER)));
     Optional<StrategyFit> fit = reading.takePlugin("resource-strategy-fit").map(this::readFit);
     boolean ordersTasks = reading.takePlugin("task-topology").map(this::readTasks).orElse(false);
@@ -61,6 +66,7 @@ final class NodeChoicePlugins {
     return new NodeChoice(
         Map.copyOf(weights),
         packingWeights,
+        avoidsStranding,
         fit.map(StrategyFit::strategy).orElse(ResourceStrategy.NONE),
         fit.map(StrategyFit::scarceResources).orElse(Map.of()),
         fit.map(StrategyFit::proportions).orElse(Map.of()),

@@ -34,6 +34,8 @@ class SchedulerConfigurationTest {
             predicate.NodePortsEnable: true
         - name: proportion
         - name: binpack
+          arguments:
+            binpack.stranding: true
         - name: nodeorder
           arguments:
             leastrequested.weight: 0
