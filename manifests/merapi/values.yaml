@@ -50,6 +50,10 @@ schedulerConf: |
             task-topology.weight: 10
         - name: network-topology-aware
         - name: numa-aware
+  configurations:
+    - name: backfill
+      arguments:
+        headStart: 12h
   eviction:
     mode: "on" # or dry-run, or "off"
 

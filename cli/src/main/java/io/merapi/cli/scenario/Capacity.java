@@ -1,5 +1,6 @@
 package io.merapi.cli.scenario;
 
+import io.merapi.engine.cluster.Gpus;
 import io.merapi.engine.spec.CardShare;
 import io.merapi.engine.spec.CardWish;
 import io.merapi.engine.spec.NodeSpec;
@@ -27,11 +28,11 @@ public final class Capacity {
   }
 
   public double gpus() {
-    return nodes.stream().mapToDouble(Capacity::gpusOf).sum();
+    return nodes.stream().mapToDouble(Gpus::on).sum();
   }
 
   int mostGpusOnANode() {
-    return (int) nodes.stream().mapToDouble(Capacity::gpusOf).max().orElse(0);
+    return (int) nodes.stream().mapToDouble(Gpus::on).max().orElse(0);
   }
 
   public double cores() {
@@ -40,33 +41,18 @@ public final class Capacity {
 
   /** A pod that has no cards yet is measured against the first that there is. */
   public double gpusOf(PodSpec pod) {
-    double gpus = wholeGpusIn(pod.shape().request());
+    if (pod.grant().isEmpty()) {
+      return Gpus.askedBy(pod, memoryOfCards.isEmpty() ? 0 : memoryOfCards.values().iterator().next());
+    }
+    double gpus = Gpus.wholeIn(pod.shape().request());
     for (CardShare share : pod.grant().shares()) {
       gpus += (double) share.memory() / memoryOfCards.getOrDefault(share.card(), Long.MAX_VALUE);
-    }
-    if (pod.grant().isEmpty() && !memoryOfCards.isEmpty()) {
-      long memory = memoryOfCards.values().iterator().next();
-      for (CardWish.Ask ask : pod.shape().cards().asks()) {
-        gpus += (double) ask.cards() * ask.memoryOn(memory) / memory;
-      }
     }
     return gpus;
   }
 
   public static double coresOf(PodSpec pod) {
     return coresIn(pod.shape().request());
-  }
-
-  private static double gpusOf(NodeSpec node) {
-    return wholeGpusIn(node.allocatable()) + node.cards().cards().size();
-  }
-
-  private static double wholeGpusIn(Resources resources) {
-    double gpus = 0;
-    for (Map.Entry<String, Long> amount : resources.amounts().entrySet()) {
-      gpus += Resources.isWholeGpus(amount.getKey()) ? (double) amount.getValue() : 0;
-    }
-    return gpus;
   }
 
   private static double coresIn(Resources resources) {

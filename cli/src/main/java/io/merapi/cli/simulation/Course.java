@@ -1,5 +1,6 @@
 package io.merapi.cli.simulation;
 
+import io.merapi.engine.spec.PodRef;
 import io.merapi.cli.scenario.Workload;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Event;
@@ -66,6 +67,10 @@ final class Course {
 
   Set<String> uids() {
     return pods.keySet();
+  }
+
+  PodSpec successorOf(PodRef pod) {
+    return Driver.inDirectLane(Objects.requireNonNull(pods.get(pod.uid())).remade(), pod.uid() + "-next");
   }
 
   boolean waits() {

@@ -1,5 +1,6 @@
 package io.merapi.cli.simulation;
 
+import io.merapi.engine.spec.Successors;
 import io.merapi.cli.scenario.Scenario;
 import io.merapi.engine.Engine;
 import io.merapi.engine.protocol.Decision;
@@ -33,6 +34,10 @@ final class Driver {
     scenario.setting().forEach(engine::apply);
   }
 
+  void setSuccessors(Successors successors) {
+    engine.setSuccessors(successors);
+  }
+
   long now() {
     return now;
   }
@@ -61,8 +66,12 @@ final class Driver {
 
   /** Tells the engine of the pod, under that uid, and returns what it was told. */
   PodSpec create(PodSpec pod, String uid) {
+    return put(inDirectLane(pod, uid));
+  }
+
+  static PodSpec inDirectLane(PodSpec pod, String uid) {
     PodSpec.Membership membership = Objects.requireNonNull(pod.membership());
-    return put(
+    return
         new PodSpec(
             new PodRef(uid, pod.ref().namespace(), pod.ref().name()),
             pod.labels(),
@@ -72,7 +81,7 @@ final class Driver {
             false,
             pod.times(),
             direct(membership, membership.disruption().loans()),
-            pod.grant()));
+            pod.grant());
   }
 
   PodSpec bind(PodSpec pod, Decision.Placement placement) {

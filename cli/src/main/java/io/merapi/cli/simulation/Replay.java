@@ -48,6 +48,7 @@ public final class Replay {
   private Replay(Scenario scenario, Policy policy) {
     this.scenario = scenario;
     driver = new Driver(scenario, policy);
+    driver.setSuccessors(pod -> Objects.requireNonNull(byPod.get(pod.uid())).successorOf(pod));
     allocation = new Allocation(scenario);
     coming = new ArrayDeque<>(scenario.jobs());
   }

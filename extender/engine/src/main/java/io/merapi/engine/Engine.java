@@ -1,5 +1,9 @@
 package io.merapi.engine;
 
+import io.merapi.engine.protocol.Overview;
+import io.merapi.engine.inquiry.Overviews;
+import io.merapi.engine.inquiry.Inquiries;
+import io.merapi.engine.spec.Successors;
 import io.merapi.engine.barrier.Barrier;
 import io.merapi.engine.barrier.Plans;
 import io.merapi.engine.cluster.Cluster;
@@ -95,10 +99,11 @@ public final class Engine {
   private final Placeholders placeholders;
   private final Guests guests;
   private Policy policy = Policy.DEFAULT;
+  private Successors successors = _ -> null;
 
   public Engine(Timing timing) {
     plans = new Plans(cluster, timers, timing, outbox::add, agenda::wake);
-    planner = new Planner(state, empty, plans, agenda, budgets, departures, timing, outbox::add);
+    planner = new Planner(state, empty, plans, agenda, budgets, departures, pod -> successors.of(pod), timing, outbox::add);
     barrier = new Barrier(state, plans, timing, planner.desk().backfill()::move, agenda::wake);
     intake = new Intake(state, plans, planner.desk().reservations(), agenda);
     placeholders = new Placeholders(state, intake);
@@ -108,6 +113,11 @@ public final class Engine {
   /** Sets the time of the calls that follow. */
   public void setTime(long now) {
     timers.moveTo(now);
+  }
+
+  /** Without them, no pod is moved. They are asked during {@link #decide}. */
+  public void setSuccessors(Successors source) {
+    successors = source;
   }
 
   public void apply(Event event) {
@@ -203,6 +213,15 @@ public final class Engine {
   public List<QueueUsage> queueUsage() {
     arrangeQueues();
     return queueReports.usage(gang -> planner.causeOfWait(gang) != null);
+  }
+
+  public Inquiries inquiries() {
+    arrangeQueues();
+    return new Inquiries(state, planner);
+  }
+
+  public Overview overview() {
+    return Overviews.of(state, planner, queueUsage());
   }
 
   public Usage usage() {

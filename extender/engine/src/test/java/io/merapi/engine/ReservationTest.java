@@ -1,5 +1,8 @@
 package io.merapi.engine;
 
+import io.merapi.engine.world.GangDraft;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.params.provider.CsvSource;
 import static io.merapi.engine.world.GangDraft.gang;
 import static io.merapi.engine.world.PodDraft.pod;
 import static io.merapi.engine.world.QueueDraft.queue;
@@ -80,6 +83,46 @@ class ReservationTest {
 
     world.finish("large");
     assertThat(world.nodesOf("long")).hasSize(1);
+  }
+
+  @Test
+  void aLongJobUsesWhatTheHolderWillNotNeedOnceAWiderJobHasEnded() {
+    world.nodes("node", 6, "gpu=8");
+    world.start(gang("busy").pods(4, "gpu=8").estimate(60 * MINUTE));
+    world.start(gang("large").pods(4, "gpu=8"));
+    world.start(gang("long").pods(2, "gpu=8").estimate(600 * MINUTE));
+    world.runFor(MINUTE);
+
+    assertThat(world.nodesOf("long")).hasSize(2);
+    assertThat(world.report("large").booking())
+        .isEqualTo(new Booking(world.nodesOf("busy").stream().sorted().toList(), 60 * MINUTE));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "720, 600, 1, 0, short",
+    "0, 600, 1, 0, older",
+    // It has waited for longer than the head start, is larger, or gives no estimate.
+    "720, 600, 1, 600, older",
+    "720, 600, 2, 0, older",
+    "720, , 1, 0, older"
+  })
+  void aShortJobPassesOnlyALongOneThatIsNoLargerAndNotMuchOlder(
+      int headStart, @Nullable Integer estimate, int gpus, int age, String expected) {
+    world.configure(PolicyDraft.withoutEviction().headStart(headStart * MINUTE));
+    world.node("node", "gpu=2");
+    world.start(gang("busy").pods(1, "gpu=2"));
+    world.start(gang("holder").pods(1, "gpu=2"));
+    GangDraft older = gang("older").pods(1, "gpu=" + gpus);
+    world.start(estimate == null ? older : older.estimate(estimate * MINUTE));
+    world.runFor(age * MINUTE);
+    world.start(gang("short").pods(1, "gpu=1").estimate(10 * MINUTE));
+    world.finish("busy");
+    world.runFor(MINUTE);
+
+    assertThat(world.nodesOf("holder")).hasSize(1);
+    assertThat(Stream.of("older", "short").filter(name -> world.report(name).booking() != null))
+        .containsExactly(expected);
   }
 
   @Test

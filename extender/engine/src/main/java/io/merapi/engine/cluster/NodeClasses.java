@@ -1,5 +1,6 @@
 package io.merapi.engine.cluster;
 
+import java.util.Objects;
 import io.merapi.engine.device.Cards;
 import io.merapi.engine.numa.NumaNodes;
 import io.merapi.engine.resource.Amounts;
@@ -65,26 +66,36 @@ public final class NodeClasses {
   }
 
   private void file(Node node) {
-    Filing old = filedUnder.remove(node);
+    Filing old = filedUnder.get(node);
+    NodeSpec spec = node.spec();
+    Filing next = spec == null ? null : new Filing(keyOf(node, spec, old), node.specStamp());
+    // Most nodes are only touched by a trial that is undone.
+    if (Objects.equals(old, next)) {
+      return;
+    }
     if (old != null) {
       classes.computeIfPresent(
           old.key(), (_, nodes) -> nodes.remove(node) && nodes.isEmpty() ? null : nodes);
     }
-    if (node.spec() != null) {
-      Key key =
-          new Key(
-              node.allocatable(),
-              node.used().snapshot(),
-              node.cards().census(),
-              node.numa().likeness(),
-              node.group(),
-              shards.get().placeOf(node.name()),
-              node.spec().drawbacks(),
-              old != null && old.specStamp() == node.specStamp()
-                  ? old.key().distinction()
-                  : distinction.apply(node.spec()));
-      filedUnder.put(node, new Filing(key, node.specStamp()));
-      classes.computeIfAbsent(key, _ -> new TreeSet<>(Node.BY_NAME)).add(node);
+    if (next == null) {
+      filedUnder.remove(node);
+    } else {
+      filedUnder.put(node, next);
+      classes.computeIfAbsent(next.key(), _ -> new TreeSet<>(Node.BY_NAME)).add(node);
     }
+  }
+
+  private Key keyOf(Node node, NodeSpec spec, @Nullable Filing old) {
+    return new Key(
+        node.allocatable(),
+        node.used().snapshot(),
+        node.cards().census(),
+        node.numa().likeness(),
+        node.group(),
+        shards.get().placeOf(node.name()),
+        spec.drawbacks(),
+        old != null && old.specStamp() == node.specStamp()
+            ? old.key().distinction()
+            : distinction.apply(spec));
   }
 }

@@ -129,7 +129,7 @@ public final class Nodes {
     file(
         node,
         outOfService,
-        spec != null && spec.taints().stream().anyMatch(NodeSpec.Taint::meansOutOfService));
+        spec != null && !spec.isInService());
     file(node, withSickCards, !node.cards().spec().areAllOffered());
     file(node, withMigCards, node.cards().spec().hasMig());
     classes.noteChange(node);

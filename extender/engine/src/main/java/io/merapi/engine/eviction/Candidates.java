@@ -67,7 +67,7 @@ final class Candidates {
             gang.spec() != null
                 && gang.live() > 0
                 && rights.reaches(own, Objects.requireNonNull(gang.queue()))
-                && !rights.isSpared(gang, goal.gang()))
+                && !Rights.isSpared(state.policy(), gang, goal.gang()))
         .sorted(
             Comparator.comparingLong((Gang gang) -> Objects.requireNonNull(gang.spec()).createdAt())
                 .thenComparing(Gang::title)
@@ -189,7 +189,7 @@ final class Candidates {
     return switch (ground) {
       case RECALL -> Loss.Kind.BORROWER;
       case RECLAIM -> isWhole ? Loss.Kind.GANG_OF_OTHERS : Loss.Kind.SURPLUS_OF_OTHERS;
-      case PREEMPT, RELEASE, CARD_FAULT -> isWhole ? Loss.Kind.OWN_GANG : Loss.Kind.OWN_SURPLUS;
+      case PREEMPT, RELEASE, CARD_FAULT, MOVE, CONSOLIDATE -> isWhole ? Loss.Kind.OWN_GANG : Loss.Kind.OWN_SURPLUS;
     };
   }
 

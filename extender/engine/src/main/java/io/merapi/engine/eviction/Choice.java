@@ -52,6 +52,11 @@ public final class Choice {
     return victims;
   }
 
+  /** Those that are not leaving anyway. */
+  List<Victim> evicted() {
+    return victims.stream().filter(victim -> !victim.isLeaving()).toList();
+  }
+
   Loss loss() {
     return loss;
   }

@@ -1,5 +1,7 @@
 package io.merapi.engine.eviction;
 
+import java.util.SequencedMap;
+import io.merapi.engine.cluster.Gpus;
 import io.merapi.engine.barrier.Plans;
 import io.merapi.engine.clearing.Clearing;
 import io.merapi.engine.clearing.Goal;
@@ -130,9 +132,7 @@ public final class Evictions {
 
   /** Returns whether the victims will go. */
   public boolean order(Choice choice, Alarm alarm) {
-    Gang winner = choice.goal().gang();
-    List<Victim> victims = choice.victims().stream().filter(victim -> !victim.isLeaving()).toList();
-    return order(winner, victims, alarm);
+    return order(choice.goal().gang(), choice.evicted(), alarm);
   }
 
   /**
@@ -237,26 +237,48 @@ public final class Evictions {
     dryRuns.remove(gang);
   }
 
-  private boolean order(Gang gang, List<Victim> victims, Alarm alarm) {
+  /** Who could be moved for this gang, or with none to free nodes. */
+  public Movables movables(@Nullable Gang winner, int mostPods, Alarm alarm) {
+    return new Movables(state, protections, winner, mostPods, alarm);
+  }
+
+  /** Takes each victim with the nodes that it is to go to. Returns whether they will go. */
+  public boolean orderMoves(
+      @Nullable Gang winner, SequencedMap<Victim, List<String>> moves, EvictionPolicy.Mode mode, Alarm alarm) {
+    Gang gang = winner == null ? moves.firstEntry().getKey().gang() : winner;
+    List<Victim> victims = List.copyOf(moves.keySet());
+    return order(gang, victims, runningOf(gang, victims, moves), mode, alarm);
+  }
+
+  /** Those of its pods that run, as an order would name them. */
+  public List<Decision.Victim> runningOf(Choice choice) {
+    return runningOf(choice.goal().gang(), choice.evicted(), Map.of());
+  }
+
+  private List<Decision.Victim> runningOf(Gang gang, List<Victim> victims, Map<Victim, List<String>> moves) {
     List<Decision.Victim> running = new ArrayList<>();
     for (Victim victim : victims) {
-      String message = explain(victim, gang);
+      String message = Grounds.describe(victim, gang, moves.getOrDefault(victim, List.of()));
       victim.members.stream()
           .filter(member -> member.progress() == Member.Progress.NONE)
           .forEach(member ->
               running.add(
                   new Decision.Victim(
-                      member.ref(),
-                      victim.gang().ref(),
-                      victim.ground,
-                      message,
-                      Gpus.heldBy(member.pod(), state.cluster().resources()))));
+                      member.ref(), victim.gang().ref(), victim.ground, message, Gpus.heldBy(member.pod()))));
     }
+    return running;
+  }
+
+  private boolean order(Gang gang, List<Victim> victims, Alarm alarm) {
+    return order(gang, victims, runningOf(gang, victims, Map.of()), state.policy().eviction().mode(), alarm);
+  }
+
+  private boolean order(Gang gang, List<Victim> victims, List<Decision.Victim> running, EvictionPolicy.Mode mode, Alarm alarm) {
     EvictionPolicy policy = state.policy().eviction();
-    if (policy.mode() == EvictionPolicy.Mode.DRY_RUN && !running.isEmpty()) {
+    if (mode == EvictionPolicy.Mode.DRY_RUN && !running.isEmpty()) {
       tellOfDryRun(gang, running, alarm);
     }
-    if (policy.mode() != EvictionPolicy.Mode.ON
+    if (mode != EvictionPolicy.Mode.ON
         || !(running.isEmpty() || mayEvictNow(running.size(), policy, alarm))) {
       return false;
     }
@@ -303,26 +325,5 @@ public final class Evictions {
       dryRuns.put(gang, new DryRun(victims, state.now()));
       outbox.accept(new Decision.Evict(gang.ref(), victims, true));
     }
-  }
-
-  private static String explain(Victim victim, Gang winner) {
-    String queue = Objects.requireNonNull(winner.queue()).name();
-    return switch (victim.ground) {
-      case PREEMPT ->
-          "for %s, %s"
-              .formatted(
-                  winner.title(),
-                  winner.priority() > victim.gang().priority()
-                      ? "which has a higher priority"
-                      : "whose minimum comes before surplus members");
-      case RECLAIM ->
-          "for %s of queue %s, as queue %s holds more than its share"
-              .formatted(winner.title(), queue, victim.queue().name());
-      case RECALL -> "for %s, whose reserved room it had borrowed".formatted(winner.title());
-      case RELEASE ->
-          "as its %s has lost members and could not be repaired in time"
-              .formatted(victim.isWhole ? "gang" : "subgroup");
-      case CARD_FAULT -> Casualties.explain(victim.members.getFirst());
-    };
   }
 }

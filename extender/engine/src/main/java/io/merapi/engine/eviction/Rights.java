@@ -28,7 +28,12 @@ public final class Rights {
     Policy policy = state.policy();
     return policy.eviction().mode() != EvictionPolicy.Mode.OFF
         && (policy.has(Policy.Feature.PREEMPT) || policy.has(Policy.Feature.RECLAIM))
-        && gang.terms().mayEvictOthers()
+        && wouldDisturb(gang);
+  }
+
+  /** False for a gang that has said that nobody is to make way for it. */
+  public static boolean wouldDisturb(Gang gang) {
+    return gang.terms().mayEvictOthers()
         && gang.waiting().stream()
             .allMatch(member -> member.membership().disruption().mayEvictOthers());
   }
@@ -61,7 +66,7 @@ public final class Rights {
     return state.policy().eviction().mode() == EvictionPolicy.Mode.ON
         && mayEvict(lender.gang())
         && reaches(lender.queue(), borrower.queue())
-        && !isSpared(gang, lender.gang())
+        && !isSpared(state.policy(), gang, lender.gang())
         && protections.areAbsentFrom(
             gang, borrower.isSurplus() ? borrower.members() : gang.members())
         && supposing(
@@ -75,12 +80,12 @@ public final class Rights {
   }
 
   /** Whether a third party's policy keeps the claimant from evicting the victim's pods. */
-  boolean isSpared(Gang victim, Gang claimant) {
+  static boolean isSpared(Policy policy, Gang victim, Gang claimant) {
     GroupSpec losing = victim.spec();
     GroupSpec winning = claimant.spec();
     return losing != null
         && winning != null
-        && state.policy().extensions().stream().anyMatch(policy -> policy.spares(losing, winning));
+        && policy.extensions().stream().anyMatch(extension -> extension.spares(losing, winning));
   }
 
   /** Whether the actions and the queues let a gang of the first evict one of the second. */

@@ -15,7 +15,7 @@ import java.util.Objects;
 /**
  * What could make way: a pod that is leaving anyway, a surplus member or subgroup, or a whole gang.
  */
-final class Victim implements Occupant {
+public final class Victim implements Occupant {
   final List<Member> members;
   final boolean isWhole;
   final Decision.Ground ground;
@@ -73,7 +73,16 @@ final class Victim implements Occupant {
     return members.isEmpty();
   }
 
-  Gang gang() {
+  public boolean isWhole() {
+    return isWhole;
+  }
+
+  /** What would be lost of it. */
+  public double work() {
+    return loss.work();
+  }
+
+  public Gang gang() {
     return members.getFirst().gang();
   }
 

@@ -1,5 +1,6 @@
 package io.merapi.engine.gang;
 
+import java.util.List;
 import io.merapi.engine.cluster.Cluster;
 import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.queue.Queue;
@@ -46,6 +47,10 @@ public final class Gangs {
     return members.get(pod.spec().ref().uid());
   }
 
+  public @Nullable Gang find(GroupRef ref) {
+    return byRef.get(ref);
+  }
+
   public Gang obtain(GroupRef ref) {
     return byRef.computeIfAbsent(ref, _ -> new Gang(ref, namespaces.join(ref.namespace()), queues));
   }
@@ -76,7 +81,26 @@ public final class Gangs {
       cluster.putPod(spec, null);
       return null;
     }
-    Gang gang = obtain(membership.group());
+    return put(spec, obtain(membership.group()));
+  }
+
+  /**
+   * A gang that is in no list and gets no turn, to try out or to keep room with. Its pods must wait,
+   * and have uids of their own.
+   */
+  public Gang draft(GroupSpec spec, List<PodSpec> pods) {
+    Gang draft = new Gang(spec.ref(), namespaces.join(spec.ref().namespace()), queues);
+    describe(draft, spec);
+    pods.forEach(pod -> put(pod, draft));
+    return draft;
+  }
+
+  public void discard(Gang draft) {
+    List.copyOf(draft.members()).forEach(member -> removePod(member.pod()));
+    leave(draft);
+  }
+
+  private Member put(PodSpec spec, Gang gang) {
     Member member = members.get(spec.ref().uid());
     if (member == null) {
       member = new Member(cluster.putPod(spec, gang), gang);
@@ -106,13 +130,17 @@ public final class Gangs {
   /** Drops a gang that has neither a PodGroup nor pods. Returns whether it did. */
   public boolean forgetIfEmpty(Gang gang) {
     boolean empty = gang.spec() == null && gang.members().isEmpty();
-    Queue queue = gang.queue();
     if (empty && byRef.remove(gang.ref(), gang)) {
-      namespaces.leave(gang.namespace());
-      if (queue != null) {
-        queues.leave(queue);
-      }
+      leave(gang);
     }
     return empty;
+  }
+
+  private void leave(Gang gang) {
+    namespaces.leave(gang.namespace());
+    Queue queue = gang.queue();
+    if (queue != null) {
+      queues.leave(queue);
+    }
   }
 }

@@ -199,6 +199,14 @@ public final class Placer {
     }
   }
 
+  /** The same in figures, whether or not they find room. */
+  public Diagnosis diagnose(Gang gang, List<Batch> batches) {
+    List<Batch> joined = Batch.joinAll(batches);
+    try (Trial trial = new Trial(cluster)) {
+      return Diagnosis.of(cluster, trial, packerFor(trial), joined, Reach.of(gang, topology.tree()).nearestMiss(joined));
+    }
+  }
+
   /** Null unless the subgroup has a topology wish. */
   private @Nullable Reach reachOf(Gang gang, @Nullable SubGroup subGroup) {
     Tree tree = topology.tree();

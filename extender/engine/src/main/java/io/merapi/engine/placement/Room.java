@@ -10,14 +10,14 @@ import java.util.List;
 import java.util.Set;
 
 /** Counts how many like pods some nodes could take, without placing any. */
-final class Room {
+public final class Room {
   private Room() {}
 
   /**
    * Never too low, and exact unless affinity, spread, several anti-affinity terms or several
    * containers with cards apply.
    */
-  static long in(Collection<Node> nodes, Pod pod) {
+  public static long in(Collection<Node> nodes, Pod pod) {
     // Pods that avoid each other take one place for each value of the label.
     Census exclusive =
         pod.shape().antiAffinity().stream()

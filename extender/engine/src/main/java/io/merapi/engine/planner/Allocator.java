@@ -1,5 +1,7 @@
 package io.merapi.engine.planner;
 
+import io.merapi.engine.reservation.Borrowing;
+import io.merapi.engine.reservation.Relocations;
 import io.merapi.engine.clearing.Goal;
 import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.gang.Gang;
@@ -49,6 +51,7 @@ final class Allocator {
   private final Entrance entrance;
   private final Backfill backfill;
   private final Reservations reservations;
+  private final Relocations relocations;
   private final Contest contest;
   private final Misses misses;
 
@@ -58,11 +61,13 @@ final class Allocator {
     this.entrance = entrance;
     this.backfill = desk.backfill();
     this.reservations = desk.reservations();
+    this.relocations = desk.relocations();
     this.contest = contest;
     this.misses = new Misses(state);
   }
 
-  Result takeTurn(Gang gang, Ticket.Stage stage, Alarm alarm) {
+  Result takeTurn(Ticket turn, Alarm alarm) {
+    Gang gang = turn.gang();
     if (gang.live() > 0 && gang.phase() == GroupPhase.PENDING) {
       gang.setPhase(GroupPhase.INQUEUE);
     }
@@ -74,7 +79,7 @@ final class Allocator {
       return rest(gang);
     }
     if (wait == null && !state.policy().has(Policy.Feature.ALLOCATION)) {
-      wait = Wait.of(Reason.Cause.SET_UP, "the scheduler configuration has no allocate action");
+      wait = Wait.NO_ALLOCATION;
     }
     // Were the eviction refused, members placed meanwhile could be far from those that stay.
     if (wait == null
@@ -85,11 +90,12 @@ final class Allocator {
     if (wait != null) {
       return giveUp(gang, wait);
     }
-    if (stage == Ticket.Stage.SUBGROUP_REPAIR) {
+    relocations.handOver(gang);
+    if (turn.stage() == Ticket.Stage.SUBGROUP_REPAIR) {
       return repairSubGroup(gang);
     }
     if (!gang.shortfall().isEmpty()) {
-      return placeMinimum(gang, stage == Ticket.Stage.BORROWING, alarm);
+      return placeMinimum(gang, turn.borrowing(), alarm);
     }
     Result result = placeSurplus(gang, alarm);
     // While the minimum is on its way, what the surplus members lack is not why the gang waits.
@@ -113,7 +119,7 @@ final class Allocator {
     return new Result.Waiting(why);
   }
 
-  private Result placeMinimum(Gang gang, boolean mayBorrow, Alarm alarm) {
+  private Result placeMinimum(Gang gang, Borrowing borrowing, Alarm alarm) {
     List<Member> ready = readyOf(gang).toList();
     Wait wait = Roster.checkPresence(gang);
     wait = wait != null ? wait : Roster.checkReadiness(gang, ready, state.now());
@@ -128,10 +134,10 @@ final class Allocator {
             gang.shortfall(),
             () -> checkStart(gang) == null);
     wait = checkStart(gang);
-    Result result = wait == null ? start(goal, mayBorrow) : new Result.Waiting(wait);
+    Result result = wait == null ? start(goal, borrowing) : new Result.Waiting(wait);
     if (result instanceof Result.Waiting(Wait why)) {
       return reconsiderRefusedNodes(gang)
-          ? placeMinimum(gang, mayBorrow, alarm)
+          ? placeMinimum(gang, borrowing, alarm)
           : new Result.Waiting(contest.enter(List.of(goal), why, alarm));
     }
     return result;
@@ -146,7 +152,7 @@ final class Allocator {
   private Result repairSubGroup(Gang gang) {
     Surplus surplus = new Surplus(state, gang);
     for (List<Member> unit : gang.isWhole() ? surplus.repairs() : List.<List<Member>>of()) {
-      if (start(surplus.goalOf(unit), true) instanceof Result.Planned planned) {
+      if (start(surplus.goalOf(unit), Borrowing.ANY) instanceof Result.Planned planned) {
         return planned;
       }
     }
@@ -163,7 +169,7 @@ final class Allocator {
       List<Member> unit = units.next();
       List<Batch.Likeness> kind = surplus.kindOf(unit);
       if (!waits.containsKey(kind)) {
-        Result result = start(surplus.goalOf(unit), true);
+        Result result = start(surplus.goalOf(unit), Borrowing.ANY);
         if (!(result instanceof Result.Waiting(Wait why))) {
           return result;
         }
@@ -181,9 +187,9 @@ final class Allocator {
         gang.isWhole() ? contest.enter(surplus.goalsFor(waits.keySet()), why, alarm) : why);
   }
 
-  private Result start(Goal goal, boolean mayBorrow) {
-    return switch (backfill.start(goal, mayBorrow)) {
-      case Backfill.Result.Started(List<Pod> pods) -> new Result.Planned(pods, !goal.isSurplus());
+  private Result start(Goal goal, Borrowing borrowing) {
+    return switch (backfill.start(goal, borrowing)) {
+      case Backfill.Result.Started(List<Pod> pods, _) -> new Result.Planned(pods, !goal.isSurplus());
       case Backfill.Result.WouldBorrow() -> new Result.WouldBorrow();
       case Backfill.Result.Missed(Outcome.Missed missed) ->
           new Result.Waiting(misses.after(missed, goal));

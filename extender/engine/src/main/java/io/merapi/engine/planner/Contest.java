@@ -1,5 +1,8 @@
 package io.merapi.engine.planner;
 
+import io.merapi.engine.protocol.Booking;
+import io.merapi.engine.reservation.Relocations;
+import io.merapi.engine.defragmentation.Defragmenter;
 import io.merapi.engine.clearing.Goal;
 import io.merapi.engine.eviction.Rights;
 import io.merapi.engine.gang.Gang;
@@ -21,7 +24,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 
-/** What a gang does when there is no room for it: it evicts, or else it reserves. */
+/** What a gang does when there is no room for it: it evicts, or else it reserves, and may have others moved. */
 final class Contest {
   private static final long REVIEW_PERIOD = 5_000;
   private static final int NODES_SHOWN = 3;
@@ -33,7 +36,8 @@ final class Contest {
     ADMIT,
     EVICT,
     RESERVE,
-    IMPROVE
+    IMPROVE,
+    MOVE
   }
 
   private final State state;
@@ -43,11 +47,15 @@ final class Contest {
   private final Vacancies vacancies;
   private final Reserver reserver;
   private final Upkeep upkeep;
+  private final Relocations relocations;
+  private final Defragmenter defragmenter;
   private final Pace pace;
   private final Patience patience;
   private final Map<Gang, Integer> takings = new HashMap<>();
 
-  Contest(State state, Rights rights, Desk desk) {
+  Contest(State state, Rights rights, Desk desk, Defragmenter defragmenter) {
+    this.defragmenter = defragmenter;
+    this.relocations = desk.relocations();
     this.state = state;
     this.rights = rights;
     this.reservations = desk.reservations();
@@ -88,6 +96,7 @@ final class Contest {
     }
     if (!hasClaim(gang)) {
       wait = reserveForTheEssential(goals, kind, wait, alarm);
+      moveOthersFor(goals.getLast(), kind, alarm);
     }
     Reservation held = reservations.of(gang);
     if (held == null) {
@@ -97,8 +106,13 @@ final class Contest {
     return held.isClaim() ? waitFor(held) : wait.alsoAfter(new Trigger.AnyChange());
   }
 
-  boolean isClaimant(Gang gang) {
+  private boolean isClaimant(Gang gang) {
     return reservations.isClaimant(gang);
+  }
+
+  /** Whether room has been made for it, by evicting others or by moving it. */
+  boolean hasRoomMade(Gang gang) {
+    return isClaimant(gang) || relocations.expect(gang);
   }
 
   /** Whether a gang that has no pods yet would pass its test by evicting. */
@@ -194,6 +208,22 @@ final class Contest {
     return reservations.hasLapsedFor(gang)
         ? reserver.reserve(goal, kind)
         : pace.attempt(Purpose.RESERVE, goal, alarm, false, _ -> reserver.reserve(goal, kind));
+  }
+
+  /** Only the gang whose turn it is has others moved, as its reservation shows. */
+  private void moveOthersFor(Goal goal, Reservation.Kind kind, Alarm alarm) {
+    Gang gang = goal.gang();
+    Booking booking =
+        state.policy().defragmentation().mode() == EvictionPolicy.Mode.OFF ? null : upkeep.bookingOf(gang);
+    if (booking != null && kind == Reservation.Kind.ROOM && !goal.isOptional()) {
+      var _ =
+          pace.attempt(
+              List.of(Purpose.MOVE, gang),
+              goal,
+              alarm,
+              false,
+              own -> defragmenter.makeRoomFor(goal, booking.estimatedStart(), own));
+    }
   }
 
   private boolean hasProspects(Goal goal) {

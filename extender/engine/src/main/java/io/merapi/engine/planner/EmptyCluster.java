@@ -90,7 +90,7 @@ public final class EmptyCluster {
     Gang gang = gangs.obtain(group.ref());
     gangs.describe(gang, group);
     queues.arrange();
-    addMembers(blueprint.runs());
+    addMembers(blueprint);
     Reason obstacle =
         place(gang, Quorum.of(blueprint.minMember(), blueprint.minTaskMember(), group.subGroups()));
     List.copyOf(gang.members()).forEach(member -> gangs.removePod(member.pod()));
@@ -133,27 +133,10 @@ public final class EmptyCluster {
         "even with nothing else running, " + words);
   }
 
-  private void addMembers(List<Blueprint.Run> runs) {
-    Map<String, Integer> counts = new HashMap<>();
+  private void addMembers(Blueprint blueprint) {
     Map<ShapeSpec, ShapeSpec> shapes = new HashMap<>();
-    for (Blueprint.Run run : runs) {
-      PodSpec sample = run.sample();
-      ShapeSpec shape = shapes.computeIfAbsent(sample.shape(), own -> selfSufficient(own, runs));
-      int end = counts.merge(sample.ref().name(), run.count(), Integer::sum);
-      for (int index = end - run.count(); index < end; index++) {
-        String name = sample.ref().name() + "-" + index;
-        gangs.putPod(
-            new PodSpec(
-                new PodRef(name, sample.ref().namespace(), name),
-                sample.labels(),
-                shape,
-                null,
-                PodSpec.Phase.PENDING,
-                false,
-                sample.times(),
-                sample.membership(),
-                Grant.NONE));
-      }
+    for (PodSpec pod : blueprint.pods()) {
+      gangs.putPod(pod.with(shapes.computeIfAbsent(pod.shape(), own -> selfSufficient(own, blueprint.runs()))));
     }
   }
 

@@ -48,10 +48,8 @@ final class Entrance {
       return wait;
     }
     Queue queue = Objects.requireNonNull(gang.queue());
-    if (backlog.isHeldBack(gang) && !contest.isClaimant(gang)) {
-      return Wait.of(
-          Reason.Cause.OUT_OF_TURN,
-          "queue %s is FIFO, and a gang ahead of this one still waits".formatted(queue.name()));
+    if (backlog.isHeldBack(gang) && !contest.hasRoomMade(gang)) {
+      return Wait.heldBackIn(queue);
     }
     if (gang.phase() != GroupPhase.PENDING) {
       return null;

@@ -1,5 +1,7 @@
 package io.merapi.engine.planner;
 
+import io.merapi.engine.spec.Successors;
+import io.merapi.engine.defragmentation.Defragmenter;
 import io.merapi.engine.barrier.Plans;
 import io.merapi.engine.cluster.Changes;
 import io.merapi.engine.cluster.Pod;
@@ -43,6 +45,7 @@ public final class Planner {
   private final Tickets tickets;
   private final Backlog backlog;
   private final Contest contest;
+  private final Defragmenter defragmenter;
   private final Repairs repairs;
   private final Casualties casualties;
   private final Reviews reviews;
@@ -50,6 +53,7 @@ public final class Planner {
   private final Timers.Timer refresh;
   private final Surveys surveys;
   private final Growth growth;
+  private final Prospects prospects;
   private final Map<Gang, Report> reports = new HashMap<>();
 
   public Planner(
@@ -59,6 +63,7 @@ public final class Planner {
       Agenda agenda,
       Budgets budgets,
       Departures departures,
+      Successors successors,
       Timing timing,
       Consumer<Decision> outbox) {
     this.state = state;
@@ -77,7 +82,8 @@ public final class Planner {
     tickets = new Tickets(state, reservations);
     desk = Desk.open(state, reservations, tickets, rights, departures, evictions);
     backlog = new Backlog(state, agenda::wake);
-    contest = new Contest(state, rights, desk);
+    defragmenter = new Defragmenter(state, evictions, desk.relocations(), successors);
+    contest = new Contest(state, rights, desk, defragmenter);
     repairs = new Repairs(state, evictions, reservations);
     casualties = new Casualties(state, evictions);
     reviews = new Reviews(state, admission, previews, backlog, newcomers, residents, repairs);
@@ -89,6 +95,7 @@ public final class Planner {
             desk,
             contest);
     growth = new Growth(state, gang -> reservations.of(gang) != null, timing, outbox);
+    prospects = new Prospects(state, admission, tickets, rights, evictions, desk);
     surveys = new Surveys(state.cluster().nodes());
     refresh =
         state
@@ -100,14 +107,21 @@ public final class Planner {
     return desk;
   }
 
+  public Prospects prospects() {
+    return prospects;
+  }
+
   /** Returns whether anything had changed. */
   public boolean plan() {
     contest.beginRound();
     casualties.review();
     boolean changed = false;
+    var _ = desk.relocations().review();
     do {
       changed |= giveTurns();
-    } while (evictions.cancelUnwanted(desk.reservations()::isClaimedFor));
+    } while (evictions.cancelUnwanted(desk.reservations()::isClaimedFor)
+        || desk.relocations().review()
+        || defragmenter.consolidate(changed));
     evictions.sendOrders();
     growth.review();
     return changed;
@@ -119,6 +133,11 @@ public final class Planner {
     boolean changed = gather(turns, news);
     for (Ticket turn = turns.next(); turn != null; turn = turns.next()) {
       if (!agenda.maySleepOn(turn.gang(), news)) {
+        Ticket later = tickets.toFillGaps(turn);
+        if (later != null) {
+          turns.add(later);
+          continue;
+        }
         agenda.unpark(turn.gang());
         takeTurn(turn, turns);
         news.add(state.cluster().peekAtChanges());
@@ -137,6 +156,12 @@ public final class Planner {
   public Reason.@Nullable Cause causeOfWait(Gang gang) {
     Report report = reports.get(gang);
     return report == null ? null : report.causeOfWait();
+  }
+
+  /** The last reason that it or its extra members were given, or null. */
+  public @Nullable Reason reasonOf(Gang gang) {
+    Report report = reports.get(gang);
+    return report == null ? null : report.reason();
   }
 
   /**
@@ -211,7 +236,7 @@ public final class Planner {
     }
     Alarm alarm = new Alarm(state.now());
     GroupPhase phase = gang.phase();
-    switch (allocator.takeTurn(gang, turn.stage(), alarm)) {
+    switch (allocator.takeTurn(turn, alarm)) {
       case Allocator.Result.Planned(List<Pod> pods, boolean isMinimum) ->
           open(gang, pods, isMinimum);
       case Allocator.Result.WouldBorrow() -> turns.add(gang, Ticket.Stage.BORROWING);

@@ -53,6 +53,11 @@ final class Report {
     return shown == null || shownWhileWhole ? null : shown.cause();
   }
 
+  /** The last that it or its extra members were given. */
+  @Nullable Reason reason() {
+    return shown;
+  }
+
   /** Notes how a turn ended. Returns when the gang must have another, to be explained afresh. */
   OptionalLong update(@Nullable Wait wait, @Nullable Booking held, long now) {
     // A reason stays up while a plan is tried, or each failed try would clear it and put it back.

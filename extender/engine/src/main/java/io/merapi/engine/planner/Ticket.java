@@ -1,5 +1,6 @@
 package io.merapi.engine.planner;
 
+import io.merapi.engine.reservation.Borrowing;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.share.Shares;
 import java.util.Comparator;
@@ -11,6 +12,8 @@ import java.util.List;
  * @param urgency what orders the gangs of one stage before their queues do; lower goes first
  * @param ranks what third parties' policies give it, in their order
  * @param deadline when its SLA runs out
+ * @param gapRank 0, or while it is left to fill gaps beside a reservation, its turn in that
+ * @param since when it was created, less its head start
  */
 record Ticket(
     Gang gang,
@@ -22,7 +25,8 @@ record Ticket(
     long deadline,
     Shares.Place namespace,
     double share,
-    long createdAt) {
+    double gapRank,
+    long since) {
   /** In order. */
   enum Stage {
     CLAIM,
@@ -50,7 +54,24 @@ record Ticket(
         deadline,
         namespacePlace,
         share,
-        createdAt);
+        gapRank,
+        since);
+  }
+
+  Ticket fillingGaps(double rank) {
+    return new Ticket(gang, stage, urgency, queue, priority, ranks, deadline, namespace, share, rank, since);
+  }
+
+  /** As it would be with no head start. */
+  Ticket createdAt(long moment) {
+    return new Ticket(gang, stage, urgency, queue, priority, ranks, deadline, namespace, share, gapRank, moment);
+  }
+
+  Borrowing borrowing() {
+    if (stage == Stage.BORROWING) {
+      return Borrowing.ANY;
+    }
+    return gapRank > 0 ? Borrowing.TIMED : Borrowing.NONE;
   }
 
   /** Written out, as a chain of comparators is several times slower, and a backlog is long. */
@@ -63,7 +84,8 @@ record Ticket(
     order = order != 0 ? order : Long.compare(deadline, other.deadline);
     order = order != 0 ? order : namespace.compareTo(other.namespace);
     order = order != 0 ? order : Double.compare(share, other.share);
-    order = order != 0 ? order : Long.compare(createdAt, other.createdAt);
+    order = order != 0 ? order : Double.compare(gapRank, other.gapRank);
+    order = order != 0 ? order : Long.compare(since, other.since);
     order = order != 0 ? order : gang.ref().namespace().compareTo(other.gang.ref().namespace());
     return order != 0 ? order : gang.ref().name().compareTo(other.gang.ref().name());
   }

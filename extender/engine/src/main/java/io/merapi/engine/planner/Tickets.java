@@ -1,5 +1,6 @@
 package io.merapi.engine.planner;
 
+import io.merapi.engine.clearing.Goal;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.queue.Queue;
 import io.merapi.engine.reservation.Line;
@@ -17,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Works out each gang's place in line. */
 final class Tickets implements Line {
+  /** Added to each wait, so that among newcomers the shortest goes first. */
+  private static final double GRACE = 10 * 60_000;
+
   private final State state;
   private final Reservations reservations;
 
@@ -25,11 +29,39 @@ final class Tickets implements Line {
     this.reservations = reservations;
   }
 
+  /** A head start keeps no reservation from a gang that is larger, or gives no estimate. */
   @Override
-  public boolean isAhead(Gang gang, Gang other) {
+  public boolean isAhead(Goal goal, Goal holder) {
+    Ticket own = presentOf(goal.gang());
+    Ticket others = presentOf(holder.gang());
+    boolean mayBePassed =
+        goal.estimate() != null
+            && state.shares().dominantShare(goal.demand()) <= state.shares().dominantShare(holder.demand());
     return Ticket.ORDER.compare(
-            weigh(ownOf(gang, stageOf(gang))), weigh(ownOf(other, stageOf(other))))
-        < 0;
+                own.createdAt(createdAt(goal.gang())), others.createdAt(createdAt(holder.gang())))
+            < 0
+        && !(mayBePassed && Ticket.ORDER.compare(others, own) < 0);
+  }
+
+  Ticket presentOf(Gang gang) {
+    return weigh(ownOf(gang, stageOf(gang)));
+  }
+
+  /**
+   * The ticket for a later turn in this round, if an older gang of its queue has a reservation, or
+   * else null. The gaps beside that go to short gangs first, but waiting weighs more than length.
+   */
+  @Nullable Ticket toFillGaps(Ticket turn) {
+    Gang gang = turn.gang();
+    if (turn.stage() != Ticket.Stage.MINIMUM
+        || turn.gapRank() > 0
+        || !favoursTheShort(gang)
+        || !reservations.haveOneOfAnElder(gang)) {
+      return null;
+    }
+    double wait = GRACE + Math.max(0, state.now() - createdAt(gang));
+    long estimate = Objects.requireNonNullElse(estimateOf(gang), state.policy().headStart());
+    return turn.fillingGaps((1.0 + estimate) / (wait * wait));
   }
 
   @Override
@@ -71,7 +103,30 @@ final class Tickets implements Line {
         isFair(gang, Policy.Feature.JOB_FAIRNESS)
             ? state.shares().dominantShare(gang.books().standing().total().snapshot())
             : 0,
-        spec == null ? 0 : spec.createdAt());
+        0,
+        createdAt(gang) - headStartOf(gang));
+  }
+
+  private long headStartOf(Gang gang) {
+    Long estimate = favoursTheShort(gang) ? estimateOf(gang) : null;
+    return estimate == null ? 0 : Math.max(0, state.policy().headStart() - estimate);
+  }
+
+  private boolean favoursTheShort(Gang gang) {
+    return state.policy().headStart() > 0
+        && gang.live() == 0
+        && orderingOf(gang) != QueueSpec.Ordering.FIFO;
+  }
+
+  private static @Nullable Long estimateOf(Gang gang) {
+    return gang.waiting().isEmpty()
+        ? gang.terms().runningEstimate()
+        : gang.waiting().iterator().next().estimate();
+  }
+
+  private static long createdAt(Gang gang) {
+    GroupSpec spec = gang.spec();
+    return spec == null ? 0 : spec.createdAt();
   }
 
   /** Adds where its queue and its namespace stand now. */

@@ -45,15 +45,21 @@ final class Turns {
   }
 
   void add(Gang gang, Ticket.Stage stage) {
-    if (inLine.add(gang)) {
-      Ticket ticket = tickets.ownOf(gang, stage);
-      Lane lane =
-          lanes.computeIfAbsent(
-              new Key(tickets.queueOf(gang), tickets.namespaceThatCounts(gang)),
-              key -> new Lane(key, ticket));
-      unfile(lane);
-      lane.gangs.add(ticket);
+    if (!inLine.contains(gang)) {
+      add(tickets.ownOf(gang, stage));
     }
+  }
+
+  /** Its gang must not be in line. */
+  void add(Ticket ticket) {
+    Gang gang = ticket.gang();
+    inLine.add(gang);
+    Lane lane =
+        lanes.computeIfAbsent(
+            new Key(tickets.queueOf(gang), tickets.namespaceThatCounts(gang)),
+            key -> new Lane(key, ticket));
+    unfile(lane);
+    lane.gangs.add(ticket);
   }
 
   boolean isEmpty() {

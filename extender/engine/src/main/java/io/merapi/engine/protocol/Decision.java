@@ -107,11 +107,15 @@ public sealed interface Decision {
     /** Its gang is broken, and could not be repaired. */
     RELEASE,
     /** A card that it runs on has failed. */
-    CARD_FAULT;
+    CARD_FAULT,
+    /** It has a place elsewhere, and its room lets a gang start. */
+    MOVE,
+    /** It has a place elsewhere, and its going frees a node or a rack. */
+    CONSOLIDATE;
 
     /** Whether the pod goes to make room for another gang. */
     public boolean hasAWinner() {
-      return this != RELEASE && this != CARD_FAULT;
+      return this != RELEASE && this != CARD_FAULT && this != CONSOLIDATE;
     }
   }
 }

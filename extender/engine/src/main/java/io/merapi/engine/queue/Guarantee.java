@@ -61,7 +61,7 @@ public final class Guarantee {
     return idle;
   }
 
-  boolean isAnyBelow() {
+  public boolean isAnyBelow() {
     return !below.isEmpty();
   }
 

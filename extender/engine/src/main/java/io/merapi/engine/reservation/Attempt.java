@@ -1,5 +1,7 @@
 package io.merapi.engine.reservation;
 
+import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
 import io.merapi.engine.clearing.Goal;
 import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.cluster.Spot;
@@ -33,6 +35,10 @@ final class Attempt {
   private final Goal goal;
   private final boolean isClaimant;
   private final Map<Reservation, Precedence.Right> rights = new HashMap<>();
+
+  /** What undoes each shift of another's reservation. */
+  private final List<Runnable> shifts = new ArrayList<>();
+
   private List<Reservation> hurt = List.of();
   private boolean isOnOwnSpots;
 
@@ -54,10 +60,23 @@ final class Attempt {
     this.isClaimant = reservations.isClaimant(goal.gang());
   }
 
-  Result run(boolean mayBorrow) {
+  Result run(Borrowing borrowing) {
+    Result failure = search(borrowing);
+    return failure == null ? commit() : failure;
+  }
+
+  /** Leaves the pods placed in the trial if they could start, and every reservation as it was. */
+  Result rehearse() {
+    Result failure = search(Borrowing.ANY);
+    shifts.reversed().forEach(Runnable::run);
+    return failure == null ? new Result.Started(trial.placedSince(0), lenders().stream().map(Reservation::gang).toList()) : failure;
+  }
+
+  /** Null once the pods are placed in the trial. */
+  private @Nullable Result search(Borrowing borrowing) {
     isOnOwnSpots = isClaimant && takeOwnSpots(Reservation::isClaim);
     if (isOnOwnSpots) {
-      return commit();
+      return null;
     }
     if (goal.placeMembers(trial) instanceof Outcome.Missed missed) {
       return new Result.Missed(missed);
@@ -70,24 +89,28 @@ final class Attempt {
     }
     List<Spot> firstChoice = placed();
     hurt = outlook.hurtBy(trial, goal, firstChoice);
-    if (hurt.isEmpty()) {
-      return commit();
-    }
     List<Reservation> inTheWay = hurt;
-    if (placeBeside(_ -> true) || takeOwnSpots(_ -> true) || shiftThoseHurtBy(firstChoice)) {
-      return commit();
+    if (hurt.isEmpty()
+        || placeBeside(_ -> true)
+        || takeOwnSpots(_ -> true)
+        || shiftThoseHurtBy(firstChoice, inTheWay)
+        || placeSparing(firstChoice, inTheWay, other -> rightTo(other) != Precedence.Right.TAKE)) {
+      return null;
     }
-    if (placeSparing(firstChoice, other -> rightTo(other) != Precedence.Right.TAKE)) {
-      return commit();
-    }
-    if (placeSparing(firstChoice, other -> rightTo(other) == Precedence.Right.NONE)) {
-      return mayBorrow || isClaimant ? commit() : new Result.WouldBorrow();
+    if (placeSparing(firstChoice, inTheWay, other -> rightTo(other) == Precedence.Right.NONE)) {
+      return isClaimant || allows(borrowing) ? null : new Result.WouldBorrow();
     }
     Map<Reservation, Precedence.Right> all = new LinkedHashMap<>();
     Stream.concat(inTheWay.stream(), reservations.allBut(goal.gang()).stream())
         .forEach(other -> all.put(other, rightTo(other)));
     rebuffs.note(goal, all);
     return barredBy(all.keySet());
+  }
+
+  private boolean allows(Borrowing borrowing) {
+    return borrowing == Borrowing.ANY
+        || (borrowing == Borrowing.TIMED
+            && hurt.stream().noneMatch(each -> rightTo(each) == Precedence.Right.BORROW_UNTIL_RECALLED));
   }
 
   private Result barredBy(Collection<Reservation> others) {
@@ -122,14 +145,23 @@ final class Attempt {
     return true;
   }
 
-  private boolean placeSparing(List<Spot> firstChoice, Predicate<Reservation> spared) {
-    place(firstChoice);
-    return hurt.stream().noneMatch(spared) || placeBeside(spared);
+  /** Call only once sparing them all has failed. */
+  private boolean placeSparing(List<Spot> firstChoice, List<Reservation> inTheWay, Predicate<Reservation> spared) {
+    if (inTheWay.stream().noneMatch(spared)) {
+      placeAgain(firstChoice, inTheWay);
+      return true;
+    }
+    return !reservations.allBut(goal.gang()).stream().allMatch(spared) && placeBeside(spared);
+  }
+
+  private void placeAgain(List<Spot> spots, List<Reservation> inTheWay) {
+    trial.undoTo(0);
+    spots.forEach(spot -> trial.place(spot.withFreshForecast()));
+    hurt = inTheWay;
   }
 
   private void place(List<Spot> spots) {
-    trial.undoTo(0);
-    spots.forEach(spot -> trial.place(spot.withFreshForecast()));
+    placeAgain(spots, List.of());
     hurt = outlook.hurtBy(trial, goal, spots);
   }
 
@@ -150,23 +182,21 @@ final class Attempt {
     return hurt.stream().noneMatch(spared);
   }
 
-  /** A holder loses nothing if the same pods' going opens other spots for it. */
-  private boolean shiftThoseHurtBy(List<Spot> choice) {
-    place(choice);
-    if (hurt.stream().anyMatch(Reservation::isClaim)) {
+  /** A holder loses nothing if other spots are open to it by the same time. */
+  private boolean shiftThoseHurtBy(List<Spot> choice, List<Reservation> inTheWay) {
+    if (inTheWay.stream().anyMatch(Reservation::isClaim)) {
       return false;
     }
-    Map<Reservation, List<Spot>> before = new LinkedHashMap<>();
-    for (Reservation other : hurt) {
-      List<Spot> spots = outlook.findOtherSpots(trial, other);
-      if (spots == null) {
-        before.forEach(Reservation::moveTo);
+    placeAgain(choice, inTheWay);
+    for (Reservation other : inTheWay) {
+      Reservation moved = outlook.findOtherRoom(trial, other);
+      if (moved == null) {
+        shifts.reversed().forEach(Runnable::run);
+        shifts.clear();
         return false;
       }
-      before.put(other, other.spots);
-      other.moveTo(spots);
+      shifts.add(other.shiftTo(moved));
     }
-    reservations.noteChange();
     hurt = List.of();
     return true;
   }
@@ -199,9 +229,11 @@ final class Attempt {
   /** A holder whose room is taken outright finds that out on its next turn, and reserves anew. */
   private Result commit() {
     List<Pod> pods = trial.placedSince(0);
-    List<Reservation> lenders =
-        hurt.stream().filter(other -> rightTo(other) != Precedence.Right.TAKE).toList();
+    List<Reservation> lenders = lenders();
     trial.commit();
+    if (!shifts.isEmpty()) {
+      reservations.noteChange();
+    }
     Set<Loan> loans = new HashSet<>();
     for (Reservation lender : lenders) {
       loans.add(
@@ -216,6 +248,10 @@ final class Attempt {
       member.planLoans(Set.copyOf(loans));
       member.setbacks().notePlan(isClaimant);
     }
-    return new Result.Started(pods);
+    return new Result.Started(pods, lenders.stream().map(Reservation::gang).toList());
+  }
+
+  private List<Reservation> lenders() {
+    return hurt.stream().filter(other -> rightTo(other) != Precedence.Right.TAKE).toList();
   }
 }

@@ -1,5 +1,6 @@
 package io.merapi.engine.reservation;
 
+import io.merapi.engine.gang.Gang;
 import io.merapi.engine.clearing.Goal;
 import io.merapi.engine.cluster.Node;
 import io.merapi.engine.cluster.Pod;
@@ -17,7 +18,7 @@ public final class Backfill {
   /** How an attempt ended. */
   public sealed interface Result {
     /** The pods hold their nodes, and are listed in the order of placing. */
-    record Started(List<Pod> pods) implements Result {}
+    record Started(List<Pod> pods, List<Gang> lenders) implements Result {}
 
     /** There is no room, reserved or not. */
     record Missed(Outcome.Missed outcome) implements Result {}
@@ -45,11 +46,16 @@ public final class Backfill {
   }
 
   /** Call once the goal's own test has passed. */
-  public Result start(Goal goal, boolean mayBorrow) {
+  public Result start(Goal goal, Borrowing borrowing) {
     try (Trial trial = new Trial(state.cluster())) {
       return new Attempt(state, reservations, outlook, precedence, rebuffs, trial, goal)
-          .run(mayBorrow);
+          .run(borrowing);
     }
+  }
+
+  /** The same, but only in the caller's trial, which must be empty. */
+  public Result rehearse(Trial trial, Goal goal) {
+    return new Attempt(state, reservations, outlook, precedence, new Rebuffs(reservations), trial, goal).rehearse();
   }
 
   /** Call when anything has changed. */

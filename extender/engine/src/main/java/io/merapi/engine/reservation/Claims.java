@@ -98,7 +98,8 @@ public final class Claims {
     return goal.isOptional() && choice.evictsNobody() && !reservations.hasLapsedFor(goal.gang());
   }
 
-  private @Nullable Choice choose(Goal goal, Alarm alarm) {
+  /** The victims that it would take, or null. None is evicted. */
+  public @Nullable Choice choose(Goal goal, Alarm alarm) {
     List<Reservation> others = reservations.allBut(goal.gang());
     List<Reservation> beside = others.stream().filter(Reservation::isClaim).toList();
     Choice choice = chooseBeside(beside, goal, alarm);

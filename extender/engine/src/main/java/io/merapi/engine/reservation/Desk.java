@@ -12,7 +12,8 @@ public record Desk(
     Claims claims,
     Vacancies vacancies,
     Reserver reserver,
-    Upkeep upkeep) {
+    Upkeep upkeep,
+    Relocations relocations) {
   public static Desk open(
       State state,
       Reservations reservations,
@@ -20,8 +21,8 @@ public record Desk(
       Rights rights,
       Departures departures,
       Evictions evictions) {
-    Outlook outlook = new Outlook(reservations);
     Forecast forecast = new Forecast(state, departures);
+    Outlook outlook = new Outlook(reservations, forecast);
     Precedence precedence = new Precedence(state, line, rights, forecast);
     Vacancies vacancies = new Vacancies(state, reservations, precedence);
     return new Desk(
@@ -30,6 +31,7 @@ public record Desk(
         new Claims(state, reservations, outlook, precedence, evictions),
         vacancies,
         new Reserver(state, reservations, outlook, vacancies, forecast),
-        new Upkeep(state, reservations, outlook, forecast));
+        new Upkeep(state, reservations, outlook, forecast),
+ new Relocations(state, reservations, outlook, forecast));
   }
 }

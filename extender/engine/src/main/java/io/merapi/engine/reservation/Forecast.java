@@ -80,6 +80,23 @@ final class Forecast {
     return new Start(last, isKnown && last > Long.MIN_VALUE);
   }
 
+  /** The other pods of the gangs in its way that will have gone by its start, if that is known. */
+  List<Pod> peersEndingWith(Reservation reservation) {
+    Start start = startOf(reservation);
+    if (!start.isKnown()) {
+      return List.of();
+    }
+    return reservation.awaited().stream()
+        .map(state.gangs()::memberOf)
+        .filter(Objects::nonNull)
+        .map(Member::gang)
+        .distinct()
+        .flatMap(gang -> gang.members().stream().filter(Member::isLive).map(Member::pod))
+        .filter(pod -> pod.node() != null && !reservation.awaited.containsKey(pod))
+        .filter(pod -> Objects.requireNonNullElse(endOf(pod), Long.MAX_VALUE) <= start.notBefore())
+        .toList();
+  }
+
   /** The awaited pods that the holder cannot simply recall. */
   List<Pod> inTheWayOf(Reservation reservation) {
     return reservation.awaited().stream()

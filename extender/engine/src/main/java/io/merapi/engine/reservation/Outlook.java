@@ -25,9 +25,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class Outlook {
   private final Reservations reservations;
+  private final Forecast forecast;
 
-  Outlook(Reservations reservations) {
+  Outlook(Reservations reservations, Forecast forecast) {
     this.reservations = reservations;
+    this.forecast = forecast;
   }
 
   boolean holds(Trial trial, Reservation reservation) {
@@ -74,9 +76,20 @@ final class Outlook {
 
   /** Other spots that the same pods' going would open, or null. */
   @Nullable List<Spot> findOtherSpots(Trial trial, Reservation reservation) {
+    Reservation moved = moveWithin(trial, reservation, List.of());
+    return moved == null ? null : moved.spots;
+  }
+
+  /** The same, where it may also wait for those of their peers that are expected to end in time. */
+  @Nullable Reservation findOtherRoom(Trial trial, Reservation reservation) {
+    return moveWithin(trial, reservation, forecast.peersEndingWith(reservation));
+  }
+
+  private @Nullable Reservation moveWithin(Trial trial, Reservation reservation, List<Pod> more) {
     int mark = trial.mark();
     List<Reservation> others = respectedBy(reservation);
     reservation.liftAwaited(trial);
+    more.forEach(trial::lift);
     others.forEach(other -> other.occupy(trial));
     List<Spot> spots = reservation.goal.findSpots(trial);
     trial.undoTo(mark);
@@ -85,7 +98,8 @@ final class Outlook {
     }
     Reservation moved =
         new Reservation(reservation.kind, reservation.goal, spots, reservation.awaited());
-    return holds(trial, moved) ? spots : null;
+    more.stream().filter(pod -> moved.nodes.contains(pod.node())).forEach(moved::await);
+    return holds(trial, moved) ? moved : null;
   }
 
   /** The reservations of others that these pods, which are placed in the trial, would spoil. */

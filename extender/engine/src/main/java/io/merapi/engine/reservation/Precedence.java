@@ -108,7 +108,7 @@ final class Precedence {
     }
     return reservation.isFirm
         ? !line.isOverdue(holder) && hasHigherPriority(goal, reservation.goal)
-        : line.isAhead(gang, holder);
+        : line.isAhead(goal, reservation.goal);
   }
 
   private static boolean isGuaranteed(Goal goal) {

@@ -108,6 +108,18 @@ public final class Reservation {
             goal.members().stream().filter(member -> pods.contains(member.pod())).toList());
   }
 
+  /** Takes the other's spots, and waits for its pods. Returns what undoes that. */
+  Runnable shiftTo(Reservation other) {
+    List<Spot> oldSpots = spots;
+    List<Pod> added = other.awaited().stream().filter(pod -> !awaited.containsKey(pod)).toList();
+    added.forEach(this::await);
+    moveTo(other.spots);
+    return () -> {
+      added.forEach(awaited::remove);
+      moveTo(oldSpots);
+    };
+  }
+
   /** Whether pods of this queue on these nodes could have any bearing on it. */
   boolean isWithinReachOf(Queue queue, Set<Node> otherNodes) {
     return !Collections.disjoint(nodes, otherNodes)

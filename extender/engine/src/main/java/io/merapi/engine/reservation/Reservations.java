@@ -1,5 +1,6 @@
 package io.merapi.engine.reservation;
 
+import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.clearing.Goal;
 import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.cluster.Spot;
@@ -31,6 +32,7 @@ public final class Reservations {
   /** Gangs that have had to yield one since the cluster last changed. */
   private final Set<Gang> outranked = new HashSet<>();
 
+  private @Nullable Gang overlooked;
   private boolean hasChanged;
 
   public Reservations(State state) {
@@ -59,6 +61,32 @@ public final class Reservations {
             holder.equals(gang)
                 || (Objects.equals(holder.queue(), gang.queue())
                     && holder.priority() > gang.priority()));
+  }
+
+  /** Whether another gang of its queue, and no younger, has one that is no claim, and it has none. */
+  public boolean haveOneOfAnElder(Gang gang) {
+    GroupSpec spec = gang.spec();
+    if (spec == null || byGang.containsKey(gang)) {
+      return false;
+    }
+    for (Reservation each : byGang.values()) {
+      GroupSpec holder = each.gang().spec();
+      if (!each.isClaim()
+          && holder != null
+          && holder.queue().equals(spec.queue())
+          && holder.createdAt() <= spec.createdAt()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Answers a question while the gang's own reservation keeps nobody from anything. */
+  public <T> T overlooking(@Nullable Gang gang, Supplier<T> question) {
+    overlooked = gang;
+    T answer = question.get();
+    overlooked = null;
+    return answer;
   }
 
   public boolean hasLapsedFor(Gang gang) {
@@ -131,7 +159,7 @@ public final class Reservations {
 
   List<Reservation> allBut(Gang gang) {
     return byGang.values().stream()
-        .filter(reservation -> !reservation.gang().equals(gang))
+        .filter(reservation -> !reservation.gang().equals(gang) && !reservation.gang().equals(overlooked))
         .toList();
   }
 

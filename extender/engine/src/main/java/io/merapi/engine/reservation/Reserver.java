@@ -1,5 +1,7 @@
 package io.merapi.engine.reservation;
 
+import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.protocol.Obstacles;
 import io.merapi.engine.clearing.Clearing;
 import io.merapi.engine.clearing.Goal;
 import io.merapi.engine.cluster.Spot;
@@ -57,6 +59,21 @@ public final class Reserver {
     reservations.put(next);
     dropThoseSpoiltBy(next);
     return true;
+  }
+
+  /** What it would wait for if it had its turn now, or null. Nothing is reserved. */
+  public Obstacles.@Nullable Relief reliefFor(Goal goal) {
+    Reservation own = reservations.of(goal.gang());
+    Reservation planned = own != null ? own : plan(goal, Reservation.Kind.ROOM);
+    if (planned == null) {
+      return null;
+    }
+    List<Pod> pods = forecast.inTheWayOf(planned);
+    Forecast.Start start = forecast.startOf(planned);
+    return new Obstacles.Relief(
+        pods.size(),
+        (int) pods.stream().map(Pod::tenant).distinct().count(),
+        start.isKnown() ? start.notBefore() : null);
   }
 
   private @Nullable Reservation plan(Goal goal, Reservation.Kind kind) {

@@ -1,5 +1,7 @@
 package io.merapi.engine.spec;
 
+import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -18,4 +20,18 @@ public record Blueprint(
 
   /** So many like pods. Each has the sample's name, followed by a hyphen and its index. */
   public record Run(PodSpec sample, int count) {}
+
+  /** Each has its name for a uid. */
+  public List<PodSpec> pods() {
+    Map<String, Integer> counts = new HashMap<>();
+    List<PodSpec> pods = new ArrayList<>();
+    for (Run run : runs) {
+      String stem = run.sample().ref().name();
+      int end = counts.merge(stem, run.count(), Integer::sum);
+      for (int index = end - run.count(); index < end; index++) {
+        pods.add(run.sample().as(stem + "-" + index, stem + "-" + index));
+      }
+    }
+    return pods;
+  }
 }

@@ -9,7 +9,7 @@ package io.merapi.engine.spec;
 public record EvictionPolicy(Mode mode, int podsPerMinute, long repairTimeout) {
   public static final EvictionPolicy DEFAULT = new EvictionPolicy(Mode.ON, 600, 10 * 60_000);
 
-  /** The live switch. */
+  /** The live switch, from the most to the least. */
   public enum Mode {
     ON,
     /** Victims are chosen and named, and all else goes on as with {@link #OFF}. */

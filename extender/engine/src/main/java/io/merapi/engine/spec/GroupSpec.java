@@ -29,4 +29,9 @@ public record GroupSpec(
     Map<String, String> labels,
     @Nullable Blueprint blueprint,
     @Nullable String hint,
-    @Nullable String fault) {}
+    @Nullable String fault) {
+  /** The same group of no Job, with a minimum of any so many pods and no more. */
+  public GroupSpec needing(int pods) {
+    return new GroupSpec(ref, uid, createdAt, queue, priority, pods, Map.of(), Resources.NONE, topology, subGroups, terms, tasks, labels, null, null, fault);
+  }
+}

@@ -60,6 +60,11 @@ public record NodeSpec(
     this(name, labels, taints, allocatable, Drawbacks.NONE, Map.of(), NodeCards.NONE);
   }
 
+  /** False if it is cordoned, not ready or unreachable. */
+  public boolean isInService() {
+    return taints.stream().noneMatch(Taint::meansOutOfService);
+  }
+
   public NodeSpec with(NodeCards newCards) {
     return new NodeSpec(name, labels, taints, allocatable, drawbacks, images, newCards, devices);
   }

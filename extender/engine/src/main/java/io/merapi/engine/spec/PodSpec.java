@@ -50,6 +50,15 @@ public record PodSpec(
       boolean direct,
       Disruption disruption) {}
 
+  /** The same pod under another identity. */
+  public PodSpec as(String uid, String name) {
+    return new PodSpec(new PodRef(uid, ref.namespace(), name), labels, shape, node, phase, terminating, times, membership, grant);
+  }
+
+  public PodSpec with(ShapeSpec newShape) {
+    return new PodSpec(ref, labels, newShape, node, phase, terminating, times, membership, grant);
+  }
+
   public boolean hasEnded() {
     return phase == Phase.SUCCEEDED || phase == Phase.FAILED;
   }

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * What the scheduler configuration chooses. Times are in milliseconds.
  *
  * @param reservations how many gangs may hold a reservation of nodes at once
+ * @param headStart by how much a gang that is expected to be short counts as older, at most
  * @param slaWaitingTime for the groups that give none of their own, or null
  * @param overcommitFactor how far admitted groups may exceed the cluster's size, or null for no
  *     limit
@@ -19,7 +20,9 @@ public record Policy(
     Set<Feature> features,
     Sharing sharing,
     EvictionPolicy eviction,
+    Defragmentation defragmentation,
     int reservations,
+    long headStart,
     @Nullable Long slaWaitingTime,
     @Nullable Double overcommitFactor,
     @Nullable Long usageHalfLife,
@@ -42,7 +45,9 @@ public record Policy(
               Feature.NUMA),
           Sharing.PROPORTION,
           EvictionPolicy.DEFAULT,
+          Defragmentation.DEFAULT,
           1,
+          12 * 60 * 60_000,
           null,
           null,
           null,
@@ -123,7 +128,9 @@ public record Policy(
         features,
         sharing,
         new EvictionPolicy(mode, eviction.podsPerMinute(), eviction.repairTimeout()),
+        defragmentation,
         reservations,
+        headStart,
         slaWaitingTime,
         overcommitFactor,
         usageHalfLife,

@@ -1,5 +1,6 @@
 package io.merapi.engine.simulation;
 
+import java.util.function.Consumer;
 import io.merapi.engine.world.World;
 import java.util.List;
 import java.util.function.IntConsumer;
@@ -29,8 +30,13 @@ public final class Runs implements IntConsumer {
 
   /** Returns every event and decision. */
   static List<Object> run(int seed) {
+    return run(seed, _ -> {});
+  }
+
+  static List<Object> run(int seed, Consumer<World> preparation) {
     Dice dice = new Dice(seed);
     World world = new World(dice.random());
+    preparation.accept(world);
     boolean isAboutStarvation = isAboutStarvation(seed);
     try {
       if (isAboutStarvation) {

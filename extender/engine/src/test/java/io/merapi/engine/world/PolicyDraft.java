@@ -1,5 +1,6 @@
 package io.merapi.engine.world;
 
+import io.merapi.engine.spec.Defragmentation;
 import io.merapi.engine.spec.EvictionPolicy;
 import io.merapi.engine.spec.Extension;
 import io.merapi.engine.spec.NodeChoice;
@@ -16,6 +17,8 @@ public final class PolicyDraft {
   private Policy.Sharing sharing = Policy.DEFAULT.sharing();
   private EvictionPolicy eviction = Policy.DEFAULT.eviction();
   private int reservations = Policy.DEFAULT.reservations();
+  private Defragmentation defragmentation = Policy.DEFAULT.defragmentation();
+  private long headStart = Policy.DEFAULT.headStart();
   private @Nullable Long slaWaitingTime;
   private @Nullable Double overcommitFactor;
   private @Nullable Long usageHalfLife;
@@ -66,6 +69,16 @@ public final class PolicyDraft {
     return this;
   }
 
+  public PolicyDraft headStart(long milliseconds) {
+    headStart = milliseconds;
+    return this;
+  }
+
+  public PolicyDraft defragmentation(Defragmentation value) {
+    defragmentation = value;
+    return this;
+  }
+
   public PolicyDraft slaWaitingTime(long milliseconds) {
     slaWaitingTime = milliseconds;
     return this;
@@ -109,7 +122,9 @@ public final class PolicyDraft {
         Set.copyOf(features),
         sharing,
         eviction,
+        defragmentation,
         reservations,
+        headStart,
         slaWaitingTime,
         overcommitFactor,
         usageHalfLife,

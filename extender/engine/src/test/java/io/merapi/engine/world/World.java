@@ -47,7 +47,7 @@ public final class World {
   private final NavigableMap<Long, List<Runnable>> calendar = new TreeMap<>();
   private final Random random;
   private Outlook outlook = new Outlook();
-  private Engine engine = new Engine(Timing.DEFAULT);
+  private Engine engine = newEngine();
   private long now;
   private long lastCreationTime;
 
@@ -325,7 +325,7 @@ public final class World {
   /** Kills the extender and starts another. */
   public void restart() {
     history.add("restart");
-    engine = new Engine(Timing.DEFAULT);
+    engine = newEngine();
     engine.setTime(now);
     store.demands.clear();
     scheduler.noteExtenderDied();
@@ -364,6 +364,15 @@ public final class World {
 
   public @Nullable String podReason(String pod) {
     return store.podReasons.get(pod);
+  }
+
+  private Engine newEngine() {
+    Engine fresh = new Engine(Timing.DEFAULT);
+    fresh.setSuccessors(ref -> {
+      PodSpec pod = store.pods.get(ref.uid());
+      return pod == null ? null : Store.again(pod, ref.uid() + "-next");
+    });
+    return fresh;
   }
 
   /** The present, or a little later so that no two objects are of one age. */

@@ -78,7 +78,7 @@ final class EvictionEvents {
               members.stream().map(victim -> victim.pod().name()).collect(joining(", ")));
           groups.apply(gang).ifPresent(group -> recorder.normal(group, reason, message));
         });
-    List<Victim> others = victims.stream().filter(it -> !it.group().equals(winner)).toList();
+    List<Victim> others = victims.stream().filter(it -> it.ground().hasAWinner() && !it.group().equals(winner)).toList();
     if (!others.isEmpty()) {
       String message = "%s to make room for this gang: %s".formatted(verb, summarize(others));
       groups.apply(winner).ifPresent(group -> recorder.normal(group, reason, message));

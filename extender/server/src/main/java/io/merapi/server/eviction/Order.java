@@ -142,7 +142,7 @@ final class Order {
     String why;
     if (current.eviction().mode() != EvictionPolicy.Mode.ON || !allows(current, victim.ground())) {
       why = "eviction has been switched off";
-    } else if (!api.exists(decision.gang())) {
+    } else if (!api.exists(victim.ground().hasAWinner() ? decision.gang() : victim.group())) {
       why = "the PodGroup that it was for is gone";
     } else if (hasPassed(deadline)) {
       why = "it could not be done within %d s".formatted(PATIENCE.toSeconds());
@@ -158,6 +158,7 @@ final class Order {
       case RECLAIM -> policy.has(Policy.Feature.RECLAIM);
       case RECALL -> policy.has(Policy.Feature.PREEMPT) || policy.has(Policy.Feature.RECLAIM);
       case RELEASE -> true;
+      case MOVE, CONSOLIDATE -> policy.defragmentation().mode() == EvictionPolicy.Mode.ON;
       case CARD_FAULT -> policy.has(Policy.Feature.EVICT_ON_CARD_FAULT);
     };
   }

@@ -9,6 +9,8 @@ import java.util.Set;
 final class Actions {
   private static final int MAX_RESERVATIONS = 100;
 
+  record Backfill(int reservations, long headStart) {}
+
   private Actions() {}
 
   static void read(Reading reading) {
@@ -37,9 +39,10 @@ final class Actions {
     }
   }
 
-  /** Reads the actions' arguments. Returns the number of reservations. */
-  static int readArguments(Reading reading) {
+  /** Reads the actions' arguments. Returns those of backfill. */
+  static Backfill readArguments(Reading reading) {
     int reservations = Policy.DEFAULT.reservations();
+    long headStart = 0;
     for (Field configuration : reading.takeKey("configurations").items()) {
       String action = configuration.get("name").text();
       Settings arguments = new Settings(configuration.get("arguments"));
@@ -49,6 +52,7 @@ final class Actions {
                 .take("reservations")
                 .map(count -> count.wholeNumber(0, MAX_RESERVATIONS))
                 .orElse(reservations);
+        headStart = arguments.take("headStart").map(Field::millis).orElse(headStart);
       } else if (action.equals("enqueue")) {
         reading.set(Feature.TEMPLATES_IGNORED, !arguments.takeIsOn("templates"));
       }
@@ -60,6 +64,6 @@ final class Actions {
     if (reservations == 0) {
       reading.warn("reservations is 0, so small jobs can starve a large gang");
     }
-    return reservations;
+    return new Backfill(reservations, headStart);
   }
 }

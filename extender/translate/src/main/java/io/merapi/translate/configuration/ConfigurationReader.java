@@ -1,5 +1,6 @@
 package io.merapi.translate.configuration;
 
+import io.merapi.engine.spec.Defragmentation;
 import io.merapi.engine.spec.EvictionPolicy;
 import io.merapi.engine.spec.NodeChoice;
 import io.merapi.engine.spec.Policy;
@@ -16,7 +17,7 @@ final class ConfigurationReader {
     Reading reading = new Reading(document);
     // The actions go first, as the plugins' readers ask which are on.
     Actions.read(reading);
-    int reservations = Actions.readArguments(reading);
+    Actions.Backfill backfill = Actions.readArguments(reading);
 
     BuiltInPlugins.read(reading);
 
@@ -31,6 +32,7 @@ final class ConfigurationReader {
     NodeChoice nodeChoice = NodeChoicePlugins.read(reading);
 
     EvictionPolicy eviction = Controls.readEviction(reading);
+    Defragmentation defragmentation = Controls.readDefragmentation(reading, backfill.reservations());
     Long usageHalfLife = Controls.readUsageHalfLife(reading);
 
     Autoscaling autoscaling = Autoscaling.read(reading);
@@ -42,7 +44,9 @@ final class ConfigurationReader {
             reading.features(),
             sharing,
             eviction,
-            reservations,
+            defragmentation,
+            backfill.reservations(),
+            backfill.headStart(),
             slaWaitingTime,
             overcommitFactor,
             usageHalfLife,

@@ -1,5 +1,6 @@
 package io.merapi.translate.configuration;
 
+import io.merapi.engine.spec.Defragmentation;
 import io.merapi.engine.spec.EvictionPolicy;
 import io.merapi.engine.spec.EvictionPolicy.Mode;
 import io.merapi.engine.spec.Policy;
@@ -7,9 +8,10 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Reads {@code eviction} and {@code fairShare}, the top-level keys that Volcano lacks. */
+/** Reads {@code eviction}, {@code defragmentation} and {@code fairShare}, the top-level keys that Volcano lacks. */
 final class Controls {
-  private static final int MAX_PODS_PER_MINUTE = 999_999;
+  private static final int MAX_RATE = 999_999;
+  private static final int MAX_PODS_AT_ONCE = 32;
 
   private Controls() {}
 
@@ -25,9 +27,28 @@ final class Controls {
         eviction.take("mode").map(Controls::mode).orElse(usual.mode()),
         eviction
             .take("podsPerMinute")
-            .map(rate -> rate.wholeNumber(1, MAX_PODS_PER_MINUTE))
+            .map(rate -> rate.wholeNumber(1, MAX_RATE))
             .orElse(usual.podsPerMinute()),
         eviction.take("repairTimeout").map(Field::positiveMillis).orElse(usual.repairTimeout()));
+  }
+
+  static Defragmentation readDefragmentation(Reading reading, int reservations) {
+    Settings section =
+        section(reading, "defragmentation", "mode", "podsAtOnce", "podsPerHour", "patience", "cooldown", "freeNodes", "freeRacks");
+    Defragmentation usual = Defragmentation.DEFAULT;
+    Defragmentation read =
+        new Defragmentation(
+            section.take("mode").map(Controls::mode).orElse(usual.mode()),
+            section.take("podsAtOnce").map(count -> count.wholeNumber(1, MAX_PODS_AT_ONCE)).orElse(usual.podsAtOnce()),
+            section.take("podsPerHour").map(rate -> rate.wholeNumber(1, MAX_RATE)).orElse(usual.podsPerHour()),
+            section.take("patience").map(Field::millis).orElse(usual.patience()),
+            section.take("cooldown").map(Field::millis).orElse(usual.cooldown()),
+            section.take("freeNodes").map(Field::flag).orElse(usual.freesNodes()),
+            section.take("freeRacks").map(Field::flag).orElse(usual.freesRacks()));
+    if (read.mode() != Mode.OFF && reservations == 0) {
+      reading.warn("reservations is 0, so defragmentation moves no pod for a waiting gang");
+    }
+    return read;
   }
 
   static @Nullable Long readUsageHalfLife(Reading reading) {

@@ -147,6 +147,13 @@ record Field(String path, @Nullable Object value) {
     }
   }
 
+  long millis() {
+    if (duration().isNegative()) {
+      throw mustBe("0s or more");
+    }
+    return duration().toMillis();
+  }
+
   long positiveMillis() {
     long millis = duration().toMillis();
     if (millis <= 0) {
