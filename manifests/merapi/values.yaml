@@ -92,6 +92,12 @@ kubeScheduler:
       cpu: 500m
       memory: 512Mi
 
+# The dashboard, and the read API behind vcctl explain, top, topology and usage. See docs/dashboard.md.
+dashboard:
+  enabled: true
+  # Where vcctl calls it, as https://HOST. Empty: through the API server's proxy.
+  url: ""
+
 # Lets a kube-scheduler that you already run call the extender. See docs/attaching.md.
 attach:
   enabled: false

@@ -78,3 +78,8 @@ subjects:
     name: {{ $chart.Release.Name }}-extender
     namespace: {{ $chart.Release.Namespace }}
 {{- end }}
+
+{{/* Empty if it is off. Values that were kept from an older release lack the key. */}}
+{{- define "merapi.hasDashboard" -}}
+{{ if dig "dashboard" "enabled" true .Values.AsMap }}true{{ end }}
+{{- end }}

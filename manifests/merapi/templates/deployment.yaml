@@ -61,6 +61,12 @@ spec:
             - --scheduler-conf-configmap={{ .Release.Namespace }}/{{ .Release.Name }}-scheduler-configmap
             - --sharding-configmap={{ .Release.Namespace }}/{{ .Release.Name }}-sharding-configmap
             - --usage-configmap={{ .Release.Namespace }}/{{ .Release.Name }}-scheduler-usage
+            - --gpu-hours-configmap={{ .Release.Namespace }}/{{ .Release.Name }}-gpu-hours
+            {{- if include "merapi.hasDashboard" . }}
+            - --dashboard-address=0.0.0.0:8446
+            {{- /* For kubectl port-forward, whose tunnel is encrypted already. */}}
+            - --dashboard-address=127.0.0.1:8090
+            {{- end }}
             - --admission-conf-configmap={{ .Release.Namespace }}/{{ .Release.Name }}-admission-configmap
             {{- if include "merapi.grantsCards" . }}
             - --device-configmap={{ .Values.vgpu.deviceConfigMap }}
@@ -95,6 +101,9 @@ spec:
           ports:
             {{- if $attached }}
             - {name: attach, containerPort: 8445}
+            {{- end }}
+            {{- if include "merapi.hasDashboard" . }}
+            - {name: dashboard, containerPort: 8446}
             {{- end }}
             - {name: peer, containerPort: 8444}
             - {name: webhook, containerPort: 8443}

@@ -135,7 +135,7 @@ rules:
     verbs: [list, watch]
   - apiGroups: [""]
     resources: [configmaps]
-    resourceNames: [{{ .Release.Name }}-scheduler-usage]
+    resourceNames: [{{ .Release.Name }}-scheduler-usage, {{ .Release.Name }}-gpu-hours]
     verbs: [get, create, patch]
   - apiGroups: [""]
     resources: [secrets]

@@ -41,7 +41,7 @@ spec:
     - name: not-its-own-record
       expression: >-
         !(request.resource.resource == "configmaps" && request.namespace == "{{ .Release.Namespace }}" &&
-        request.?name.orValue("") == "{{ .Release.Name }}-scheduler-usage")
+        request.?name.orValue("") in ["{{ .Release.Name }}-scheduler-usage", "{{ .Release.Name }}-gpu-hours"])
     - name: not-its-own-certificate
       expression: >-
         !(request.resource.resource == "secrets" && request.operation == "UPDATE" &&

@@ -1,5 +1,7 @@
 package io.merapi.cli.client;
 
+import java.net.Proxy;
+import java.util.Optional;
 import io.merapi.cli.document.Json;
 import io.merapi.cli.terminal.Exit;
 import io.merapi.cli.terminal.Failure;
@@ -36,6 +38,10 @@ public final class Api {
   private static final String JSON = "application/json";
   private static final String TABLE = JSON + ";as=Table;v=v1;g=meta.k8s.io";
   private static final Pattern WARNING = Pattern.compile("299 \\S+ \"(.*)\"");
+
+  private static final String BEARER = "Bearer ";
+
+  record Answer(int status, String body) {}
 
   private record Link(OkHttpClient client, Headers headers) {}
 
@@ -115,6 +121,46 @@ public final class Api {
     return send("GET", location, "*/*", null, silence).body().byteStream();
   }
 
+  /** Empty for a user who has none, or who acts as another. */
+  Optional<String> bearerToken() {
+    Headers headers = link.headers();
+    return Optional.ofNullable(headers.get("Authorization"))
+        .filter(value -> value.startsWith(BEARER) && headers.get("Impersonate-User") == null)
+        .map(value -> value.substring(BEARER.length()));
+  }
+
+  HttpUrl urlOf(Location location) {
+    HttpUrl.Builder url = server.newBuilder();
+    location.path().forEach(url::addPathSegment);
+    location.query().forEach(url::addQueryParameter);
+    return url.build();
+  }
+
+  /** Calls the read API, which gets no other credential than that token. With a body, it posts. */
+  Answer relay(HttpUrl url, boolean isProxied, String token, @Nullable JsonNode body) {
+    OkHttpClient.Builder client =
+        isProxied ? link.client().newBuilder() : new OkHttpClient.Builder().followRedirects(false).connectTimeout(CONNECT_TIMEOUT);
+    if (!isProxied && !url.isHttps()) {
+      client.proxy(Proxy.NO_PROXY).connectionSpecs(List.of(ConnectionSpec.CLEARTEXT));
+    }
+    if (!token.matches("[!-~]+")) {
+      throw new Failure(Exit.BAD_INPUT, "the token has a character that no token may have");
+    }
+    Request request =
+        new Request.Builder()
+            .url(url)
+            .method(body == null ? "GET" : "POST", body == null ? null : new Once(JSON, body))
+            .headers(isProxied ? link.headers() : Headers.of("User-Agent", "vcctl"))
+            .header("X-Merapi-Token", token)
+            .build();
+    try (Response response = client.readTimeout(timeout).build().newCall(request).execute()) {
+      tell(response);
+      return new Answer(response.code(), response.body().string());
+    } catch (IOException failure) {
+      throw isProxied ? unreachable(failure) : new Failure(Exit.NO_CLUSTER, "cannot reach the scheduler at %s:%d".formatted(url.host(), url.port()), failure);
+    }
+  }
+
   private JsonNode call(String method, Location location, String accept, @Nullable Once body) {
     return call(method, location, accept, body, "kind");
   }
@@ -136,15 +182,12 @@ public final class Api {
 
   private Response send(
       String method, Location location, String accept, @Nullable Once body, Duration silence) {
-    HttpUrl.Builder url = server.newBuilder();
-    location.path().forEach(url::addPathSegment);
-    location.query().forEach(url::addQueryParameter);
     boolean renewed = false;
     for (int tries = 1; ; tries++) {
       Link used = link;
       Request request =
           new Request.Builder()
-              .url(url.build())
+              .url(urlOf(location))
               .method(method, body)
               .headers(used.headers())
               .header("Accept", accept)

@@ -47,17 +47,10 @@ final class Simulate extends Action {
   @Option(names = "--report", paramLabel = "FILE", description = "Write a page of HTML too.")
   @Nullable Path report;
 
-  @Option(
-      names = {"-o", "--output"},
-      paramLabel = "FORMAT",
-      description = "json or yaml.")
-  Output.@Nullable Format format;
+  @Mixin DataOutput output = new DataOutput();
 
   @Override
   public Exit run(Terminal terminal) {
-    if (format == Output.Format.NAME || format == Output.Format.WIDE) {
-      throw badInput("--output must be json or yaml");
-    }
     if (report != null
         && (Files.isDirectory(report)
             || !Files.isDirectory(Objects.requireNonNull(report.toAbsolutePath().getParent())))) {
@@ -85,12 +78,7 @@ final class Simulate extends Action {
             new Capacity(scenario.nodes()).gpus(),
             loaded.unusableRows(),
             results);
-    terminal.print(
-        switch (format) {
-          case JSON -> Json.pretty(summary.data());
-          case YAML -> YamlWriter.write(summary.data());
-          case null, default -> summary.text();
-        });
+    terminal.print(output.isData() ? output.of(summary.data()) : summary.text());
     if (report != null) {
       write(report, Page.of(summary));
     }

@@ -251,7 +251,7 @@ final class Controllers {
     return Integer.parseInt(text);
   }
 
-  private static String groupKeyOf(Pod pod) {
+  static String groupKeyOf(Pod pod) {
     return pod.getMetadata().getNamespace() + "/" + PodGroupNames.of(pod);
   }
 }

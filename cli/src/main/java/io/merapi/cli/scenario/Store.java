@@ -85,6 +85,10 @@ final class Store {
     objects.remove(keyOf(Pod.class, pod.getMetadata().getNamespace(), pod.getMetadata().getName()));
   }
 
+  JsonNode treeOf(HasMetadata object) {
+    return serialization.convertValue(object, JsonNode.class);
+  }
+
   Pod copyOf(Pod pod) {
     return serialization.clone(pod);
   }

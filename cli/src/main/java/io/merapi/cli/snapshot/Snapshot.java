@@ -38,6 +38,7 @@ public final class Snapshot {
       """
           .formatted(CONTAINERS);
 
+  private static final Sieve NEW_POD = Sieve.parse(METADATA + " " + POD_SPEC);
   private static final String DRA = "resource.k8s.io/v1";
   private static final String CLAIM_SPEC = "spec{devices{requests constraints}}";
 
@@ -103,6 +104,13 @@ public final class Snapshot {
       }
     }
     return list;
+  }
+
+  /** What bears on where a new pod goes. */
+  public static JsonNode ofPod(JsonNode pod) {
+    JsonNode kept = Kind.POD.blank().setAll((ObjectNode) NEW_POD.apply(pod));
+    kept.findValues("annotations").forEach(Snapshot::dropOthers);
+    return kept;
   }
 
   /** Others can hold anything, such as the whole manifest that was last applied. */

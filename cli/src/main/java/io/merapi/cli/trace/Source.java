@@ -1,5 +1,6 @@
 package io.merapi.cli.trace;
 
+import java.io.InputStream;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
 import io.merapi.cli.terminal.Exit;
@@ -33,6 +34,15 @@ public final class Source {
           isPacked ? new GZIPInputStream(new ByteArrayInputStream(bytes)).readAllBytes() : bytes);
     } catch (IOException failure) {
       throw new Failure(Exit.BAD_INPUT, "cannot read " + path, failure);
+    }
+  }
+
+  /** The same, where {@code -} stands for the stream. */
+  public static Source of(Path path, InputStream standardInput) {
+    try {
+      return path.toString().equals("-") ? new Source(Path.of("the standard input"), standardInput.readAllBytes()) : of(path);
+    } catch (IOException failure) {
+      throw new Failure(Exit.BAD_INPUT, "cannot read the standard input", failure);
     }
   }
 

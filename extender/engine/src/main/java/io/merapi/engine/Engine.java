@@ -1,5 +1,8 @@
 package io.merapi.engine;
 
+import io.merapi.engine.inquiry.Entitlements;
+import io.merapi.engine.spec.Resources;
+import java.util.Map;
 import io.merapi.engine.protocol.Overview;
 import io.merapi.engine.inquiry.Overviews;
 import io.merapi.engine.inquiry.Inquiries;
@@ -222,6 +225,11 @@ public final class Engine {
 
   public Overview overview() {
     return Overviews.of(state, planner, queueUsage());
+  }
+
+  public Map<String, Resources> entitlements() {
+    arrangeQueues();
+    return Entitlements.of(state);
   }
 
   public Usage usage() {

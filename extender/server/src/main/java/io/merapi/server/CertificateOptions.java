@@ -65,6 +65,10 @@ final class CertificateOptions {
     return certificate == null && secret == null;
   }
 
+  boolean servesWebhooks() {
+    return certificate != null || !configurations.isEmpty();
+  }
+
   Optional<CertificateKeeper.Settings> keeper() {
     return Optional.ofNullable(secret)
         .map(name -> name.split("/", 2))

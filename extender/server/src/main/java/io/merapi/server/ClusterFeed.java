@@ -1,5 +1,10 @@
 package io.merapi.server;
 
+import io.merapi.api.scheduling.PodGroup;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.merapi.engine.spec.PodSpec;
+import io.merapi.engine.protocol.Candidate;
+import java.util.function.Consumer;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -37,6 +42,7 @@ final class ClusterFeed {
   private final Translator translator;
   private final Consultant consultant;
   private final LoneGroups loneGroups;
+  private Consumer<Event> tap = _ -> {};
 
   ClusterFeed(
       KubernetesClient client,
@@ -69,6 +75,7 @@ final class ClusterFeed {
             LOG.info("NUMA nodes are heeded from now on");
           });
     }
+    loop.submit(engine -> engine.setSuccessors(ref -> pods.find(ref).map(this::successorOf).orElse(null)));
     kinds.forEach(kind -> follow(kind, watches, loop));
     followJobs(client, watches, loop);
     followClaims(client, watches, loop, claims);
@@ -91,6 +98,16 @@ final class ClusterFeed {
 
   Consultant consultant() {
     return consultant;
+  }
+
+  /** Has it hear of each event after the engine. Call it before the engine starts. */
+  void tap(Consumer<Event> listener) {
+    tap = listener;
+  }
+
+  /** For the engine's thread. */
+  Candidate foresee(PodGroup group, List<Pod> pods, Consumer<String> ignored) {
+    return translator.foresee(group, pods, ignored);
   }
 
   void flush(Engine engine) {
@@ -184,8 +201,18 @@ final class ClusterFeed {
     }
   }
 
+  private @Nullable PodSpec successorOf(Pod pod) {
+    try {
+      return translator.successorOf(pod);
+    } catch (RuntimeException failure) {
+      LOG.error("Pod {} cannot be read, and is not moved", Watch.key(pod), failure);
+      return null;
+    }
+  }
+
   private void deliver(Engine engine) {
     translated.forEach(engine::apply);
+    translated.forEach(tap);
     translated.clear();
   }
 }

@@ -37,6 +37,7 @@ final class EngineLoop {
 
   private final Engine engine;
   private final BlockingQueue<Consumer<Engine>> inbox = new LinkedBlockingQueue<>();
+  private final Questions<Engine> questions = new Questions<>(System::nanoTime);
   private final EngineClock clock = new EngineClock(InstantSource.system(), System::nanoTime);
   private volatile @Nullable Long roundStart;
 
@@ -80,6 +81,21 @@ final class EngineLoop {
     return answer.orTimeout(LONGEST_WAIT.toMillis(), TimeUnit.MILLISECONDS).join();
   }
 
+  /**
+   * The same for a question that can wait. It is put between two rounds, when there is no other work
+   * or it has waited long, and only after a rest, so that all such take a fifth of the time at most.
+   */
+  <T> T askWhenIdle(Function<Engine, T> question) {
+    CompletableFuture<T> answer = new CompletableFuture<>();
+    questions.add(it -> {
+      if (!answer.isDone()) {
+        answer.complete(question.apply(it));
+      }
+    });
+    submit(_ -> {});
+    return answer.orTimeout(LONGEST_WAIT.toMillis(), TimeUnit.MILLISECONDS).join();
+  }
+
   private void run(Consumer<Engine> beforeDeciding, Outlet outlet) {
     List<Consumer<Engine>> batch = new ArrayList<>();
     try {
@@ -92,12 +108,15 @@ final class EngineLoop {
         batch.clear();
         beforeDeciding.accept(engine);
         outlet.accept(engine.decide(), Duration.ofNanos(System.nanoTime() - start));
+        questions.putOne(engine, inbox.isEmpty());
         roundStart = null;
         OptionalLong deadline = engine.nextDeadline();
+        long pause =
+            Math.min(
+                questions.millisUntilNext(),
+                deadline.isPresent() ? deadline.getAsLong() - clock.now() : Long.MAX_VALUE);
         Consumer<Engine> next =
-            deadline.isPresent()
-                ? inbox.poll(deadline.getAsLong() - clock.now(), TimeUnit.MILLISECONDS)
-                : inbox.take();
+            pause < Long.MAX_VALUE ? inbox.poll(pause, TimeUnit.MILLISECONDS) : inbox.take();
         if (next != null) {
           batch.add(next);
         }

@@ -1,5 +1,8 @@
 package io.merapi.server;
 
+import io.merapi.server.insight.Dashboard;
+import io.merapi.server.insight.Query;
+import java.util.function.Function;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.controllers.admission.Admission;
@@ -31,6 +34,7 @@ final class Extender {
   private volatile boolean ready;
   private volatile BooleanSupplier stuck = () -> false;
   private volatile BooleanSupplier inTouch = () -> false;
+  private volatile Function<Query, Routes.Reply> readApi = _ -> Routes.Reply.text(503, "the scheduler is starting");
 
   Extender(Options options) {
     this.options = options;
@@ -79,6 +83,7 @@ final class Extender {
         .certificates
         .forWebhooks(keeper)
         .ifPresent(tls -> serveWebhooks(tls, client, options.admission(vgpu, jobPlugins)));
+    options.dashboard.serve(options.certificates.forWebhooks(keeper), query -> readApi.apply(query));
     Planning planning = new Planning(options, writer, vgpu);
     keeper.ifPresent(own -> own.showIn(planning.metrics().registry()));
     showLeader(planning.metrics().registry(), () -> replica == null || replica.mayWrite() ? 1 : 0);
@@ -88,14 +93,16 @@ final class Extender {
     if (replica != null) {
       // Or an upgrade would replace every replica that works with one that fails once it leads.
       ClusterFeed.requireListable(client);
+      readApi = replica::passOn;
       replica.standBy(verbs, () -> ready = true);
     }
     // Only now are the caches filled, so they have all that the last leader wrote.
     Planning.Running running = planning.start(jobPlugins);
     verbs.forEach(server -> server.serve(running.verbs()));
+    readApi = running.api()::answer;
     metrics.serve(planning.metrics().routes());
     if (replica != null) {
-      replica.answerPeers(running.verbs());
+      replica.answerPeers(running.verbs().and(Dashboard.forPeers(running.api()::answer)));
     }
     ready = true;
     LOG.info(

@@ -187,19 +187,23 @@ final class Options {
       description = "Serves /healthz and /readyz. Default: ${DEFAULT-VALUE}.")
   Address healthAddress = new Address("0.0.0.0", 11251);
 
+  @Mixin final DashboardOptions dashboard = new DashboardOptions();
+
   @Mixin final ReplicaOptions replicas = new ReplicaOptions();
 
   /** Throws a {@link StartupException} for flags that do not go together. */
   void validate() {
     certificates.validate();
+    dashboard.validate(certificates.servesWebhooks());
     replicas.validate(certificates.keeper().isPresent());
     require(
         !shadow
             || (replicas.isAlone()
                 && certificates.isEmpty()
+                && dashboard.isEmpty()
                 && extenderCertificate == null
                 && sidecarAddress == null),
-        "--shadow takes no lease, and serves no webhook or verb: leave out their flags");
+        "--shadow takes no lease, and serves no webhook or verb, and no dashboard: leave out their flags");
     require(
         schedulerNames.stream().allMatch(name -> name.matches("[^,\\s]+")),
         "--scheduler-name takes one name, such as volcano; repeat the flag for more");
@@ -263,7 +267,7 @@ final class Options {
         : new Tls(extenderCertificate, extenderKey, extenderClientAuthority);
   }
 
-  private static void requireKey(String flag, @Nullable String value) {
+  static void requireKey(String flag, @Nullable String value) {
     require(value == null || value.matches("[^/]+/[^/]+"), flag + " must be NAMESPACE/NAME");
   }
 

@@ -1,5 +1,6 @@
 package io.merapi.server;
 
+import io.merapi.server.insight.ReadApi;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.vgpu.VgpuResources;
@@ -35,7 +36,7 @@ final class Planning {
   private final LiveConfiguration configuration;
 
   /** The engine's thread ends only if it fails. */
-  record Running(Routes verbs, Thread engine) {}
+  record Running(Routes verbs, ReadApi api, Thread engine) {}
 
   /** Reads nothing of the cluster yet, so a standby has one too. */
   Planning(Options options, KubernetesClient client, VgpuResources vgpu) {
@@ -71,6 +72,8 @@ final class Planning {
     HeldCalls heldCalls = new HeldCalls();
     Binder binder = new Binder(client, metrics::countBinding);
     UsageStore usage = usageStore(events);
+    Insight insight = new Insight(client, watches, loop, feed, shelf(options.dashboard.hoursConfigMap, "gpu-hours.json", events));
+    configuration.onLoad(_ -> insight.meter().noteChange());
     Evictor evictor =
         new Evictor(
             client,
@@ -79,6 +82,7 @@ final class Planning {
             events,
             metrics.registry(),
             configuration::policy,
+            insight.meter()::prepareLoss,
             loop::apply);
     Controllers controllers =
         new Controllers(
@@ -105,13 +109,15 @@ final class Planning {
 
     Optional<Sharding> sharding = sharding(watches, events, dispatcher::isBindingTo);
     fill(watches, events, usage);
+    insight.meter().restore();
     Thread engine = loop.start(feed::flush, dispatcher::carryOut);
+    insight.meter().start();
     dispatcher.start(order);
     uncutPods.start();
     sharding.ifPresent(Sharding::start);
     controllers.start();
     Verbs verbs = new Verbs(new LivePodAccess(client, pods, binder, claims), loop, heldCalls);
-    return new Running(verbs.routes(), engine);
+    return new Running(verbs.routes(), insight.api(), engine);
   }
 
   /** Nothing that writes is started. Returns the engine's thread, once the caches are full. */
@@ -193,8 +199,10 @@ final class Planning {
   }
 
   private UsageStore usageStore(EventRecorder events) {
-    String key = options.usageConfigMap;
-    return new UsageStore(
-        key == null ? null : new UsageConfigMap(client, events, key), InstantSource.system());
+    return new UsageStore(shelf(options.usageConfigMap, "usage.json", events), InstantSource.system());
+  }
+
+  private @Nullable Shelf shelf(@Nullable String configMap, String entry, EventRecorder events) {
+    return configMap == null ? null : new ConfigMapShelf(client, events, configMap, entry);
   }
 }

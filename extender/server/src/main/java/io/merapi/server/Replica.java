@@ -1,5 +1,8 @@
 package io.merapi.server;
 
+import tools.jackson.databind.json.JsonMapper;
+import io.merapi.server.insight.Dashboard;
+import io.merapi.server.insight.Query;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.kube.election.Election;
 import io.merapi.kube.http.Address;
@@ -52,6 +55,11 @@ final class Replica implements Election.Observer {
     election.start(this);
     onceStanding.run();
     election.awaitWin();
+  }
+
+  /** The leader checks the caller's token itself. */
+  Routes.Reply passOn(Query query) {
+    return forwarder.post(Dashboard.PEER_PATH, JsonMapper.shared().writeValueAsString(query), Duration.ofMinutes(1));
   }
 
   /** A call that was passed on is never passed on again, so none can go round in a circle. */

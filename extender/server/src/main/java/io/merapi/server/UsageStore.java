@@ -16,15 +16,6 @@ import org.slf4j.LoggerFactory;
 
 /** Keeps past usage in a ConfigMap, so that fairness over time outlasts a restart. */
 final class UsageStore implements AutoCloseable {
-  /** The ConfigMap. */
-  interface Shelf {
-    Optional<String> read();
-
-    void write(String text);
-
-    void warn(String reason, String message);
-  }
-
   /** A ConfigMap holds 1 MiB, which leaves some for what others may keep in it. */
   static final int MAX_BYTES = 1_000_000;
 

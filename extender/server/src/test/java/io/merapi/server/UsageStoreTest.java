@@ -119,7 +119,7 @@ class UsageStoreTest {
     assertThat(shelf.text).hasSizeBetween(900_000, 1 << 20).contains("namespace-29999");
   }
 
-  private static final class FakeShelf implements UsageStore.Shelf {
+  private static final class FakeShelf implements Shelf {
     final List<String> warnings = new CopyOnWriteArrayList<>();
     final AtomicInteger failingReads = new AtomicInteger();
     final AtomicInteger failingWrites = new AtomicInteger();

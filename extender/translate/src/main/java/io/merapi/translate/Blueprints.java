@@ -49,6 +49,10 @@ final class Blueprints {
     return List.of(JobNames.podGroup(job), job.getMetadata().getName());
   }
 
+  @Nullable Job jobOf(Pod pod) {
+    return Job.ownerOf(pod).map(owner -> jobs.get(owner.getUid())).orElse(null);
+  }
+
   void followJobs() {
     followsJobs = true;
   }

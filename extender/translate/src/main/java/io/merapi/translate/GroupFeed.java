@@ -1,5 +1,6 @@
 package io.merapi.translate;
 
+import io.merapi.engine.spec.GroupSpec;
 import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
 import io.merapi.api.batch.Job;
 import io.merapi.api.scheduling.PodGroup;
@@ -48,7 +49,7 @@ final class GroupFeed {
   }
 
   void put(PodGroup group) {
-    GroupReading reading = new GroupReading(group, resourceNames, vgpu);
+    GroupReading reading = new GroupReading(group, amounts -> resourceNames.admit(group, amounts), vgpu);
     groups.put(GroupReading.refOf(group), reading);
     changed.put(GroupReading.refOf(group), reading);
   }
@@ -60,6 +61,14 @@ final class GroupFeed {
     standings.remove(ref);
     gates.forget(ref);
     events.accept(new Event.RemoveGroup(ref));
+  }
+
+  /** Describes a group that does not exist, and so leaves no trace. */
+  GroupSpec foresee(PodGroup group, Consumer<String> ignored) {
+    GroupReading reading = new GroupReading(group, resourceNames::keepOffered, vgpu);
+    QueueGates.Standing standing = gates.foresee(group);
+    ignoredIn(reading, standing).forEach(ignored);
+    return eventOf(reading, standing, null).group();
   }
 
   void describeJob(Job job, boolean exists) {
@@ -116,6 +125,21 @@ final class GroupFeed {
   private void describe(GroupReading reading) {
     QueueGates.Standing standing = gates.judge(reading.group());
     standings.put(GroupReading.refOf(reading.group()), standing);
+    List<String> ignored = ignoredIn(reading, standing);
+    Blueprint blueprint = blueprints.of(reading, this::priorityOf, ignored::add);
+    notices.update(reading.group(), ignored);
+
+    events.accept(eventOf(reading, standing, blueprint));
+  }
+
+  private Event.PutGroup eventOf(GroupReading reading, QueueGates.Standing standing, @Nullable Blueprint blueprint) {
+    String className = standing.priorityClass();
+    boolean mayEvictOthers =
+        classOf(className).filter(it -> Disruptions.NEVER.equals(it.getPreemptionPolicy())).isEmpty();
+    return reading.eventWith(standing, priorityOf(className), mayEvictOthers, blueprint, isStartingUp);
+  }
+
+  private List<String> ignoredIn(GroupReading reading, QueueGates.Standing standing) {
     String className = standing.priorityClass();
     List<String> ignored = new ArrayList<>(reading.ignored());
     if (!className.isEmpty() && !priorityClasses.containsKey(className)) {
@@ -123,18 +147,7 @@ final class GroupFeed {
           "PriorityClass %s does not exist, so the group has the default priority"
               .formatted(className));
     }
-    Blueprint blueprint = blueprints.of(reading, this::priorityOf, ignored::add);
-    notices.update(reading.group(), ignored);
-
-    events.accept(
-        reading.eventWith(
-            standing,
-            priorityOf(className),
-            classOf(className)
-                .filter(it -> Disruptions.NEVER.equals(it.getPreemptionPolicy()))
-                .isEmpty(),
-            blueprint,
-            isStartingUp));
+    return ignored;
   }
 
   private int priorityOf(String className) {

@@ -1,5 +1,7 @@
 package io.merapi.translate;
 
+import java.util.Optional;
+import java.util.function.Function;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.merapi.api.Metadata;
 import io.merapi.api.Names;
@@ -39,7 +41,7 @@ final class GroupReading {
   private final TaskTopology tasks;
   private @Nullable String fault;
 
-  GroupReading(PodGroup group, ResourceNames resourceNames, VgpuResources vgpu) {
+  GroupReading(PodGroup group, Function<Map<String, Long>, Optional<String>> screen, VgpuResources vgpu) {
     this.group = group;
     spec = group.getSpec();
     createdAt = Timestamps.createdAt(group);
@@ -53,8 +55,8 @@ final class GroupReading {
     spec.minResources().forEach(this::readMinResource);
     // Controllers add up all that the pods ask for, but no node has a total of percentages.
     minResources.remove(vgpu.percentage());
-    resourceNames
-        .admit(group, minResources)
+    screen
+        .apply(minResources)
         .ifPresent(name -> fault = "spec.minResources names " + name);
     tasks = TaskTopologies.of(group, ignored::add);
     wish = TopologyWishes.read(spec.networkTopology(), "spec.networkTopology", ignored::add);
@@ -90,7 +92,7 @@ final class GroupReading {
   }
 
   /** A reservation counts only at start-up. A group that comes with one later is a copy. */
-  Event eventWith(
+  Event.PutGroup eventWith(
       QueueGates.Standing standing,
       int priority,
       boolean mayEvictOthers,

@@ -50,25 +50,34 @@ final class QueueGates {
     letIn.remove(group);
   }
 
+  /** For a group that does not exist. */
+  Standing foresee(PodGroup group) {
+    return Standing.by(group.getSpec(), faultOf(group), null);
+  }
+
   Standing judge(PodGroup group) {
     GroupRef ref = GroupReading.refOf(group);
     PodGroupSpec spec = group.getSpec();
-    var faults =
-        QueueAccess.faults(
-            name -> Optional.ofNullable(queues.get(name)),
-            spec.queue(),
-            ref.namespace(),
-            spec.priorityClassName());
-    if (faults.isEmpty()) {
+    String why = faultOf(group);
+    if (why == null) {
       // A queue that is yet to be made has let nobody in.
       if (queues.containsKey(spec.queue())) {
         letIn.put(ref, spec);
       }
       return Standing.by(spec, null, null);
     }
-    String why = faults.getFirst().message();
     return spec.equals(letIn.get(ref))
         ? Standing.by(spec, null, why)
         : Standing.by(letIn.getOrDefault(ref, spec), why, null);
+  }
+
+  private @Nullable String faultOf(PodGroup group) {
+    var faults =
+        QueueAccess.faults(
+            name -> Optional.ofNullable(queues.get(name)),
+            group.getSpec().queue(),
+            group.getMetadata().getNamespace(),
+            group.getSpec().priorityClassName());
+    return faults.isEmpty() ? null : faults.getFirst().message();
   }
 }

@@ -1,5 +1,12 @@
 package io.merapi.translate;
 
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import org.jspecify.annotations.Nullable;
+import io.merapi.api.Names;
+import java.util.Objects;
+import java.util.ArrayList;
+import io.merapi.engine.spec.PodSpec;
+import io.merapi.engine.protocol.Candidate;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.Node;
@@ -61,6 +68,7 @@ public final class Translator {
   private final Consumer<Event> events;
   private final Notices notices;
   private final DeviceClaims deviceClaims;
+  private final Pods podReader;
   private final PodFeed pods;
   private final Blueprints blueprints;
   private final GroupFeed groups;
@@ -78,7 +86,7 @@ public final class Translator {
     this.events = events;
     notices = new Notices(noticeSink);
     deviceClaims = new DeviceClaims(schedulerNames::includes, notices::update);
-    Pods podReader =
+    podReader =
         new Pods(
             schedulerNames,
             storage,
@@ -197,6 +205,33 @@ public final class Translator {
       groups.redrawBlueprints();
     }
     groups.flush();
+  }
+
+  /** Describes a gang that does not exist, and so leaves no trace. Unusable objects make it throw. */
+  public Candidate foresee(PodGroup group, List<Pod> members, Consumer<String> ignored) {
+    ObjectMeta metadata = group.getMetadata();
+    metadata.setUid("foreseen");
+    List<PodSpec> described = new ArrayList<>();
+    for (Pod pod : members) {
+      pod.setStatus(null);
+      pod.getSpec().setNodeName(null);
+      pod.getMetadata().setUid("foreseen-" + described.size());
+      pod.getMetadata().setNamespace(metadata.getNamespace());
+      pod.getMetadata().setCreationTimestamp(null);
+      pod.getMetadata().setDeletionTimestamp(null);
+      pod.getMetadata().setName(Objects.requireNonNullElse(pod.getMetadata().getName(), "pod-" + described.size()));
+      pod.getMetadata().getAnnotations().put(Names.GROUP_NAME, metadata.getName());
+      TemplatePods.applyDefaults(pod.getSpec(), vgpu);
+      described.add(podReader.foresee(pod));
+      Unsupported.in(pod).forEach(ignored);
+    }
+    return new Candidate(groups.foresee(group, ignored), described);
+  }
+
+  /** The pod that would replace this running one, or null if none can be counted on. */
+  public @Nullable PodSpec successorOf(Pod running) {
+    Pod next = Restarts.successorOf(running, blueprints.jobOf(running));
+    return next == null ? null : podReader.foresee(next);
   }
 
   private void putNode(NodeSpec spec) {

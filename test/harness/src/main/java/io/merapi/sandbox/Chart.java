@@ -70,6 +70,7 @@ final class Chart {
             values,
             Map.of(
                 "extender", Map.of("port", settings.ports().number(Port.EXTENDER)),
+                "dashboard", Map.of("url", settings.ports().url(Port.DASHBOARD)),
                 "webhook", Map.of("url", settings.ports().url(Port.WEBHOOK)),
                 "kubeScheduler", Map.of("clientConnection", Map.of("kubeconfig", kubeconfig))));
     List<String> arguments =

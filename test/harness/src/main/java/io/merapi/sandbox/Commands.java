@@ -165,6 +165,11 @@ final class Commands {
     for (String flag : Chart.extenderFlags(directory)) {
       switch (flag.split("=", 2)[0]) {
         case "--extender-address" -> {}
+        case "--dashboard-address" -> {
+          if (flag.contains(Ports.HOST)) {
+            command.add("--dashboard-address=" + ports.address(replica.dashboard()));
+          }
+        }
         case "--lease", "--peer-address" -> {
           if (elects()) {
             command.add(flag.replace("]:8444", "]:" + ports.number(replica.peer())));

@@ -20,7 +20,9 @@ enum Port {
   SECOND_WEBHOOK(16, "https"),
   SECOND_METRICS(17, "http"),
   SECOND_HEALTH(18, "http"),
-  SECOND_PEER(19, "https");
+  SECOND_PEER(19, "https"),
+  DASHBOARD(20, "http"),
+  SECOND_DASHBOARD(21, "http");
 
   final int offset;
   final String scheme;

@@ -17,8 +17,8 @@ record Ports(int first) {
 
   // Below the range from which kernels pick ports for outgoing connections.
   private static final int LOWEST = 20_000;
-  private static final int BLOCKS = 600;
-  private static final int BLOCK_SIZE = 20;
+  private static final int BLOCKS = 480;
+  private static final int BLOCK_SIZE = 25;
 
   /** Keeps other sandboxes off the block until it is closed. */
   record Reservation(Ports ports, ServerSocket lock) implements Closeable {

@@ -1,5 +1,7 @@
 package io.merapi.kube.http;
 
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.CompletableFuture;
 import io.merapi.kube.Failures;
 import io.merapi.kube.http.Routes.Reply;
 import io.vertx.core.Future;
@@ -64,6 +66,11 @@ public final class Forwarder implements AutoCloseable {
 
   public Routes routes(int maxBodyBytes) {
     return new Routes().postAnywhere(maxBodyBytes, this::forward);
+  }
+
+  /** Makes a call of its own, and gives up after so long. */
+  public Reply post(String path, String json, Duration patience) {
+    return forward(path, Buffer.buffer(json), new CompletableFuture<>().completeOnTimeout(true, patience.toMillis(), TimeUnit.MILLISECONDS));
   }
 
   @Override

@@ -1,5 +1,9 @@
 package io.merapi.kube.http;
 
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.MultiMap;
+import java.util.HashMap;
+import java.util.Map;
 import io.merapi.kube.Failures;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -57,6 +61,14 @@ public final class Routes {
     Reply answer(String path, Buffer body, CompletionStage<?> hungUp) throws Exception;
   }
 
+  /** A request of any method, with the first value of each parameter. */
+  public record Call(String path, Map<String, String> parameters, MultiMap headers, String body) {
+    /** Empty if it is not given. */
+    public String header(String name) {
+      return Objects.requireNonNullElse(headers.get(name), "");
+    }
+  }
+
   /** A complete answer. */
   public record Reply(int status, String contentType, String body) {
     public static Reply text(int status, String line) {
@@ -74,6 +86,43 @@ public final class Routes {
                 200,
                 "application/json",
                 JSON.writeValueAsString(handler.answer(parse(body, type), hungUp))));
+  }
+
+  /** The same, where the handler chooses the status and the form of its answer. */
+  public <T> Routes postForReply(String path, Class<T> type, int maxBodyBytes, Function<T, Reply> handler) {
+    return post(router -> router.post(path), maxBodyBytes, (_, body, _) -> handler.apply(parse(body, type)));
+  }
+
+  /** Answers every GET and POST, with these headers. */
+  public Routes anything(int maxBodyBytes, Map<String, String> headers, Function<Call, Reply> handler) {
+    routes.add(router ->
+        router
+            .route()
+            .method(HttpMethod.GET)
+            .method(HttpMethod.POST)
+            .handler(BodyHandler.create(false).setBodyLimit(maxBodyBytes))
+            .handler(context -> {
+              headers.forEach(context.response()::putHeader);
+              Map<String, String> parameters = new HashMap<>();
+              context.queryParams().forEach(parameters::putIfAbsent);
+              Call call =
+                  new Call(
+                      context.normalizedPath(),
+                      parameters,
+                      context.request().headers(),
+                      Objects.requireNonNullElse(context.body().asString(), ""));
+              answer(context, () -> handler.apply(call));
+            })
+            .failureHandler(context -> refuseBody(context, maxBodyBytes)));
+    return this;
+  }
+
+  /** These and those, as new routes. */
+  public Routes and(Routes others) {
+    Routes both = new Routes();
+    both.routes.addAll(routes);
+    both.routes.addAll(others.routes);
+    return both;
   }
 
   Routes postAnywhere(int maxBodyBytes, RawHandler handler) {

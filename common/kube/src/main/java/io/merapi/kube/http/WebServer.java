@@ -22,7 +22,7 @@ public final class WebServer implements AutoCloseable {
   private volatile Router router;
 
   private WebServer(
-      Vertx vertx, Address address, @Nullable Tls tls, Routes routes, Duration patience) {
+      Vertx vertx, Address address, @Nullable Tls tls, Routes routes, Duration patience, boolean compresses) {
     this.vertx = vertx;
     Timeouts timeouts = new Timeouts(vertx, patience);
     router = routes.router(vertx);
@@ -31,7 +31,7 @@ public final class WebServer implements AutoCloseable {
       server =
           EventLoops.join(
               vertx
-                  .createHttpServer(options(loaded))
+                  .createHttpServer(options(loaded).setCompressionSupported(compresses).setCompressionLevel(1))
                   .connectionHandler(timeouts::noteConnection)
                   .requestHandler(request -> {
                     timeouts.noteRequest(request);
@@ -58,10 +58,19 @@ public final class WebServer implements AutoCloseable {
     return start(address, tls, routes, PATIENCE);
   }
 
+  /** The same, with gzip for the callers that ask for it. */
+  public static WebServer startCompressing(Address address, @Nullable Tls tls, Routes routes) {
+    return start(address, tls, routes, PATIENCE, true);
+  }
+
   static WebServer start(Address address, @Nullable Tls tls, Routes routes, Duration patience) {
+    return start(address, tls, routes, patience, false);
+  }
+
+  private static WebServer start(Address address, @Nullable Tls tls, Routes routes, Duration patience, boolean compresses) {
     Vertx vertx = EventLoops.single();
     try {
-      return new WebServer(vertx, address, tls, routes, patience);
+      return new WebServer(vertx, address, tls, routes, patience, compresses);
     } catch (RuntimeException failure) {
       vertx.close();
       throw failure;

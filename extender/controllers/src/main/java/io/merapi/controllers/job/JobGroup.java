@@ -31,6 +31,7 @@ final class JobGroup {
       Set.of(
           "kubectl.kubernetes.io/last-applied-configuration",
           Names.AUTOMATIC_GROUP,
+          Names.LAST_EVICTED,
           Names.RESERVED_NODES,
           Names.ESTIMATED_START);
 

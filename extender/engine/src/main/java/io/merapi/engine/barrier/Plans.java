@@ -1,5 +1,6 @@
 package io.merapi.engine.barrier;
 
+import java.util.Comparator;
 import io.merapi.engine.cluster.Cluster;
 import io.merapi.engine.cluster.Node;
 import io.merapi.engine.cluster.Pod;
@@ -26,6 +27,7 @@ public final class Plans {
   private final Consumer<Decision> outbox;
   private final Consumer<Gang> wake;
   private final Map<Pod, Seat> seats = new HashMap<>();
+  private long seatsGiven;
   private final SetMap<Gang, Plan> byGang = new SetMap<>();
 
   public Plans(
@@ -46,6 +48,7 @@ public final class Plans {
     Plan plan = new Plan(members, isMinimum, timers, this::expire, this::acceptRefusals);
     for (Seat seat : plan.seats()) {
       seat.member.setProgress(Member.Progress.PLANNED);
+      seat.serial = seatsGiven++;
       seats.put(seat.member.pod(), seat);
     }
     byGang.add(plan.gang, plan);
@@ -100,7 +103,7 @@ public final class Plans {
    * Drops the plans that a change to this node, or a pod that someone else bound there, has spoilt.
    */
   public void recheck(Node node) {
-    List<Pod> planned = node.pods().stream().filter(seats::containsKey).toList();
+    List<Pod> planned = node.pods().stream().map(seats::get).filter(Objects::nonNull).sorted(Comparator.comparingLong(seat -> seat.serial)).map(seat -> seat.member.pod()).toList();
     for (Pod pod : planned.reversed()) {
       Seat seat = seats.get(pod);
       if (seat != null && !hasRoom(seat)) {

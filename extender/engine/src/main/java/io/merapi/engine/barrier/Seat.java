@@ -22,6 +22,9 @@ final class Seat {
   final Plan plan;
   Stage stage = Stage.RESERVED;
 
+  /** Later seats have higher ones, and are the first to go where room runs short. */
+  long serial;
+
   /** kube-scheduler's words, while it refuses the pod. */
   @Nullable String refusal;
 

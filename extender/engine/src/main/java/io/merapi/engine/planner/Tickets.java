@@ -21,6 +21,9 @@ final class Tickets implements Line {
   /** Added to each wait, so that among newcomers the shortest goes first. */
   private static final double GRACE = 10 * 60_000;
 
+  /** At 2 the longest waits grow, and at 3 the mean does. See docs/reservations.md. */
+  private static final double WEIGHT_OF_WAITING = 2.5;
+
   private final State state;
   private final Reservations reservations;
 
@@ -49,7 +52,7 @@ final class Tickets implements Line {
 
   /**
    * The ticket for a later turn in this round, if an older gang of its queue has a reservation, or
-   * else null. The gaps beside that go to short gangs first, but waiting weighs more than length.
+   * else null. The gaps beside that go to small, short gangs first, but waiting weighs more.
    */
   @Nullable Ticket toFillGaps(Ticket turn) {
     Gang gang = turn.gang();
@@ -61,7 +64,9 @@ final class Tickets implements Line {
     }
     double wait = GRACE + Math.max(0, state.now() - createdAt(gang));
     long estimate = Objects.requireNonNullElse(estimateOf(gang), state.policy().headStart());
-    return turn.fillingGaps((1.0 + estimate) / (wait * wait));
+    // Without an estimate a gang's size says little, and such gangs keep to the order of their ages.
+    double work = (1.0 + estimate) * (estimateOf(gang) == null ? 1 : Math.max(1, gang.shortfall().total()));
+    return turn.fillingGaps(work / Math.pow(wait, WEIGHT_OF_WAITING));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.merapi.server.eviction;
 
+import java.util.function.BiConsumer;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
@@ -27,11 +28,14 @@ final class EvictionEvents {
   private final EventRecorder recorder;
   private final Function<PodRef, Optional<Pod>> pods;
   private final Function<GroupRef, Optional<PodGroup>> groups;
+  private final BiConsumer<PodGroup, String> lastingNotes;
 
   EvictionEvents(
       EventRecorder recorder,
       Function<PodRef, Optional<Pod>> pods,
-      Function<GroupRef, Optional<PodGroup>> groups) {
+      Function<GroupRef, Optional<PodGroup>> groups,
+      BiConsumer<PodGroup, String> lastingNotes) {
+    this.lastingNotes = lastingNotes;
     this.recorder = recorder;
     this.pods = pods;
     this.groups = groups;
@@ -56,6 +60,7 @@ final class EvictionEvents {
           victim -> Optional.ofNullable(outcome.evicted().get(victim)),
           "Evict",
           "evicted");
+      byGang(evicted).forEach((gang, members) -> groups.apply(gang).ifPresent(group -> lastingNotes.accept(group, describe(members, "evicted"))));
     } else if (outcome.refusal().isEmpty()) {
       LOG.info("PodGroup {}: its victims had already gone", keyOf(decision.gang()));
     }
@@ -70,7 +75,7 @@ final class EvictionEvents {
       String verb) {
     byGang(victims)
         .forEach((gang, members) -> {
-          String message = "%s %s %s".formatted(count(members), verb, members.getFirst().message());
+          String message = describe(members, verb);
           LOG.info(
               "PodGroup {}: {}: {}",
               keyOf(gang),
@@ -101,6 +106,10 @@ final class EvictionEvents {
     String message = "%s: %s; spared: %s".formatted(what, refusal.message(), summarize(spared));
     LOG.warn("PodGroup {}: {}", keyOf(winner), message);
     groups.apply(winner).ifPresent(group -> recorder.warning(group, reason, message));
+  }
+
+  private static String describe(List<Victim> members, String verb) {
+    return "%s %s %s".formatted(count(members), verb, members.getFirst().message());
   }
 
   private static String summarize(List<Victim> victims) {

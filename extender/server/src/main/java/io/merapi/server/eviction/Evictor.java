@@ -1,5 +1,14 @@
 package io.merapi.server.eviction;
 
+import org.slf4j.LoggerFactory;
+import org.slf4j.Logger;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.merapi.api.Names;
+import io.merapi.kube.Failures;
+import io.merapi.kube.MergePatch;
+import java.time.temporal.ChronoUnit;
+import java.time.Instant;
+import java.util.Collection;
 import static java.util.stream.Collectors.toSet;
 
 import io.fabric8.kubernetes.api.model.Pod;
@@ -26,11 +35,13 @@ import java.util.function.Supplier;
 
 /** Takes the engine's orders to evict off its thread, and tells it of those that fall short. */
 public final class Evictor {
+  private static final Logger LOG = LoggerFactory.getLogger(Evictor.class);
   private static final Order.Time REAL_TIME =
       new Order.Time(System::nanoTime, LockSupport::parkNanos);
 
   private final EvictionApi api;
   private final Supplier<Policy> policy;
+  private final Function<Decision.Evict, Consumer<Collection<Decision.Victim>>> losses;
   private final Consumer<Event> engine;
   private final EvictionEvents events;
   private final EvictionMetrics metrics;
@@ -44,7 +55,9 @@ public final class Evictor {
       EventRecorder recorder,
       MeterRegistry registry,
       Supplier<Policy> policy,
+      Function<Decision.Evict, Consumer<Collection<Decision.Victim>>> losses,
       Consumer<Event> engine) {
+    this.losses = losses;
     Watch<Pod> pods = watches.of(Pod.class);
     Watch<PodGroup> groupWatch = watches.of(PodGroup.class);
     Function<GroupRef, Optional<PodGroup>> groups =
@@ -56,7 +69,7 @@ public final class Evictor {
             group -> groups.apply(group).isPresent() || loneGroups.includes(group));
     this.policy = policy;
     this.engine = engine;
-    events = new EvictionEvents(recorder, api::findLive, groups);
+    events = new EvictionEvents(recorder, api::findLive, groups, (group, words) -> record(client, group, words));
     metrics = new EvictionMetrics(registry, InstantSource.system());
   }
 
@@ -69,15 +82,28 @@ public final class Evictor {
     }
     metrics.countOrder(decision);
     Order order = new Order(decision, api, policy, REAL_TIME);
+    Consumer<Collection<Decision.Victim>> loss = losses.apply(decision);
     Set<String> namespaces =
         decision.victims().stream().map(victim -> victim.pod().namespace()).collect(toSet());
     review.thenAccept(veto ->
         turns.submit(
             namespaces,
-            () -> finish(decision, veto.map(order::abandon).orElseGet(order::carryOut))));
+            () -> finish(decision, loss, veto.map(order::abandon).orElseGet(order::carryOut))));
   }
 
-  private void finish(Decision.Evict decision, Order.Outcome outcome) {
+  /** Events last for an hour, and a job that is evicted at night is looked at in the morning. */
+  private static void record(KubernetesClient client, PodGroup group, String words) {
+    try {
+      String note = Instant.now().truncatedTo(ChronoUnit.SECONDS) + ": " + words;
+      var _ = MergePatch.of(group).set(note, "metadata", "annotations", Names.LAST_EVICTED).apply(client);
+    } catch (KubernetesClientException failure) {
+      if (!Failures.isGone(failure)) {
+        LOG.warn("PodGroup {}: its eviction cannot be noted on it: {}", Watch.key(group), Failures.describe(failure));
+      }
+    }
+  }
+
+  private void finish(Decision.Evict decision, Consumer<Collection<Decision.Victim>> loss, Order.Outcome outcome) {
     outcome
         .refusal()
         .ifPresent(refusal -> {
@@ -85,6 +111,7 @@ public final class Evictor {
               outcome.spared().stream().map(victim -> victim.pod().uid()).toList();
           engine.accept(new Event.EvictionRefused(refusal.pod().uid(), spared, refusal.message()));
         });
+    loss.accept(outcome.evicted().keySet());
     metrics.countOutcome(outcome);
     events.tellOutcome(decision, outcome);
   }

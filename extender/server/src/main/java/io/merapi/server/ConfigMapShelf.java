@@ -10,20 +10,21 @@ import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The ConfigMap that holds past usage. It is created by the first write. */
-final class UsageConfigMap implements UsageStore.Shelf {
-  private static final Logger LOG = LoggerFactory.getLogger(UsageConfigMap.class);
-  private static final String KEY = "usage.json";
+/** A shelf in a ConfigMap, which is created by the first write. */
+final class ConfigMapShelf implements Shelf {
+  private static final Logger LOG = LoggerFactory.getLogger(ConfigMapShelf.class);
 
   private final KubernetesClient client;
   private final EventRecorder events;
+  private final String entry;
   private final ConfigMap blank;
 
   /** Events need its UID, or {@code kubectl describe} does not show them. */
   private volatile ConfigMap lastSeen;
 
-  /** Takes {@code NAMESPACE/NAME}. */
-  UsageConfigMap(KubernetesClient client, EventRecorder events, String key) {
+  /** Takes {@code NAMESPACE/NAME}, and the name of the entry in its data. */
+  ConfigMapShelf(KubernetesClient client, EventRecorder events, String key, String entry) {
+    this.entry = entry;
     this.client = client;
     this.events = events;
     int slash = key.indexOf('/');
@@ -40,7 +41,7 @@ final class UsageConfigMap implements UsageStore.Shelf {
   @Override
   public Optional<String> read() {
     lastSeen = Optional.ofNullable(client.resource(blank).get()).orElse(blank);
-    return Optional.ofNullable(Absent.asEmpty(lastSeen.getData()).get(KEY));
+    return Optional.ofNullable(Absent.asEmpty(lastSeen.getData()).get(entry));
   }
 
   /** Unlike a plain create, an apply needs only the right to create this one name. */
@@ -48,7 +49,7 @@ final class UsageConfigMap implements UsageStore.Shelf {
   public void write(String text) {
     lastSeen =
         client
-            .resource(blank.edit().addToData(KEY, text).build())
+            .resource(blank.edit().addToData(entry, text).build())
             .fieldManager("merapi")
             .forceConflicts()
             .serverSideApply();

@@ -1,0 +1,17 @@
+package io.merapi.server.insight;
+
+import io.merapi.engine.protocol.Candidate;
+import java.util.function.Consumer;
+import io.merapi.engine.Engine;
+import java.util.function.Function;
+import java.util.List;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.merapi.api.scheduling.PodGroup;
+/** The way to the engine, for questions that can wait. */
+public interface Counsel {
+  /** Blocks until the engine has had a moment to spare. */
+  <T> T ask(Function<Engine, T> question);
+
+  /** Call within a question. Throws an {@link IllegalArgumentException} for unusable objects. */
+  Candidate foresee(PodGroup group, List<Pod> pods, Consumer<String> ignored);
+}

@@ -1,0 +1,86 @@
+package io.merapi.server.insight;
+
+import io.fabric8.kubernetes.api.model.authentication.UserInfo;
+import java.util.stream.Collectors;
+import java.time.Duration;
+import java.util.stream.Gatherers;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+/** Says who a caller is and what it may see. An answer of the API server holds for a while. */
+public final class Viewers {
+  private static final Duration MEMORY = Duration.ofSeconds(30);
+  private static final int MOST_TOKENS = 1_000;
+  private static final int MOST_RIGHTS = 100_000;
+  private static final int PARALLEL_REVIEWS = 8;
+
+  private record Question(UserInfo user, Right right) {}
+
+  private final Reviews reviews;
+  private final Cache<String, UserInfo> users =
+      CacheBuilder.newBuilder().expireAfterWrite(MEMORY).maximumSize(MOST_TOKENS).build();
+  private final Cache<Question, Boolean> rights =
+      CacheBuilder.newBuilder().expireAfterWrite(MEMORY).maximumSize(MOST_RIGHTS).build();
+
+  public Viewers(KubernetesClient client) {
+    this(new LiveReviews(client));
+  }
+
+  Viewers(Reviews reviews) {
+    this.reviews = reviews;
+  }
+
+  Viewer of(String token) {
+    if (token.isBlank()) {
+      throw Rejection.unauthenticated("give a Kubernetes token, as in Authorization: Bearer TOKEN");
+    }
+    UserInfo user = users.getIfPresent(token);
+    if (user == null) {
+      user = reviews.userOf(token).orElseThrow(() -> Rejection.unauthenticated("the cluster does not accept this token"));
+      users.put(token, user);
+    }
+    return new Viewer(user);
+  }
+
+  /** One caller. */
+  final class Viewer {
+    private final UserInfo user;
+
+    private Viewer(UserInfo user) {
+      this.user = user;
+    }
+
+    String name() {
+      return user.getUsername();
+    }
+
+    boolean may(Right right) {
+      Question question = new Question(user, right);
+      Boolean allowed = rights.getIfPresent(question);
+      if (allowed == null) {
+        allowed = reviews.allows(user, right);
+        rights.put(question, allowed);
+      }
+      return allowed;
+    }
+
+    void require(Right right) {
+      if (!may(right)) {
+        throw Rejection.forbidden("user %s may not %s".formatted(name(), right));
+      }
+    }
+
+    /** Those in which it may list PodGroups, and so see jobs. */
+    Set<String> openAmong(Stream<String> namespaces) {
+      Stream<String> all = namespaces.distinct();
+      return (may(Right.LIST_PODGROUPS)
+              ? all
+              : all.gather(Gatherers.mapConcurrent(PARALLEL_REVIEWS, name -> Optional.of(name).filter(_ -> may(Right.LIST_PODGROUPS.in(name)))))
+                  .flatMap(Optional::stream))
+          .collect(Collectors.toSet());
+    }
+  }
+}

@@ -1,0 +1,51 @@
+package io.merapi.translate;
+
+import io.merapi.api.schema.Absent;
+import io.merapi.api.batch.Job;
+import io.merapi.api.batch.JobAction;
+import io.merapi.api.batch.JobEvent;
+import io.merapi.api.Names;
+import org.jspecify.annotations.Nullable;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.merapi.api.PodGroupNames;
+import java.util.Set;
+import java.util.stream.Stream;
+/** Works out what would follow the eviction of a running pod. */
+final class Restarts {
+  private static final Set<JobAction> FINAL_ACTIONS =
+      Set.of(JobAction.ABORT_JOB, JobAction.TERMINATE_JOB, JobAction.COMPLETE_JOB);
+
+  private Restarts() {}
+
+  /**
+   * The pod as its controller would make it again, or null where that cannot be counted on.
+   *
+   * @param job its Volcano Job, or null
+   */
+  static @Nullable Pod successorOf(Pod pod, @Nullable Job job) {
+    boolean isOfAnUnknownJob = job == null && Job.ownerOf(pod).isPresent();
+    // New claims get devices that kube-scheduler chooses, so no room can be kept for them.
+    if (isOfAnUnknownJob
+        || (job != null && endsOnEviction(job))
+        || !Absent.asEmpty(pod.getSpec().getResourceClaims()).isEmpty()) {
+      return null;
+    }
+    Pod next = new PodBuilder(pod).withStatus(null).build();
+    next.getMetadata().setUid(pod.getMetadata().getUid() + "-next");
+    next.getMetadata().setCreationTimestamp(null);
+    next.getMetadata().getAnnotations().put(Names.GROUP_NAME, PodGroupNames.of(pod));
+    next.getSpec().setNodeName(null);
+    return next;
+  }
+
+  /** It may end for the failure of the pods that are left, too. */
+  private static boolean endsOnEviction(Job job) {
+    return Stream.concat(
+            job.getSpec().policies().stream(),
+            job.getSpec().tasks().stream().flatMap(task -> task.policies().stream()))
+        .filter(policy -> JobAction.parse(policy.action()).filter(FINAL_ACTIONS::contains).isPresent())
+        .flatMap(policy -> policy.allEvents().stream())
+        .anyMatch(Set.of(JobEvent.ANY, JobEvent.POD_EVICTED, JobEvent.POD_FAILED)::contains);
+  }
+}
