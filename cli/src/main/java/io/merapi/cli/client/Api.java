@@ -1,7 +1,5 @@
 package io.merapi.cli.client;
 
-import java.net.Proxy;
-import java.util.Optional;
 import io.merapi.cli.document.Json;
 import io.merapi.cli.terminal.Exit;
 import io.merapi.cli.terminal.Failure;
@@ -9,9 +7,11 @@ import io.merapi.cli.terminal.Terminal;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
+import java.net.Proxy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import okhttp3.ConnectionSpec;
@@ -139,7 +139,9 @@ public final class Api {
   /** Calls the read API, which gets no other credential than that token. With a body, it posts. */
   Answer relay(HttpUrl url, boolean isProxied, String token, @Nullable JsonNode body) {
     OkHttpClient.Builder client =
-        isProxied ? link.client().newBuilder() : new OkHttpClient.Builder().followRedirects(false).connectTimeout(CONNECT_TIMEOUT);
+        isProxied
+            ? link.client().newBuilder()
+            : new OkHttpClient.Builder().followRedirects(false).connectTimeout(CONNECT_TIMEOUT);
     if (!isProxied && !url.isHttps()) {
       client.proxy(Proxy.NO_PROXY).connectionSpecs(List.of(ConnectionSpec.CLEARTEXT));
     }
@@ -157,7 +159,12 @@ public final class Api {
       tell(response);
       return new Answer(response.code(), response.body().string());
     } catch (IOException failure) {
-      throw isProxied ? unreachable(failure) : new Failure(Exit.NO_CLUSTER, "cannot reach the scheduler at %s:%d".formatted(url.host(), url.port()), failure);
+      throw isProxied
+          ? unreachable(failure)
+          : new Failure(
+              Exit.NO_CLUSTER,
+              "cannot reach the scheduler at %s:%d".formatted(url.host(), url.port()),
+              failure);
     }
   }
 

@@ -1,18 +1,19 @@
 package io.merapi.cli.client;
 
+import io.merapi.cli.document.Json;
 import io.merapi.cli.terminal.Exit;
 import io.merapi.cli.terminal.Failure;
 import java.net.HttpURLConnection;
-import okhttp3.HttpUrl;
-import tools.jackson.core.JacksonException;
-import io.merapi.cli.document.Json;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.JsonNodeFactory;
 import java.util.List;
 import java.util.Map;
+import okhttp3.HttpUrl;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
+
 /**
  * Calls the extender's read API, which the chart announces in a public ConfigMap: through the API
  * server's proxy, unless that names a URL.
@@ -46,43 +47,60 @@ public final class ReadApi {
   private JsonNode call(String path, Map<String, String> parameters, @Nullable JsonNode body) {
     HttpUrl.Builder url = root().newBuilder().addPathSegments("api/v1/" + path);
     parameters.forEach(url::addQueryParameter);
-    Api.Answer answer = api.relay(url.build(), Json.text(announcement, "url").isEmpty(), token, body);
+    Api.Answer answer =
+        api.relay(url.build(), Json.text(announcement, "url").isEmpty(), token, body);
     JsonNode content = parse(answer.body());
     if (answer.status() == HttpURLConnection.HTTP_OK && content.isObject()) {
       return content;
     }
     // The extender refuses in plain words, and the API server's proxy with a Status.
-    String words = content.has("message") ? Json.text(content, "message") : answer.body().lines().findFirst().orElse("");
+    String words =
+        content.has("message")
+            ? Json.text(content, "message")
+            : answer.body().lines().findFirst().orElse("");
     Exit exit =
         switch (content.isObject() ? 0 : answer.status()) {
-          case HttpURLConnection.HTTP_BAD_REQUEST, HttpURLConnection.HTTP_ENTITY_TOO_LARGE -> Exit.BAD_INPUT;
+          case HttpURLConnection.HTTP_BAD_REQUEST, HttpURLConnection.HTTP_ENTITY_TOO_LARGE ->
+              Exit.BAD_INPUT;
           case HttpURLConnection.HTTP_FORBIDDEN -> Exit.FAILED;
           case HttpURLConnection.HTTP_NOT_FOUND -> Exit.NOT_FOUND;
           default -> Exit.NO_CLUSTER;
         };
-    throw new Failure(exit, exit == Exit.NO_CLUSTER ? "cannot ask the scheduler (HTTP status %d): %s".formatted(answer.status(), words) : words);
+    throw new Failure(
+        exit,
+        exit == Exit.NO_CLUSTER
+            ? "cannot ask the scheduler (HTTP status %d): %s".formatted(answer.status(), words)
+            : words);
   }
 
   private HttpUrl root() {
     String announced = Json.text(announcement, "url");
     if (announced.isEmpty()) {
       String service = "https:%s:dashboard".formatted(Json.text(announcement, "service"));
-      return api.urlOf(SERVICE.in(Json.text(announcement, "namespace")).below(service).below("proxy"));
+      return api.urlOf(
+          SERVICE.in(Json.text(announcement, "namespace")).below(service).below("proxy"));
     }
     HttpUrl url = HttpUrl.parse(announced);
     if (url == null || !(url.isHttps() || url.host().matches("localhost|127(\\.\\d+){3}|::1"))) {
-      throw new Failure(Exit.NO_CLUSTER, "the chart's dashboard.url is %s, but a token is sent only by HTTPS or on loopback".formatted(announced));
+      throw new Failure(
+          Exit.NO_CLUSTER,
+          "the chart's dashboard.url is %s, but a token is sent only by HTTPS or on loopback"
+              .formatted(announced));
     }
     return url;
   }
 
-  /** A client certificate proves nothing beyond the API server. An administrator can borrow an account. */
+  /**
+   * A client certificate proves nothing beyond the API server. An administrator can borrow an
+   * account.
+   */
   private String viewersToken() {
     String account = Json.text(announcement, "viewer");
     ObjectNode request = new Kind("authentication.k8s.io/v1", "TokenRequest").blank();
     request.putObject("spec").put("expirationSeconds", TOKEN_SECONDS);
     try {
-      Location tokens = SERVICE_ACCOUNT.in(Json.text(announcement, "namespace")).below(account).below("token");
+      Location tokens =
+          SERVICE_ACCOUNT.in(Json.text(announcement, "namespace")).below(account).below("token");
       return Json.text(api.create(tokens, request), "status", "token");
     } catch (Failure refusal) {
       if (refusal.status() != HttpURLConnection.HTTP_FORBIDDEN) {

@@ -1,11 +1,12 @@
 package io.merapi.cli.command;
 
 import io.merapi.cli.document.Json;
-import tools.jackson.databind.JsonNode;
+import io.merapi.cli.document.YamlWriter;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import io.merapi.cli.document.YamlWriter;
+import tools.jackson.databind.JsonNode;
+
 /** The flag that asks for data in place of words. */
 final class DataOutput {
   enum Format {

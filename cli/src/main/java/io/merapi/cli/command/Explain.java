@@ -1,40 +1,45 @@
 package io.merapi.cli.command;
 
-import java.util.ArrayList;
-import tools.jackson.databind.node.ArrayNode;
-import picocli.CommandLine.Command;
-import io.merapi.cli.scenario.Documents;
-import io.merapi.cli.terminal.Exit;
-import io.merapi.cli.insight.ExplanationText;
-import io.merapi.cli.terminal.Failure;
-import io.merapi.cli.document.Json;
-import tools.jackson.databind.JsonNode;
 import io.merapi.cli.client.Kind;
+import io.merapi.cli.client.ReadApi;
+import io.merapi.cli.document.Json;
+import io.merapi.cli.insight.ExplanationText;
+import io.merapi.cli.scenario.Documents;
+import io.merapi.cli.scenario.Submissions;
+import io.merapi.cli.terminal.Exit;
+import io.merapi.cli.terminal.Failure;
+import io.merapi.cli.terminal.Terminal;
+import io.merapi.cli.trace.Source;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import picocli.CommandLine.Mixin;
-import tools.jackson.databind.node.ObjectNode;
-import picocli.CommandLine.Option;
 import java.util.Optional;
-import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
-import io.merapi.cli.client.ReadApi;
-import io.merapi.cli.trace.Source;
 import java.util.stream.Stream;
-import io.merapi.cli.scenario.Submissions;
-import io.merapi.cli.terminal.Terminal;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
 @Command(description = "Say why a job, PodGroup or pod waits, or what would become of a manifest.")
 final class Explain extends NamespacedAction {
   private static final Kind NAMESPACE = new Kind("v1", "Namespace");
 
-  @Parameters(arity = "0..2", paramLabel = "KIND NAME", description = "job, podgroup or pod, and its name.")
+  @Parameters(
+      arity = "0..2",
+      paramLabel = "KIND NAME",
+      description = "job, podgroup or pod, and its name.")
   List<String> words = new ArrayList<>();
 
   @Option(
       names = {"-f", "--filename"},
       paramLabel = "FILE",
-      description = "Workloads to try, each as if it alone were submitted now. Nothing is. May be repeated, or - for the standard input.")
+      description =
+          "Workloads to try, each as if it alone were submitted now. Nothing is. May be repeated, or - for the standard input.")
   List<Path> files = new ArrayList<>();
 
   @Mixin DataOutput output = new DataOutput();
@@ -46,7 +51,9 @@ final class Explain extends NamespacedAction {
     if (files.isEmpty() ? parts.size() != 2 : !parts.isEmpty()) {
       throw badInput("give a kind and a name, as in \"job train\", or else --filename");
     }
-    return files.isEmpty() ? explain(session, kindOf(parts.getFirst()), parts.getLast()) : preview(session);
+    return files.isEmpty()
+        ? explain(session, kindOf(parts.getFirst()), parts.getLast())
+        : preview(session);
   }
 
   private static String kindOf(String word) {
@@ -62,27 +69,46 @@ final class Explain extends NamespacedAction {
     String where = namespace(session);
     JsonNode answer;
     try {
-      answer = scheduler.connect(session).get("explanation", Map.of("kind", kind.toLowerCase(Locale.ROOT), "namespace", where, "name", name));
+      answer =
+          scheduler
+              .connect(session)
+              .get(
+                  "explanation",
+                  Map.of("kind", kind.toLowerCase(Locale.ROOT), "namespace", where, "name", name));
     } catch (Failure failure) {
       if (failure.exit() != Exit.NOT_FOUND || !kind.equals("Job")) {
         throw failure;
       }
       // A job that has ended or is suspended has nothing to do with the scheduler.
       String state = Jobs.state(session.api().get(Kind.JOB.in(where).below(name)));
-      session.terminal().print(output.isData() ? output.of(Json.object().put("reason", state)) : Terminal.plain(state) + "\n");
+      session
+          .terminal()
+          .print(
+              output.isData()
+                  ? output.of(Json.object().put("reason", state))
+                  : Terminal.plain(state) + "\n");
       return Exit.DONE;
     }
     String title = "%s %s/%s".formatted(kind.equals("Pod") ? "The gang of pod" : kind, where, name);
-    session.terminal().print(output.isData() ? output.of(answer) : ExplanationText.of(title, answer, false, session.times()));
+    session
+        .terminal()
+        .print(
+            output.isData()
+                ? output.of(answer)
+                : ExplanationText.of(title, answer, false, session.times()));
     return Exit.DONE;
   }
 
   private Exit preview(Session session) {
     Terminal terminal = session.terminal();
     List<Documents.Document> documents =
-        files.stream().flatMap(file -> Documents.in(Source.of(file, terminal.in()), terminal::warn).stream()).toList();
+        files.stream()
+            .flatMap(file -> Documents.in(Source.of(file, terminal.in()), terminal::warn).stream())
+            .toList();
     documents.forEach(document -> settleNamespace(document.object(), session));
-    List<Submissions.Submission> gangs = Submissions.in(documents, scheduler.name, name -> findNamespace(name, session), terminal::warn);
+    List<Submissions.Submission> gangs =
+        Submissions.in(
+            documents, scheduler.name, name -> findNamespace(name, session), terminal::warn);
     if (gangs.isEmpty()) {
       throw badInput("the files make no pod for the scheduler " + scheduler.name);
     }
@@ -91,7 +117,8 @@ final class Explain extends NamespacedAction {
     ArrayNode items = answers.putArray("items");
     for (Submissions.Submission gang : gangs) {
       JsonNode answer = api.post("preview", gang.objects());
-      Json.list(answer, "warnings").forEach(warning -> terminal.warn(gang.title() + ": " + Json.text(warning)));
+      Json.list(answer, "warnings")
+          .forEach(warning -> terminal.warn(gang.title() + ": " + Json.text(warning)));
       items.add(answer);
       if (!output.isData()) {
         terminal.print(ExplanationText.of(gang.title(), answer, true, session.times()));
@@ -108,7 +135,9 @@ final class Explain extends NamespacedAction {
     if (own.isEmpty()) {
       object.withObject("/metadata").put("namespace", namespace(session));
     } else if (isGiven("--namespace") && !own.equals(namespace)) {
-      throw badInput("%s names the namespace %s, but --namespace is %s".formatted(Json.name(object), own, namespace));
+      throw badInput(
+          "%s names the namespace %s, but --namespace is %s"
+              .formatted(Json.name(object), own, namespace));
     }
   }
 

@@ -1,14 +1,15 @@
 package io.merapi.cli.command;
 
+import io.merapi.cli.client.ReadApi;
+import io.merapi.cli.document.Json;
 import io.merapi.cli.terminal.Exit;
 import io.merapi.cli.terminal.Failure;
-import io.merapi.cli.document.Json;
-import tools.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
-import picocli.CommandLine.Option;
-import io.merapi.cli.client.ReadApi;
 import java.util.stream.Stream;
+import picocli.CommandLine.Option;
+import tools.jackson.databind.JsonNode;
+
 /** The flags of a command that asks the scheduler itself. */
 final class SchedulerFlags {
   @Option(
@@ -30,7 +31,10 @@ final class SchedulerFlags {
     if (hidden.contains(needed)) {
       throw new Failure(Exit.FAILED, refusal + needed);
     }
-    Stream.of(wanted).filter(hidden::contains).forEach(kind -> session.terminal().warn(refusal + kind + " everywhere, so some are not shown"));
+    Stream.of(wanted)
+        .filter(hidden::contains)
+        .forEach(
+            kind -> session.terminal().warn(refusal + kind + " everywhere, so some are not shown"));
     return overview;
   }
 }

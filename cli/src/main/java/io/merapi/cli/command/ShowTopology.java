@@ -1,12 +1,13 @@
 package io.merapi.cli.command;
 
-import picocli.CommandLine.Command;
-import io.merapi.cli.terminal.Exit;
-import tools.jackson.databind.JsonNode;
-import picocli.CommandLine.Mixin;
-import tools.jackson.databind.node.ObjectNode;
-import picocli.CommandLine.Option;
 import io.merapi.cli.insight.Tops;
+import io.merapi.cli.terminal.Exit;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
 @Command(description = "Show the tree of HyperNodes, with their GPUs and jobs.")
 final class ShowTopology extends ClusterAction {
   @Option(names = "--nodes", description = "List each node under its HyperNode too.")

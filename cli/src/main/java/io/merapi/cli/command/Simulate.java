@@ -1,7 +1,5 @@
 package io.merapi.cli.command;
 
-import io.merapi.cli.document.Json;
-import io.merapi.cli.document.YamlWriter;
 import io.merapi.cli.report.Page;
 import io.merapi.cli.report.Result;
 import io.merapi.cli.report.Summary;

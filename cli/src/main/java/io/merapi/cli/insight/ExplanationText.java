@@ -1,11 +1,12 @@
 package io.merapi.cli.insight;
 
-import java.util.ArrayList;
 import io.merapi.cli.document.Json;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
 import io.merapi.cli.terminal.Terminal;
 import io.merapi.cli.terminal.Times;
+import java.util.ArrayList;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+
 /** An explanation as labelled lines. */
 public final class ExplanationText {
   private static final int LABEL_WIDTH = 18;
@@ -33,18 +34,26 @@ public final class ExplanationText {
 
   private String verdict(boolean isPreview) {
     if (answer.hasNonNull("start")) {
-      String when = Json.list(answer, "start", "victims").isEmpty() ? "now" : "after evicting others";
+      String when =
+          Json.list(answer, "start", "victims").isEmpty() ? "now" : "after evicting others";
       return isPreview ? "would start %s.".formatted(when) : "can start %s.".formatted(when);
     }
     boolean holdsRoom = !answer.path("podsByNode").isEmpty();
     if (answer.hasNonNull("turn")) {
-      return isPreview ? "would wait." : holdsRoom ? "runs in part, and waits for the rest of its minimum." : "waits.";
+      return isPreview
+          ? "would wait."
+          : holdsRoom ? "runs in part, and waits for the rest of its minimum." : "waits.";
     }
     if (!holdsRoom) {
-      return isPreview ? "would wait." : "has no pod that runs or waits; its PodGroup is %s.".formatted(Json.text(answer, "phase"));
+      return isPreview
+          ? "would wait."
+          : "has no pod that runs or waits; its PodGroup is %s."
+              .formatted(Json.text(answer, "phase"));
     }
     long extra = Json.number(answer, "waitingPods");
-    return extra == 0 ? "runs." : "runs, but for %s beyond its minimum.".formatted(Figures.count(extra, "pod"));
+    return extra == 0
+        ? "runs."
+        : "runs, but for %s beyond its minimum.".formatted(Figures.count(extra, "pod"));
   }
 
   private void addPlace(boolean isPreview) {
@@ -53,7 +62,10 @@ public final class ExplanationText {
     add(
         "Queue",
         Json.text(answer, "queue")
-            + (showsTurn ? ", in place %d of %d that wait".formatted(Json.number(turn, "place"), Json.number(turn, "among")) : ""));
+            + (showsTurn
+                ? ", in place %d of %d that wait"
+                    .formatted(Json.number(turn, "place"), Json.number(turn, "among"))
+                : ""));
     add("Runs on", nodesOf(answer));
     add("Reason", Json.text(answer, "reason"));
   }
@@ -61,7 +73,15 @@ public final class ExplanationText {
   private void addStart() {
     JsonNode start = answer.path("start");
     add("On", nodesOf(start));
-    add("Borrows room of", Json.list(start, "borrowsFrom").stream().map(ExplanationText::nameOf).toList());
+    long extra =
+        Json.number(answer, "waitingPods")
+            - start.path("podsByNode").valueStream().mapToLong(Json::number).sum();
+    if (start.isObject() && extra > 0) {
+      add("Then", "%s beyond its minimum, as room allows".formatted(Figures.count(extra, "pod")));
+    }
+    add(
+        "Borrows room of",
+        Json.list(start, "borrowsFrom").stream().map(ExplanationText::nameOf).toList());
     add(
         "Evicts",
         Json.list(start, "victims").stream()
@@ -82,16 +102,33 @@ public final class ExplanationText {
     }
     add("Binding limit", answer.hasNonNull("limit") ? limitOf(answer.path("limit")) : "");
     List<String> survey = new ArrayList<>();
-    survey.add("%s could take pod %s".formatted(Figures.count(Json.number(nodes, "fitting"), "node"), Json.text(nodes, "pod")));
+    survey.add(
+        "%s could take pod %s"
+            .formatted(
+                Figures.count(Json.number(nodes, "fitting"), "node"), Json.text(nodes, "pod")));
     Json.list(nodes, "exclusions")
-        .forEach(each -> survey.add("%s with %s".formatted(Figures.count(Json.number(each, "nodes"), "node"), Json.text(each, "objection"))));
+        .forEach(each ->
+            survey.add(
+                "%s with %s"
+                    .formatted(
+                        Figures.count(Json.number(each, "nodes"), "node"),
+                        Json.text(each, "objection"))));
     add("Nodes", survey);
     JsonNode closest = nodes.path("closest");
-    add("Closest miss", closest.isObject() ? placeOf(closest) + " " + Json.text(closest, "words") : "");
-    add("Reserved for it", Figures.few(Json.list(answer, "reservedNodes").stream().map(Json::text).toList(), NODES_SHOWN));
+    add(
+        "Closest miss",
+        closest.isObject() ? placeOf(closest) + " " + Json.text(closest, "words") : "");
+    add(
+        "Reserved for it",
+        Figures.few(
+            Json.list(answer, "reservedNodes").stream().map(Json::text).toList(), NODES_SHOWN));
     add("Estimated start", estimatedStart());
     List<String> remedies = Json.list(answer, "remedies").stream().map(Json::text).toList();
-    add("Smallest change", remedies.isEmpty() ? "no single change to it was found that would start it" : remedies.getFirst());
+    add(
+        "Smallest change",
+        remedies.isEmpty()
+            ? "no single change to it was found that would start it"
+            : remedies.getFirst());
     add("Or", remedies.stream().skip(1).toList());
   }
 
@@ -100,7 +137,8 @@ public final class ExplanationText {
       return times.moment(Json.text(answer, "estimatedStart"));
     }
     if (answer.hasNonNull("earliestStart")) {
-      return "not before %s, and later if others go first".formatted(times.moment(Json.text(answer, "earliestStart")));
+      return "not before %s, and later if others go first"
+          .formatted(times.moment(Json.text(answer, "earliestStart")));
     }
     return answer.path("fitsOnceOthersEnd").asBoolean(false)
         ? "unknown, as pods in its way give no running estimate"
@@ -109,7 +147,9 @@ public final class ExplanationText {
 
   private void addEviction() {
     String[] parts = Json.text(answer, "lastEviction").split(": ", 2);
-    add("Last eviction", parts.length == 2 ? "%s ago: %s".formatted(times.age(parts[0]), parts[1]) : "");
+    add(
+        "Last eviction",
+        parts.length == 2 ? "%s ago: %s".formatted(times.age(parts[0]), parts[1]) : "");
   }
 
   private static String limitOf(JsonNode limit) {
@@ -138,13 +178,19 @@ public final class ExplanationText {
   private static String nodesOf(JsonNode placed) {
     return Figures.few(
         placed.path("podsByNode").properties().stream()
-            .map(entry -> entry.getKey() + (entry.getValue().asInt(1) > 1 ? " (%s pods)".formatted(entry.getValue()) : ""))
+            .map(entry ->
+                entry.getKey()
+                    + (entry.getValue().asInt(1) > 1
+                        ? " (%s pods)".formatted(entry.getValue())
+                        : ""))
             .toList(),
         NODES_SHOWN);
   }
 
   private static String nameOf(JsonNode job) {
-    return job.hasNonNull("name") ? Json.text(job, "namespace") + "/" + Json.text(job, "name") : "a job that you may not see";
+    return job.hasNonNull("name")
+        ? Json.text(job, "namespace") + "/" + Json.text(job, "name")
+        : "a job that you may not see";
   }
 
   private void add(String label, String line) {
@@ -154,7 +200,11 @@ public final class ExplanationText {
   private void add(String label, List<String> lines) {
     for (int index = 0; index < lines.size(); index++) {
       String head = index == 0 ? label + ":" : "";
-      text.append("  ").append(head).repeat(' ', LABEL_WIDTH - head.length()).append(Terminal.plain(lines.get(index))).append('\n');
+      text.append("  ")
+          .append(head)
+          .repeat(' ', LABEL_WIDTH - head.length())
+          .append(Terminal.plain(lines.get(index)))
+          .append('\n');
     }
   }
 }

@@ -1,9 +1,10 @@
 package io.merapi.cli.insight;
 
 import java.math.BigDecimal;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
 import java.math.RoundingMode;
+import java.util.List;
+import tools.jackson.databind.JsonNode;
+
 /** Numbers as people read them. */
 final class Figures {
   private static final double GIBIBYTE = 1L << 30;
@@ -16,7 +17,10 @@ final class Figures {
 
   /** With two decimals at most. */
   static String of(double number) {
-    return BigDecimal.valueOf(number).setScale(2, RoundingMode.HALF_UP).stripTrailingZeros().toPlainString();
+    return BigDecimal.valueOf(number)
+        .setScale(2, RoundingMode.HALF_UP)
+        .stripTrailingZeros()
+        .toPlainString();
   }
 
   static String part(double used, double all) {

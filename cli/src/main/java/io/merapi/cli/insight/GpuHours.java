@@ -1,24 +1,25 @@
 package io.merapi.cli.insight;
 
-import tools.jackson.databind.node.ArrayNode;
-import java.util.Comparator;
-import java.io.IOException;
-import java.util.stream.IntStream;
+import de.siegmar.fastcsv.writer.CsvWriter;
+import de.siegmar.fastcsv.writer.LineDelimiter;
 import io.merapi.cli.document.Json;
-import tools.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import tools.jackson.databind.node.ObjectNode;
-import java.util.stream.Stream;
 import io.merapi.cli.terminal.Table;
 import io.merapi.cli.terminal.Terminal;
 import io.merapi.cli.terminal.Times;
-import java.util.TreeMap;
-import java.io.UncheckedIOException;
-import de.siegmar.fastcsv.writer.CsvWriter;
-import de.siegmar.fastcsv.writer.LineDelimiter;
+import java.io.IOException;
 import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
 /** GPU-hours, added up by some of queue, namespace and card model. */
 public final class GpuHours {
   /** What the rows go by. */
@@ -52,12 +53,17 @@ public final class GpuHours {
   public GpuHours(JsonNode answer, List<Key> keys) {
     this.answer = answer;
     this.keys = keys;
-    Map<List<String>, Row> sums = new TreeMap<>(Comparator.comparing(names -> String.join("\n", names)));
+    Map<List<String>, Row> sums =
+        new TreeMap<>(Comparator.comparing(names -> String.join("\n", names)));
     for (JsonNode row : Json.list(answer, "rows")) {
       List<String> names = keys.stream().map(key -> Json.text(row, key.toString())).toList();
       sums.merge(
           names,
-          new Row(names, Figures.at(row, "ownedGpuHours"), Figures.at(row, "borrowedGpuHours"), Figures.at(row, "lostGpuHours")),
+          new Row(
+              names,
+              Figures.at(row, "ownedGpuHours"),
+              Figures.at(row, "borrowedGpuHours"),
+              Figures.at(row, "lostGpuHours")),
           Row::plus);
     }
     rows = List.copyOf(sums.values());
@@ -65,11 +71,18 @@ public final class GpuHours {
 
   public String table(boolean titled, Times times) {
     Table<Row> table = new Table<>();
-    IntStream.range(0, keys.size()).forEach(index -> table.extra(keys.get(index).name(), row -> row.names().get(index)));
+    IntStream.range(0, keys.size())
+        .forEach(index -> table.extra(keys.get(index).name(), row -> row.names().get(index)));
     IntStream.range(0, FIGURES.size())
-        .forEach(index -> table.extra(FIGURES.get(index).toUpperCase(Locale.ROOT), row -> String.format(Locale.ROOT, "%.2f", row.figures().get(index))));
-    String heading = "GPU-hours from %s to %s%n".formatted(times.moment(Json.text(answer, "from")), times.moment(Json.text(answer, "to")));
-    return titled ? heading + table.render(rows, true) : rows.isEmpty() ? "" : table.render(rows, false);
+        .forEach(index ->
+            table.extra(
+                FIGURES.get(index).toUpperCase(Locale.ROOT),
+                row -> String.format(Locale.ROOT, "%.2f", row.figures().get(index))));
+    String heading =
+        "GPU-hours from %s to %s%n"
+            .formatted(
+                times.moment(Json.text(answer, "from")), times.moment(Json.text(answer, "to")));
+    return (titled ? heading : "") + table.renderTrimmed(rows, titled);
   }
 
   public String csv(boolean titled) {
@@ -77,7 +90,10 @@ public final class GpuHours {
     try (CsvWriter writer = CsvWriter.builder().lineDelimiter(LineDelimiter.LF).build(text)) {
       if (titled) {
         writer.writeRecord(
-            Stream.of(Stream.of("from", "to"), keys.stream().map(Key::toString), FIGURES.stream().map(name -> name + "_gpu_hours"))
+            Stream.of(
+                    Stream.of("from", "to"),
+                    keys.stream().map(Key::toString),
+                    FIGURES.stream().map(name -> name + "_gpu_hours"))
                 .flatMap(part -> part)
                 .toList());
       }
@@ -86,7 +102,8 @@ public final class GpuHours {
             Stream.of(
                     Stream.of(Json.text(answer, "from"), Json.text(answer, "to")),
                     row.names().stream().map(GpuHours::asText),
-                    row.figures().stream().map(figure -> String.format(Locale.ROOT, "%.4f", figure)))
+                    row.figures().stream()
+                        .map(figure -> String.format(Locale.ROOT, "%.4f", figure)))
                 .flatMap(part -> part)
                 .toList());
       }
@@ -97,12 +114,15 @@ public final class GpuHours {
   }
 
   public JsonNode data() {
-    ObjectNode data = Json.object().put("from", Json.text(answer, "from")).put("to", Json.text(answer, "to"));
+    ObjectNode data =
+        Json.object().put("from", Json.text(answer, "from")).put("to", Json.text(answer, "to"));
     ArrayNode items = data.putArray("rows");
     for (Row row : rows) {
       ObjectNode item = items.addObject();
-      IntStream.range(0, keys.size()).forEach(index -> item.put(keys.get(index).toString(), row.names().get(index)));
-      IntStream.range(0, FIGURES.size()).forEach(index -> item.put(FIGURES.get(index) + "GpuHours", row.figures().get(index)));
+      IntStream.range(0, keys.size())
+          .forEach(index -> item.put(keys.get(index).toString(), row.names().get(index)));
+      IntStream.range(0, FIGURES.size())
+          .forEach(index -> item.put(FIGURES.get(index) + "GpuHours", row.figures().get(index)));
     }
     return data;
   }

@@ -2,7 +2,6 @@ package io.merapi.cli.scenario;
 
 import io.merapi.engine.cluster.Gpus;
 import io.merapi.engine.spec.CardShare;
-import io.merapi.engine.spec.CardWish;
 import io.merapi.engine.spec.NodeSpec;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.Resources;
@@ -42,7 +41,8 @@ public final class Capacity {
   /** A pod that has no cards yet is measured against the first that there is. */
   public double gpusOf(PodSpec pod) {
     if (pod.grant().isEmpty()) {
-      return Gpus.askedBy(pod, memoryOfCards.isEmpty() ? 0 : memoryOfCards.values().iterator().next());
+      return Gpus.askedBy(
+          pod, memoryOfCards.isEmpty() ? 0 : memoryOfCards.values().iterator().next());
     }
     double gpus = Gpus.wholeIn(pod.shape().request());
     for (CardShare share : pod.grant().shares()) {

@@ -1,10 +1,10 @@
 package io.merapi.cli.simulation;
 
-import io.merapi.engine.spec.PodRef;
 import io.merapi.cli.scenario.Workload;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.GroupRef;
+import io.merapi.engine.spec.PodRef;
 import io.merapi.engine.spec.PodSpec;
 import java.time.Duration;
 import java.util.HashMap;
@@ -70,7 +70,8 @@ final class Course {
   }
 
   PodSpec successorOf(PodRef pod) {
-    return Driver.inDirectLane(Objects.requireNonNull(pods.get(pod.uid())).remade(), pod.uid() + "-next");
+    return Driver.inDirectLane(
+        Objects.requireNonNull(pods.get(pod.uid())).remade(), pod.uid() + "-next");
   }
 
   boolean waits() {

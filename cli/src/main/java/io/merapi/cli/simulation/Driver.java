@@ -1,6 +1,5 @@
 package io.merapi.cli.simulation;
 
-import io.merapi.engine.spec.Successors;
 import io.merapi.cli.scenario.Scenario;
 import io.merapi.engine.Engine;
 import io.merapi.engine.protocol.Decision;
@@ -11,6 +10,7 @@ import io.merapi.engine.spec.PodRef;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.PodTimes;
 import io.merapi.engine.spec.Policy;
+import io.merapi.engine.spec.Successors;
 import io.merapi.engine.time.Timing;
 import java.time.Duration;
 import java.util.List;
@@ -71,17 +71,16 @@ final class Driver {
 
   static PodSpec inDirectLane(PodSpec pod, String uid) {
     PodSpec.Membership membership = Objects.requireNonNull(pod.membership());
-    return
-        new PodSpec(
-            new PodRef(uid, pod.ref().namespace(), pod.ref().name()),
-            pod.labels(),
-            pod.shape(),
-            pod.node(),
-            pod.phase(),
-            false,
-            pod.times(),
-            direct(membership, membership.disruption().loans()),
-            pod.grant());
+    return new PodSpec(
+        new PodRef(uid, pod.ref().namespace(), pod.ref().name()),
+        pod.labels(),
+        pod.shape(),
+        pod.node(),
+        pod.phase(),
+        false,
+        pod.times(),
+        direct(membership, membership.disruption().loans()),
+        pod.grant());
   }
 
   PodSpec bind(PodSpec pod, Decision.Placement placement) {

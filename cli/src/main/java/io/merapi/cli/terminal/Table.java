@@ -33,6 +33,15 @@ public final class Table<T> {
     return this;
   }
 
+  /** Without the spaces that end Volcano's rows. */
+  public String renderTrimmed(List<T> rows, boolean titled) {
+    return render(rows, titled)
+        .lines()
+        .filter(line -> !line.isEmpty())
+        .map(line -> line.stripTrailing() + "\n")
+        .collect(Collectors.joining());
+  }
+
   public String render(List<T> rows, boolean titled) {
     var lines = new StringBuilder[rows.size() + 1];
     Arrays.setAll(lines, _ -> new StringBuilder());

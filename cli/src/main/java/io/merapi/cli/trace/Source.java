@@ -1,12 +1,12 @@
 package io.merapi.cli.trace;
 
-import java.io.InputStream;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
 import io.merapi.cli.terminal.Exit;
 import io.merapi.cli.terminal.Failure;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -40,7 +40,9 @@ public final class Source {
   /** The same, where {@code -} stands for the stream. */
   public static Source of(Path path, InputStream standardInput) {
     try {
-      return path.toString().equals("-") ? new Source(Path.of("the standard input"), standardInput.readAllBytes()) : of(path);
+      return path.toString().equals("-")
+          ? new Source(Path.of("the standard input"), standardInput.readAllBytes())
+          : of(path);
     } catch (IOException failure) {
       throw new Failure(Exit.BAD_INPUT, "cannot read the standard input", failure);
     }

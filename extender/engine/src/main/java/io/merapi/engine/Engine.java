@@ -1,12 +1,5 @@
 package io.merapi.engine;
 
-import io.merapi.engine.inquiry.Entitlements;
-import io.merapi.engine.spec.Resources;
-import java.util.Map;
-import io.merapi.engine.protocol.Overview;
-import io.merapi.engine.inquiry.Overviews;
-import io.merapi.engine.inquiry.Inquiries;
-import io.merapi.engine.spec.Successors;
 import io.merapi.engine.barrier.Barrier;
 import io.merapi.engine.barrier.Plans;
 import io.merapi.engine.cluster.Cluster;
@@ -14,12 +7,16 @@ import io.merapi.engine.eviction.Budgets;
 import io.merapi.engine.eviction.Departures;
 import io.merapi.engine.gang.Gangs;
 import io.merapi.engine.gang.Member;
+import io.merapi.engine.inquiry.Entitlements;
+import io.merapi.engine.inquiry.Inquiries;
+import io.merapi.engine.inquiry.Overviews;
 import io.merapi.engine.placement.Placer;
 import io.merapi.engine.planner.Agenda;
 import io.merapi.engine.planner.EmptyCluster;
 import io.merapi.engine.planner.Planner;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Event;
+import io.merapi.engine.protocol.Overview;
 import io.merapi.engine.protocol.QueueUsage;
 import io.merapi.engine.protocol.Usage;
 import io.merapi.engine.protocol.UsageHistory;
@@ -39,7 +36,9 @@ import io.merapi.engine.spec.NumaReport;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.spec.QueueSpec;
+import io.merapi.engine.spec.Resources;
 import io.merapi.engine.spec.Shards;
+import io.merapi.engine.spec.Successors;
 import io.merapi.engine.state.State;
 import io.merapi.engine.time.Timers;
 import io.merapi.engine.time.Timing;
@@ -47,6 +46,7 @@ import io.merapi.engine.topology.Topology;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -106,7 +106,17 @@ public final class Engine {
 
   public Engine(Timing timing) {
     plans = new Plans(cluster, timers, timing, outbox::add, agenda::wake);
-    planner = new Planner(state, empty, plans, agenda, budgets, departures, pod -> successors.of(pod), timing, outbox::add);
+    planner =
+        new Planner(
+            state,
+            empty,
+            plans,
+            agenda,
+            budgets,
+            departures,
+            pod -> successors.of(pod),
+            timing,
+            outbox::add);
     barrier = new Barrier(state, plans, timing, planner.desk().backfill()::move, agenda::wake);
     intake = new Intake(state, plans, planner.desk().reservations(), agenda);
     placeholders = new Placeholders(state, intake);

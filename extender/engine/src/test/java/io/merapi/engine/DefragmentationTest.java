@@ -1,32 +1,33 @@
 package io.merapi.engine;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.stream.Collectors;
-import io.merapi.engine.protocol.Decision;
-import io.merapi.engine.spec.Defragmentation;
-import io.merapi.engine.world.GangDraft;
-import io.merapi.engine.spec.GroupTerms;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.api.Named;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.merapi.engine.world.PodDraft;
-import io.merapi.engine.spec.PodSpec;
-import io.merapi.engine.world.PolicyDraft;
-import java.util.Random;
-import java.util.Set;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.util.function.UnaryOperator;
-import org.junit.jupiter.params.provider.ValueSource;
 import static io.merapi.engine.world.GangDraft.gang;
 import static io.merapi.engine.world.PodDraft.pod;
 import static io.merapi.engine.world.QueueDraft.queue;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.merapi.engine.protocol.Decision;
+import io.merapi.engine.spec.Defragmentation;
 import io.merapi.engine.spec.EvictionPolicy.Mode;
+import io.merapi.engine.spec.GroupTerms;
+import io.merapi.engine.spec.PodSpec;
+import io.merapi.engine.world.GangDraft;
+import io.merapi.engine.world.PodDraft;
+import io.merapi.engine.world.PolicyDraft;
 import io.merapi.engine.world.World;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Named;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DefragmentationTest {
   private static final long MINUTE = 60_000;
@@ -51,7 +52,8 @@ class DefragmentationTest {
     assertThat(world.nodesOf("rival")).isEmpty();
     assertThat(orders().getFirst().victims())
         .extracting(Decision.Victim::message)
-        .allMatch(words -> words.matches("to be moved to [ac], so that PodGroup test/late can start"));
+        .allMatch(
+            words -> words.matches("to be moved to [ac], so that PodGroup test/late can start"));
   }
 
   @Test
@@ -66,7 +68,9 @@ class DefragmentationTest {
     fragment(UnaryOperator.identity());
     world.configure(moving(Mode.DRY_RUN, 4, 20));
     assertThatLateWaits();
-    assertThat(orders()).singleElement().matches(order -> order.dryRun() && order.victims().size() == 2);
+    assertThat(orders())
+        .singleElement()
+        .matches(order -> order.dryRun() && order.victims().size() == 2);
   }
 
   @Test
@@ -140,7 +144,8 @@ class DefragmentationTest {
 
   @Test
   void thePatienceTheCooldownAndTheHourlyLimitEachDelayIt() {
-    world.configure(policy(new Defragmentation(Mode.ON, 4, 1, 5 * MINUTE, 20 * MINUTE, false, false)));
+    world.configure(
+        policy(new Defragmentation(Mode.ON, 4, 1, 5 * MINUTE, 20 * MINUTE, false, false)));
     scatter(4);
     world.start(gang("first").pods(1, "gpu=2"));
     world.runFor(19 * MINUTE);
@@ -172,7 +177,10 @@ class DefragmentationTest {
     world.rack("a", 2, "gpu=4");
     world.rack("b", 2, "gpu=4");
     world.start(gang("pair").pods(1, movable(2, "a-0")).pods(1, movable(2, "a-1")).withinTier(1));
-    world.start(gang("fixed").pods(1, pod("gpu=2").runningOn("b-0")).pods(1, pod("gpu=2").runningOn("b-1")));
+    world.start(
+        gang("fixed")
+            .pods(1, pod("gpu=2").runningOn("b-0"))
+            .pods(1, pod("gpu=2").runningOn("b-1")));
     world.configure(moving(Mode.ON, 4, 20));
     world.start(gang("late").pods(2, "gpu=4").withinTier(1));
     world.settle();
@@ -252,14 +260,19 @@ class DefragmentationTest {
       }
     }
     int wanted = Arrays.stream(free).max().orElseThrow() + 1 + random.nextInt(2);
-    int fewest = IntStream.rangeClosed(1, 3).filter(moves -> canHouse(jobs, 0, free, moves, wanted)).findFirst().orElse(0);
+    int fewest =
+        IntStream.rangeClosed(1, 3)
+            .filter(moves -> canHouse(jobs, 0, free, moves, wanted))
+            .findFirst()
+            .orElse(0);
     world.configure(moving(Mode.ON, 3, 20));
     world.start(gang("late").pods(1, "gpu=" + wanted));
     world.settle();
 
     assertThat(world.evictor().evicted()).hasSize(fewest);
     assertThat(world.nodesOf("late")).hasSize(Math.min(1, fewest));
-    assertThat(IntStream.range(0, jobs.size())).allMatch(job -> world.nodesOf("job" + job).size() == 1);
+    assertThat(IntStream.range(0, jobs.size()))
+        .allMatch(job -> world.nodesOf("job" + job).size() == 1);
   }
 
   static IntStream seeds() {
@@ -268,7 +281,8 @@ class DefragmentationTest {
 
   private static boolean canHouse(List<int[]> jobs, int index, int[] free, int moves, int wanted) {
     if (index == jobs.size()) {
-      return Arrays.stream(free).allMatch(room -> room >= 0) && Arrays.stream(free).anyMatch(room -> room >= wanted);
+      return Arrays.stream(free).allMatch(room -> room >= 0)
+          && Arrays.stream(free).anyMatch(room -> room >= wanted);
     }
     int[] job = jobs.get(index);
     for (int node = 0; node < free.length; node++) {
@@ -287,7 +301,8 @@ class DefragmentationTest {
     for (String job : List.of("a4", "a2", "a1", "b4", "b2", "c4", "c2", "c1")) {
       String node = job.substring(0, 1);
       world.node(node, "gpu=8");
-      world.start(change.apply(gang(job).pods(1, movable(Integer.parseInt(job.substring(1)), node))));
+      world.start(
+          change.apply(gang(job).pods(1, movable(Integer.parseInt(job.substring(1)), node))));
     }
   }
 
@@ -308,7 +323,10 @@ class DefragmentationTest {
   }
 
   private List<Decision.Evict> orders() {
-    return world.history().stream().filter(Decision.Evict.class::isInstance).map(Decision.Evict.class::cast).toList();
+    return world.history().stream()
+        .filter(Decision.Evict.class::isInstance)
+        .map(Decision.Evict.class::cast)
+        .toList();
   }
 
   private Set<String> nodesInUse() {

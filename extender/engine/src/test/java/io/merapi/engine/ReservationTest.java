@@ -1,8 +1,5 @@
 package io.merapi.engine;
 
-import io.merapi.engine.world.GangDraft;
-import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.params.provider.CsvSource;
 import static io.merapi.engine.world.GangDraft.gang;
 import static io.merapi.engine.world.PodDraft.pod;
 import static io.merapi.engine.world.QueueDraft.queue;
@@ -12,13 +9,16 @@ import io.merapi.engine.protocol.Booking;
 import io.merapi.engine.spec.HostPort;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.spec.QueueSpec;
+import io.merapi.engine.world.GangDraft;
 import io.merapi.engine.world.PolicyDraft;
 import io.merapi.engine.world.World;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ReservationTest {

@@ -1,19 +1,18 @@
 package io.merapi.server;
 
-import io.merapi.api.scheduling.PodGroup;
-import io.fabric8.kubernetes.api.model.Pod;
-import io.merapi.engine.spec.PodSpec;
-import io.merapi.engine.protocol.Candidate;
-import java.util.function.Consumer;
 import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.resource.v1.ResourceClaim;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.api.SchedulerNames;
 import io.merapi.api.batch.Job;
 import io.merapi.api.numa.Numatopology;
+import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.Engine;
+import io.merapi.engine.protocol.Candidate;
 import io.merapi.engine.protocol.Event;
+import io.merapi.engine.spec.PodSpec;
 import io.merapi.kube.Availability;
 import io.merapi.kube.EventRecorder;
 import io.merapi.kube.StartupException;
@@ -30,6 +29,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -75,7 +75,8 @@ final class ClusterFeed {
             LOG.info("NUMA nodes are heeded from now on");
           });
     }
-    loop.submit(engine -> engine.setSuccessors(ref -> pods.find(ref).map(this::successorOf).orElse(null)));
+    loop.submit(
+        engine -> engine.setSuccessors(ref -> pods.find(ref).map(this::successorOf).orElse(null)));
     kinds.forEach(kind -> follow(kind, watches, loop));
     followJobs(client, watches, loop);
     followClaims(client, watches, loop, claims);

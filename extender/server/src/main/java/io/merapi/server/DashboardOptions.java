@@ -1,17 +1,18 @@
 package io.merapi.server;
 
-import io.merapi.server.insight.Dashboard;
-import io.merapi.server.insight.Query;
 import io.merapi.kube.http.Address;
-import java.util.ArrayList;
-import java.util.function.Function;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import java.util.Optional;
 import io.merapi.kube.http.Routes;
 import io.merapi.kube.http.Tls;
 import io.merapi.kube.http.WebServer;
+import io.merapi.server.insight.Dashboard;
+import io.merapi.server.insight.Query;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
 /** The flags for the dashboard and the read API. */
 final class DashboardOptions {
   @Option(

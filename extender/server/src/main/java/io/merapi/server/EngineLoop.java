@@ -82,8 +82,9 @@ final class EngineLoop {
   }
 
   /**
-   * The same for a question that can wait. It is put between two rounds, when there is no other work
-   * or it has waited long, and only after a rest, so that all such take a fifth of the time at most.
+   * The same for a question that can wait. It is put between two rounds, when there is no other
+   * work or it has waited long, and only after a rest, so that all such take a fifth of the time at
+   * most.
    */
   <T> T askWhenIdle(Function<Engine, T> question) {
     CompletableFuture<T> answer = new CompletableFuture<>();

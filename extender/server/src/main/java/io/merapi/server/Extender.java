@@ -1,8 +1,5 @@
 package io.merapi.server;
 
-import io.merapi.server.insight.Dashboard;
-import io.merapi.server.insight.Query;
-import java.util.function.Function;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.controllers.admission.Admission;
@@ -15,6 +12,8 @@ import io.merapi.kube.http.Routes;
 import io.merapi.kube.http.Tls;
 import io.merapi.kube.http.WebServer;
 import io.merapi.server.certificate.CertificateKeeper;
+import io.merapi.server.insight.Dashboard;
+import io.merapi.server.insight.Query;
 import io.merapi.translate.HyperNodeRules;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -22,6 +21,7 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,7 +34,8 @@ final class Extender {
   private volatile boolean ready;
   private volatile BooleanSupplier stuck = () -> false;
   private volatile BooleanSupplier inTouch = () -> false;
-  private volatile Function<Query, Routes.Reply> readApi = _ -> Routes.Reply.text(503, "the scheduler is starting");
+  private volatile Function<Query, Routes.Reply> readApi =
+      _ -> Routes.Reply.text(503, "the scheduler is starting");
 
   Extender(Options options) {
     this.options = options;
@@ -83,7 +84,8 @@ final class Extender {
         .certificates
         .forWebhooks(keeper)
         .ifPresent(tls -> serveWebhooks(tls, client, options.admission(vgpu, jobPlugins)));
-    options.dashboard.serve(options.certificates.forWebhooks(keeper), query -> readApi.apply(query));
+    options.dashboard.serve(
+        options.certificates.forWebhooks(keeper), query -> readApi.apply(query));
     Planning planning = new Planning(options, writer, vgpu);
     keeper.ifPresent(own -> own.showIn(planning.metrics().registry()));
     showLeader(planning.metrics().registry(), () -> replica == null || replica.mayWrite() ? 1 : 0);

@@ -1,22 +1,23 @@
 package io.merapi.server;
 
-import io.merapi.server.accounting.TimesheetStore;
-import io.merapi.server.accounting.GpuMeter;
-import io.merapi.server.insight.Subjects;
-import io.merapi.server.insight.Counsel;
-import io.merapi.server.insight.Viewers;
-import io.merapi.server.insight.ReadApi;
-import io.merapi.engine.protocol.Candidate;
-import java.util.function.Consumer;
-import io.merapi.engine.Engine;
-import java.util.function.Function;
-import java.time.InstantSource;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.api.scheduling.PodGroup;
+import io.merapi.engine.Engine;
+import io.merapi.engine.protocol.Candidate;
 import io.merapi.kube.Watches;
+import io.merapi.server.accounting.GpuMeter;
+import io.merapi.server.accounting.TimesheetStore;
+import io.merapi.server.insight.Counsel;
+import io.merapi.server.insight.ReadApi;
+import io.merapi.server.insight.Subjects;
+import io.merapi.server.insight.Viewers;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
 /** What people may ask of the leader: the read API, and the count of GPU-hours behind it. */
 final class Insight {
   private final ReadApi api;
@@ -24,8 +25,16 @@ final class Insight {
 
   /** Make it before the watches start. */
   Insight(
-      KubernetesClient client, Watches watches, EngineLoop loop, ClusterFeed feed, @Nullable Shelf hours) {
-    meter = new GpuMeter(() -> loop.askWhenIdle(Engine::entitlements), new TimesheetStore(hours), InstantSource.system());
+      KubernetesClient client,
+      Watches watches,
+      EngineLoop loop,
+      ClusterFeed feed,
+      @Nullable Shelf hours) {
+    meter =
+        new GpuMeter(
+            () -> loop.askWhenIdle(Engine::entitlements),
+            new TimesheetStore(hours),
+            InstantSource.system());
     feed.tap(meter::note);
     api =
         new ReadApi(

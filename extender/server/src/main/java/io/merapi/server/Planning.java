@@ -1,6 +1,5 @@
 package io.merapi.server;
 
-import io.merapi.server.insight.ReadApi;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.vgpu.VgpuResources;
@@ -16,6 +15,7 @@ import io.merapi.kube.WriteOrder;
 import io.merapi.kube.http.Routes;
 import io.merapi.server.claim.ClaimKeeper;
 import io.merapi.server.eviction.Evictor;
+import io.merapi.server.insight.ReadApi;
 import io.merapi.server.policy.PolicyLoader;
 import io.merapi.server.shard.Sharding;
 import java.time.InstantSource;
@@ -72,7 +72,13 @@ final class Planning {
     HeldCalls heldCalls = new HeldCalls();
     Binder binder = new Binder(client, metrics::countBinding);
     UsageStore usage = usageStore(events);
-    Insight insight = new Insight(client, watches, loop, feed, shelf(options.dashboard.hoursConfigMap, "gpu-hours.json", events));
+    Insight insight =
+        new Insight(
+            client,
+            watches,
+            loop,
+            feed,
+            shelf(options.dashboard.hoursConfigMap, "gpu-hours.json", events));
     configuration.onLoad(_ -> insight.meter().noteChange());
     Evictor evictor =
         new Evictor(
@@ -199,7 +205,8 @@ final class Planning {
   }
 
   private UsageStore usageStore(EventRecorder events) {
-    return new UsageStore(shelf(options.usageConfigMap, "usage.json", events), InstantSource.system());
+    return new UsageStore(
+        shelf(options.usageConfigMap, "usage.json", events), InstantSource.system());
   }
 
   private @Nullable Shelf shelf(@Nullable String configMap, String entry, EventRecorder events) {

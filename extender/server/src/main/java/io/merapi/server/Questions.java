@@ -1,10 +1,11 @@
 package io.merapi.server;
 
-import java.util.concurrent.ConcurrentLinkedDeque;
-import java.util.function.Consumer;
 import java.util.Deque;
-import java.util.function.LongSupplier;
+import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+
 /** The questions that wait for the engine to have time. Any thread adds, and the engine's puts. */
 final class Questions<T> {
   private static final int REST_FOR_EACH_OF_WORK = 4;
@@ -37,6 +38,8 @@ final class Questions<T> {
 
   /** For ever, if none waits. */
   long millisUntilNext() {
-    return waiting.isEmpty() ? Long.MAX_VALUE : Math.ceilDiv(Math.max(0, restedAt - nanos.getAsLong()), 1_000_000);
+    return waiting.isEmpty()
+        ? Long.MAX_VALUE
+        : Math.ceilDiv(Math.max(0, restedAt - nanos.getAsLong()), 1_000_000);
   }
 }

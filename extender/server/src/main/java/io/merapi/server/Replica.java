@@ -1,8 +1,5 @@
 package io.merapi.server;
 
-import tools.jackson.databind.json.JsonMapper;
-import io.merapi.server.insight.Dashboard;
-import io.merapi.server.insight.Query;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.kube.election.Election;
 import io.merapi.kube.http.Address;
@@ -10,12 +7,15 @@ import io.merapi.kube.http.Forwarder;
 import io.merapi.kube.http.Routes;
 import io.merapi.kube.http.Tls;
 import io.merapi.kube.http.WebServer;
+import io.merapi.server.insight.Dashboard;
+import io.merapi.server.insight.Query;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
  * One extender of several. kube-scheduler has an election of its own, so a standby may get its
@@ -59,7 +59,8 @@ final class Replica implements Election.Observer {
 
   /** The leader checks the caller's token itself. */
   Routes.Reply passOn(Query query) {
-    return forwarder.post(Dashboard.PEER_PATH, JsonMapper.shared().writeValueAsString(query), Duration.ofMinutes(1));
+    return forwarder.post(
+        Dashboard.PEER_PATH, JsonMapper.shared().writeValueAsString(query), Duration.ofMinutes(1));
   }
 
   /** A call that was passed on is never passed on again, so none can go round in a circle. */

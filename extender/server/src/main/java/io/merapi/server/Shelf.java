@@ -1,6 +1,7 @@
 package io.merapi.server;
 
 import java.util.Optional;
+
 /** One key of a ConfigMap, in which something outlasts a restart. */
 public interface Shelf {
   Optional<String> read();

@@ -1,6 +1,5 @@
 package io.merapi.translate;
 
-import io.merapi.engine.spec.GroupSpec;
 import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
 import io.merapi.api.batch.Job;
 import io.merapi.api.scheduling.PodGroup;
@@ -9,6 +8,7 @@ import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.Blueprint;
 import io.merapi.engine.spec.GroupRef;
+import io.merapi.engine.spec.GroupSpec;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -49,7 +49,8 @@ final class GroupFeed {
   }
 
   void put(PodGroup group) {
-    GroupReading reading = new GroupReading(group, amounts -> resourceNames.admit(group, amounts), vgpu);
+    GroupReading reading =
+        new GroupReading(group, amounts -> resourceNames.admit(group, amounts), vgpu);
     groups.put(GroupReading.refOf(group), reading);
     changed.put(GroupReading.refOf(group), reading);
   }
@@ -132,11 +133,15 @@ final class GroupFeed {
     events.accept(eventOf(reading, standing, blueprint));
   }
 
-  private Event.PutGroup eventOf(GroupReading reading, QueueGates.Standing standing, @Nullable Blueprint blueprint) {
+  private Event.PutGroup eventOf(
+      GroupReading reading, QueueGates.Standing standing, @Nullable Blueprint blueprint) {
     String className = standing.priorityClass();
     boolean mayEvictOthers =
-        classOf(className).filter(it -> Disruptions.NEVER.equals(it.getPreemptionPolicy())).isEmpty();
-    return reading.eventWith(standing, priorityOf(className), mayEvictOthers, blueprint, isStartingUp);
+        classOf(className)
+            .filter(it -> Disruptions.NEVER.equals(it.getPreemptionPolicy()))
+            .isEmpty();
+    return reading.eventWith(
+        standing, priorityOf(className), mayEvictOthers, blueprint, isStartingUp);
   }
 
   private List<String> ignoredIn(GroupReading reading, QueueGates.Standing standing) {

@@ -1,7 +1,5 @@
 package io.merapi.translate;
 
-import java.util.Optional;
-import java.util.function.Function;
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.merapi.api.Metadata;
 import io.merapi.api.Names;
@@ -25,6 +23,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What a PodGroup means, but for its priority class. All that can fail is done on construction. */
@@ -41,7 +41,8 @@ final class GroupReading {
   private final TaskTopology tasks;
   private @Nullable String fault;
 
-  GroupReading(PodGroup group, Function<Map<String, Long>, Optional<String>> screen, VgpuResources vgpu) {
+  GroupReading(
+      PodGroup group, Function<Map<String, Long>, Optional<String>> screen, VgpuResources vgpu) {
     this.group = group;
     spec = group.getSpec();
     createdAt = Timestamps.createdAt(group);
@@ -55,9 +56,7 @@ final class GroupReading {
     spec.minResources().forEach(this::readMinResource);
     // Controllers add up all that the pods ask for, but no node has a total of percentages.
     minResources.remove(vgpu.percentage());
-    screen
-        .apply(minResources)
-        .ifPresent(name -> fault = "spec.minResources names " + name);
+    screen.apply(minResources).ifPresent(name -> fault = "spec.minResources names " + name);
     tasks = TaskTopologies.of(group, ignored::add);
     wish = TopologyWishes.read(spec.networkTopology(), "spec.networkTopology", ignored::add);
     subGroups = readSubGroups();

@@ -1,16 +1,17 @@
 package io.merapi.translate;
 
-import io.merapi.api.schema.Absent;
+import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodBuilder;
+import io.merapi.api.Names;
+import io.merapi.api.PodGroupNames;
 import io.merapi.api.batch.Job;
 import io.merapi.api.batch.JobAction;
 import io.merapi.api.batch.JobEvent;
-import io.merapi.api.Names;
-import org.jspecify.annotations.Nullable;
-import io.fabric8.kubernetes.api.model.Pod;
-import io.fabric8.kubernetes.api.model.PodBuilder;
-import io.merapi.api.PodGroupNames;
+import io.merapi.api.schema.Absent;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Works out what would follow the eviction of a running pod. */
 final class Restarts {
   private static final Set<JobAction> FINAL_ACTIONS =
@@ -44,7 +45,8 @@ final class Restarts {
     return Stream.concat(
             job.getSpec().policies().stream(),
             job.getSpec().tasks().stream().flatMap(task -> task.policies().stream()))
-        .filter(policy -> JobAction.parse(policy.action()).filter(FINAL_ACTIONS::contains).isPresent())
+        .filter(
+            policy -> JobAction.parse(policy.action()).filter(FINAL_ACTIONS::contains).isPresent())
         .flatMap(policy -> policy.allEvents().stream())
         .anyMatch(Set.of(JobEvent.ANY, JobEvent.POD_EVICTED, JobEvent.POD_FAILED)::contains);
   }

@@ -1,15 +1,9 @@
 package io.merapi.translate;
 
-import io.fabric8.kubernetes.api.model.ObjectMeta;
-import org.jspecify.annotations.Nullable;
-import io.merapi.api.Names;
-import java.util.Objects;
-import java.util.ArrayList;
-import io.merapi.engine.spec.PodSpec;
-import io.merapi.engine.protocol.Candidate;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectReference;
 import io.fabric8.kubernetes.api.model.PersistentVolume;
 import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
@@ -24,6 +18,7 @@ import io.fabric8.kubernetes.api.model.scheduling.v1.PriorityClass;
 import io.fabric8.kubernetes.api.model.storage.StorageClass;
 import io.merapi.api.Lane;
 import io.merapi.api.Metadata;
+import io.merapi.api.Names;
 import io.merapi.api.SchedulerNames;
 import io.merapi.api.batch.Job;
 import io.merapi.api.numa.Numatopology;
@@ -31,12 +26,17 @@ import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.Queue;
 import io.merapi.api.topology.HyperNode;
 import io.merapi.api.vgpu.VgpuResources;
+import io.merapi.engine.protocol.Candidate;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.NodeSpec;
+import io.merapi.engine.spec.PodSpec;
 import io.merapi.translate.claim.DeviceClaims;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Follows the cluster's objects, in any order, and tells the engine what they mean. For one thread.
@@ -207,7 +207,9 @@ public final class Translator {
     groups.flush();
   }
 
-  /** Describes a gang that does not exist, and so leaves no trace. Unusable objects make it throw. */
+  /**
+   * Describes a gang that does not exist, and so leaves no trace. Unusable objects make it throw.
+   */
   public Candidate foresee(PodGroup group, List<Pod> members, Consumer<String> ignored) {
     ObjectMeta metadata = group.getMetadata();
     metadata.setUid("foreseen");
@@ -219,7 +221,9 @@ public final class Translator {
       pod.getMetadata().setNamespace(metadata.getNamespace());
       pod.getMetadata().setCreationTimestamp(null);
       pod.getMetadata().setDeletionTimestamp(null);
-      pod.getMetadata().setName(Objects.requireNonNullElse(pod.getMetadata().getName(), "pod-" + described.size()));
+      pod.getMetadata()
+          .setName(
+              Objects.requireNonNullElse(pod.getMetadata().getName(), "pod-" + described.size()));
       pod.getMetadata().getAnnotations().put(Names.GROUP_NAME, metadata.getName());
       TemplatePods.applyDefaults(pod.getSpec(), vgpu);
       described.add(podReader.foresee(pod));

@@ -185,7 +185,8 @@ final class Startup {
       ports.addAll(List.of(Port.EXTENDER, Port.WEBHOOK, Port.METRICS, Port.HEALTH, Port.DASHBOARD));
     }
     if (settings.options().has(Component.SECOND_EXTENDER)) {
-      ports.addAll(List.of(Port.SECOND_WEBHOOK, Port.SECOND_METRICS, Port.SECOND_DASHBOARD, Port.ETCD));
+      ports.addAll(
+          List.of(Port.SECOND_WEBHOOK, Port.SECOND_METRICS, Port.SECOND_DASHBOARD, Port.ETCD));
     }
     for (Port port : ports) {
       text.append(port).append("_URL=").append(settings.ports().url(port)).append('\n');

@@ -1,7 +1,5 @@
 package io.merapi.kube.http;
 
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.CompletableFuture;
 import io.merapi.kube.Failures;
 import io.merapi.kube.http.Routes.Reply;
 import io.vertx.core.Future;
@@ -18,8 +16,10 @@ import io.vertx.core.http.RequestOptions;
 import io.vertx.core.net.ClientSSLOptions;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -70,7 +70,11 @@ public final class Forwarder implements AutoCloseable {
 
   /** Makes a call of its own, and gives up after so long. */
   public Reply post(String path, String json, Duration patience) {
-    return forward(path, Buffer.buffer(json), new CompletableFuture<>().completeOnTimeout(true, patience.toMillis(), TimeUnit.MILLISECONDS));
+    return forward(
+        path,
+        Buffer.buffer(json),
+        new CompletableFuture<>()
+            .completeOnTimeout(true, patience.toMillis(), TimeUnit.MILLISECONDS));
   }
 
   @Override

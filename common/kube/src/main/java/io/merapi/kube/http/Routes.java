@@ -1,19 +1,19 @@
 package io.merapi.kube.http;
 
-import io.vertx.core.http.HttpMethod;
-import io.vertx.core.MultiMap;
-import java.util.HashMap;
-import java.util.Map;
 import io.merapi.kube.Failures;
+import io.vertx.core.MultiMap;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpMethod;
 import io.vertx.ext.web.Route;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import io.vertx.ext.web.handler.BodyHandler;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -89,12 +89,17 @@ public final class Routes {
   }
 
   /** The same, where the handler chooses the status and the form of its answer. */
-  public <T> Routes postForReply(String path, Class<T> type, int maxBodyBytes, Function<T, Reply> handler) {
-    return post(router -> router.post(path), maxBodyBytes, (_, body, _) -> handler.apply(parse(body, type)));
+  public <T> Routes postForReply(
+      String path, Class<T> type, int maxBodyBytes, Function<T, Reply> handler) {
+    return post(
+        router -> router.post(path),
+        maxBodyBytes,
+        (_, body, _) -> handler.apply(parse(body, type)));
   }
 
   /** Answers every GET and POST, with these headers. */
-  public Routes anything(int maxBodyBytes, Map<String, String> headers, Function<Call, Reply> handler) {
+  public Routes anything(
+      int maxBodyBytes, Map<String, String> headers, Function<Call, Reply> handler) {
     routes.add(router ->
         router
             .route()

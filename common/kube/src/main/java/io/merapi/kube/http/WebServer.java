@@ -22,7 +22,12 @@ public final class WebServer implements AutoCloseable {
   private volatile Router router;
 
   private WebServer(
-      Vertx vertx, Address address, @Nullable Tls tls, Routes routes, Duration patience, boolean compresses) {
+      Vertx vertx,
+      Address address,
+      @Nullable Tls tls,
+      Routes routes,
+      Duration patience,
+      boolean compresses) {
     this.vertx = vertx;
     Timeouts timeouts = new Timeouts(vertx, patience);
     router = routes.router(vertx);
@@ -31,7 +36,8 @@ public final class WebServer implements AutoCloseable {
       server =
           EventLoops.join(
               vertx
-                  .createHttpServer(options(loaded).setCompressionSupported(compresses).setCompressionLevel(1))
+                  .createHttpServer(
+                      options(loaded).setCompressionSupported(compresses).setCompressionLevel(1))
                   .connectionHandler(timeouts::noteConnection)
                   .requestHandler(request -> {
                     timeouts.noteRequest(request);
@@ -67,7 +73,8 @@ public final class WebServer implements AutoCloseable {
     return start(address, tls, routes, patience, false);
   }
 
-  private static WebServer start(Address address, @Nullable Tls tls, Routes routes, Duration patience, boolean compresses) {
+  private static WebServer start(
+      Address address, @Nullable Tls tls, Routes routes, Duration patience, boolean compresses) {
     Vertx vertx = EventLoops.single();
     try {
       return new WebServer(vertx, address, tls, routes, patience, compresses);

@@ -1,6 +1,5 @@
 package io.merapi.engine.barrier;
 
-import java.util.Comparator;
 import io.merapi.engine.cluster.Cluster;
 import io.merapi.engine.cluster.Node;
 import io.merapi.engine.cluster.Pod;
@@ -11,6 +10,7 @@ import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.time.Timers;
 import io.merapi.engine.time.Timing;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -103,7 +103,13 @@ public final class Plans {
    * Drops the plans that a change to this node, or a pod that someone else bound there, has spoilt.
    */
   public void recheck(Node node) {
-    List<Pod> planned = node.pods().stream().map(seats::get).filter(Objects::nonNull).sorted(Comparator.comparingLong(seat -> seat.serial)).map(seat -> seat.member.pod()).toList();
+    List<Pod> planned =
+        node.pods().stream()
+            .map(seats::get)
+            .filter(Objects::nonNull)
+            .sorted(Comparator.comparingLong(seat -> seat.serial))
+            .map(seat -> seat.member.pod())
+            .toList();
     for (Pod pod : planned.reversed()) {
       Seat seat = seats.get(pod);
       if (seat != null && !hasRoom(seat)) {

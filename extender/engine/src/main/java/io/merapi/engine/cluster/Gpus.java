@@ -5,12 +5,13 @@ import io.merapi.engine.spec.CardShare;
 import io.merapi.engine.spec.CardSpec;
 import io.merapi.engine.spec.CardWish;
 import io.merapi.engine.spec.Grant;
-import java.util.List;
-import java.util.Map;
 import io.merapi.engine.spec.NodeCards;
 import io.merapi.engine.spec.NodeSpec;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.Resources;
+import java.util.List;
+import java.util.Map;
+
 /** Counts GPUs in one unit, however they are asked for. A share of a card counts by its memory. */
 public final class Gpus {
   private Gpus() {}
@@ -30,7 +31,8 @@ public final class Gpus {
   /** What a pod asks for, where a share is measured against the first card that there is. */
   public static double askedBy(PodSpec pod, long memoryOfACard) {
     double gpus = wholeIn(pod.shape().request());
-    for (CardWish.Ask ask : memoryOfACard > 0 ? pod.shape().cards().asks() : List.<CardWish.Ask>of()) {
+    for (CardWish.Ask ask :
+        memoryOfACard > 0 ? pod.shape().cards().asks() : List.<CardWish.Ask>of()) {
       gpus += (double) ask.cards() * ask.memoryOn(memoryOfACard) / memoryOfACard;
     }
     return gpus;

@@ -1,6 +1,5 @@
 package io.merapi.engine.cluster;
 
-import java.util.Objects;
 import io.merapi.engine.device.Cards;
 import io.merapi.engine.numa.NumaNodes;
 import io.merapi.engine.resource.Amounts;
@@ -12,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.SequencedSet;
 import java.util.TreeSet;
 import java.util.function.Function;

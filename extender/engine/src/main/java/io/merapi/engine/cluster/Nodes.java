@@ -126,10 +126,7 @@ public final class Nodes {
     allocatable.add(size, 1);
     node.describe(spec, size);
     file(node, present, spec != null);
-    file(
-        node,
-        outOfService,
-        spec != null && !spec.isInService());
+    file(node, outOfService, spec != null && !spec.isInService());
     file(node, withSickCards, !node.cards().spec().areAllOffered());
     file(node, withMigCards, node.cards().spec().hasMig());
     classes.noteChange(node);

@@ -1,25 +1,26 @@
 package io.merapi.engine.defragmentation;
 
+import io.merapi.engine.cluster.Gpus;
+import io.merapi.engine.cluster.Node;
+import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.eviction.Movables;
+import io.merapi.engine.eviction.Victim;
+import io.merapi.engine.gang.Gang;
+import io.merapi.engine.spec.Defragmentation;
+import io.merapi.engine.state.State;
+import io.merapi.engine.topology.Domain;
+import io.merapi.engine.topology.Tree;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.stream.Collectors;
 import java.util.Comparator;
-import io.merapi.engine.spec.Defragmentation;
-import io.merapi.engine.topology.Domain;
-import io.merapi.engine.gang.Gang;
-import io.merapi.engine.cluster.Gpus;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.merapi.engine.eviction.Movables;
-import io.merapi.engine.cluster.Node;
 import java.util.Objects;
-import io.merapi.engine.cluster.Pod;
 import java.util.Set;
-import io.merapi.engine.state.State;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import io.merapi.engine.topology.Tree;
-import io.merapi.engine.eviction.Victim;
+
 /**
  * A GPU node or a rack that moves could free. Each that is carried out lowers the number of racks
  * in use, or else that of nodes, so pods are never moved in a circle.
@@ -56,7 +57,8 @@ record Clearance(List<Victim> units, Collection<Node> own, Collection<Node> idle
     return Stream.concat(own.stream(), idle.stream()).toList();
   }
 
-  private static List<Clearance> among(Collection<List<Node>> places, Movables movables, int mostPods) {
+  private static List<Clearance> among(
+      Collection<List<Node>> places, Movables movables, int mostPods) {
     List<Node> idle =
         places.stream().filter(nodes -> tenantsOf(nodes).isEmpty()).flatMap(List::stream).toList();
     List<Clearance> found = new ArrayList<>();
@@ -100,10 +102,12 @@ record Clearance(List<Victim> units, Collection<Node> own, Collection<Node> idle
     byGang.forEach((gang, options) -> {
       List<Victim> singles = options.stream().filter(unit -> !unit.isWhole()).toList();
       long needed = tenants.stream().filter(pod -> gang.equals(pod.tenant())).count();
-      boolean singlesWillDo = Openings.countPods(singles) == needed && Movables.canGoTogether(singles);
+      boolean singlesWillDo =
+          Openings.countPods(singles) == needed && Movables.canGoTogether(singles);
       units.addAll(singlesWillDo ? singles : options.stream().filter(Victim::isWhole).toList());
     });
-    Set<Pod> covered = units.stream().flatMap(unit -> unit.pods().stream()).collect(Collectors.toSet());
+    Set<Pod> covered =
+        units.stream().flatMap(unit -> unit.pods().stream()).collect(Collectors.toSet());
     return covered.containsAll(tenants) && Movables.canGoTogether(units) ? units : List.of();
   }
 }

@@ -1,23 +1,24 @@
 package io.merapi.engine.defragmentation;
 
-import io.merapi.engine.time.Alarm;
-import java.util.ArrayDeque;
-import io.merapi.engine.spec.Defragmentation;
-import java.util.Deque;
-import io.merapi.engine.spec.EvictionPolicy;
-import io.merapi.engine.eviction.Evictions;
-import io.merapi.engine.gang.Gang;
 import io.merapi.engine.clearing.Goal;
-import java.util.List;
-import io.merapi.engine.eviction.Movables;
-import org.jspecify.annotations.Nullable;
 import io.merapi.engine.cluster.Pod;
-import io.merapi.engine.reservation.Relocations;
+import io.merapi.engine.eviction.Evictions;
+import io.merapi.engine.eviction.Movables;
 import io.merapi.engine.eviction.Rights;
-import io.merapi.engine.state.State;
+import io.merapi.engine.gang.Gang;
+import io.merapi.engine.reservation.Relocations;
+import io.merapi.engine.spec.Defragmentation;
+import io.merapi.engine.spec.EvictionPolicy;
 import io.merapi.engine.spec.Successors;
+import io.merapi.engine.state.State;
+import io.merapi.engine.time.Alarm;
 import io.merapi.engine.time.Timers;
 import io.merapi.engine.time.Timing;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** Decides when to repack, and orders the moves. One repacking is under way at a time. */
 public final class Defragmenter {
   private static final long HOUR = 60 * 60_000;
@@ -96,7 +97,8 @@ public final class Defragmenter {
     Movables movables = evictions.movables(null, mostPods, alarm);
     Repacking search = new Repacking(state, movables, successors);
     for (Clearance target : Clearance.allOf(state, movables, mostPods)) {
-      Repacking.Plan plan = relocations.beside(null, target.closed(), () -> search.toMove(target.units()));
+      Repacking.Plan plan =
+          relocations.beside(null, target.closed(), () -> search.toMove(target.units()));
       if (plan != null) {
         return carryOut(plan, null, alarm);
       }
@@ -120,7 +122,8 @@ public final class Defragmenter {
     if (plan.start() != null) {
       relocations.claim(plan.start(), movers);
     }
-    plan.moves().forEach(move -> relocations.claimForDraft(move.landing(), movers, move.unit().pods()));
+    plan.moves()
+        .forEach(move -> relocations.claimForDraft(move.landing(), movers, move.unit().pods()));
     return true;
   }
 

@@ -1,20 +1,21 @@
 package io.merapi.engine.defragmentation;
 
-import io.merapi.engine.gang.Gang;
 import io.merapi.engine.clearing.Goal;
+import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.eviction.Victim;
+import io.merapi.engine.gang.Gang;
+import io.merapi.engine.gang.Member;
+import io.merapi.engine.gang.Quorum;
 import io.merapi.engine.spec.GroupSpec;
+import io.merapi.engine.spec.PodSpec;
+import io.merapi.engine.spec.Successors;
+import io.merapi.engine.state.State;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.merapi.engine.gang.Member;
 import java.util.Objects;
 import java.util.Optional;
-import io.merapi.engine.cluster.Pod;
-import io.merapi.engine.spec.PodSpec;
-import io.merapi.engine.gang.Quorum;
-import io.merapi.engine.state.State;
-import io.merapi.engine.spec.Successors;
-import io.merapi.engine.eviction.Victim;
+
 /** Drafts the pods that would take the place of running ones. For one search. */
 final class Drafts {
   private final State state;

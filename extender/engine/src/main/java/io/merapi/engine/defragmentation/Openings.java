@@ -1,28 +1,29 @@
 package io.merapi.engine.defragmentation;
 
-import io.merapi.engine.resource.Amounts;
-import java.util.ArrayList;
+import io.merapi.engine.clearing.Goal;
+import io.merapi.engine.clearing.Occupant;
+import io.merapi.engine.cluster.Node;
+import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.cluster.Trial;
+import io.merapi.engine.eviction.Movables;
+import io.merapi.engine.eviction.Victim;
 import io.merapi.engine.placement.Batch;
-import java.util.function.BooleanSupplier;
+import io.merapi.engine.placement.Room;
+import io.merapi.engine.resource.Amounts;
+import io.merapi.engine.state.State;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import io.merapi.engine.clearing.Goal;
 import java.util.HashMap;
-import java.util.function.IntConsumer;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import io.merapi.engine.eviction.Movables;
-import io.merapi.engine.cluster.Node;
-import io.merapi.engine.clearing.Occupant;
-import io.merapi.engine.cluster.Pod;
-import java.util.function.Predicate;
-import io.merapi.engine.placement.Room;
 import java.util.Set;
-import io.merapi.engine.state.State;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntConsumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
-import io.merapi.engine.cluster.Trial;
-import io.merapi.engine.eviction.Victim;
+
 /** Finds the least sets of movable pods whose going would let one more member onto a node. */
 final class Openings {
   private static final int MOST_NODES = 128;
@@ -60,7 +61,9 @@ final class Openings {
     return units.stream().mapToInt(unit -> unit.pods().size()).sum();
   }
 
-  /** The fewest pods first, then the smallest, which are the easiest to house, then the youngest. */
+  /**
+   * The fewest pods first, then the smallest, which are the easiest to house, then the youngest.
+   */
   List<Opening> forGoal(Goal goal, List<Victim> lifted, int mostPods) {
     Set<Opening> found = new LinkedHashSet<>();
     for (Batch batch : goal.batches()) {
@@ -86,7 +89,8 @@ final class Openings {
             .sorted(
                 Comparator.comparingInt((Opening each) -> countPods(each.units()))
                     .thenComparingDouble(each -> sizeOf(each.units()))
-                    .thenComparingDouble(each -> each.units().stream().mapToDouble(Victim::work).sum()))
+                    .thenComparingDouble(
+                        each -> each.units().stream().mapToDouble(Victim::work).sum()))
             .toList();
     return fewOfEachKind(inOrder, goal);
   }
@@ -115,17 +119,24 @@ final class Openings {
       Opening begun, List<Victim> units, int podsLeft, BooleanSupplier isOpen, Set<Opening> found) {
     for (int index = 0; index < units.size() && triesLeft > 0; index++) {
       Victim unit = units.get(index);
-      if (unit.pods().size() <= podsLeft && unit.pods().stream().allMatch(pod -> pod.node() != null)) {
+      if (unit.pods().size() <= podsLeft
+          && unit.pods().stream().allMatch(pod -> pod.node() != null)) {
         triesLeft--;
         effort.accept(unit.pods().size());
         int mark = trial.mark();
         unit.pods().forEach(trial::lift);
         Opening next =
-            new Opening(begun.node(), Stream.concat(begun.units().stream(), Stream.of(unit)).toList());
+            new Opening(
+                begun.node(), Stream.concat(begun.units().stream(), Stream.of(unit)).toList());
         if (isOpen.getAsBoolean()) {
           found.add(next);
         } else {
-          extend(next, units.subList(index + 1, units.size()), podsLeft - unit.pods().size(), isOpen, found);
+          extend(
+              next,
+              units.subList(index + 1, units.size()),
+              podsLeft - unit.pods().size(),
+              isOpen,
+              found);
         }
         trial.undoTo(mark);
       }
@@ -139,7 +150,9 @@ final class Openings {
     return all.stream()
         .filter(node -> !node.pods().isEmpty() && pod.shape().fitsEmpty(node))
         .map(node -> Map.entry(node, lackOn(node, pod.request())))
-        .sorted(Map.Entry.<Node, Double>comparingByValue().thenComparing(Map.Entry::getKey, Node.BY_NAME))
+        .sorted(
+            Map.Entry.<Node, Double>comparingByValue()
+                .thenComparing(Map.Entry::getKey, Node.BY_NAME))
         .map(Map.Entry::getKey)
         .filter(node -> movables.on(node).stream().anyMatch(unit -> unit.pods().size() <= mostPods))
         .limit(MOST_NODES)

@@ -1,28 +1,29 @@
 package io.merapi.engine.defragmentation;
 
+import io.merapi.engine.clearing.Clearing;
+import io.merapi.engine.clearing.Goal;
+import io.merapi.engine.cluster.Spot;
+import io.merapi.engine.cluster.Trial;
+import io.merapi.engine.eviction.Movables;
+import io.merapi.engine.eviction.Victim;
+import io.merapi.engine.placement.Outcome;
+import io.merapi.engine.reservation.Relocations;
+import io.merapi.engine.spec.Successors;
+import io.merapi.engine.state.State;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import io.merapi.engine.clearing.Clearing;
-import java.util.stream.Collectors;
 import java.util.Comparator;
 import java.util.Deque;
-import io.merapi.engine.clearing.Goal;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.merapi.engine.eviction.Movables;
-import org.jspecify.annotations.Nullable;
-import io.merapi.engine.placement.Outcome;
-import io.merapi.engine.reservation.Relocations;
 import java.util.SequencedMap;
 import java.util.Set;
-import io.merapi.engine.cluster.Spot;
-import io.merapi.engine.state.State;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import io.merapi.engine.spec.Successors;
-import io.merapi.engine.cluster.Trial;
-import io.merapi.engine.eviction.Victim;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One search for moves. A gang that finds no room displaces others, which then look for room in the
  * same way, until all are housed or too many pods would move.
@@ -102,7 +103,8 @@ final class Repacking {
     Relocations.Landing start = null;
     List<Move> moves = new ArrayList<>();
     for (Map.Entry<Seeker, List<Spot>> entry : housed.entrySet()) {
-      Relocations.Landing landing = new Relocations.Landing(entry.getKey().goal(), entry.getValue());
+      Relocations.Landing landing =
+          new Relocations.Landing(entry.getKey().goal(), entry.getValue());
       Victim unit = entry.getKey().unit();
       if (unit == null) {
         start = landing;
@@ -143,16 +145,19 @@ final class Repacking {
 
   /** Any other set of openings than the one just tried must lack one of them. */
   private boolean makeRoom(Seeker seeker, List<Seeker> others, int podsLeft) {
-    List<Openings.Opening> all = isSpent() ? List.of() : openings.forGoal(seeker.goal(), lifted, podsLeft);
+    List<Openings.Opening> all =
+        isSpent() ? List.of() : openings.forGoal(seeker.goal(), lifted, podsLeft);
     Deque<Set<Openings.Opening>> toSpare = new ArrayDeque<>(List.of(Set.of()));
     Set<Set<Victim>> tried = new HashSet<>();
     for (int sets = 0; sets < MOST_SETS_FOR_A_GOAL && !toSpare.isEmpty() && !isSpent(); sets++) {
       Set<Openings.Opening> spared = toSpare.remove();
       List<Openings.Opening> open = all.stream().filter(each -> !spared.contains(each)).toList();
       effort += EFFORT_OF_A_PLACEMENT + seeker.goal().members().size();
-      Clearing.Result<Openings.Opening> found = Clearing.find(trial, seeker.goal(), List.of(), open);
+      Clearing.Result<Openings.Opening> found =
+          Clearing.find(trial, seeker.goal(), List.of(), open);
       List<Openings.Opening> chosen = found == null ? List.of() : found.occupants();
-      List<Victim> units = chosen.stream().flatMap(each -> each.units().stream()).distinct().toList();
+      List<Victim> units =
+          chosen.stream().flatMap(each -> each.units().stream()).distinct().toList();
       int left = podsLeft - Openings.countPods(units);
       if (!units.isEmpty()
           && left >= 0
@@ -175,7 +180,9 @@ final class Repacking {
     List<Seeker> displaced =
         units.stream()
             .map(unit -> new Seeker(drafts.goalFor(unit), unit))
-            .sorted(Comparator.comparingDouble(each -> -state.shares().dominantShare(each.goal().demand())))
+            .sorted(
+                Comparator.comparingDouble(
+                    each -> -state.shares().dominantShare(each.goal().demand())))
             .toList();
     if (displaced.stream().allMatch(each -> Drafts.isReady(each.goal()))
         && house(Stream.concat(seekers.stream(), displaced.stream()).toList(), podsLeft)) {

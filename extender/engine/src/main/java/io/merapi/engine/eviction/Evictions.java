@@ -1,10 +1,9 @@
 package io.merapi.engine.eviction;
 
-import java.util.SequencedMap;
-import io.merapi.engine.cluster.Gpus;
 import io.merapi.engine.barrier.Plans;
 import io.merapi.engine.clearing.Clearing;
 import io.merapi.engine.clearing.Goal;
+import io.merapi.engine.cluster.Gpus;
 import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.cluster.Spot;
 import io.merapi.engine.cluster.Trial;
@@ -22,6 +21,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.SequencedMap;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
@@ -244,7 +244,10 @@ public final class Evictions {
 
   /** Takes each victim with the nodes that it is to go to. Returns whether they will go. */
   public boolean orderMoves(
-      @Nullable Gang winner, SequencedMap<Victim, List<String>> moves, EvictionPolicy.Mode mode, Alarm alarm) {
+      @Nullable Gang winner,
+      SequencedMap<Victim, List<String>> moves,
+      EvictionPolicy.Mode mode,
+      Alarm alarm) {
     Gang gang = winner == null ? moves.firstEntry().getKey().gang() : winner;
     List<Victim> victims = List.copyOf(moves.keySet());
     return order(gang, victims, runningOf(gang, victims, moves), mode, alarm);
@@ -255,7 +258,8 @@ public final class Evictions {
     return runningOf(choice.goal().gang(), choice.evicted(), Map.of());
   }
 
-  private List<Decision.Victim> runningOf(Gang gang, List<Victim> victims, Map<Victim, List<String>> moves) {
+  private List<Decision.Victim> runningOf(
+      Gang gang, List<Victim> victims, Map<Victim, List<String>> moves) {
     List<Decision.Victim> running = new ArrayList<>();
     for (Victim victim : victims) {
       String message = Grounds.describe(victim, gang, moves.getOrDefault(victim, List.of()));
@@ -264,16 +268,26 @@ public final class Evictions {
           .forEach(member ->
               running.add(
                   new Decision.Victim(
-                      member.ref(), victim.gang().ref(), victim.ground, message, Gpus.heldBy(member.pod()))));
+                      member.ref(),
+                      victim.gang().ref(),
+                      victim.ground,
+                      message,
+                      Gpus.heldBy(member.pod()))));
     }
     return running;
   }
 
   private boolean order(Gang gang, List<Victim> victims, Alarm alarm) {
-    return order(gang, victims, runningOf(gang, victims, Map.of()), state.policy().eviction().mode(), alarm);
+    return order(
+        gang, victims, runningOf(gang, victims, Map.of()), state.policy().eviction().mode(), alarm);
   }
 
-  private boolean order(Gang gang, List<Victim> victims, List<Decision.Victim> running, EvictionPolicy.Mode mode, Alarm alarm) {
+  private boolean order(
+      Gang gang,
+      List<Victim> victims,
+      List<Decision.Victim> running,
+      EvictionPolicy.Mode mode,
+      Alarm alarm) {
     EvictionPolicy policy = state.policy().eviction();
     if (mode == EvictionPolicy.Mode.DRY_RUN && !running.isEmpty()) {
       tellOfDryRun(gang, running, alarm);

@@ -3,6 +3,7 @@ package io.merapi.engine.eviction;
 import io.merapi.engine.gang.Gang;
 import java.util.List;
 import java.util.Objects;
+
 /** Says why a victim goes, in words that can follow "evicted". */
 final class Grounds {
   private static final int NODES_SHOWN = 3;

@@ -1,24 +1,25 @@
 package io.merapi.engine.eviction;
 
+import io.merapi.engine.cluster.Node;
+import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.gang.Gang;
+import io.merapi.engine.gang.Member;
+import io.merapi.engine.protocol.Decision;
+import io.merapi.engine.queue.Queue;
+import io.merapi.engine.spec.PodSpec;
+import io.merapi.engine.state.State;
 import io.merapi.engine.time.Alarm;
+import io.merapi.engine.time.Timing;
 import java.util.ArrayList;
 import java.util.Collection;
-import io.merapi.engine.protocol.Decision;
-import io.merapi.engine.gang.Gang;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import io.merapi.engine.gang.Member;
-import io.merapi.engine.cluster.Node;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import io.merapi.engine.cluster.Pod;
-import io.merapi.engine.spec.PodSpec;
-import io.merapi.engine.queue.Queue;
 import java.util.Set;
-import io.merapi.engine.state.State;
-import io.merapi.engine.time.Timing;
+import org.jspecify.annotations.Nullable;
+
 /** Which running pods could be restarted elsewhere. For one look at the cluster. */
 public final class Movables {
   private final State state;
@@ -95,11 +96,13 @@ public final class Movables {
   /** Whether its queue and its priority let it be disturbed, and let it start again. */
   private boolean isOpenTo(Gang gang) {
     Queue queue = Objects.requireNonNull(gang.queue());
-    Queue asking = Objects.requireNonNullElse(winner == null ? null : winner.queue(), state.queues().root());
+    Queue asking =
+        Objects.requireNonNullElse(winner == null ? null : winner.queue(), state.queues().root());
     boolean isOpen =
         queue.equals(asking)
             ? queue.conduct().preemptsWithin()
-            : queue.lineageApartFrom(asking).stream().allMatch(each -> each.conduct().reclaimable());
+            : queue.lineageApartFrom(asking).stream()
+                .allMatch(each -> each.conduct().reclaimable());
     return isOpen
         && queue.spec() != null
         && queue.obstacle() == null
@@ -133,7 +136,8 @@ public final class Movables {
     return member.progress() == Member.Progress.NONE
         && member.membership().disruption().recreated()
         && member.pod().spec().phase() == PodSpec.Phase.RUNNING
-        && alarm.hasCome(Timing.after(startOf(member), state.policy().defragmentation().cooldown()));
+        && alarm.hasCome(
+            Timing.after(startOf(member), state.policy().defragmentation().cooldown()));
   }
 
   private long startOf(Member member) {

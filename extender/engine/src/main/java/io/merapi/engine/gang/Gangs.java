@@ -1,6 +1,5 @@
 package io.merapi.engine.gang;
 
-import java.util.List;
 import io.merapi.engine.cluster.Cluster;
 import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.queue.Queue;
@@ -15,6 +14,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -85,8 +85,8 @@ public final class Gangs {
   }
 
   /**
-   * A gang that is in no list and gets no turn, to try out or to keep room with. Its pods must wait,
-   * and have uids of their own.
+   * A gang that is in no list and gets no turn, to try out or to keep room with. Its pods must
+   * wait, and have uids of their own.
    */
   public Gang draft(GroupSpec spec, List<PodSpec> pods) {
     Gang draft = new Gang(spec.ref(), namespaces.join(spec.ref().namespace()), queues);

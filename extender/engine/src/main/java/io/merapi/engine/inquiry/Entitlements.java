@@ -1,14 +1,15 @@
 package io.merapi.engine.inquiry;
 
+import io.merapi.engine.queue.Queue;
+import io.merapi.engine.resource.ResourceIndex;
+import io.merapi.engine.spec.Policy;
+import io.merapi.engine.spec.QueueSpec;
+import io.merapi.engine.spec.Resources;
+import io.merapi.engine.state.State;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.merapi.engine.spec.Policy;
-import io.merapi.engine.queue.Queue;
-import io.merapi.engine.spec.QueueSpec;
-import io.merapi.engine.resource.ResourceIndex;
-import io.merapi.engine.spec.Resources;
-import io.merapi.engine.state.State;
+
 /**
  * What each queue would be due if all of them wanted everything. Its present share will not do, as
  * that grows with what others leave idle, which is just what borrowing is.
@@ -39,7 +40,9 @@ public final class Entitlements {
     }
     all.put(queue.name(), new Resources(amounts));
     List<Queue> children =
-        queue.children().stream().filter(child -> child.spec() != null || !child.children().isEmpty()).toList();
+        queue.children().stream()
+            .filter(child -> child.spec() != null || !child.children().isEmpty())
+            .toList();
     double weights = children.stream().mapToDouble(Queue::weight).sum();
     children.forEach(child -> divide(state, child, part * child.weight() / weights, all));
   }

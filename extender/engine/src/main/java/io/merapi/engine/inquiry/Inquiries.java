@@ -1,32 +1,33 @@
 package io.merapi.engine.inquiry;
 
-import io.merapi.engine.resource.Amounts;
-import io.merapi.engine.spec.Blueprint;
+import io.merapi.engine.clearing.Goal;
+import io.merapi.engine.cluster.Node;
+import io.merapi.engine.gang.Gang;
+import io.merapi.engine.gang.Member;
+import io.merapi.engine.gang.Quorum;
+import io.merapi.engine.planner.Planner;
+import io.merapi.engine.planner.Prospects;
 import io.merapi.engine.protocol.Candidate;
 import io.merapi.engine.protocol.Explanation;
-import java.util.function.Function;
-import io.merapi.engine.gang.Gang;
-import io.merapi.engine.clearing.Goal;
+import io.merapi.engine.protocol.Obstacles;
+import io.merapi.engine.protocol.Prospect;
+import io.merapi.engine.protocol.Reason;
+import io.merapi.engine.resource.Amounts;
+import io.merapi.engine.resource.Tally;
+import io.merapi.engine.spec.Blueprint;
 import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.GroupSpec;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.merapi.engine.gang.Member;
-import io.merapi.engine.cluster.Node;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.merapi.engine.protocol.Obstacles;
-import io.merapi.engine.planner.Planner;
 import io.merapi.engine.spec.PodSpec;
-import io.merapi.engine.protocol.Prospect;
-import io.merapi.engine.planner.Prospects;
-import io.merapi.engine.gang.Quorum;
-import io.merapi.engine.protocol.Reason;
-import java.util.SortedMap;
 import io.merapi.engine.state.State;
-import io.merapi.engine.resource.Tally;
+import java.util.List;
+import java.util.Objects;
+import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** Ask right after a decision. Each answer costs about as much as one gang's turn. */
 public final class Inquiries {
   private final State state;
@@ -61,7 +62,8 @@ public final class Inquiries {
         gang.waiting().isEmpty() && !waiting.pods().isEmpty()
             ? withDraft(waiting, gang, draft -> explain(draft, waiting, gang))
             : explain(gang, waiting, gang);
-    // What a gang is told has what a rehearsal leaves out, such as quotas and the rate of evictions.
+    // What a gang is told has what a rehearsal leaves out, such as quotas and the rate of
+    // evictions.
     return new Explanation(
         waiting,
         gang.phase(),
@@ -100,7 +102,10 @@ public final class Inquiries {
         rehearsal.prospect(),
         null,
         goal != null && rehearsal.prospect() instanceof Prospect.Waits
-            ? planner.desk().reservations().overlooking(original, () -> obstacles.of(goal, rehearsal.holder()))
+            ? planner
+                .desk()
+                .reservations()
+                .overlooking(original, () -> obstacles.of(goal, rehearsal.holder()))
             : null);
   }
 
@@ -114,7 +119,10 @@ public final class Inquiries {
     Prospect prospect = null;
     Obstacles found = null;
     if (extra != null && told != null) {
-      prospect = new Prospect.Waits(new Reason(told.cause(), Objects.requireNonNullElse(extra.toldReason(), told.message())));
+      prospect =
+          new Prospect.Waits(
+              new Reason(
+                  told.cause(), Objects.requireNonNullElse(extra.toldReason(), told.message())));
       if (extra.hindrance(state.now()) == null && extra.subGroup() == null) {
         found = obstacles.of(new Goal(state, gang, List.of(extra), Quorum.of(1), () -> true), null);
       }
@@ -125,21 +133,31 @@ public final class Inquiries {
   /** To name a queue would bring it into the tree, and so wake every gang. */
   private @Nullable Prospect checkQueue(Candidate candidate) {
     String name = candidate.group().queue();
-    return state.queues().all().stream().anyMatch(queue -> queue.name().equals(name) && queue.spec() != null)
+    return state.queues().all().stream()
+            .anyMatch(queue -> queue.name().equals(name) && queue.spec() != null)
         ? null
-        : new Prospect.Waits(new Reason(Reason.Cause.SET_UP, "queue %s does not exist".formatted(name)));
+        : new Prospect.Waits(
+            new Reason(Reason.Cause.SET_UP, "queue %s does not exist".formatted(name)));
   }
 
   /** A queue deserves no more than it asks for, so the draft asks in the original's place. */
-  private <T> T withDraft(Candidate candidate, @Nullable Gang original, Function<Gang, T> question) {
+  private <T> T withDraft(
+      Candidate candidate, @Nullable Gang original, Function<Gang, T> question) {
     List<PodSpec> pods =
         IntStream.range(0, candidate.pods().size())
-            .mapToObj(index -> candidate.pods().get(index).as("draft-" + index, candidate.pods().get(index).ref().name()))
+            .mapToObj(index ->
+                candidate
+                    .pods()
+                    .get(index)
+                    .as("draft-" + index, candidate.pods().get(index).ref().name()))
             .toList();
     Gang draft = state.gangs().draft(candidate.group(), pods);
     Tally asked = new Tally();
     draft.waiting().forEach(member -> asked.add(member.pod().request(), 1));
-    Amounts more = original == null ? asked.snapshot() : asked.snapshot().beyond(original.books().requested().total());
+    Amounts more =
+        original == null
+            ? asked.snapshot()
+            : asked.snapshot().beyond(original.books().requested().total());
     state.askMore(draft, more, 1);
     T answer = question.apply(draft);
     state.askMore(draft, more, -1);

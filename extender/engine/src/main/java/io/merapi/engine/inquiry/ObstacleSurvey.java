@@ -1,27 +1,28 @@
 package io.merapi.engine.inquiry;
 
-import io.merapi.engine.resource.Amounts;
-import java.util.ArrayList;
-import io.merapi.engine.placement.Batch;
-import io.merapi.engine.protocol.Booking;
-import io.merapi.engine.reservation.Desk;
-import io.merapi.engine.placement.Diagnosis;
-import io.merapi.engine.gang.Gang;
 import io.merapi.engine.clearing.Goal;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.merapi.engine.protocol.Obstacles;
+import io.merapi.engine.cluster.Trial;
+import io.merapi.engine.gang.Gang;
+import io.merapi.engine.gang.Quorum;
+import io.merapi.engine.placement.Batch;
+import io.merapi.engine.placement.Diagnosis;
 import io.merapi.engine.placement.Outcome;
+import io.merapi.engine.placement.Selections;
+import io.merapi.engine.protocol.Booking;
+import io.merapi.engine.protocol.Obstacles;
 import io.merapi.engine.queue.Overrun;
 import io.merapi.engine.queue.Queue;
-import io.merapi.engine.gang.Quorum;
+import io.merapi.engine.reservation.Desk;
+import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.ResourceIndex;
-import io.merapi.engine.placement.Selections;
-import io.merapi.engine.state.State;
 import io.merapi.engine.spec.TopologyWish;
+import io.merapi.engine.state.State;
 import io.merapi.engine.topology.Tree;
-import io.merapi.engine.cluster.Trial;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /** Puts figures to what keeps a goal waiting. */
 final class ObstacleSurvey {
   private static final int MOST_PRIORITIES = 4;
@@ -42,8 +43,10 @@ final class ObstacleSurvey {
     List<Batch> chosen =
         goal.isSurplus()
             ? goal.batches()
-            : Objects.requireNonNullElse(Selections.firstOf(goal.batches(), gang.shortfall()), goal.batches());
-    Diagnosis diagnosis = desk.relocations().beside(gang, List.of(), () -> state.placer().diagnose(gang, chosen));
+            : Objects.requireNonNullElse(
+                Selections.firstOf(goal.batches(), gang.shortfall()), goal.batches());
+    Diagnosis diagnosis =
+        desk.relocations().beside(gang, List.of(), () -> state.placer().diagnose(gang, chosen));
     Overrun overrun = state.queues().findOverrunBesidePromises(goal.queue(), goal.demand());
     Booking lender = holder == null ? null : desk.upkeep().bookingOf(holder);
     return new Obstacles(
@@ -51,7 +54,9 @@ final class ObstacleSurvey {
         overrun != null && hasRoomBeyondLimits(goal, chosen) ? raisesFor(goal) : List.of(),
         diagnosis.nodes(),
         desk.reserver().reliefFor(goal),
-        lender == null || lender.estimatedStart() == null ? null : Long.valueOf(lender.estimatedStart() - state.now()),
+        lender == null || lender.estimatedStart() == null
+            ? null
+            : Long.valueOf(lender.estimatedStart() - state.now()),
         tiersAbove(gang),
         prioritiesAbove(gang));
   }
@@ -65,7 +70,9 @@ final class ObstacleSurvey {
         resources.nameOf(resource),
         overrun.demand().get(resource),
         Math.max(0, overrun.headroom() - overrun.guaranteed() - overrun.promised()),
-        queue == null ? state.cluster().nodes().allocatable().get(resource) : queue.limit(resource));
+        queue == null
+            ? state.cluster().nodes().allocatable().get(resource)
+            : queue.limit(resource));
   }
 
   private boolean hasRoomBeyondLimits(Goal goal, List<Batch> chosen) {
@@ -76,7 +83,8 @@ final class ObstacleSurvey {
             () -> {
               try (Trial trial = new Trial(state.cluster())) {
                 Quorum all = Quorum.of(chosen.stream().mapToInt(Batch::size).sum());
-                return state.placer().fit(trial, goal.gang(), state.queues().root(), chosen, all) instanceof Outcome.Placed;
+                return state.placer().fit(trial, goal.gang(), state.queues().root(), chosen, all)
+                    instanceof Outcome.Placed;
               }
             });
   }
@@ -89,11 +97,19 @@ final class ObstacleSurvey {
       for (int resource = 0; resource < demand.size(); resource++) {
         long needed = demand.get(resource);
         if (needed > 0 && queue.limit(resource) < Long.MAX_VALUE) {
-          if (queue.guarantee().isAnyBelow() || queue.total().promised().total().get(resource) > 0) {
+          if (queue.guarantee().isAnyBelow()
+              || queue.total().promised().total().get(resource) > 0) {
             return List.of();
           }
           if (needed > queue.headroom(resource)) {
-            raises.add(new Obstacles.Limit(Obstacles.Scope.QUEUE, queue.name(), resources.nameOf(resource), needed, queue.headroom(resource), queue.limit(resource)));
+            raises.add(
+                new Obstacles.Limit(
+                    Obstacles.Scope.QUEUE,
+                    queue.name(),
+                    resources.nameOf(resource),
+                    needed,
+                    queue.headroom(resource),
+                    queue.limit(resource)));
           }
         }
       }
@@ -105,7 +121,9 @@ final class ObstacleSurvey {
     Tree tree = state.topology().tree();
     TopologyWish wish = gang.topology();
     Integer highest = wish == null || !wish.hard() ? null : tree.highestTierFor(wish);
-    return highest == null ? List.of() : List.copyOf(tree.byTier().tailMap(highest, false).keySet());
+    return highest == null
+        ? List.of()
+        : List.copyOf(tree.byTier().tailMap(highest, false).keySet());
   }
 
   private List<Integer> prioritiesAbove(Gang gang) {

@@ -1,20 +1,22 @@
 package io.merapi.engine.inquiry;
 
-import java.util.function.LongPredicate;
-import java.util.ArrayList;
 import io.merapi.engine.protocol.Candidate;
-import java.util.stream.Collectors;
-import java.util.Comparator;
 import io.merapi.engine.protocol.Explanation;
-import java.util.function.Function;
-import java.util.List;
-import java.util.Objects;
 import io.merapi.engine.protocol.Obstacles;
 import io.merapi.engine.protocol.Prospect;
 import io.merapi.engine.spec.Resources;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.LongPredicate;
+import java.util.stream.Collectors;
+
 /**
- * Finds the changes that would each start a waiting gang, by trying them out one by one. It holds no
- * state of the engine, so it may run on any thread and let the engine work between its questions.
+ * Finds the changes that would each start a waiting gang, by trying them out one by one. It holds
+ * no state of the engine, so it may run on any thread and let the engine work between its
+ * questions.
  */
 public final class Remedies {
   private static final long MINUTE = 60_000;
@@ -61,14 +63,20 @@ public final class Remedies {
       remedies.askForLess();
       remedies.raiseThePriority();
     }
-    return remedies.found.stream().sorted(Comparator.comparingDouble(Remedy::size)).map(Remedy::words).toList();
+    return remedies.found.stream()
+        .sorted(Comparator.comparingDouble(Remedy::size))
+        .map(Remedy::words)
+        .toList();
   }
 
   private void raiseLimits() {
     List<Obstacles.Limit> raises = obstacles.raises();
     if (!raises.isEmpty()) {
       add(
-          raises.stream().mapToDouble(each -> (double) (each.needed() - each.available()) / each.needed()).max().orElseThrow(),
+          raises.stream()
+              .mapToDouble(each -> (double) (each.needed() - each.available()) / each.needed())
+              .max()
+              .orElseThrow(),
           raises.stream()
               .map(each ->
                   "queue %s's capability for %s from %s to %s"
@@ -76,7 +84,8 @@ public final class Remedies {
                           each.name(),
                           each.resource(),
                           Resources.format(each.resource(), each.size()),
-                          Resources.format(each.resource(), each.size() + each.needed() - each.available())))
+                          Resources.format(
+                              each.resource(), each.size() + each.needed() - each.available())))
               .collect(Collectors.joining(", and ", "raise ", "")));
     }
   }
@@ -84,14 +93,20 @@ public final class Remedies {
   private void endPods() {
     Obstacles.Relief relief = obstacles.relief();
     if (relief != null && relief.pods() > 0) {
-      add(SIZE_OF_AN_ENDING, "wait for the end of %s in its way, of %s".formatted(count(relief.pods(), "pod"), count(relief.gangs(), "gang")));
+      add(
+          SIZE_OF_AN_ENDING,
+          "wait for the end of %s in its way, of %s"
+              .formatted(count(relief.pods(), "pod"), count(relief.gangs(), "gang")));
     }
   }
 
   private void giveAnEstimate() {
     long minutes = Objects.requireNonNullElse(obstacles.lendableFor(), 0L) / MINUTE;
     if (minutes > 0 && starts(Variants.estimated(waiting, minutes * MINUTE))) {
-      add(SIZE_OF_AN_ESTIMATE, "give it a running estimate of at most %dm, if it will end in that time".formatted(minutes));
+      add(
+          SIZE_OF_AN_ESTIMATE,
+          "give it a running estimate of at most %dm, if it will end in that time"
+              .formatted(minutes));
     }
   }
 
@@ -112,9 +127,14 @@ public final class Remedies {
 
   private void askForFewerPods() {
     int wanted = Math.min(waiting.group().minMember(), waiting.pods().size());
-    long most = waiting.group().subGroups().isEmpty() ? greatestBelow(wanted, pods -> starts(Variants.cutTo(waiting, (int) pods))) : 0;
+    long most =
+        waiting.group().subGroups().isEmpty()
+            ? greatestBelow(wanted, pods -> starts(Variants.cutTo(waiting, (int) pods)))
+            : 0;
     if (most > 0) {
-      add(1 - (double) most / wanted, "lower its minimum from %d pods to %d".formatted(wanted, most));
+      add(
+          1 - (double) most / wanted,
+          "lower its minimum from %d pods to %d".formatted(wanted, most));
     }
   }
 
@@ -122,24 +142,44 @@ public final class Remedies {
   private void askForLess() {
     Obstacles.Limit limit = obstacles.limit();
     if (limit == null
-        || waiting.pods().stream().anyMatch(pod -> !pod.shape().cards().isEmpty() || !pod.shape().claims().isEmpty() || !pod.shape().numa().isEmpty())) {
+        || waiting.pods().stream()
+            .anyMatch(pod ->
+                !pod.shape().cards().isEmpty()
+                    || !pod.shape().claims().isEmpty()
+                    || !pod.shape().numa().isEmpty())) {
       return;
     }
     String resource = limit.resource();
-    long asked = waiting.pods().stream().mapToLong(pod -> pod.shape().request().amounts().getOrDefault(resource, 0L)).max().orElse(0);
-    long step = resource.equals(Resources.CPU) ? Math.max(100, asked / STEPS_OF_A_REQUEST / 1_000 * 1_000) : Math.max(1, Long.highestOneBit(asked / STEPS_OF_A_REQUEST));
-    long most = step * greatestBelow(Math.ceilDiv(asked, step), steps -> starts(Variants.asking(waiting, resource, steps * step)));
+    long asked =
+        waiting.pods().stream()
+            .mapToLong(pod -> pod.shape().request().amounts().getOrDefault(resource, 0L))
+            .max()
+            .orElse(0);
+    long step =
+        resource.equals(Resources.CPU)
+            ? Math.max(100, asked / STEPS_OF_A_REQUEST / 1_000 * 1_000)
+            : Math.max(1, Long.highestOneBit(asked / STEPS_OF_A_REQUEST));
+    long most =
+        step
+            * greatestBelow(
+                Math.ceilDiv(asked, step),
+                steps -> starts(Variants.asking(waiting, resource, steps * step)));
     if (most > 0) {
       add(
           1 - (double) most / asked,
-          "ask for %s %s in a pod, not %s".formatted(Resources.format(resource, most), resource, Resources.format(resource, asked)));
+          "ask for %s %s in a pod, not %s"
+              .formatted(
+                  Resources.format(resource, most), resource, Resources.format(resource, asked)));
     }
   }
 
   private void raiseThePriority() {
     for (int priority : obstacles.higherPriorities()) {
       if (trial.apply(Variants.withPriority(waiting, priority)) instanceof Prospect.Starts start) {
-        String cost = start.victims().isEmpty() ? "" : ", and so evict " + count(start.victims().size(), "pod");
+        String cost =
+            start.victims().isEmpty()
+                ? ""
+                : ", and so evict " + count(start.victims().size(), "pod");
         add(SIZE_OF_A_PRIORITY, "give it a priority of at least %d%s".formatted(priority, cost));
         return;
       }

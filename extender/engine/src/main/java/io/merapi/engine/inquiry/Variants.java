@@ -3,17 +3,18 @@ package io.merapi.engine.inquiry;
 import io.merapi.engine.protocol.Candidate;
 import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.GroupTerms;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 import io.merapi.engine.spec.NodeRule;
 import io.merapi.engine.spec.NodeSpec;
-import org.jspecify.annotations.Nullable;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.Resources;
 import io.merapi.engine.spec.ShapeSpec;
 import io.merapi.engine.spec.TopologyWish;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
 /** A candidate with one thing changed. */
 final class Variants {
   private record Waiver(NodeRule rule, String waived) implements NodeRule {
@@ -29,19 +30,36 @@ final class Variants {
   static Candidate estimated(Candidate old, long estimate) {
     GroupTerms was = old.group().terms();
     GroupTerms terms =
-        new GroupTerms(estimate, was.slaWaitingTime(), was.preemptable(), was.mayEvictOthers(), was.minAvailable(), was.maxUnavailable(), was.mayGrow(), was.dismissal());
+        new GroupTerms(
+            estimate,
+            was.slaWaitingTime(),
+            was.preemptable(),
+            was.mayEvictOthers(),
+            was.minAvailable(),
+            was.maxUnavailable(),
+            was.mayGrow(),
+            was.dismissal());
     GroupSpec group = old.group();
-    return new Candidate(with(group, group.priority(), group.minResources(), group.topology(), terms), old.pods());
+    return new Candidate(
+        with(group, group.priority(), group.minResources(), group.topology(), terms), old.pods());
   }
 
   static Candidate withinTier(Candidate old, int tier) {
     GroupSpec group = old.group();
-    return new Candidate(with(group, group.priority(), group.minResources(), new TopologyWish(true, tier, null), group.terms()), old.pods());
+    return new Candidate(
+        with(
+            group,
+            group.priority(),
+            group.minResources(),
+            new TopologyWish(true, tier, null),
+            group.terms()),
+        old.pods());
   }
 
   static Candidate withPriority(Candidate old, int priority) {
     GroupSpec group = old.group();
-    return new Candidate(with(group, priority, group.minResources(), group.topology(), group.terms()), old.pods());
+    return new Candidate(
+        with(group, priority, group.minResources(), group.topology(), group.terms()), old.pods());
   }
 
   static Candidate cutTo(Candidate old, int pods) {
@@ -49,7 +67,10 @@ final class Variants {
   }
 
   static Candidate waiving(Candidate old, String objection) {
-    return new Candidate(old.group(), reshaped(old, shape -> with(shape, shape.request(), new Waiver(shape.nodeRule(), objection))));
+    return new Candidate(
+        old.group(),
+        reshaped(
+            old, shape -> with(shape, shape.request(), new Waiver(shape.nodeRule(), objection))));
   }
 
   /** With no pod asking for more than that. Its minResources would follow, and are left out. */
@@ -68,14 +89,47 @@ final class Variants {
 
   private static List<PodSpec> reshaped(Candidate old, UnaryOperator<ShapeSpec> change) {
     Map<ShapeSpec, ShapeSpec> shapes = new HashMap<>();
-    return old.pods().stream().map(pod -> pod.with(shapes.computeIfAbsent(pod.shape(), change))).toList();
+    return old.pods().stream()
+        .map(pod -> pod.with(shapes.computeIfAbsent(pod.shape(), change)))
+        .toList();
   }
 
   private static ShapeSpec with(ShapeSpec old, Resources request, NodeRule rule) {
-    return new ShapeSpec(request, rule, old.hostPorts(), old.affinity(), old.antiAffinity(), old.spread(), old.preferences(), old.cards(), old.numa(), old.claims());
+    return new ShapeSpec(
+        request,
+        rule,
+        old.hostPorts(),
+        old.affinity(),
+        old.antiAffinity(),
+        old.spread(),
+        old.preferences(),
+        old.cards(),
+        old.numa(),
+        old.claims());
   }
 
-  private static GroupSpec with(GroupSpec old, int priority, Resources minResources, @Nullable TopologyWish topology, GroupTerms terms) {
-    return new GroupSpec(old.ref(), old.uid(), old.createdAt(), old.queue(), priority, old.minMember(), old.minTaskMember(), minResources, topology, old.subGroups(), terms, old.tasks(), old.labels(), old.blueprint(), old.hint(), old.fault());
+  private static GroupSpec with(
+      GroupSpec old,
+      int priority,
+      Resources minResources,
+      @Nullable TopologyWish topology,
+      GroupTerms terms) {
+    return new GroupSpec(
+        old.ref(),
+        old.uid(),
+        old.createdAt(),
+        old.queue(),
+        priority,
+        old.minMember(),
+        old.minTaskMember(),
+        minResources,
+        topology,
+        old.subGroups(),
+        terms,
+        old.tasks(),
+        old.labels(),
+        old.blueprint(),
+        old.hint(),
+        old.fault());
   }
 }

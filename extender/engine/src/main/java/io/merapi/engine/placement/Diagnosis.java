@@ -1,13 +1,14 @@
 package io.merapi.engine.placement;
 
-import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.cluster.Cluster;
+import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.cluster.Trial;
+import io.merapi.engine.protocol.Obstacles;
+import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.topology.Domain;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.merapi.engine.protocol.Obstacles;
-import io.merapi.engine.cluster.Pod;
-import io.merapi.engine.cluster.Trial;
+
 /**
  * Why some batches find no room, in figures.
  *
@@ -15,7 +16,8 @@ import io.merapi.engine.cluster.Trial;
  */
 public record Diagnosis(Obstacles.@Nullable Limit limit, Obstacles.NodeSurvey nodes) {
   /** Takes the permitted domain that comes nearest, if there is one. It leaves the trial undone. */
-  static Diagnosis of(Cluster cluster, Trial trial, Packer packer, List<Batch> batches, @Nullable Scope nearest) {
+  static Diagnosis of(
+      Cluster cluster, Trial trial, Packer packer, List<Batch> batches, @Nullable Scope nearest) {
     Pod stuck = nearest == null ? null : packer.packUntilStuck(batches, nearest);
     int placed = trial.placedSince(0).size();
     trial.undoTo(0);

@@ -1,22 +1,23 @@
 package io.merapi.engine.placement;
 
+import io.merapi.engine.cluster.FitRule;
+import io.merapi.engine.cluster.Node;
+import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.protocol.Obstacles;
+import io.merapi.engine.resource.ResourceIndex;
+import io.merapi.engine.spec.Resources;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import io.merapi.engine.cluster.FitRule;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.merapi.engine.cluster.Node;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import io.merapi.engine.protocol.Obstacles;
-import io.merapi.engine.cluster.Pod;
-import io.merapi.engine.resource.ResourceIndex;
-import io.merapi.engine.spec.Resources;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
 /** What each of some nodes has against one pod, in words that can follow "3 nodes with". */
 final class Objections {
   private final ResourceIndex resources;
@@ -34,7 +35,8 @@ final class Objections {
     this.resources = resources;
     this.pod = pod;
     nodes.forEach(this::hear);
-    shortOfResource.forEach((resource, lacking) -> counts.put(describeLack(resource, lacking), lacking.size()));
+    shortOfResource.forEach(
+        (resource, lacking) -> counts.put(describeLack(resource, lacking), lacking.size()));
   }
 
   Map<String, Integer> counts() {
@@ -45,8 +47,11 @@ final class Objections {
   Obstacles.NodeSurvey survey(Obstacles.@Nullable Miss closest) {
     Obstacles.Limit lack = leastLack();
     Obstacles.Miss ofANode =
-        lack == null ? roomy : new Obstacles.Miss(Obstacles.Scope.NODE, lack.name(), describeShortfall(lack));
-    return new Obstacles.NodeSurvey(pod.name(), fitting, counts, List.copyOf(waivable), closest == null ? ofANode : closest);
+        lack == null
+            ? roomy
+            : new Obstacles.Miss(Obstacles.Scope.NODE, lack.name(), describeShortfall(lack));
+    return new Obstacles.NodeSurvey(
+        pod.name(), fitting, counts, List.copyOf(waivable), closest == null ? ofANode : closest);
   }
 
   /** On the node that lacks least, of those that lack amounts. */
@@ -70,7 +75,10 @@ final class Objections {
   }
 
   private static String describeShortfall(Obstacles.Limit limit) {
-    return "lacks %s %s".formatted(Resources.format(limit.resource(), limit.needed() - limit.available()), limit.resource());
+    return "lacks %s %s"
+        .formatted(
+            Resources.format(limit.resource(), limit.needed() - limit.available()),
+            limit.resource());
   }
 
   private double lackOn(Node node) {
@@ -93,7 +101,9 @@ final class Objections {
     if (broken == null) {
       fitting++;
     } else if (broken == FitRule.AMOUNTS) {
-      shortOfResource.computeIfAbsent(resources.shortOf(pod.request(), node::free), _ -> new ArrayList<>()).add(node);
+      shortOfResource
+          .computeIfAbsent(resources.shortOf(pod.request(), node::free), _ -> new ArrayList<>())
+          .add(node);
     } else {
       note(broken, node);
     }
@@ -106,7 +116,11 @@ final class Objections {
       return;
     }
     if (roomy == null) {
-      roomy = new Obstacles.Miss(Obstacles.Scope.NODE, node.name(), "has enough free, but is a node with " + objection);
+      roomy =
+          new Obstacles.Miss(
+              Obstacles.Scope.NODE,
+              node.name(),
+              "has enough free, but is a node with " + objection);
     }
     if (broken == FitRule.NODE_RULE && Objects.requireNonNull(node.spec()).isInService()) {
       waivable.add(objection);

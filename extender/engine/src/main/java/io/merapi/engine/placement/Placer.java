@@ -203,7 +203,12 @@ public final class Placer {
   public Diagnosis diagnose(Gang gang, List<Batch> batches) {
     List<Batch> joined = Batch.joinAll(batches);
     try (Trial trial = new Trial(cluster)) {
-      return Diagnosis.of(cluster, trial, packerFor(trial), joined, Reach.of(gang, topology.tree()).nearestMiss(joined));
+      return Diagnosis.of(
+          cluster,
+          trial,
+          packerFor(trial),
+          joined,
+          Reach.of(gang, topology.tree()).nearestMiss(joined));
     }
   }
 

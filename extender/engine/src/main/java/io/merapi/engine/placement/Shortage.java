@@ -1,17 +1,12 @@
 package io.merapi.engine.placement;
 
-import io.merapi.engine.cluster.FitRule;
-import io.merapi.engine.cluster.Node;
 import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.ResourceIndex;
 import io.merapi.engine.topology.Domain;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** Words for why some batches find no room. It places pods to find out, so it needs a trial. */

@@ -1,7 +1,5 @@
 package io.merapi.engine.planner;
 
-import io.merapi.engine.reservation.Borrowing;
-import io.merapi.engine.reservation.Relocations;
 import io.merapi.engine.clearing.Goal;
 import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.gang.Gang;
@@ -10,7 +8,9 @@ import io.merapi.engine.placement.Batch;
 import io.merapi.engine.placement.Outcome;
 import io.merapi.engine.protocol.Reason;
 import io.merapi.engine.reservation.Backfill;
+import io.merapi.engine.reservation.Borrowing;
 import io.merapi.engine.reservation.Desk;
+import io.merapi.engine.reservation.Relocations;
 import io.merapi.engine.reservation.Reservation;
 import io.merapi.engine.reservation.Reservations;
 import io.merapi.engine.spec.GroupPhase;
@@ -189,7 +189,8 @@ final class Allocator {
 
   private Result start(Goal goal, Borrowing borrowing) {
     return switch (backfill.start(goal, borrowing)) {
-      case Backfill.Result.Started(List<Pod> pods, _) -> new Result.Planned(pods, !goal.isSurplus());
+      case Backfill.Result.Started(List<Pod> pods, _) ->
+          new Result.Planned(pods, !goal.isSurplus());
       case Backfill.Result.WouldBorrow() -> new Result.WouldBorrow();
       case Backfill.Result.Missed(Outcome.Missed missed) ->
           new Result.Waiting(misses.after(missed, goal));

@@ -1,14 +1,14 @@
 package io.merapi.engine.planner;
 
-import io.merapi.engine.protocol.Booking;
-import io.merapi.engine.reservation.Relocations;
-import io.merapi.engine.defragmentation.Defragmenter;
 import io.merapi.engine.clearing.Goal;
+import io.merapi.engine.defragmentation.Defragmenter;
 import io.merapi.engine.eviction.Rights;
 import io.merapi.engine.gang.Gang;
+import io.merapi.engine.protocol.Booking;
 import io.merapi.engine.protocol.Reason;
 import io.merapi.engine.reservation.Claims;
 import io.merapi.engine.reservation.Desk;
+import io.merapi.engine.reservation.Relocations;
 import io.merapi.engine.reservation.Reservation;
 import io.merapi.engine.reservation.Reservations;
 import io.merapi.engine.reservation.Reserver;
@@ -24,7 +24,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 
-/** What a gang does when there is no room for it: it evicts, or else it reserves, and may have others moved. */
+/**
+ * What a gang does when there is no room for it: it evicts, or else it reserves, and may have
+ * others moved.
+ */
 final class Contest {
   private static final long REVIEW_PERIOD = 5_000;
   private static final int NODES_SHOWN = 3;
@@ -214,7 +217,9 @@ final class Contest {
   private void moveOthersFor(Goal goal, Reservation.Kind kind, Alarm alarm) {
     Gang gang = goal.gang();
     Booking booking =
-        state.policy().defragmentation().mode() == EvictionPolicy.Mode.OFF ? null : upkeep.bookingOf(gang);
+        state.policy().defragmentation().mode() == EvictionPolicy.Mode.OFF
+            ? null
+            : upkeep.bookingOf(gang);
     if (booking != null && kind == Reservation.Kind.ROOM && !goal.isOptional()) {
       var _ =
           pace.attempt(

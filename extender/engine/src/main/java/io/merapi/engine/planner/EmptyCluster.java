@@ -18,11 +18,9 @@ import io.merapi.engine.queue.Queues;
 import io.merapi.engine.share.Namespaces;
 import io.merapi.engine.spec.Blueprint;
 import io.merapi.engine.spec.DomainSpec;
-import io.merapi.engine.spec.Grant;
 import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.NodeSpec;
 import io.merapi.engine.spec.NumaReport;
-import io.merapi.engine.spec.PodRef;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.spec.Preferences;
@@ -136,7 +134,9 @@ public final class EmptyCluster {
   private void addMembers(Blueprint blueprint) {
     Map<ShapeSpec, ShapeSpec> shapes = new HashMap<>();
     for (PodSpec pod : blueprint.pods()) {
-      gangs.putPod(pod.with(shapes.computeIfAbsent(pod.shape(), own -> selfSufficient(own, blueprint.runs()))));
+      gangs.putPod(
+          pod.with(
+              shapes.computeIfAbsent(pod.shape(), own -> selfSufficient(own, blueprint.runs()))));
     }
   }
 

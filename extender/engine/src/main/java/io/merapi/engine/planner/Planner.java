@@ -1,10 +1,9 @@
 package io.merapi.engine.planner;
 
-import io.merapi.engine.spec.Successors;
-import io.merapi.engine.defragmentation.Defragmenter;
 import io.merapi.engine.barrier.Plans;
 import io.merapi.engine.cluster.Changes;
 import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.defragmentation.Defragmenter;
 import io.merapi.engine.eviction.Budgets;
 import io.merapi.engine.eviction.Casualties;
 import io.merapi.engine.eviction.Departures;
@@ -19,6 +18,7 @@ import io.merapi.engine.protocol.Reason;
 import io.merapi.engine.reservation.Desk;
 import io.merapi.engine.reservation.Reservations;
 import io.merapi.engine.spec.GroupPhase;
+import io.merapi.engine.spec.Successors;
 import io.merapi.engine.state.State;
 import io.merapi.engine.time.Alarm;
 import io.merapi.engine.time.Timers;

@@ -1,35 +1,36 @@
 package io.merapi.engine.planner;
 
-import io.merapi.engine.time.Alarm;
-import io.merapi.engine.reservation.Backfill;
-import io.merapi.engine.eviction.Choice;
-import io.merapi.engine.protocol.Decision;
-import io.merapi.engine.reservation.Desk;
-import io.merapi.engine.spec.EvictionPolicy;
-import io.merapi.engine.eviction.Evictions;
-import io.merapi.engine.protocol.Explanation;
-import io.merapi.engine.gang.Gang;
 import io.merapi.engine.clearing.Goal;
-import io.merapi.engine.spec.GroupPhase;
-import java.util.List;
-import io.merapi.engine.gang.Member;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.merapi.engine.placement.Outcome;
 import io.merapi.engine.cluster.Pod;
-import io.merapi.engine.spec.Policy;
-import io.merapi.engine.protocol.Prospect;
-import io.merapi.engine.queue.Queue;
-import io.merapi.engine.spec.QueueSpec;
-import io.merapi.engine.protocol.Reason;
-import io.merapi.engine.reservation.Reservation;
-import io.merapi.engine.eviction.Rights;
-import java.util.SortedMap;
 import io.merapi.engine.cluster.Spot;
-import io.merapi.engine.state.State;
-import java.util.stream.Stream;
-import java.util.TreeMap;
 import io.merapi.engine.cluster.Trial;
+import io.merapi.engine.eviction.Choice;
+import io.merapi.engine.eviction.Evictions;
+import io.merapi.engine.eviction.Rights;
+import io.merapi.engine.gang.Gang;
+import io.merapi.engine.gang.Member;
+import io.merapi.engine.placement.Outcome;
+import io.merapi.engine.protocol.Decision;
+import io.merapi.engine.protocol.Explanation;
+import io.merapi.engine.protocol.Prospect;
+import io.merapi.engine.protocol.Reason;
+import io.merapi.engine.queue.Queue;
+import io.merapi.engine.reservation.Backfill;
+import io.merapi.engine.reservation.Desk;
+import io.merapi.engine.reservation.Reservation;
+import io.merapi.engine.spec.EvictionPolicy;
+import io.merapi.engine.spec.GroupPhase;
+import io.merapi.engine.spec.Policy;
+import io.merapi.engine.spec.QueueSpec;
+import io.merapi.engine.state.State;
+import io.merapi.engine.time.Alarm;
+import java.util.List;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Rehearses a gang's turn, or a draft's, and changes nothing. */
 public final class Prospects {
   /**
@@ -48,7 +49,13 @@ public final class Prospects {
   private final Desk desk;
   private final Misses misses;
 
-  Prospects(State state, Admission admission, Tickets tickets, Rights rights, Evictions evictions, Desk desk) {
+  Prospects(
+      State state,
+      Admission admission,
+      Tickets tickets,
+      Rights rights,
+      Evictions evictions,
+      Desk desk) {
     this.state = state;
     this.admission = admission;
     this.tickets = tickets;
@@ -70,7 +77,10 @@ public final class Prospects {
         waiters()
             .filter(other -> Objects.equals(other.queue(), gang.queue()) && !other.equals(original))
             .toList();
-    long ahead = others.stream().filter(other -> Ticket.ORDER.compare(tickets.presentOf(other), own) < 0).count();
+    long ahead =
+        others.stream()
+            .filter(other -> Ticket.ORDER.compare(tickets.presentOf(other), own) < 0)
+            .count();
     return new Explanation.Turn((int) ahead + 1, others.size() + 1);
   }
 
@@ -80,7 +90,8 @@ public final class Prospects {
    * @param original the gang itself, the one that a draft stands for, or null for a newcomer
    */
   public Rehearsal rehearse(Gang gang, @Nullable Gang original) {
-    List<Member> ready = gang.waiting().stream().filter(member -> member.hindrance(state.now()) == null).toList();
+    List<Member> ready =
+        gang.waiting().stream().filter(member -> member.hindrance(state.now()) == null).toList();
     Wait wait = admission.checkSetUp(gang);
     wait = wait != null ? wait : checkEntry(gang, original);
     wait = wait != null ? wait : Roster.checkPresence(gang);
@@ -89,13 +100,21 @@ public final class Prospects {
       return new Rehearsal(waits(wait), null, null);
     }
     Goal goal =
-        new Goal(state, gang, gang.subGroups().completableAmong(ready), gang.shortfall(), () -> checkStart(gang) == null);
+        new Goal(
+            state,
+            gang,
+            gang.subGroups().completableAmong(ready),
+            gang.shortfall(),
+            () -> checkStart(gang) == null);
     return desk.reservations().overlooking(original, () -> contend(goal));
   }
 
   private Stream<Gang> waiters() {
     return state.gangs().all().stream()
-        .filter(gang -> gang.spec() != null && gang.phase() != GroupPhase.COMPLETED && !gang.shortfall().isEmpty())
+        .filter(gang ->
+            gang.spec() != null
+                && gang.phase() != GroupPhase.COMPLETED
+                && !gang.shortfall().isEmpty())
         .filter(gang -> gang.phase() == GroupPhase.PENDING || !gang.waiting().isEmpty());
   }
 
@@ -104,15 +123,22 @@ public final class Prospects {
     if (!state.policy().has(Policy.Feature.ALLOCATION)) {
       return Wait.NO_ALLOCATION;
     }
-    if (queue.conduct().ordering() == QueueSpec.Ordering.FIFO && gang.live() == 0 && turnOf(gang, original).place() > 1) {
+    if (queue.conduct().ordering() == QueueSpec.Ordering.FIFO
+        && gang.live() == 0
+        && turnOf(gang, original).place() > 1) {
       return Wait.heldBackIn(queue);
     }
-    String refusal = gang.phase() == GroupPhase.PENDING ? state.policy().refusalOf(Objects.requireNonNull(gang.spec())) : null;
+    String refusal =
+        gang.phase() == GroupPhase.PENDING
+            ? state.policy().refusalOf(Objects.requireNonNull(gang.spec()))
+            : null;
     return refusal == null ? null : Wait.of(Reason.Cause.SET_UP, refusal);
   }
 
   private @Nullable Wait checkStart(Gang gang) {
-    return gang.hasStarted() ? null : admission.checkStart(gang, Objects.requireNonNull(gang.queue()));
+    return gang.hasStarted()
+        ? null
+        : admission.checkStart(gang, Objects.requireNonNull(gang.queue()));
   }
 
   private Rehearsal contend(Goal goal) {
@@ -129,7 +155,8 @@ public final class Prospects {
             wait = misses.behind(reservation, goal);
             holder = reservation.gang();
           }
-          case Backfill.Result.WouldBorrow() -> throw new IllegalStateException("it was allowed to borrow");
+          case Backfill.Result.WouldBorrow() ->
+              throw new IllegalStateException("it was allowed to borrow");
         }
       }
     }
@@ -138,10 +165,15 @@ public final class Prospects {
             ? desk.claims().choose(goal, new Alarm(state.now()))
             : null;
     return new Rehearsal(
-        choice == null ? waits(wait) : starts(choice.spots(), evictions.runningOf(choice), List.of()), goal, holder);
+        choice == null
+            ? waits(wait)
+            : starts(choice.spots(), evictions.runningOf(choice), List.of()),
+        goal,
+        holder);
   }
 
-  private static Prospect starts(List<Spot> spots, List<Decision.Victim> victims, List<Gang> lenders) {
+  private static Prospect starts(
+      List<Spot> spots, List<Decision.Victim> victims, List<Gang> lenders) {
     SortedMap<String, Integer> podsByNode = new TreeMap<>();
     spots.forEach(spot -> podsByNode.merge(spot.node().name(), 1, Integer::sum));
     return new Prospect.Starts(podsByNode, victims, lenders.stream().map(Gang::ref).toList());

@@ -1,7 +1,7 @@
 package io.merapi.engine.planner;
 
-import io.merapi.engine.reservation.Borrowing;
 import io.merapi.engine.gang.Gang;
+import io.merapi.engine.reservation.Borrowing;
 import io.merapi.engine.share.Shares;
 import java.util.Comparator;
 import java.util.List;
@@ -59,12 +59,14 @@ record Ticket(
   }
 
   Ticket fillingGaps(double rank) {
-    return new Ticket(gang, stage, urgency, queue, priority, ranks, deadline, namespace, share, rank, since);
+    return new Ticket(
+        gang, stage, urgency, queue, priority, ranks, deadline, namespace, share, rank, since);
   }
 
   /** As it would be with no head start. */
   Ticket createdAt(long moment) {
-    return new Ticket(gang, stage, urgency, queue, priority, ranks, deadline, namespace, share, gapRank, moment);
+    return new Ticket(
+        gang, stage, urgency, queue, priority, ranks, deadline, namespace, share, gapRank, moment);
   }
 
   Borrowing borrowing() {

@@ -39,7 +39,8 @@ final class Tickets implements Line {
     Ticket others = presentOf(holder.gang());
     boolean mayBePassed =
         goal.estimate() != null
-            && state.shares().dominantShare(goal.demand()) <= state.shares().dominantShare(holder.demand());
+            && state.shares().dominantShare(goal.demand())
+                <= state.shares().dominantShare(holder.demand());
     return Ticket.ORDER.compare(
                 own.createdAt(createdAt(goal.gang())), others.createdAt(createdAt(holder.gang())))
             < 0
@@ -64,8 +65,10 @@ final class Tickets implements Line {
     }
     double wait = GRACE + Math.max(0, state.now() - createdAt(gang));
     long estimate = Objects.requireNonNullElse(estimateOf(gang), state.policy().headStart());
-    // Without an estimate a gang's size says little, and such gangs keep to the order of their ages.
-    double work = (1.0 + estimate) * (estimateOf(gang) == null ? 1 : Math.max(1, gang.shortfall().total()));
+    // Without an estimate a gang's size says little, and such gangs keep to the order of their
+    // ages.
+    double work =
+        (1.0 + estimate) * (estimateOf(gang) == null ? 1 : Math.max(1, gang.shortfall().total()));
     return turn.fillingGaps(work / Math.pow(wait, WEIGHT_OF_WAITING));
   }
 

@@ -1,8 +1,8 @@
 package io.merapi.engine.planner;
 
-import io.merapi.engine.queue.Queue;
 import io.merapi.engine.gang.Member;
 import io.merapi.engine.protocol.Reason;
+import io.merapi.engine.queue.Queue;
 import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
@@ -25,7 +25,8 @@ record Wait(
     Supplier<String> message,
     Function<Member, Optional<String>> memberMessage,
     BooleanSupplier mayReserve) {
-  static final Wait NO_ALLOCATION = of(Reason.Cause.SET_UP, "the scheduler configuration has no allocate action");
+  static final Wait NO_ALLOCATION =
+      of(Reason.Cause.SET_UP, "the scheduler configuration has no allocate action");
 
   Wait(Reason.Cause cause, Set<Trigger> triggers, Supplier<String> message) {
     this(cause, triggers, message, _ -> Optional.empty(), () -> false);
@@ -53,7 +54,9 @@ record Wait(
   }
 
   static Wait heldBackIn(Queue fifo) {
-    return of(Reason.Cause.OUT_OF_TURN, "queue %s is FIFO, and a gang ahead of this one still waits".formatted(fifo.name()));
+    return of(
+        Reason.Cause.OUT_OF_TURN,
+        "queue %s is FIFO, and a gang ahead of this one still waits".formatted(fifo.name()));
   }
 
   static Wait of(Reason.Cause cause, String message) {

@@ -1,8 +1,9 @@
 package io.merapi.engine.protocol;
 
 import io.merapi.engine.spec.GroupPhase;
-import org.jspecify.annotations.Nullable;
 import java.util.SortedMap;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Where one gang stands.
  *

@@ -3,6 +3,7 @@ package io.merapi.engine.protocol;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+
 /**
  * What stands in a gang's way, in figures.
  *
@@ -11,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param relief null if it would not fit once all of Merapi's pods had ended
  * @param lendableFor for how many milliseconds it could borrow the room that bars it, or null
  * @param higherTiers those above the highest that it allows, in rising order
- * @param higherPriorities those with which it would outrank more gangs of its queue, in rising order
+ * @param higherPriorities those with which it would outrank more gangs of its queue, in rising
+ *     order
  */
 public record Obstacles(
     @Nullable Limit limit,

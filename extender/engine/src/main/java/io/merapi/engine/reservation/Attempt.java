@@ -1,7 +1,5 @@
 package io.merapi.engine.reservation;
 
-import org.jspecify.annotations.Nullable;
-import java.util.ArrayList;
 import io.merapi.engine.clearing.Goal;
 import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.cluster.Spot;
@@ -11,6 +9,7 @@ import io.merapi.engine.placement.Outcome;
 import io.merapi.engine.reservation.Backfill.Result;
 import io.merapi.engine.spec.Loan;
 import io.merapi.engine.state.State;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -23,6 +22,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One try at starting a goal beside the reservations of others, the gentlest way first. */
 final class Attempt {
@@ -69,7 +69,10 @@ final class Attempt {
   Result rehearse() {
     Result failure = search(Borrowing.ANY);
     shifts.reversed().forEach(Runnable::run);
-    return failure == null ? new Result.Started(trial.placedSince(0), lenders().stream().map(Reservation::gang).toList()) : failure;
+    return failure == null
+        ? new Result.Started(
+            trial.placedSince(0), lenders().stream().map(Reservation::gang).toList())
+        : failure;
   }
 
   /** Null once the pods are placed in the trial. */
@@ -110,7 +113,8 @@ final class Attempt {
   private boolean allows(Borrowing borrowing) {
     return borrowing == Borrowing.ANY
         || (borrowing == Borrowing.TIMED
-            && hurt.stream().noneMatch(each -> rightTo(each) == Precedence.Right.BORROW_UNTIL_RECALLED));
+            && hurt.stream()
+                .noneMatch(each -> rightTo(each) == Precedence.Right.BORROW_UNTIL_RECALLED));
   }
 
   private Result barredBy(Collection<Reservation> others) {
@@ -146,7 +150,8 @@ final class Attempt {
   }
 
   /** Call only once sparing them all has failed. */
-  private boolean placeSparing(List<Spot> firstChoice, List<Reservation> inTheWay, Predicate<Reservation> spared) {
+  private boolean placeSparing(
+      List<Spot> firstChoice, List<Reservation> inTheWay, Predicate<Reservation> spared) {
     if (inTheWay.stream().noneMatch(spared)) {
       placeAgain(firstChoice, inTheWay);
       return true;

@@ -1,10 +1,10 @@
 package io.merapi.engine.reservation;
 
-import io.merapi.engine.gang.Gang;
 import io.merapi.engine.clearing.Goal;
 import io.merapi.engine.cluster.Node;
 import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.cluster.Trial;
+import io.merapi.engine.gang.Gang;
 import io.merapi.engine.gang.Member;
 import io.merapi.engine.placement.Outcome;
 import io.merapi.engine.resource.Amounts;
@@ -55,7 +55,9 @@ public final class Backfill {
 
   /** The same, but only in the caller's trial, which must be empty. */
   public Result rehearse(Trial trial, Goal goal) {
-    return new Attempt(state, reservations, outlook, precedence, new Rebuffs(reservations), trial, goal).rehearse();
+    return new Attempt(
+            state, reservations, outlook, precedence, new Rebuffs(reservations), trial, goal)
+        .rehearse();
   }
 
   /** Call when anything has changed. */

@@ -32,6 +32,6 @@ public record Desk(
         vacancies,
         new Reserver(state, reservations, outlook, vacancies, forecast),
         new Upkeep(state, reservations, outlook, forecast),
- new Relocations(state, reservations, outlook, forecast));
+        new Relocations(state, reservations, outlook, forecast));
   }
 }

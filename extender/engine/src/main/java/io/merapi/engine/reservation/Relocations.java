@@ -1,32 +1,33 @@
 package io.merapi.engine.reservation;
 
-import io.merapi.engine.spec.GroupSpec;
-import io.merapi.engine.time.Alarm;
-import io.merapi.engine.resource.Amounts;
-import java.util.ArrayList;
-import io.merapi.engine.placement.Batch;
-import java.util.Collection;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import io.merapi.engine.gang.Gang;
 import io.merapi.engine.clearing.Goal;
+import io.merapi.engine.cluster.Node;
+import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.cluster.Spot;
+import io.merapi.engine.cluster.Trial;
+import io.merapi.engine.gang.Gang;
+import io.merapi.engine.gang.Member;
+import io.merapi.engine.gang.Quorum;
+import io.merapi.engine.placement.Batch;
+import io.merapi.engine.placement.Selections;
+import io.merapi.engine.resource.Amounts;
+import io.merapi.engine.spec.GroupSpec;
+import io.merapi.engine.state.State;
+import io.merapi.engine.time.Alarm;
+import io.merapi.engine.time.Timers;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.merapi.engine.gang.Member;
-import io.merapi.engine.cluster.Node;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import io.merapi.engine.cluster.Pod;
-import io.merapi.engine.gang.Quorum;
-import io.merapi.engine.placement.Selections;
 import java.util.Set;
-import io.merapi.engine.cluster.Spot;
-import io.merapi.engine.state.State;
 import java.util.function.Supplier;
-import io.merapi.engine.time.Timers;
-import io.merapi.engine.cluster.Trial;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Keeps the room that moved gangs are to land in. Until a gang's new pods exist, a draft of them
  * holds a claim in their place.
@@ -168,7 +169,8 @@ public final class Relocations {
       reservations.move(kept, left);
     }
     List<Spot> spots = new ArrayList<>();
-    standIns.forEach((member, spot) -> spots.add(new Spot(member.pod(), spot.node(), spot.grant())));
+    standIns.forEach(
+        (member, spot) -> spots.add(new Spot(member.pod(), spot.node(), spot.grant())));
     List<Member> members = List.copyOf(standIns.keySet());
     Goal goal = new Goal(state, gang, members, Quorum.of(members.size()), () -> true);
     claim(new Landing(goal, spots), List.copyOf(kept.awaited()));

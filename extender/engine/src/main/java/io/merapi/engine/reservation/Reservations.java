@@ -1,6 +1,5 @@
 package io.merapi.engine.reservation;
 
-import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.clearing.Goal;
 import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.cluster.Spot;
@@ -9,6 +8,7 @@ import io.merapi.engine.gang.Gang;
 import io.merapi.engine.gang.Member;
 import io.merapi.engine.placement.Batch;
 import io.merapi.engine.placement.Selections;
+import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.state.State;
 import java.util.Collection;
 import java.util.HashMap;
@@ -63,7 +63,9 @@ public final class Reservations {
                     && holder.priority() > gang.priority()));
   }
 
-  /** Whether another gang of its queue, and no younger, has one that is no claim, and it has none. */
+  /**
+   * Whether another gang of its queue, and no younger, has one that is no claim, and it has none.
+   */
   public boolean haveOneOfAnElder(Gang gang) {
     GroupSpec spec = gang.spec();
     if (spec == null || byGang.containsKey(gang)) {
@@ -159,7 +161,8 @@ public final class Reservations {
 
   List<Reservation> allBut(Gang gang) {
     return byGang.values().stream()
-        .filter(reservation -> !reservation.gang().equals(gang) && !reservation.gang().equals(overlooked))
+        .filter(reservation ->
+            !reservation.gang().equals(gang) && !reservation.gang().equals(overlooked))
         .toList();
   }
 

@@ -1,12 +1,12 @@
 package io.merapi.engine.reservation;
 
-import io.merapi.engine.cluster.Pod;
-import io.merapi.engine.protocol.Obstacles;
 import io.merapi.engine.clearing.Clearing;
 import io.merapi.engine.clearing.Goal;
+import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.cluster.Spot;
 import io.merapi.engine.cluster.Trial;
 import io.merapi.engine.gang.Gang;
+import io.merapi.engine.protocol.Obstacles;
 import io.merapi.engine.state.State;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

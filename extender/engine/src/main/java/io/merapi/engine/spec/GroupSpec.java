@@ -32,6 +32,22 @@ public record GroupSpec(
     @Nullable String fault) {
   /** The same group of no Job, with a minimum of any so many pods and no more. */
   public GroupSpec needing(int pods) {
-    return new GroupSpec(ref, uid, createdAt, queue, priority, pods, Map.of(), Resources.NONE, topology, subGroups, terms, tasks, labels, null, null, fault);
+    return new GroupSpec(
+        ref,
+        uid,
+        createdAt,
+        queue,
+        priority,
+        pods,
+        Map.of(),
+        Resources.NONE,
+        topology,
+        subGroups,
+        terms,
+        tasks,
+        labels,
+        null,
+        null,
+        fault);
   }
 }

@@ -52,7 +52,16 @@ public record PodSpec(
 
   /** The same pod under another identity. */
   public PodSpec as(String uid, String name) {
-    return new PodSpec(new PodRef(uid, ref.namespace(), name), labels, shape, node, phase, terminating, times, membership, grant);
+    return new PodSpec(
+        new PodRef(uid, ref.namespace(), name),
+        labels,
+        shape,
+        node,
+        phase,
+        terminating,
+        times,
+        membership,
+        grant);
   }
 
   public PodSpec with(ShapeSpec newShape) {

@@ -1,6 +1,7 @@
 package io.merapi.engine.spec;
 
 import org.jspecify.annotations.Nullable;
+
 /** Knows what would take a running pod's place. The engine is not told a bound pod's rules. */
 @FunctionalInterface
 public interface Successors {

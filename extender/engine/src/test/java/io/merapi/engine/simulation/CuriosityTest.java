@@ -1,19 +1,20 @@
 package io.merapi.engine.simulation;
 
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.merapi.engine.inquiry.Inquiries;
+import io.merapi.engine.inquiry.Remedies;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Explanation;
 import io.merapi.engine.spec.GroupRef;
-import io.merapi.engine.inquiry.Inquiries;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import io.merapi.engine.inquiry.Remedies;
-import static org.assertj.core.api.Assertions.assertThat;
 import io.merapi.engine.world.Observer;
 import io.merapi.engine.world.World;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class CuriosityTest {
   private static final int ONE_ROUND_IN = 12;
@@ -43,7 +44,11 @@ class CuriosityTest {
       @Override
       public void decided(List<Decision> decisions) {
         if (random.nextInt(ONE_ROUND_IN) == 0) {
-          world.engine().overview().groups().forEach(group -> ask(world.engine().inquiries(), group.ref(), answers));
+          world
+              .engine()
+              .overview()
+              .groups()
+              .forEach(group -> ask(world.engine().inquiries(), group.ref(), answers));
         }
       }
     };

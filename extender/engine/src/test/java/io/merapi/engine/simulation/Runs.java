@@ -1,8 +1,8 @@
 package io.merapi.engine.simulation;
 
-import java.util.function.Consumer;
 import io.merapi.engine.world.World;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 
 /** Turns a seed into a run, which throws if a promise is broken. */

@@ -1,27 +1,30 @@
 package io.merapi.server.accounting;
 
-import java.util.Collection;
-import java.util.concurrent.CompletionException;
-import java.util.function.Consumer;
-import io.merapi.engine.protocol.Decision;
-import java.time.Duration;
-import io.merapi.engine.protocol.Event;
-import io.merapi.kube.Failures;
-import java.util.HashMap;
-import java.time.Instant;
-import java.time.InstantSource;
 import io.fabric8.kubernetes.client.KubernetesClientException;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import io.merapi.engine.protocol.Decision;
+import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.PodRef;
 import io.merapi.engine.spec.Resources;
-import java.util.concurrent.Semaphore;
+import io.merapi.kube.Failures;
 import io.merapi.kube.StartupException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
-/** Reads who holds which GPUs soon after each change, on a thread of its own, and stores the time. */
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reads who holds which GPUs soon after each change, on a thread of its own, and stores the time.
+ */
 public final class GpuMeter {
   private static final Logger LOG = LoggerFactory.getLogger(GpuMeter.class);
   private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(1);
@@ -39,7 +42,8 @@ public final class GpuMeter {
   private boolean isUnwritten;
   private Instant nextWrite = Instant.MIN;
 
-  public GpuMeter(Supplier<Map<String, Resources>> entitlements, TimesheetStore store, InstantSource clock) {
+  public GpuMeter(
+      Supplier<Map<String, Resources>> entitlements, TimesheetStore store, InstantSource clock) {
     this.entitlements = entitlements;
     this.store = store;
     this.clock = clock;
@@ -63,8 +67,11 @@ public final class GpuMeter {
   /** Call as the order is given, while its pods are known. The result takes those that went. */
   public Consumer<Collection<Decision.Victim>> prepareLoss(Decision.Evict order) {
     Map<PodRef, Map<Account, GpuTime>> work = new HashMap<>();
-    order.victims().forEach(victim -> work.put(victim.pod(), holdings.workOf(victim.pod(), clock.instant())));
-    return evicted -> evicted.forEach(victim -> work.getOrDefault(victim.pod(), Map.of()).forEach(this::book));
+    order
+        .victims()
+        .forEach(victim -> work.put(victim.pod(), holdings.workOf(victim.pod(), clock.instant())));
+    return evicted ->
+        evicted.forEach(victim -> work.getOrDefault(victim.pod(), Map.of()).forEach(this::book));
   }
 
   /** Call before anything is asked of it. */

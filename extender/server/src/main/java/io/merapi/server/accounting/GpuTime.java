@@ -5,7 +5,8 @@ package io.merapi.server.accounting;
  *
  * @param owned within what its queue would be due if all queues wanted everything
  * @param borrowed beyond that
- * @param lost what pods had run for when Merapi evicted them. It is counted in the other two as well
+ * @param lost what pods had run for when Merapi evicted them. It is counted in the other two as
+ *     well
  */
 public record GpuTime(double owned, double borrowed, double lost) {
   GpuTime plus(GpuTime other) {

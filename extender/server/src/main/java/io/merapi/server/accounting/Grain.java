@@ -1,11 +1,14 @@
 package io.merapi.server.accounting;
 
-import java.time.temporal.ChronoUnit;
 import java.time.Instant;
-import java.util.List;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
-/** For how many days back there are periods of an hour, and of a day. Older ones are months, in UTC. */
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+
+/**
+ * For how many days back there are periods of an hour, and of a day. Older ones are months, in UTC.
+ */
 record Grain(int daysOfHours, int daysOfDays) {
   static final List<Grain> FINEST_FIRST =
       List.of(new Grain(3, 400), new Grain(1, 92), new Grain(0, 31), new Grain(-1, 0));
@@ -24,6 +27,7 @@ record Grain(int daysOfHours, int daysOfDays) {
     if (!time.isBefore(today.minusDays(daysOfDays).withDayOfMonth(1))) {
       return new Period(day.toInstant(), day.plusDays(1).toInstant());
     }
-    return new Period(day.withDayOfMonth(1).toInstant(), day.withDayOfMonth(1).plusMonths(1).toInstant());
+    return new Period(
+        day.withDayOfMonth(1).toInstant(), day.withDayOfMonth(1).plusMonths(1).toInstant());
   }
 }

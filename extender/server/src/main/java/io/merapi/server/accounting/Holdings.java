@@ -1,23 +1,24 @@
 package io.merapi.server.accounting;
 
-import java.util.ArrayList;
-import io.merapi.translate.CardModels;
-import io.merapi.engine.spec.CardShare;
-import java.util.concurrent.ConcurrentHashMap;
-import io.merapi.engine.protocol.Event;
-import java.util.function.Function;
 import io.merapi.engine.cluster.Gpus;
+import io.merapi.engine.protocol.Event;
+import io.merapi.engine.spec.CardShare;
 import io.merapi.engine.spec.GroupRef;
-import java.util.HashMap;
-import java.time.Instant;
-import java.util.List;
-import java.util.Map;
 import io.merapi.engine.spec.NodeSpec;
-import java.util.Objects;
 import io.merapi.engine.spec.PodRef;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.Resources;
+import io.merapi.translate.CardModels;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import java.util.stream.Stream;
+
 /** Who holds which GPUs. The engine's thread tells it of events, and any other may add them up. */
 final class Holdings {
   /** So many GPUs, which are so much of the resource that their queue's due is measured in. */
@@ -41,7 +42,9 @@ final class Holdings {
       }
       case Event.PutPod(PodSpec pod) -> tenants.remove(pod.ref().uid()) != null;
       case Event.RemovePod(String uid) -> tenants.remove(uid) != null;
-      case Event.PutGroup put -> !put.group().queue().equals(queues.put(put.group().ref(), put.group().queue())) && !tenants.isEmpty();
+      case Event.PutGroup put ->
+          !put.group().queue().equals(queues.put(put.group().ref(), put.group().queue()))
+              && !tenants.isEmpty();
       case Event.RemoveGroup(GroupRef ref) -> {
         queues.remove(ref);
         yield false;
@@ -63,13 +66,18 @@ final class Holdings {
     tenants.replaceAll((_, old) -> new Tenant(old.pod(), queueOf(old.pod(), old.queue())));
     tenants.values().forEach(tenant -> all.addAll(holdingsOf(tenant)));
     Map<List<String>, Long> held = new HashMap<>();
-    all.forEach(each -> held.merge(List.of(each.account().queue(), each.resource()), each.amount(), Long::sum));
+    all.forEach(each ->
+        held.merge(List.of(each.account().queue(), each.resource()), each.amount(), Long::sum));
     Map<Account, GpuTime> rates = new HashMap<>();
     for (Holding holding : all) {
       Resources due = entitlements.get(holding.account().queue());
       long total = held.getOrDefault(List.of(holding.account().queue(), holding.resource()), 0L);
-      double owned = due == null ? 1 : Math.min(1, (double) due.amounts().getOrDefault(holding.resource(), 0L) / total);
-      rates.merge(holding.account(), new GpuTime(owned, 1 - owned, 0).times(holding.gpus()), GpuTime::plus);
+      double owned =
+          due == null
+              ? 1
+              : Math.min(1, (double) due.amounts().getOrDefault(holding.resource(), 0L) / total);
+      rates.merge(
+          holding.account(), new GpuTime(owned, 1 - owned, 0).times(holding.gpus()), GpuTime::plus);
     }
     // Sums in another order differ in their last bits, which must not pass for a change.
     rates.replaceAll((_, rate) -> new GpuTime(round(rate.owned()), round(rate.borrowed()), 0));
@@ -84,13 +92,16 @@ final class Holdings {
     if (tenant != null && startedAt != null) {
       double seconds = Math.max(0, now.toEpochMilli() - startedAt) / 1_000.0;
       holdingsOf(new Tenant(tenant.pod(), queueOf(tenant.pod(), tenant.queue())))
-          .forEach(each -> work.merge(each.account(), new GpuTime(0, 0, each.gpus() * seconds), GpuTime::plus));
+          .forEach(each ->
+              work.merge(each.account(), new GpuTime(0, 0, each.gpus() * seconds), GpuTime::plus));
     }
     return work;
   }
 
   private static boolean holdsGpus(PodSpec pod) {
-    return pod.holdsRoom() && pod.membership() != null && (!pod.grant().isEmpty() || Gpus.wholeHeldBy(pod, pod.grant()) > 0);
+    return pod.holdsRoom()
+        && pod.membership() != null
+        && (!pod.grant().isEmpty() || Gpus.wholeHeldBy(pod, pod.grant()) > 0);
   }
 
   private String queueOf(PodSpec pod, String lastKnown) {
@@ -103,12 +114,15 @@ final class Holdings {
     if (node == null) {
       return List.of();
     }
-    Function<String, Account> account = model -> new Account(tenant.queue(), pod.ref().namespace(), model);
+    Function<String, Account> account =
+        model -> new Account(tenant.queue(), pod.ref().namespace(), model);
     List<Holding> holdings = new ArrayList<>();
     double whole = Gpus.wholeHeldBy(pod, pod.grant());
     if (whole > 0) {
       String resource =
-          Stream.concat(pod.shape().request().amounts().keySet().stream(), node.allocatable().amounts().keySet().stream())
+          Stream.concat(
+                  pod.shape().request().amounts().keySet().stream(),
+                  node.allocatable().amounts().keySet().stream())
               .filter(Resources::isWholeGpus)
               .findFirst()
               .orElse("");
@@ -119,7 +133,11 @@ final class Holdings {
           .filter(card -> card.uuid().equals(share.card()) && share.memory() > 0)
           .forEach(card ->
               holdings.add(
-                  new Holding(account.apply(card.model()), Gpus.partOf(share, node.cards()), node.cards().memoryResource(), share.memory())));
+                  new Holding(
+                      account.apply(CardModels.of(card)),
+                      Gpus.partOf(share, node.cards()),
+                      node.cards().memoryResource(),
+                      share.memory())));
     }
     return holdings;
   }

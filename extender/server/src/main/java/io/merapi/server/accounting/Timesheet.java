@@ -1,15 +1,16 @@
 package io.merapi.server.accounting;
 
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.Collections;
-import java.time.Duration;
 import java.util.HashMap;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.SortedMap;
 import java.util.TreeMap;
+
 /**
  * GPU time by period, up to a moment, and the rates at which it has grown since. So an unchanged
  * cluster needs nothing written, however long its pods run.
@@ -24,7 +25,8 @@ final class Timesheet {
   Timesheet(Instant until, Map<Account, GpuTime> rates, List<Page> stored) {
     this.until = until;
     this.rates = rates;
-    stored.forEach(page -> page.times().forEach((account, time) -> add(page.period(), account, time)));
+    stored.forEach(
+        page -> page.times().forEach((account, time) -> add(page.period(), account, time)));
   }
 
   Instant until() {
@@ -56,11 +58,16 @@ final class Timesheet {
   Statement between(Instant from, Instant to, Instant now) {
     advanceTo(now);
     List<Page> within =
-        pages.values().stream().filter(page -> page.period().to().isAfter(from) && page.period().from().isBefore(to)).toList();
+        pages.values().stream()
+            .filter(page -> page.period().to().isAfter(from) && page.period().from().isBefore(to))
+            .toList();
     SortedMap<Account, GpuTime> sums = new TreeMap<>(Account.ORDER);
-    within.forEach(page -> page.times().forEach((account, time) -> sums.merge(account, time, GpuTime::plus)));
-    Instant start = within.isEmpty() ? from : Collections.min(List.of(from, within.getFirst().period().from()));
-    Instant end = within.isEmpty() ? to : Collections.max(List.of(to, within.getLast().period().to()));
+    within.forEach(
+        page -> page.times().forEach((account, time) -> sums.merge(account, time, GpuTime::plus)));
+    Instant start =
+        within.isEmpty() ? from : Collections.min(List.of(from, within.getFirst().period().from()));
+    Instant end =
+        within.isEmpty() ? to : Collections.max(List.of(to, within.getLast().period().to()));
     return new Statement(start, Collections.min(List.of(end, until)), sums);
   }
 
@@ -104,7 +111,10 @@ final class Timesheet {
     if (page == null || page.period().to().isBefore(period.to())) {
       Map<Account, GpuTime> times = new HashMap<>();
       SortedMap<Instant, Page> covered = pages.subMap(period.from(), period.to());
-      covered.values().forEach(old -> old.times().forEach((whose, sum) -> times.merge(whose, sum, GpuTime::plus)));
+      covered
+          .values()
+          .forEach(
+              old -> old.times().forEach((whose, sum) -> times.merge(whose, sum, GpuTime::plus)));
       covered.clear();
       page = new Page(period, times);
       pages.put(period.from(), page);

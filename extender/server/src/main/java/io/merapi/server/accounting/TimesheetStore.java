@@ -1,11 +1,12 @@
 package io.merapi.server.accounting;
 
+import io.merapi.server.Shelf;
+import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.merapi.server.Shelf;
-import java.nio.charset.StandardCharsets;
+
 /** Keeps the timesheet in a ConfigMap. What it cannot read there, it never overwrites. */
 public final class TimesheetStore {
   /** A ConfigMap holds 1 MiB. */
@@ -27,7 +28,10 @@ public final class TimesheetStore {
   TimesheetStore(@Nullable Shelf shelf, int mostBytes) {
     this.shelf = shelf;
     this.mostBytes = mostBytes;
-    trouble = shelf == null ? "GPU-hours count from the extender's last start, as it has no --gpu-hours-configmap" : null;
+    trouble =
+        shelf == null
+            ? "GPU-hours count from the extender's last start, as it has no --gpu-hours-configmap"
+            : null;
   }
 
   /** Why the totals may be incomplete, or null. */
@@ -43,7 +47,10 @@ public final class TimesheetStore {
       }
     } catch (IllegalArgumentException failure) {
       unreadable = text;
-      warn("UnreadableGpuHours", "the stored GPU-hours are neither used nor overwritten, as %s: mend them and restart the extender, or delete %s".formatted(failure.getMessage(), shelf));
+      warn(
+          "UnreadableGpuHours",
+          "the stored GPU-hours are neither used nor overwritten, as %s: mend them and restart the extender, or delete %s"
+              .formatted(failure.getMessage(), shelf));
     }
     return new Timesheet(now, Map.of(), List.of());
   }
@@ -60,7 +67,8 @@ public final class TimesheetStore {
     }
     while (!fits(text) && sheet.forgetOldest()) {
       text = TimesheetFormat.write(sheet);
-      warn("GpuHoursTooLarge", "a ConfigMap holds 1 MiB, so the oldest GPU-hours have been dropped");
+      warn(
+          "GpuHoursTooLarge", "a ConfigMap holds 1 MiB, so the oldest GPU-hours have been dropped");
     }
     return text;
   }

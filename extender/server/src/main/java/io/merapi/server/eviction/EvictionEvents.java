@@ -1,6 +1,5 @@
 package io.merapi.server.eviction;
 
-import java.util.function.BiConsumer;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
@@ -17,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -60,7 +60,11 @@ final class EvictionEvents {
           victim -> Optional.ofNullable(outcome.evicted().get(victim)),
           "Evict",
           "evicted");
-      byGang(evicted).forEach((gang, members) -> groups.apply(gang).ifPresent(group -> lastingNotes.accept(group, describe(members, "evicted"))));
+      byGang(evicted)
+          .forEach((gang, members) ->
+              groups
+                  .apply(gang)
+                  .ifPresent(group -> lastingNotes.accept(group, describe(members, "evicted"))));
     } else if (outcome.refusal().isEmpty()) {
       LOG.info("PodGroup {}: its victims had already gone", keyOf(decision.gang()));
     }
@@ -83,7 +87,10 @@ final class EvictionEvents {
               members.stream().map(victim -> victim.pod().name()).collect(joining(", ")));
           groups.apply(gang).ifPresent(group -> recorder.normal(group, reason, message));
         });
-    List<Victim> others = victims.stream().filter(it -> it.ground().hasAWinner() && !it.group().equals(winner)).toList();
+    List<Victim> others =
+        victims.stream()
+            .filter(it -> it.ground().hasAWinner() && !it.group().equals(winner))
+            .toList();
     if (!others.isEmpty()) {
       String message = "%s to make room for this gang: %s".formatted(verb, summarize(others));
       groups.apply(winner).ifPresent(group -> recorder.normal(group, reason, message));

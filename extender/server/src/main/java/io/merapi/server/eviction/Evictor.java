@@ -1,29 +1,27 @@
 package io.merapi.server.eviction;
 
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
-import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.merapi.api.Names;
-import io.merapi.kube.Failures;
-import io.merapi.kube.MergePatch;
-import java.time.temporal.ChronoUnit;
-import java.time.Instant;
-import java.util.Collection;
 import static java.util.stream.Collectors.toSet;
 
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.merapi.api.Names;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.Policy;
 import io.merapi.kube.EventRecorder;
+import io.merapi.kube.Failures;
+import io.merapi.kube.MergePatch;
 import io.merapi.kube.Watch;
 import io.merapi.kube.Watches;
 import io.merapi.translate.LoneGroups;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Instant;
 import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -32,6 +30,8 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Takes the engine's orders to evict off its thread, and tells it of those that fall short. */
 public final class Evictor {
@@ -69,7 +69,9 @@ public final class Evictor {
             group -> groups.apply(group).isPresent() || loneGroups.includes(group));
     this.policy = policy;
     this.engine = engine;
-    events = new EvictionEvents(recorder, api::findLive, groups, (group, words) -> record(client, group, words));
+    events =
+        new EvictionEvents(
+            recorder, api::findLive, groups, (group, words) -> record(client, group, words));
     metrics = new EvictionMetrics(registry, InstantSource.system());
   }
 
@@ -95,15 +97,22 @@ public final class Evictor {
   private static void record(KubernetesClient client, PodGroup group, String words) {
     try {
       String note = Instant.now().truncatedTo(ChronoUnit.SECONDS) + ": " + words;
-      var _ = MergePatch.of(group).set(note, "metadata", "annotations", Names.LAST_EVICTED).apply(client);
+      var _ =
+          MergePatch.of(group)
+              .set(note, "metadata", "annotations", Names.LAST_EVICTED)
+              .apply(client);
     } catch (KubernetesClientException failure) {
       if (!Failures.isGone(failure)) {
-        LOG.warn("PodGroup {}: its eviction cannot be noted on it: {}", Watch.key(group), Failures.describe(failure));
+        LOG.warn(
+            "PodGroup {}: its eviction cannot be noted on it: {}",
+            Watch.key(group),
+            Failures.describe(failure));
       }
     }
   }
 
-  private void finish(Decision.Evict decision, Consumer<Collection<Decision.Victim>> loss, Order.Outcome outcome) {
+  private void finish(
+      Decision.Evict decision, Consumer<Collection<Decision.Victim>> loss, Order.Outcome outcome) {
     outcome
         .refusal()
         .ifPresent(refusal -> {

@@ -1,12 +1,13 @@
 package io.merapi.server.insight;
 
-import io.merapi.engine.protocol.Candidate;
-import java.util.function.Consumer;
-import io.merapi.engine.Engine;
-import java.util.function.Function;
-import java.util.List;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.merapi.api.scheduling.PodGroup;
+import io.merapi.engine.Engine;
+import io.merapi.engine.protocol.Candidate;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
 /** The way to the engine, for questions that can wait. */
 public interface Counsel {
   /** Blocks until the engine has had a moment to spare. */

@@ -1,26 +1,27 @@
 package io.merapi.server.insight;
 
-import java.util.ArrayList;
 import io.merapi.engine.protocol.Booking;
-import java.util.stream.Collectors;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Explanation;
-import java.util.function.Function;
+import io.merapi.engine.protocol.Obstacles;
+import io.merapi.engine.protocol.Prospect;
+import io.merapi.engine.protocol.Reason;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.GroupSpec;
+import io.merapi.engine.spec.Resources;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.merapi.engine.protocol.Obstacles;
 import java.util.Optional;
-import io.merapi.engine.protocol.Prospect;
-import io.merapi.engine.protocol.Reason;
-import io.merapi.engine.spec.Resources;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** An explanation as it goes over the wire, without the names that the viewer may not know. */
 record ExplanationAnswer(
     String namespace,
@@ -50,7 +51,13 @@ record ExplanationAnswer(
 
   record Victim(Name job, int pods, double gpus, String ground) {}
 
-  record Limit(String scope, @Nullable String name, String resource, String needed, String available, String size) {}
+  record Limit(
+      String scope,
+      @Nullable String name,
+      String resource,
+      String needed,
+      String available,
+      String size) {}
 
   record Exclusion(int nodes, String objection) {}
 
@@ -77,13 +84,19 @@ record ExplanationAnswer(
         explanation.waiting().pods().size(),
         explanation.podsByNode(),
         explanation.turn(),
-        explanation.prospect() instanceof Prospect.Starts start ? startOf(start, viewer, subjects) : null,
+        explanation.prospect() instanceof Prospect.Starts start
+            ? startOf(start, viewer, subjects)
+            : null,
         explanation.prospect() instanceof Prospect.Waits(Reason reason) ? reason.message() : null,
         obstacles.map(Obstacles::limit).map(limit -> limitOf(limit, viewer)).orElse(null),
         obstacles.map(each -> nodesOf(each.nodes(), viewer)).orElse(null),
         booking.map(Booking::nodes).orElse(List.of()),
         booking.map(Booking::estimatedStart).map(Instant::ofEpochMilli).orElse(null),
-        obstacles.map(Obstacles::relief).map(Obstacles.Relief::at).map(Instant::ofEpochMilli).orElse(null),
+        obstacles
+            .map(Obstacles::relief)
+            .map(Obstacles.Relief::at)
+            .map(Instant::ofEpochMilli)
+            .orElse(null),
         obstacles.map(Obstacles::relief).isPresent(),
         remedies,
         lastEviction,
@@ -92,15 +105,26 @@ record ExplanationAnswer(
 
   private static Start startOf(Prospect.Starts start, Viewers.Viewer viewer, Subjects subjects) {
     Set<String> open =
-        viewer.openAmong(Stream.concat(start.lenders().stream(), start.victims().stream().map(Decision.Victim::group)).map(GroupRef::namespace));
+        viewer.openAmong(
+            Stream.concat(
+                    start.lenders().stream(), start.victims().stream().map(Decision.Victim::group))
+                .map(GroupRef::namespace));
     Function<GroupRef, Name> name =
-        ref -> open.contains(ref.namespace()) ? new Name(ref.namespace(), subjects.nameOf(ref)) : new Name(null, null);
+        ref ->
+            open.contains(ref.namespace())
+                ? new Name(ref.namespace(), subjects.nameOf(ref))
+                : new Name(null, null);
     List<Victim> victims = new ArrayList<>();
     start.victims().stream()
-        .collect(Collectors.groupingBy(Decision.Victim::group, LinkedHashMap::new, Collectors.toList()))
+        .collect(
+            Collectors.groupingBy(Decision.Victim::group, LinkedHashMap::new, Collectors.toList()))
         .forEach((gang, pods) ->
             victims.add(
-                new Victim(name.apply(gang), pods.size(), pods.stream().mapToDouble(Decision.Victim::gpus).sum(), wordOf(pods.getFirst().ground()))));
+                new Victim(
+                    name.apply(gang),
+                    pods.size(),
+                    pods.stream().mapToDouble(Decision.Victim::gpus).sum(),
+                    wordOf(pods.getFirst().ground()))));
     return new Start(start.podsByNode(), start.lenders().stream().map(name).toList(), victims);
   }
 
@@ -124,11 +148,15 @@ record ExplanationAnswer(
             .sorted(Map.Entry.<String, Integer>comparingByValue().reversed())
             .map(entry -> new Exclusion(entry.getValue(), entry.getKey()))
             .toList(),
-        miss == null ? null : new Miss(wordOf(miss.scope()), nameOf(miss.scope(), miss.name(), viewer), miss.words()));
+        miss == null
+            ? null
+            : new Miss(
+                wordOf(miss.scope()), nameOf(miss.scope(), miss.name(), viewer), miss.words()));
   }
 
   /** A gang's own condition names queues and HyperNodes, but no node that it does not have. */
-  private static @Nullable String nameOf(Obstacles.Scope scope, String name, Viewers.Viewer viewer) {
+  private static @Nullable String nameOf(
+      Obstacles.Scope scope, String name, Viewers.Viewer viewer) {
     return switch (scope) {
       case CLUSTER -> null;
       case NODE -> viewer.may(Right.LIST_NODES) ? name : null;

@@ -1,23 +1,24 @@
 package io.merapi.server.insight;
 
-import io.merapi.engine.protocol.Candidate;
-import java.util.function.Consumer;
-import io.merapi.engine.protocol.Explanation;
-import io.merapi.kube.Failures;
-import io.merapi.engine.spec.GroupRef;
-import java.time.InstantSource;
-import java.util.LinkedHashSet;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.engine.inquiry.Remedies;
+import io.merapi.engine.protocol.Candidate;
+import io.merapi.engine.protocol.Explanation;
+import io.merapi.engine.spec.GroupRef;
+import io.merapi.kube.Failures;
 import io.merapi.kube.Serialization;
+import java.time.InstantSource;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Says why a gang waits, or what would become of a new one. */
 final class Explanations {
   /** One try must not keep the engine from its work for long. */
@@ -44,10 +45,16 @@ final class Explanations {
             .orElseThrow(() ->
                 Rejection.notFound(
                     subject.podUid() == null
-                        ? "there is no PodGroup %s in namespace %s".formatted(ref.name(), ref.namespace())
+                        ? "there is no PodGroup %s in namespace %s"
+                            .formatted(ref.name(), ref.namespace())
                         : "the pod is in no PodGroup that Merapi knows; see its schedulerName and its events"));
     return ExplanationAnswer.of(
-        explanation, remediesFor(explanation, ref), subjects.lastEvictionOf(ref).orElse(null), List.of(), viewer, subjects);
+        explanation,
+        remediesFor(explanation, ref),
+        subjects.lastEvictionOf(ref).orElse(null),
+        List.of(),
+        viewer,
+        subjects);
   }
 
   ExplanationAnswer ofNewcomer(Query query, Viewers.Viewer viewer) {
@@ -59,23 +66,28 @@ final class Explanations {
     Supplier<Candidate> translated =
         counsel.ask(_ -> {
           try {
-            Candidate candidate = counsel.foresee(group, Objects.requireNonNull(submission.pods()), ignored::add);
+            Candidate candidate =
+                counsel.foresee(group, Objects.requireNonNull(submission.pods()), ignored::add);
             return () -> candidate;
           } catch (RuntimeException unusable) {
             return () -> {
-              throw Rejection.badRequest("the objects cannot be read: " + Failures.describe(unusable));
+              throw Rejection.badRequest(
+                  "the objects cannot be read: " + Failures.describe(unusable));
             };
           }
         });
     Candidate candidate = translated.get();
     Explanation explanation = counsel.ask(engine -> engine.inquiries().explain(candidate));
-    return ExplanationAnswer.of(explanation, remediesFor(explanation, null), null, List.copyOf(ignored), viewer, subjects);
+    return ExplanationAnswer.of(
+        explanation, remediesFor(explanation, null), null, List.copyOf(ignored), viewer, subjects);
   }
 
   private List<String> remediesFor(Explanation explanation, @Nullable GroupRef inPlaceOf) {
     return explanation.waiting().pods().size() > MOST_PODS
         ? List.of()
-        : Remedies.of(explanation, variant -> counsel.ask(engine -> engine.inquiries().tryOut(variant, inPlaceOf)));
+        : Remedies.of(
+            explanation,
+            variant -> counsel.ask(engine -> engine.inquiries().tryOut(variant, inPlaceOf)));
   }
 
   /** The right comes first, so that nobody learns what exists without it. */
@@ -106,10 +118,14 @@ final class Explanations {
   /** The answer tells no more than a submission would, or than the nodes and queues do. */
   private static void requireRightToTry(Viewers.Viewer viewer, String namespace) {
     boolean mayTry =
-        Stream.of(Right.LIST_PODS, Right.LIST_JOBS).anyMatch(right -> viewer.may(right.in(namespace).to("create", "")))
-            || Stream.of(Right.LIST_NODES, Right.LIST_QUEUES, Right.LIST_PODGROUPS).allMatch(viewer::may);
+        Stream.of(Right.LIST_PODS, Right.LIST_JOBS)
+                .anyMatch(right -> viewer.may(right.in(namespace).to("create", "")))
+            || Stream.of(Right.LIST_NODES, Right.LIST_QUEUES, Right.LIST_PODGROUPS)
+                .allMatch(viewer::may);
     if (!mayTry) {
-      throw Rejection.forbidden("user %s may create neither Jobs nor pods in namespace %s".formatted(viewer.name(), namespace));
+      throw Rejection.forbidden(
+          "user %s may create neither Jobs nor pods in namespace %s"
+              .formatted(viewer.name(), namespace));
     }
   }
 
@@ -124,10 +140,12 @@ final class Explanations {
     List<Pod> pods = submission == null ? null : submission.pods();
     if (group == null
         || group.getMetadata() == null
-        || Stream.of(group.getMetadata().getNamespace(), group.getMetadata().getName()).anyMatch(name -> name == null || name.isEmpty())
+        || Stream.of(group.getMetadata().getNamespace(), group.getMetadata().getName())
+            .anyMatch(name -> name == null || name.isEmpty())
         || pods == null
         || pods.size() > MOST_PODS) {
-      throw Rejection.badRequest("post a podGroup with a namespace and a name, and at most %d pods".formatted(MOST_PODS));
+      throw Rejection.badRequest(
+          "post a podGroup with a namespace and a name, and at most %d pods".formatted(MOST_PODS));
     }
     return submission;
   }

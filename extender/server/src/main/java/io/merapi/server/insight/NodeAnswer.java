@@ -1,23 +1,24 @@
 package io.merapi.server.insight;
 
-import java.util.ArrayList;
+import io.merapi.engine.cluster.Gpus;
+import io.merapi.engine.protocol.Overview;
 import io.merapi.engine.spec.CardCut;
-import io.merapi.translate.CardModels;
 import io.merapi.engine.spec.CardShare;
 import io.merapi.engine.spec.CardSpec;
-import java.util.Comparator;
-import io.merapi.engine.cluster.Gpus;
 import io.merapi.engine.spec.GroupRef;
+import io.merapi.engine.spec.NodeSpec;
+import io.merapi.engine.spec.PodSpec;
+import io.merapi.engine.spec.Resources;
+import io.merapi.translate.CardModels;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.merapi.engine.spec.NodeSpec;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.merapi.engine.protocol.Overview;
-import io.merapi.engine.spec.PodSpec;
-import io.merapi.engine.spec.Resources;
+import org.jspecify.annotations.Nullable;
+
 /** A node as it goes over the wire. A job is a position in the list of jobs, or null if unnamed. */
 record NodeAnswer(
     String name,
@@ -38,14 +39,29 @@ record NodeAnswer(
 
   record Whole(@Nullable Integer job, double gpus) {}
 
-  record Card(String uuid, String model, long memory, boolean healthy, @Nullable String fault, int slices, List<Share> shares) {}
+  record Card(
+      String uuid,
+      String model,
+      long memory,
+      boolean healthy,
+      @Nullable String fault,
+      int slices,
+      List<Share> shares) {}
 
-  record Share(@Nullable Integer job, long memory, int cores, @Nullable String profile, int start, int size) {}
+  record Share(
+      @Nullable Integer job,
+      long memory,
+      int cores,
+      @Nullable String profile,
+      int start,
+      int size) {}
 
-  static NodeAnswer of(Overview.OfNode node, @Nullable String hyperNode, Map<GroupRef, Integer> jobs) {
+  static NodeAnswer of(
+      Overview.OfNode node, @Nullable String hyperNode, Map<GroupRef, Integer> jobs) {
     NodeSpec spec = node.spec();
     // By name, so that a job's cells stay in their places from one answer to the next.
-    List<PodSpec> pods = node.pods().stream().sorted(Comparator.comparing(pod -> pod.ref().name())).toList();
+    List<PodSpec> pods =
+        node.pods().stream().sorted(Comparator.comparing(pod -> pod.ref().name())).toList();
     Map<Optional<Integer>, Double> whole = new LinkedHashMap<>();
     Map<String, List<Share>> shares = new HashMap<>();
     for (PodSpec pod : pods) {
@@ -54,7 +70,12 @@ record NodeAnswer(
       if (gpus > 0) {
         whole.merge(Optional.ofNullable(job), gpus, Double::sum);
       }
-      pod.grant().shares().forEach(share -> shares.computeIfAbsent(share.card(), _ -> new ArrayList<>()).add(shareOf(share, job)));
+      pod.grant()
+          .shares()
+          .forEach(share ->
+              shares
+                  .computeIfAbsent(share.card(), _ -> new ArrayList<>())
+                  .add(shareOf(share, job)));
     }
     return new NodeAnswer(
         spec.name(),
@@ -69,13 +90,24 @@ record NodeAnswer(
         memoryIn(spec.allocatable()),
         pods.stream().mapToLong(pod -> memoryIn(pod.shape().request())).sum(),
         pods.size(),
-        whole.entrySet().stream().map(entry -> new Whole(entry.getKey().orElse(null), entry.getValue())).toList(),
-        spec.cards().cards().stream().map(card -> cardOf(card, shares.getOrDefault(card.uuid(), List.of()))).toList());
+        whole.entrySet().stream()
+            .map(entry -> new Whole(entry.getKey().orElse(null), entry.getValue()))
+            .toList(),
+        spec.cards().cards().stream()
+            .map(card -> cardOf(card, shares.getOrDefault(card.uuid(), List.of())))
+            .toList());
   }
 
   private static Card cardOf(CardSpec card, List<Share> shares) {
     int slices = card.layout() == null ? 0 : card.layout().slices();
-    return new Card(card.uuid(), card.model(), card.memory(), card.healthy(), card.fault(), slices, shares);
+    return new Card(
+        card.uuid(),
+        CardModels.of(card),
+        card.memory(),
+        card.healthy(),
+        card.fault(),
+        slices,
+        shares);
   }
 
   private static Share shareOf(CardShare share, @Nullable Integer job) {

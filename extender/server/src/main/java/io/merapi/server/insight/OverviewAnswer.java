@@ -1,27 +1,28 @@
 package io.merapi.server.insight;
 
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.function.Function;
+import io.merapi.api.PodGroupNames;
 import io.merapi.engine.cluster.Gpus;
+import io.merapi.engine.protocol.Overview;
+import io.merapi.engine.protocol.QueueUsage;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.GroupSpec;
-import java.util.HashMap;
+import io.merapi.engine.spec.NodeSpec;
+import io.merapi.engine.spec.PodSpec;
+import io.merapi.engine.spec.Resources;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.merapi.engine.spec.NodeSpec;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import io.merapi.engine.protocol.Overview;
-import io.merapi.api.PodGroupNames;
-import io.merapi.engine.spec.PodSpec;
-import io.merapi.engine.protocol.QueueUsage;
-import io.merapi.engine.spec.Resources;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Puts an overview into the form of the wire, with only what one viewer may see. */
 final class OverviewAnswer {
   private static final double MILLICORES = 1_000;
@@ -36,16 +37,37 @@ final class OverviewAnswer {
       List<Job> jobs,
       List<Waiter> waiting) {}
 
-  record Queue(String name, @Nullable String parent, int weight, double share, int running, int waiting, double gpus, List<Amount> resources) {}
+  record Queue(
+      String name,
+      @Nullable String parent,
+      int weight,
+      double share,
+      int running,
+      int waiting,
+      double gpus,
+      List<Amount> resources) {}
 
-  record Amount(String name, double allocated, @Nullable Double deserved, double requested, @Nullable Double limit) {}
+  record Amount(
+      String name,
+      double allocated,
+      @Nullable Double deserved,
+      double requested,
+      @Nullable Double limit) {}
 
   record HyperNode(String name, int tier, @Nullable String parent) {}
 
   record Job(String namespace, String name, String queue, int pods, double gpus) {}
 
   record Waiter(
-      String namespace, String name, String queue, int position, Instant since, int pods, double gpus, String reason, @Nullable Instant estimatedStart) {}
+      String namespace,
+      String name,
+      String queue,
+      int position,
+      Instant since,
+      int pods,
+      double gpus,
+      String reason,
+      @Nullable Instant estimatedStart) {}
 
   /** What a gang or a queue has on nodes. */
   private static final class Sum {
@@ -73,14 +95,21 @@ final class OverviewAnswer {
   Document at(Instant time) {
     Set<String> open =
         viewer.openAmong(
-            Stream.concat(running.keySet().stream(), overview.waiters().stream().map(each -> each.group().ref())).map(GroupRef::namespace));
+            Stream.concat(
+                    running.keySet().stream(),
+                    overview.waiters().stream().map(each -> each.group().ref()))
+                .map(GroupRef::namespace));
     List<Job> jobs = new ArrayList<>();
     Map<GroupRef, Integer> positions = new HashMap<>();
     running.forEach((ref, sum) -> {
       if (open.contains(ref.namespace())) {
         positions.put(ref, jobs.size());
-        String name = subjects.ownerOf(ref).orElse(PodGroupNames.looksAutomatic(ref.name()) ? sum.firstPod : ref.name());
-        jobs.add(new Job(ref.namespace(), name, queueNames.getOrDefault(ref, ""), sum.pods, sum.gpus));
+        String name =
+            subjects
+                .ownerOf(ref)
+                .orElse(PodGroupNames.looksAutomatic(ref.name()) ? sum.firstPod : ref.name());
+        jobs.add(
+            new Job(ref.namespace(), name, queueNames.getOrDefault(ref, ""), sum.pods, sum.gpus));
       }
     });
     boolean showsFabric = viewer.may(Right.LIST_HYPERNODES);
@@ -122,17 +151,29 @@ final class OverviewAnswer {
 
   private List<Queue> queues() {
     Map<String, String> parents = new HashMap<>();
-    overview.queues().forEach(queue -> Optional.ofNullable(queue.parent()).ifPresent(parent -> parents.put(queue.usage().name(), parent)));
+    overview
+        .queues()
+        .forEach(queue ->
+            Optional.ofNullable(queue.parent())
+                .ifPresent(parent -> parents.put(queue.usage().name(), parent)));
     Map<String, Sum> sums = new HashMap<>();
     Function<String, Stream<Sum>> lineage =
-        name -> Stream.iterate(name, Objects::nonNull, parents::get).map(each -> sums.computeIfAbsent(each, _ -> new Sum()));
+        name ->
+            Stream.iterate(name, Objects::nonNull, parents::get)
+                .map(each -> sums.computeIfAbsent(each, _ -> new Sum()));
     running.forEach((ref, held) ->
-        lineage.apply(queueNames.getOrDefault(ref, "")).forEach(sum -> {
-          sum.gangs++;
-          sum.gpus += held.gpus;
-        }));
-    overview.waiters().forEach(waiter -> lineage.apply(waiter.group().queue()).forEach(sum -> sum.waiters++));
-    return overview.queues().stream().map(queue -> queueOf(queue, sums.getOrDefault(queue.usage().name(), new Sum()))).toList();
+        lineage
+            .apply(queueNames.getOrDefault(ref, ""))
+            .forEach(sum -> {
+              sum.gangs++;
+              sum.gpus += held.gpus;
+            }));
+    overview
+        .waiters()
+        .forEach(waiter -> lineage.apply(waiter.group().queue()).forEach(sum -> sum.waiters++));
+    return overview.queues().stream()
+        .map(queue -> queueOf(queue, sums.getOrDefault(queue.usage().name(), new Sum())))
+        .toList();
   }
 
   private static Queue queueOf(Overview.OfQueue queue, Sum sum) {
@@ -141,7 +182,8 @@ final class OverviewAnswer {
         Stream.of(usage.allocated(), usage.requested(), usage.deserved(), usage.capability())
             .flatMap(resources -> resources.amounts().keySet().stream())
             .distinct()
-            .filter(name -> !name.equals(Resources.PODS) || usage.capability().amounts().containsKey(name))
+            .filter(name ->
+                !name.equals(Resources.PODS) || usage.capability().amounts().containsKey(name))
             .sorted(
                 Comparator.comparing((String name) -> !Resources.isWholeGpus(name))
                     .thenComparing(name -> !Resources.isExtended(name))
@@ -154,13 +196,25 @@ final class OverviewAnswer {
                     amountOf(usage.requested(), name).orElse(0.0),
                     amountOf(usage.capability(), name).orElse(null)))
             .toList();
-    double share = Double.isNaN(usage.share()) ? 0 : Math.min(usage.share(), Integer.MAX_VALUE);
-    return new Queue(usage.name(), queue.parent(), usage.weight(), share, sum.gangs, sum.waiters, sum.gpus, amounts);
+    double share =
+        sum.gangs == 0 || Double.isNaN(usage.share())
+            ? 0
+            : Math.min(usage.share(), Integer.MAX_VALUE);
+    return new Queue(
+        usage.name(),
+        queue.parent(),
+        usage.weight(),
+        share,
+        sum.gangs,
+        sum.waiters,
+        sum.gpus,
+        amounts);
   }
 
   /** CPU is in cores. */
   static Optional<Double> amountOf(Resources resources, String name) {
-    return Optional.ofNullable(resources.amounts().get(name)).map(amount -> amount / (name.equals(Resources.CPU) ? MILLICORES : 1));
+    return Optional.ofNullable(resources.amounts().get(name))
+        .map(amount -> amount / (name.equals(Resources.CPU) ? MILLICORES : 1));
   }
 
   private List<Waiter> waiters(Set<String> open) {
@@ -180,7 +234,9 @@ final class OverviewAnswer {
                 waiter.pods(),
                 waiter.gpus(),
                 waiter.reason() == null ? "" : waiter.reason().message(),
-                waiter.estimatedStart() == null ? null : Instant.ofEpochMilli(waiter.estimatedStart())));
+                waiter.estimatedStart() == null
+                    ? null
+                    : Instant.ofEpochMilli(waiter.estimatedStart())));
       }
     }
     return waiters;

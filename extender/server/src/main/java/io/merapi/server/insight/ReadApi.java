@@ -1,27 +1,29 @@
 package io.merapi.server.insight;
 
-import io.merapi.server.accounting.Account;
-import java.util.ArrayList;
-import java.util.concurrent.CompletionException;
-import java.time.format.DateTimeParseException;
-import java.time.Duration;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.merapi.engine.Engine;
+import io.merapi.engine.protocol.Overview;
 import io.merapi.kube.Failures;
+import io.merapi.kube.http.Routes;
+import io.merapi.server.accounting.Account;
 import io.merapi.server.accounting.GpuMeter;
+import io.merapi.server.accounting.Statement;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import tools.jackson.databind.json.JsonMapper;
-import io.fabric8.kubernetes.client.KubernetesClientException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
-import io.merapi.engine.protocol.Overview;
-import io.merapi.kube.http.Routes;
-import java.util.concurrent.Semaphore;
 import java.util.Set;
-import io.merapi.server.accounting.Statement;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.json.JsonMapper;
+
 /** Answers queries on the leader. Each has its own virtual thread. */
 public final class ReadApi {
   /** More than a crowd of dashboards needs. The rest are turned away before they cost a review. */
@@ -35,9 +37,16 @@ public final class ReadApi {
 
   private record Copy(Overview overview, Instant takenAt) {}
 
-  private record UsageRow(String queue, String namespace, String model, double ownedGpuHours, double borrowedGpuHours, double lostGpuHours) {}
+  private record UsageRow(
+      String queue,
+      String namespace,
+      String model,
+      double ownedGpuHours,
+      double borrowedGpuHours,
+      double lostGpuHours) {}
 
-  private record UsageAnswer(Instant from, Instant to, List<UsageRow> rows, List<String> warnings) {}
+  private record UsageAnswer(
+      Instant from, Instant to, List<UsageRow> rows, List<String> warnings) {}
 
   private final Viewers viewers;
   private final Counsel counsel;
@@ -48,7 +57,8 @@ public final class ReadApi {
   private final Semaphore slots = new Semaphore(MOST_AT_ONCE);
   private @Nullable Copy latest;
 
-  public ReadApi(Viewers viewers, Counsel counsel, Subjects subjects, GpuMeter meter, InstantSource clock) {
+  public ReadApi(
+      Viewers viewers, Counsel counsel, Subjects subjects, GpuMeter meter, InstantSource clock) {
     this.viewers = viewers;
     this.counsel = counsel;
     this.subjects = subjects;
@@ -62,11 +72,15 @@ public final class ReadApi {
       return Routes.Reply.text(429, "too many queries are under way; try again");
     }
     try {
-      return new Routes.Reply(200, "application/json", JsonMapper.shared().writeValueAsString(answer(query, viewers.of(query.token()))));
+      return new Routes.Reply(
+          200,
+          "application/json",
+          JsonMapper.shared().writeValueAsString(answer(query, viewers.of(query.token()))));
     } catch (Rejection rejection) {
       return Routes.Reply.text(rejection.status(), String.valueOf(rejection.getMessage()));
     } catch (KubernetesClientException failure) {
-      return Routes.Reply.text(503, "the API server cannot say what you may see: " + Failures.describe(failure));
+      return Routes.Reply.text(
+          503, "the API server cannot say what you may see: " + Failures.describe(failure));
     } catch (CompletionException _) {
       return Routes.Reply.text(503, "the scheduler is too busy to answer; try again");
     } finally {
@@ -83,12 +97,14 @@ public final class ReadApi {
       case "explanation" -> explanations.ofExisting(query, viewer);
       case "preview" -> explanations.ofNewcomer(query, viewer);
       case "usage" -> usage(query, viewer);
-      default -> throw Rejection.notFound("the read API has overview, explanation, preview and usage");
+      default ->
+          throw Rejection.notFound("the read API has overview, explanation, preview and usage");
     };
   }
 
   private synchronized Copy copy() {
-    if (latest == null || Duration.between(latest.takenAt(), clock.instant()).abs().compareTo(OVERVIEW_LIFE) > 0) {
+    if (latest == null
+        || Duration.between(latest.takenAt(), clock.instant()).abs().compareTo(OVERVIEW_LIFE) > 0) {
       latest = new Copy(counsel.ask(Engine::overview), clock.instant());
     }
     return latest;
@@ -101,23 +117,39 @@ public final class ReadApi {
       throw Rejection.badRequest("the period must start before it ends");
     }
     Statement statement = meter.between(from, to);
-    Set<String> open = viewer.openAmong(statement.times().keySet().stream().map(Account::namespace));
+    Set<String> open =
+        viewer.openAmong(statement.times().keySet().stream().map(Account::namespace));
     List<UsageRow> rows = new ArrayList<>();
-    statement.times().forEach((account, time) -> {
-      if (open.contains(account.namespace())) {
-        rows.add(new UsageRow(account.queue(), account.namespace(), account.model(), time.owned() / HOUR, time.borrowed() / HOUR, time.lost() / HOUR));
-      }
-    });
+    statement
+        .times()
+        .forEach((account, time) -> {
+          if (open.contains(account.namespace())) {
+            rows.add(
+                new UsageRow(
+                    account.queue(),
+                    account.namespace(),
+                    account.model(),
+                    time.owned() / HOUR,
+                    time.borrowed() / HOUR,
+                    time.lost() / HOUR));
+          }
+        });
     List<String> warnings = new ArrayList<>(Stream.ofNullable(meter.trouble()).toList());
     if (!viewer.may(Right.LIST_PODGROUPS)) {
       warnings.add("only the namespaces in which you may list PodGroups are counted");
     }
-    return new UsageAnswer(statement.from(), statement.to(), rows, warnings);
+    return new UsageAnswer(
+        statement.from().truncatedTo(ChronoUnit.SECONDS),
+        statement.to().truncatedTo(ChronoUnit.SECONDS),
+        rows,
+        warnings);
   }
 
   private static Optional<Instant> timeOf(Query query, String parameter) {
     try {
-      return Optional.of(query.parameter(parameter)).filter(text -> !text.isEmpty()).map(text -> OffsetDateTime.parse(text).toInstant());
+      return Optional.of(query.parameter(parameter))
+          .filter(text -> !text.isEmpty())
+          .map(text -> OffsetDateTime.parse(text).toInstant());
     } catch (DateTimeParseException _) {
       throw Rejection.badRequest(parameter + " must be a time such as 2027-01-04T09:30:00Z");
     }

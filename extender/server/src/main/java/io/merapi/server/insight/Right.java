@@ -23,6 +23,11 @@ record Right(String verb, String group, String resource, String namespace, Strin
 
   @Override
   public String toString() {
-    return verb + " " + resource + (group.isEmpty() ? "" : "." + group) + (name.isEmpty() ? "" : " " + name) + (namespace.isEmpty() ? "" : " in namespace " + namespace);
+    return verb
+        + " "
+        + resource
+        + (group.isEmpty() ? "" : "." + group)
+        + (name.isEmpty() ? "" : " " + name)
+        + (namespace.isEmpty() ? "" : " in namespace " + namespace);
   }
 }

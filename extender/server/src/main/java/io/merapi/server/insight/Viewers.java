@@ -1,15 +1,16 @@
 package io.merapi.server.insight;
 
-import io.fabric8.kubernetes.api.model.authentication.UserInfo;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import java.util.stream.Gatherers;
-import io.fabric8.kubernetes.client.KubernetesClient;
-import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Stream;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import io.fabric8.kubernetes.api.model.authentication.UserInfo;
+import io.fabric8.kubernetes.client.KubernetesClient;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Gatherers;
+import java.util.stream.Stream;
+
 /** Says who a caller is and what it may see. An answer of the API server holds for a while. */
 public final class Viewers {
   private static final Duration MEMORY = Duration.ofSeconds(30);
@@ -39,7 +40,11 @@ public final class Viewers {
     }
     UserInfo user = users.getIfPresent(token);
     if (user == null) {
-      user = reviews.userOf(token).orElseThrow(() -> Rejection.unauthenticated("the cluster does not accept this token"));
+      user =
+          reviews
+              .userOf(token)
+              .orElseThrow(
+                  () -> Rejection.unauthenticated("the cluster does not accept this token"));
       users.put(token, user);
     }
     return new Viewer(user);
@@ -78,7 +83,11 @@ public final class Viewers {
       Stream<String> all = namespaces.distinct();
       return (may(Right.LIST_PODGROUPS)
               ? all
-              : all.gather(Gatherers.mapConcurrent(PARALLEL_REVIEWS, name -> Optional.of(name).filter(_ -> may(Right.LIST_PODGROUPS.in(name)))))
+              : all.gather(
+                      Gatherers.mapConcurrent(
+                          PARALLEL_REVIEWS,
+                          name ->
+                              Optional.of(name).filter(_ -> may(Right.LIST_PODGROUPS.in(name)))))
                   .flatMap(Optional::stream))
           .collect(Collectors.toSet());
     }

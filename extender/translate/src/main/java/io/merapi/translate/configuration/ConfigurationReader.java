@@ -32,7 +32,8 @@ final class ConfigurationReader {
     NodeChoice nodeChoice = NodeChoicePlugins.read(reading);
 
     EvictionPolicy eviction = Controls.readEviction(reading);
-    Defragmentation defragmentation = Controls.readDefragmentation(reading, backfill.reservations());
+    Defragmentation defragmentation =
+        Controls.readDefragmentation(reading, backfill.reservations());
     Long usageHalfLife = Controls.readUsageHalfLife(reading);
 
     Autoscaling autoscaling = Autoscaling.read(reading);

@@ -8,7 +8,10 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Reads {@code eviction}, {@code defragmentation} and {@code fairShare}, the top-level keys that Volcano lacks. */
+/**
+ * Reads {@code eviction}, {@code defragmentation} and {@code fairShare}, the top-level keys that
+ * Volcano lacks.
+ */
 final class Controls {
   private static final int MAX_RATE = 999_999;
   private static final int MAX_PODS_AT_ONCE = 32;
@@ -34,13 +37,28 @@ final class Controls {
 
   static Defragmentation readDefragmentation(Reading reading, int reservations) {
     Settings section =
-        section(reading, "defragmentation", "mode", "podsAtOnce", "podsPerHour", "patience", "cooldown", "freeNodes", "freeRacks");
+        section(
+            reading,
+            "defragmentation",
+            "mode",
+            "podsAtOnce",
+            "podsPerHour",
+            "patience",
+            "cooldown",
+            "freeNodes",
+            "freeRacks");
     Defragmentation usual = Defragmentation.DEFAULT;
     Defragmentation read =
         new Defragmentation(
             section.take("mode").map(Controls::mode).orElse(usual.mode()),
-            section.take("podsAtOnce").map(count -> count.wholeNumber(1, MAX_PODS_AT_ONCE)).orElse(usual.podsAtOnce()),
-            section.take("podsPerHour").map(rate -> rate.wholeNumber(1, MAX_RATE)).orElse(usual.podsPerHour()),
+            section
+                .take("podsAtOnce")
+                .map(count -> count.wholeNumber(1, MAX_PODS_AT_ONCE))
+                .orElse(usual.podsAtOnce()),
+            section
+                .take("podsPerHour")
+                .map(rate -> rate.wholeNumber(1, MAX_RATE))
+                .orElse(usual.podsPerHour()),
             section.take("patience").map(Field::millis).orElse(usual.patience()),
             section.take("cooldown").map(Field::millis).orElse(usual.cooldown()),
             section.take("freeNodes").map(Field::flag).orElse(usual.freesNodes()),
