@@ -95,7 +95,7 @@ kubeScheduler:
 # The dashboard, and the read API behind vcctl explain, top, topology and usage. See docs/dashboard.md.
 dashboard:
   enabled: true
-  # Where vcctl calls it, as https://HOST. Empty: through the API server's proxy.
+  # Where vcctl calls an extender that runs on the API server's own host. Empty: through its proxy.
   url: ""
 
 # Lets a kube-scheduler that you already run call the extender. See docs/attaching.md.

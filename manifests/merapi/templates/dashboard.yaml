@@ -6,7 +6,7 @@ reviews:
 viewer:
   rules:
     - {apiGroups: [""], resources: [nodes], verbs: [list]}
-    - {apiGroups: [""], resources: [pods], verbs: [get]}
+    - {apiGroups: [""], resources: [pods], verbs: [get, list]}
     - {apiGroups: [batch.volcano.sh], resources: [jobs], verbs: [get]}
     - {apiGroups: [scheduling.volcano.sh], resources: [queues, podgroups], verbs: [get, list]}
     - {apiGroups: [topology.volcano.sh], resources: [hypernodes], verbs: [list]}
@@ -49,6 +49,7 @@ data:
   namespace: {{ quote .Release.Namespace }}
   service: {{ $name }}
   viewer: {{ $name }}-viewer
+  schedulerNames: {{ append .Values.schedulerNames (include "merapi.directName" .) | compact | join "," | quote }}
   url: {{ (.Values.dashboard).url | default "" | quote }}
 ---
 # Sees all of the dashboard, for administrators who have a certificate and no token.

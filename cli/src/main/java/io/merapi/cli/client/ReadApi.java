@@ -3,6 +3,7 @@ package io.merapi.cli.client;
 import io.merapi.cli.document.Json;
 import io.merapi.cli.terminal.Exit;
 import io.merapi.cli.terminal.Failure;
+import io.merapi.cli.terminal.Terminal;
 import java.net.HttpURLConnection;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +17,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Calls the extender's read API, which the chart announces in a public ConfigMap: through the API
- * server's proxy, unless that names a URL.
+ * server's proxy, unless the user names a URL.
  */
 public final class ReadApi {
   private static final Kind CONFIG_MAP = new Kind("v1", "ConfigMap");
@@ -27,13 +28,22 @@ public final class ReadApi {
 
   private final Api api;
   private final JsonNode announcement;
+  private final @Nullable HttpUrl direct;
   private final String token;
 
-  /** The token may be empty, and then the user's own is taken. */
-  public ReadApi(Api api, String schedulerName, String givenToken) {
+  /** With no name, it is that of volcano, or else the only one. */
+  public ReadApi(Api api, @Nullable String schedulerName, Terminal terminal) {
     this.api = api;
     announcement = find(api, schedulerName).path("data");
-    token = givenToken.isEmpty() ? api.bearerToken().orElseGet(this::viewersToken) : givenToken;
+    direct = directUrl(terminal.variable("VCCTL_DASHBOARD_URL"));
+    // It is no flag, as others can read a command line.
+    String given = terminal.variable("VCCTL_TOKEN").strip();
+    token = given.isEmpty() ? api.bearerToken().orElseGet(this::viewersToken) : given;
+  }
+
+  /** Those whose pods it plans. */
+  public List<String> schedulerNames() {
+    return List.of(Json.text(announcement, "schedulerNames").split(","));
   }
 
   public JsonNode get(String path, Map<String, String> parameters) {
@@ -45,10 +55,10 @@ public final class ReadApi {
   }
 
   private JsonNode call(String path, Map<String, String> parameters, @Nullable JsonNode body) {
-    HttpUrl.Builder url = root().newBuilder().addPathSegments("api/v1/" + path);
+    HttpUrl.Builder url =
+        (direct == null ? proxy() : direct).newBuilder().addPathSegments("api/v1/" + path);
     parameters.forEach(url::addQueryParameter);
-    Api.Answer answer =
-        api.relay(url.build(), Json.text(announcement, "url").isEmpty(), token, body);
+    Api.Answer answer = api.relay(url.build(), direct == null, token, body);
     JsonNode content = parse(answer.body());
     if (answer.status() == HttpURLConnection.HTTP_OK && content.isObject()) {
       return content;
@@ -73,19 +83,23 @@ public final class ReadApi {
             : words);
   }
 
-  private HttpUrl root() {
-    String announced = Json.text(announcement, "url");
-    if (announced.isEmpty()) {
-      String service = "https:%s:dashboard".formatted(Json.text(announcement, "service"));
-      return api.urlOf(
-          SERVICE.in(Json.text(announcement, "namespace")).below(service).below("proxy"));
+  private HttpUrl proxy() {
+    String service = "https:%s:dashboard".formatted(Json.text(announcement, "service"));
+    return api.urlOf(
+        SERVICE.in(Json.text(announcement, "namespace")).below(service).below("proxy"));
+  }
+
+  /** No ConfigMap can send a token to another host than the API server's. */
+  private @Nullable HttpUrl directUrl(String given) {
+    HttpUrl url = HttpUrl.parse(given.isEmpty() ? Json.text(announcement, "url") : given);
+    if (given.isEmpty() && (url == null || !url.host().equals(proxy().host()))) {
+      return null;
     }
-    HttpUrl url = HttpUrl.parse(announced);
     if (url == null || !(url.isHttps() || url.host().matches("localhost|127(\\.\\d+){3}|::1"))) {
       throw new Failure(
-          Exit.NO_CLUSTER,
-          "the chart's dashboard.url is %s, but a token is sent only by HTTPS or on loopback"
-              .formatted(announced));
+          Exit.BAD_INPUT,
+          "cannot call the scheduler at %s: a token is sent only by HTTPS or on loopback"
+              .formatted(url == null ? given : url));
     }
     return url;
   }
@@ -113,7 +127,8 @@ public final class ReadApi {
   }
 
   /** An administrator need not know the scheduler's name where there is only one. */
-  private static JsonNode find(Api api, String schedulerName) {
+  private static JsonNode find(Api api, @Nullable String given) {
+    String schedulerName = given == null ? "volcano" : given;
     try {
       return api.get(CONFIG_MAP.in(PUBLIC).below("merapi-" + schedulerName));
     } catch (Failure failure) {
@@ -129,7 +144,7 @@ public final class ReadApi {
         throw failure;
       }
     }
-    if (all.size() != 1) {
+    if (all.size() != 1 || given != null) {
       throw new Failure(
           Exit.NO_CLUSTER,
           "there is no ConfigMap %s/merapi-%s to say where the scheduler answers: give --scheduler-name, or turn on the chart's dashboard.enabled"

@@ -1,5 +1,6 @@
 package io.merapi.cli.command;
 
+import io.merapi.api.Names;
 import io.merapi.cli.client.Kind;
 import io.merapi.cli.client.ReadApi;
 import io.merapi.cli.document.Json;
@@ -80,13 +81,15 @@ final class Explain extends NamespacedAction {
         throw failure;
       }
       // A job that has ended or is suspended has nothing to do with the scheduler.
-      String state = Jobs.state(session.api().get(Kind.JOB.in(where).below(name)));
+      JsonNode job = session.api().get(Kind.JOB.in(where).below(name));
+      ObjectNode ended =
+          Json.object()
+              .put("reason", Jobs.state(job))
+              .put("lastEviction", Json.annotation(job, Names.LAST_EVICTED));
       session
           .terminal()
           .print(
-              output.isData()
-                  ? output.of(Json.object().put("reason", state))
-                  : Terminal.plain(state) + "\n");
+              output.isData() ? output.of(ended) : ExplanationText.ofEnded(ended, session.times()));
       return Exit.DONE;
     }
     String title = "%s %s/%s".formatted(kind.equals("Pod") ? "The gang of pod" : kind, where, name);
@@ -106,13 +109,17 @@ final class Explain extends NamespacedAction {
             .flatMap(file -> Documents.in(Source.of(file, terminal.in()), terminal::warn).stream())
             .toList();
     documents.forEach(document -> settleNamespace(document.object(), session));
+    ReadApi api = scheduler.connect(session);
     List<Submissions.Submission> gangs =
         Submissions.in(
-            documents, scheduler.name, name -> findNamespace(name, session), terminal::warn);
+            documents,
+            api.schedulerNames(),
+            name -> findNamespace(name, session),
+            terminal.warningOnce());
     if (gangs.isEmpty()) {
-      throw badInput("the files make no pod for the scheduler " + scheduler.name);
+      throw badInput(
+          "the files make no pod for the scheduler " + String.join(" or ", api.schedulerNames()));
     }
-    ReadApi api = scheduler.connect(session);
     ObjectNode answers = Json.object();
     ArrayNode items = answers.putArray("items");
     for (Submissions.Submission gang : gangs) {

@@ -7,6 +7,7 @@ import io.merapi.cli.terminal.Failure;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import tools.jackson.databind.JsonNode;
 
@@ -15,12 +16,12 @@ final class SchedulerFlags {
   @Option(
       names = "--scheduler-name",
       paramLabel = "NAME",
-      description = "Which Merapi to ask, by the first of its schedulerNames. Default: volcano.")
-  String name = "volcano";
+      description =
+          "Which Merapi to ask, by the first of its schedulerNames. Default: volcano, or the only one.")
+  @Nullable String name;
 
-  /** The token is no flag, as others can read a command line. */
   ReadApi connect(Session session) {
-    return new ReadApi(session.api(), name, session.terminal().variable("VCCTL_TOKEN").strip());
+    return new ReadApi(session.api(), name, session.terminal());
   }
 
   /** Fails if the user may not see the first of these kinds, and warns of the others. */

@@ -14,11 +14,8 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -55,9 +52,7 @@ final class Simulate extends Action {
       throw badInput(
           "cannot write %s: it is a folder, or its folder does not exist".formatted(report));
     }
-    Set<String> told = new HashSet<>();
-    Consumer<String> warnings =
-        warning -> Optional.of(warning).filter(told::add).ifPresent(terminal::warn);
+    Consumer<String> warnings = terminal.warningOnce();
     SimulationInputs.Loaded loaded = inputs.load(this, terminal, warnings);
     Scenario scenario = loaded.scenario();
     Contenders contenders = new Contenders(scenario, inputs.fills(), loaded.isPlain(), warnings);

@@ -32,6 +32,14 @@ public final class ExplanationText {
     return page.text.toString();
   }
 
+  /** For a job of which the scheduler knows nothing. */
+  public static String ofEnded(JsonNode answer, Times times) {
+    ExplanationText page = new ExplanationText(answer, times);
+    page.text.append(Terminal.plain(Json.text(answer, "reason"))).append('\n');
+    page.addEviction();
+    return page.text.toString();
+  }
+
   private String verdict(boolean isPreview) {
     if (answer.hasNonNull("start")) {
       String when =

@@ -1,10 +1,18 @@
 package io.merapi.cli.scenario;
 
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.OwnerReference;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Volume;
 import io.merapi.api.Metadata;
 import io.merapi.api.PodGroupNames;
+import io.merapi.api.batch.Job;
+import io.merapi.api.batch.TaskSpec;
 import io.merapi.api.scheduling.PodGroup;
+import io.merapi.api.scheduling.Queue;
+import io.merapi.api.schema.Absent;
 import io.merapi.cli.document.Json;
 import io.merapi.cli.snapshot.Snapshot;
 import java.util.ArrayList;
@@ -15,7 +23,6 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -33,12 +40,10 @@ public final class Submissions {
    */
   public static List<Submission> in(
       List<Documents.Document> documents,
-      String schedulerName,
+      List<String> names,
       Function<String, Optional<JsonNode>> namespaces,
       Consumer<String> warnings) {
     Store store = new Store();
-    List<String> names =
-        Stream.of(schedulerName, "agent-scheduler", schedulerName + "-direct").distinct().toList();
     Controllers controllers = new Controllers(store, names, warnings);
     documents.stream()
         .map(document -> Json.namespace(document.object()))
@@ -48,6 +53,7 @@ public final class Submissions {
             controllers.apply(new Documents.Document((ObjectNode) namespace, "the cluster")));
     documents.forEach(controllers::apply);
     controllers.run();
+    warnOfWhatIsNotTried(store, warnings);
     Map<String, List<Pod>> members =
         store.all(Pod.class).stream()
             .collect(
@@ -67,6 +73,52 @@ public final class Submissions {
                         "the pods of PodGroup %s are left out, as it is not in the files"
                             .formatted(key))));
     return submissions;
+  }
+
+  private static void warnOfWhatIsNotTried(Store store, Consumer<String> warnings) {
+    for (HasMetadata object : store.all(HasMetadata.class)) {
+      switch (object) {
+        case Pod pod -> dropFutureVolumes(pod, store, warnings);
+        case Job job when hasClaims(job) ->
+            warnings.accept(Store.titleOf(job) + ": its volumes are not counted");
+        case Job _, PodGroup _, Namespace _ -> {}
+        case Queue queue when queue.getMetadata().getName().equals(Queue.DEFAULT) -> {}
+        default ->
+            warnings.accept(
+                Store.titleOf(object) + " is not tried: only what the cluster has now counts");
+      }
+    }
+  }
+
+  private static boolean hasClaims(Job job) {
+    return !job.getSpec().volumes().isEmpty()
+        || job.getSpec().tasks().stream()
+            .map(TaskSpec::template)
+            .anyMatch(template ->
+                template != null && template.findValue("persistentVolumeClaim") != null);
+  }
+
+  /** The submission itself would make their claims, so the pod would not wait for them. */
+  private static void dropFutureVolumes(Pod pod, Store store, Consumer<String> warnings) {
+    Map<Boolean, List<Volume>> areFuture =
+        Absent.asEmpty(pod.getSpec().getVolumes()).stream()
+            .collect(
+                Collectors.partitioningBy(volume ->
+                    volume.getEphemeral() != null
+                        || (volume.getPersistentVolumeClaim() != null
+                            && store
+                                .find(
+                                    PersistentVolumeClaim.class,
+                                    pod.getMetadata().getNamespace(),
+                                    volume.getPersistentVolumeClaim().getClaimName())
+                                .isPresent())));
+    pod.getSpec().setVolumes(areFuture.get(false));
+    areFuture
+        .getOrDefault(true, List.of())
+        .forEach(volume ->
+            warnings.accept(
+                "volume %s is not counted, as its claim is yet to be made"
+                    .formatted(volume.getName())));
   }
 
   private static Submission submissionOf(PodGroup group, List<Pod> pods, Store store) {

@@ -7,7 +7,11 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.time.Clock;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
 
 /** All that a command gets from the process around it. Any thread may write. */
 public record Terminal(
@@ -44,6 +48,12 @@ public record Terminal(
   /** One line on the standard error, whatever the message holds. */
   public void warn(String message) {
     err.println(program + ": " + plain(message.strip().replaceAll("\\s*\\R\\s*", " ")));
+  }
+
+  /** Warns of each message only the first time. */
+  public Consumer<String> warningOnce() {
+    Set<String> told = new HashSet<>();
+    return message -> Optional.of(message).filter(told::add).ifPresent(this::warn);
   }
 
   /** Says what went wrong, and gives the exit code. */

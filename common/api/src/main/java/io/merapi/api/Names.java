@@ -76,8 +76,13 @@ public final class Names {
   /** On a PodGroup, written by the extender: when its reserved nodes are expected to be free. */
   public static final String ESTIMATED_START = "merapi.io/estimated-start";
 
-  /** On a PodGroup, written by the extender: when it last evicted pods of it, and why. */
+  /**
+   * On a PodGroup and its Job, written by the extender: when it last evicted pods of it, and why.
+   */
   public static final String LAST_EVICTED = "merapi.io/last-evicted";
+
+  /** On a pod: whether its controller will make it again after a move, and not count that. */
+  public static final String RESTARTABLE = "merapi.io/restartable";
 
   // On a queue: its path and the weights along it for hierarchical DRF, both with slashes.
   public static final String HIERARCHY = "volcano.sh/hierarchy";

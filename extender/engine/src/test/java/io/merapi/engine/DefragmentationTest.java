@@ -13,6 +13,7 @@ import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.world.GangDraft;
 import io.merapi.engine.world.PodDraft;
 import io.merapi.engine.world.PolicyDraft;
+import io.merapi.engine.world.Store;
 import io.merapi.engine.world.World;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -227,6 +228,24 @@ class DefragmentationTest {
     world.settle();
 
     assertThat(nodesInUse()).hasSize(3);
+    assertThat(world.evictor().evicted()).hasSize(2);
+  }
+
+  /** Its new pods exist while the old ones end, and would fit the node that is being freed. */
+  @Test
+  void aMovedServiceWaitsForItsNewPlace() {
+    world.nodes("node", 3, "gpu=2");
+    GangDraft service = gang("service").pods(1, movable(1, "node-0")).pods(1, movable(1, "node-1"));
+    world.start(service);
+    world.evictor().leaveStuck(_ -> true);
+    world.configure(policy(new Defragmentation(Mode.ON, 4, 20, 0, 0, true, false)));
+    world.runFor(1_000);
+    service.members().forEach(old -> world.put(Store.again(old, old.ref().uid() + "-new")));
+    world.runFor(10_000);
+    service.members().forEach(old -> world.delete(old.ref().uid()));
+    world.settle();
+
+    assertThat(nodesInUse()).hasSize(1);
     assertThat(world.evictor().evicted()).hasSize(2);
   }
 

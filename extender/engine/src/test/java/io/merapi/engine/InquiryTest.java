@@ -45,6 +45,7 @@ class InquiryTest {
 
     assertThat(late.turn()).isEqualTo(new Explanation.Turn(1, 2));
     assertThat(explain("later").turn()).isEqualTo(new Explanation.Turn(2, 2));
+    assertThat(explain("later").obstacles().relief()).isNotNull();
     assertThat(late.obstacles().nodes().exclusions().values()).containsExactlyInAnyOrder(1, 2);
     assertThat(late.obstacles().nodes().closest())
         .isEqualTo(new Miss(Scope.NODE, "nearly", "lacks 2 " + GPU));
@@ -172,6 +173,7 @@ class InquiryTest {
   private List<String> remedies(String name) {
     return Remedies.of(
         explain(name),
-        variant -> world.engine().inquiries().tryOut(variant, new GroupRef("test", name)));
+        (variant, mayEvict) ->
+            world.engine().inquiries().tryOut(variant, new GroupRef("test", name), mayEvict));
   }
 }

@@ -90,7 +90,12 @@ final class EngineLoop {
     CompletableFuture<T> answer = new CompletableFuture<>();
     questions.add(it -> {
       if (!answer.isDone()) {
-        answer.complete(question.apply(it));
+        try {
+          answer.complete(question.apply(it));
+        } catch (RuntimeException failure) {
+          // A question undoes all that it tries, and whoever may ask one must not stop the cluster.
+          answer.completeExceptionally(failure);
+        }
       }
     });
     submit(_ -> {});

@@ -113,6 +113,11 @@ public final class NodeRules {
       }
       return null;
     }
+
+    @Override
+    public Stream<String> objections(NodeSpec node) {
+      return rules.stream().flatMap(rule -> rule.objections(node));
+    }
   }
 
   private record Tolerated(List<Toleration> tolerations) implements NodeRule {

@@ -30,7 +30,7 @@ final class SubGroupPolicies {
               Math.max(1, policy.subGroupSize()),
               policy.minSubGroups(),
               selectorOf(policy, path),
-              policy.matchLabelKeys(),
+              List.copyOf(policy.matchLabelKeys()),
               TopologyWishes.read(policy.networkTopology(), path + ".networkTopology", ignored)));
     }
     return List.copyOf(rules);

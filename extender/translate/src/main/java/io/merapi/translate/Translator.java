@@ -24,6 +24,7 @@ import io.merapi.api.batch.Job;
 import io.merapi.api.numa.Numatopology;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.Queue;
+import io.merapi.api.schema.Absent;
 import io.merapi.api.topology.HyperNode;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.protocol.Candidate;
@@ -228,6 +229,11 @@ public final class Translator {
       TemplatePods.applyDefaults(pod.getSpec(), vgpu);
       described.add(podReader.foresee(pod));
       Unsupported.in(pod).forEach(ignored);
+      if (Absent.asEmpty(pod.getSpec().getResourceClaims()).size()
+          > described.getLast().shape().claims().claims().size()) {
+        ignored.accept(
+            "its devices are not counted, but for those of ResourceClaimTemplates that the cluster has");
+      }
     }
     return new Candidate(groups.foresee(group, ignored), described);
   }

@@ -64,6 +64,8 @@ class InstallRun {
     Jobs training = job("train", "until [ -e /tmp/done ]; do sleep 1; done").submit();
     training.awaitPhase(JobPhase.RUNNING);
 
+    explainThroughTheApiServer();
+
     upgrade("extender.port=8899,webhook.certificateLifetime=1m");
     runAJobToItsEnd();
     admitJobsThroughTwoRenewals();
@@ -86,6 +88,24 @@ class InstallRun {
     training.awaitPhase(JobPhase.COMPLETED);
     assertThat(training.creations()).isEqualTo(Map.of("worker-0", 1L, "worker-1", 1L));
     cluster.close(); // Which audits all that happened.
+  }
+
+  /** The proxy picks either replica. */
+  private void explainThroughTheApiServer() {
+    for (int tries = 0; tries < 4; tries++) {
+      String answer =
+          Command.run(
+                  "bin/vcctl",
+                  "explain",
+                  "job",
+                  "train",
+                  "--namespace",
+                  cluster.namespace(),
+                  "--kubeconfig",
+                  sandbox.kubeconfig())
+              .succeeded();
+      assertThat(answer).contains("train runs.", "worker (2 pods)");
+    }
   }
 
   private void install() {

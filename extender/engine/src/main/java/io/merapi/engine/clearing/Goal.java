@@ -99,15 +99,7 @@ public final class Goal {
 
   /** How long its members are expected to run, or null if that is not known of them all. */
   public @Nullable Long estimate() {
-    long longest = 0;
-    for (Member member : members) {
-      Long estimate = member.estimate();
-      if (estimate == null) {
-        return null;
-      }
-      longest = Math.max(longest, estimate);
-    }
-    return longest;
+    return Member.longestEstimateOf(members);
   }
 
   /** What it takes of its queue's share, with the members that it would choose first. */

@@ -17,6 +17,8 @@ import io.merapi.engine.time.Timing;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
+import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Decides when to repack, and orders the moves. One repacking is under way at a time. */
@@ -35,7 +37,7 @@ public final class Defragmenter {
   private final Deque<Long> moves = new ArrayDeque<>();
 
   private final Timers.Timer nextLook;
-  private long searchedAt = Long.MIN_VALUE;
+  private final Map<Gang, Long> searchedAt = new WeakHashMap<>();
   private long lookedAt = Long.MIN_VALUE;
   private boolean isLookDue = true;
 
@@ -63,10 +65,10 @@ public final class Defragmenter {
         || (expectedStart != null && expectedStart < state.now() + patience)
         || !alarm.hasCome(Timing.after(gang.membersChangedAt(), patience))
         || !goal.members().stream().allMatch(each -> alarm.hasCome(each.setbacks().mayEvictAt()))
-        || !alarm.hasCome(searchedAt + PAUSE)) {
+        || !alarm.hasCome(searchedAt.getOrDefault(gang, Long.MIN_VALUE) + PAUSE)) {
       return false;
     }
-    searchedAt = state.now();
+    searchedAt.put(gang, state.now());
     int mostPods = allowance(alarm);
     Repacking search = new Repacking(state, evictions.movables(gang, mostPods, alarm), successors);
     Repacking.Plan plan = relocations.beside(gang, List.of(), () -> search.toStart(goal, mostPods));
@@ -98,7 +100,9 @@ public final class Defragmenter {
     Repacking search = new Repacking(state, movables, successors);
     for (Clearance target : Clearance.allOf(state, movables, mostPods)) {
       Repacking.Plan plan =
-          relocations.beside(null, target.closed(), () -> search.toMove(target.units()));
+          search.mayMove(target)
+              ? relocations.beside(null, target.closed(), () -> search.toMove(target.units()))
+              : null;
       if (plan != null) {
         return carryOut(plan, null, alarm);
       }

@@ -26,6 +26,7 @@ import java.util.stream.Stream;
 
 /** Finds the least sets of movable pods whose going would let one more member onto a node. */
 final class Openings {
+  private static final int MOST_BATCHES = 8;
   private static final int MOST_NODES = 128;
   private static final int MOST_TRIES_ON_A_NODE = 48;
   private static final int NODES_IN_A_STEP = 16;
@@ -66,7 +67,7 @@ final class Openings {
    */
   List<Opening> forGoal(Goal goal, List<Victim> lifted, int mostPods) {
     Set<Opening> found = new LinkedHashSet<>();
-    for (Batch batch : goal.batches()) {
+    for (Batch batch : goal.batches().stream().limit(MOST_BATCHES).toList()) {
       for (Node node : nearestNodes(batch.sample(), mostPods)) {
         List<Victim> units =
             movables.on(node).stream()

@@ -89,9 +89,16 @@ final class Repacking {
     return finish(isFound);
   }
 
+  /** Call before each try at one, as closing the idle nodes for it is effort too. */
+  boolean mayMove(Clearance target) {
+    boolean isPossible = target.units().stream().allMatch(drafts::isPossibleFor);
+    effort += target.units().size() + (isPossible ? target.idle().size() : 0);
+    return isPossible;
+  }
+
   /** New places for these, with nobody else moved, or null. */
   @Nullable Plan toMove(List<Victim> units) {
-    return finish(units.stream().allMatch(drafts::isPossibleFor) && displace(units, List.of(), 0));
+    return finish(displace(units, List.of(), 0));
   }
 
   boolean isSpent() {

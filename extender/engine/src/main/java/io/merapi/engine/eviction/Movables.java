@@ -2,6 +2,7 @@ package io.merapi.engine.eviction;
 
 import io.merapi.engine.cluster.Node;
 import io.merapi.engine.cluster.Pod;
+import io.merapi.engine.cluster.SetMap;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.gang.Member;
 import io.merapi.engine.protocol.Decision;
@@ -27,7 +28,7 @@ public final class Movables {
   private final @Nullable Gang winner;
   private final int mostPods;
   private final Alarm alarm;
-  private final Map<Gang, List<Victim>> byGang = new HashMap<>();
+  private final Map<Gang, SetMap<String, Victim>> byGang = new HashMap<>();
 
   Movables(State state, Protections protections, @Nullable Gang winner, int mostPods, Alarm alarm) {
     this.state = state;
@@ -44,8 +45,7 @@ public final class Movables {
         .filter(Objects::nonNull)
         .map(Member::gang)
         .distinct()
-        .flatMap(gang -> byGang.computeIfAbsent(gang, this::unitsOf).stream())
-        .filter(unit -> unit.pods().stream().anyMatch(pod -> isBoundTo(node, pod)))
+        .flatMap(gang -> byGang.computeIfAbsent(gang, this::unitsByNode).get(node.name()).stream())
         .toList();
   }
 
@@ -62,8 +62,12 @@ public final class Movables {
     return drawn.entrySet().stream().allMatch(draw -> draw.getValue() <= draw.getKey().pods());
   }
 
-  private static boolean isBoundTo(Node node, Pod pod) {
-    return node.name().equals(pod.spec().node());
+  private SetMap<String, Victim> unitsByNode(Gang gang) {
+    SetMap<String, Victim> byNode = new SetMap<>();
+    for (Victim unit : unitsOf(gang)) {
+      unit.pods().forEach(pod -> byNode.add(Objects.requireNonNull(pod.spec().node()), unit));
+    }
+    return byNode;
   }
 
   private List<Victim> unitsOf(Gang gang) {

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Every gang, and which pod belongs to which. Pods enter and leave the ledger through here. */
@@ -90,8 +91,18 @@ public final class Gangs {
    */
   public Gang draft(GroupSpec spec, List<PodSpec> pods) {
     Gang draft = new Gang(spec.ref(), namespaces.join(spec.ref().namespace()), queues);
-    describe(draft, spec);
-    pods.forEach(pod -> put(pod, draft));
+    try {
+      describe(draft, spec);
+      pods.forEach(pod -> put(pod, draft));
+    } catch (RuntimeException unusable) {
+      pods.stream()
+          .map(pod -> members.get(pod.ref().uid()))
+          .filter(member -> member != null && !draft.members().contains(member))
+          .forEach(member ->
+              cluster.removePod(Objects.requireNonNull(members.remove(member.ref().uid())).pod()));
+      discard(draft);
+      throw unusable;
+    }
     return draft;
   }
 

@@ -5,6 +5,7 @@ import io.merapi.engine.spec.Loan;
 import io.merapi.engine.spec.PodRef;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.SubGroup;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.Objects;
 import java.util.Set;
@@ -120,6 +121,19 @@ public final class Member {
       return deadline == null ? estimate : deadline;
     }
     return Math.min(deadline, estimate);
+  }
+
+  /** Null if it is not known of them all. */
+  public static @Nullable Long longestEstimateOf(Collection<Member> members) {
+    long longest = 0;
+    for (Member member : members) {
+      Long estimate = member.estimate();
+      if (estimate == null) {
+        return null;
+      }
+      longest = Math.max(longest, estimate);
+    }
+    return longest;
   }
 
   public boolean isWaiting() {

@@ -83,16 +83,17 @@ public final class Inquiries {
   }
 
   /** The same in brief, for a gang that comes in place of one that waits, or else of none. */
-  public Prospect tryOut(Candidate candidate, @Nullable GroupRef inPlaceOf) {
+  public Prospect tryOut(Candidate candidate, @Nullable GroupRef inPlaceOf, boolean mayEvict) {
     Gang original = inPlaceOf == null ? null : state.gangs().find(inPlaceOf);
     Prospect homeless = checkQueue(candidate);
     return homeless != null
         ? homeless
-        : withDraft(candidate, original, draft -> prospects.rehearse(draft, original).prospect());
+        : withDraft(
+            candidate, original, draft -> prospects.rehearse(draft, original, mayEvict).prospect());
   }
 
   private Explanation explain(Gang gang, Candidate waiting, @Nullable Gang original) {
-    Prospects.Rehearsal rehearsal = prospects.rehearse(gang, original);
+    Prospects.Rehearsal rehearsal = prospects.rehearse(gang, original, true);
     Goal goal = rehearsal.goal();
     return new Explanation(
         waiting,
@@ -159,10 +160,12 @@ public final class Inquiries {
             ? asked.snapshot()
             : asked.snapshot().beyond(original.books().requested().total());
     state.askMore(draft, more, 1);
-    T answer = question.apply(draft);
-    state.askMore(draft, more, -1);
-    state.gangs().discard(draft);
-    return answer;
+    try {
+      return question.apply(draft);
+    } finally {
+      state.askMore(draft, more, -1);
+      state.gangs().discard(draft);
+    }
   }
 
   private static Candidate candidateOf(Gang gang, GroupSpec group) {

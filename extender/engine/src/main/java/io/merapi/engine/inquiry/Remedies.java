@@ -4,12 +4,12 @@ import io.merapi.engine.protocol.Candidate;
 import io.merapi.engine.protocol.Explanation;
 import io.merapi.engine.protocol.Obstacles;
 import io.merapi.engine.protocol.Prospect;
+import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.Resources;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.Function;
 import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
 
@@ -19,6 +19,12 @@ import java.util.stream.Collectors;
  * questions.
  */
 public final class Remedies {
+  /** Puts a question to the engine. */
+  @FunctionalInterface
+  public interface Trier {
+    Prospect tryOut(Candidate variant, boolean mayEvict);
+  }
+
   private static final long MINUTE = 60_000;
   private static final int MOST_WAIVERS = 3;
 
@@ -36,24 +42,24 @@ public final class Remedies {
 
   private final Candidate waiting;
   private final Obstacles obstacles;
-  private final Function<Candidate, Prospect> trial;
+  private final Trier trial;
   private final List<Remedy> found = new ArrayList<>();
 
-  private Remedies(Candidate waiting, Obstacles obstacles, Function<Candidate, Prospect> trial) {
+  private Remedies(Candidate waiting, Obstacles obstacles, Trier trial) {
     this.waiting = waiting;
     this.obstacles = obstacles;
     this.trial = trial;
   }
 
   /** As imperatives, the smallest change first. */
-  public static List<String> of(Explanation explanation, Function<Candidate, Prospect> trial) {
+  public static List<String> of(Explanation explanation, Trier trial) {
     Obstacles obstacles = explanation.obstacles();
     if (obstacles == null) {
       return List.of();
     }
     Remedies remedies = new Remedies(explanation.waiting(), obstacles, trial);
     remedies.raiseLimits();
-    remedies.endPods();
+    remedies.endPods(explanation.booking() != null);
     // A gang that runs in part cannot be submitted in another form.
     if (explanation.podsByNode().isEmpty() && explanation.turn() != null) {
       remedies.giveAnEstimate();
@@ -90,13 +96,16 @@ public final class Remedies {
     }
   }
 
-  private void endPods() {
+  private void endPods(boolean isItsTurn) {
     Obstacles.Relief relief = obstacles.relief();
     if (relief != null && relief.pods() > 0) {
       add(
           SIZE_OF_AN_ENDING,
-          "wait for the end of %s in its way, of %s"
-              .formatted(count(relief.pods(), "pod"), count(relief.gangs(), "gang")));
+          "wait for %sthe end of %s in its way, of %s"
+              .formatted(
+                  isItsTurn ? "" : "its turn, and for ",
+                  count(relief.pods(), "pod"),
+                  count(relief.gangs(), "gang")));
     }
   }
 
@@ -134,8 +143,17 @@ public final class Remedies {
     if (most > 0) {
       add(
           1 - (double) most / wanted,
-          "lower its minimum from %d pods to %d".formatted(wanted, most));
+          "lower its minimum from %d pods to %d%s"
+              .formatted(
+                  wanted, most, isBoundOtherwise() ? ", and its other minimums with it" : ""));
     }
+  }
+
+  /** A Job's controller works its minResources out anew. */
+  private boolean isBoundOtherwise() {
+    GroupSpec group = waiting.group();
+    return !group.minTaskMember().isEmpty()
+        || (group.blueprint() == null && !group.minResources().amounts().isEmpty());
   }
 
   /** Shares of cards and claims are more than their amounts, and so are not cut. */
@@ -175,7 +193,8 @@ public final class Remedies {
 
   private void raiseThePriority() {
     for (int priority : obstacles.higherPriorities()) {
-      if (trial.apply(Variants.withPriority(waiting, priority)) instanceof Prospect.Starts start) {
+      if (trial.tryOut(Variants.withPriority(waiting, priority), true)
+          instanceof Prospect.Starts start) {
         String cost =
             start.victims().isEmpty()
                 ? ""
@@ -202,7 +221,7 @@ public final class Remedies {
 
   /** Only the remedy that says so is at the cost of others. */
   private boolean starts(Candidate variant) {
-    return trial.apply(variant) instanceof Prospect.Starts start && start.victims().isEmpty();
+    return trial.tryOut(variant, false) instanceof Prospect.Starts;
   }
 
   private void add(double size, String words) {

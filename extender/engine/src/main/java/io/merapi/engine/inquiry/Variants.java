@@ -20,8 +20,10 @@ final class Variants {
   private record Waiver(NodeRule rule, String waived) implements NodeRule {
     @Override
     public @Nullable String objection(NodeSpec node) {
-      String objection = rule.objection(node);
-      return waived.equals(objection) && node.isInService() ? null : objection;
+      return rule.objections(node)
+          .filter(each -> !each.equals(waived) || !node.isInService())
+          .findFirst()
+          .orElse(null);
     }
   }
 

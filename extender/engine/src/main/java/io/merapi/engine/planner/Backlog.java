@@ -69,6 +69,10 @@ final class Backlog {
     }
   }
 
+  boolean includes(Gang gang) {
+    return entries.containsKey(gang);
+  }
+
   /** Whether its queue is FIFO, and another gang is ahead of it there. */
   boolean isHeldBack(Gang gang) {
     Entry entry = entries.get(gang);

@@ -95,7 +95,7 @@ public final class Planner {
             desk,
             contest);
     growth = new Growth(state, gang -> reservations.of(gang) != null, timing, outbox);
-    prospects = new Prospects(state, admission, tickets, rights, evictions, desk);
+    prospects = new Prospects(state, admission, tickets, backlog, rights, evictions, desk);
     surveys = new Surveys(state.cluster().nodes());
     refresh =
         state

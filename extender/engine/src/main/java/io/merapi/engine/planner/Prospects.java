@@ -24,6 +24,7 @@ import io.merapi.engine.spec.Policy;
 import io.merapi.engine.spec.QueueSpec;
 import io.merapi.engine.state.State;
 import io.merapi.engine.time.Alarm;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.SortedMap;
@@ -44,6 +45,7 @@ public final class Prospects {
   private final State state;
   private final Admission admission;
   private final Tickets tickets;
+  private final Backlog backlog;
   private final Rights rights;
   private final Evictions evictions;
   private final Desk desk;
@@ -53,21 +55,32 @@ public final class Prospects {
       State state,
       Admission admission,
       Tickets tickets,
+      Backlog backlog,
       Rights rights,
       Evictions evictions,
       Desk desk) {
     this.state = state;
     this.admission = admission;
     this.tickets = tickets;
+    this.backlog = backlog;
     this.rights = rights;
     this.evictions = evictions;
     this.desk = desk;
     misses = new Misses(state);
   }
 
-  /** The gangs whose minimums wait, of all queues, in the order of their turns. */
+  /**
+   * The gangs whose minimums wait, of all queues, in the order of their turns, and then those that
+   * could not use one.
+   */
   public List<Gang> line() {
-    return waiters().map(tickets::presentOf).sorted(Ticket.ORDER).map(Ticket::gang).toList();
+    return waiters()
+        .map(tickets::presentOf)
+        .sorted(
+            Comparator.comparing((Ticket ticket) -> !isInLine(ticket.gang()))
+                .thenComparing(Ticket.ORDER))
+        .map(Ticket::gang)
+        .toList();
   }
 
   /** A draft takes the place of the gang that it is named for. */
@@ -75,7 +88,10 @@ public final class Prospects {
     Ticket own = tickets.presentOf(gang);
     List<Gang> others =
         waiters()
-            .filter(other -> Objects.equals(other.queue(), gang.queue()) && !other.equals(original))
+            .filter(other ->
+                Objects.equals(other.queue(), gang.queue())
+                    && !other.equals(original)
+                    && isInLine(other))
             .toList();
     long ahead =
         others.stream()
@@ -89,7 +105,7 @@ public final class Prospects {
    *
    * @param original the gang itself, the one that a draft stands for, or null for a newcomer
    */
-  public Rehearsal rehearse(Gang gang, @Nullable Gang original) {
+  public Rehearsal rehearse(Gang gang, @Nullable Gang original, boolean mayEvict) {
     List<Member> ready =
         gang.waiting().stream().filter(member -> member.hindrance(state.now()) == null).toList();
     Wait wait = admission.checkSetUp(gang);
@@ -106,7 +122,11 @@ public final class Prospects {
             gang.subGroups().completableAmong(ready),
             gang.shortfall(),
             () -> checkStart(gang) == null);
-    return desk.reservations().overlooking(original, () -> contend(goal));
+    return desk.reservations().overlooking(original, () -> contend(goal, mayEvict));
+  }
+
+  private boolean isInLine(Gang gang) {
+    return gang.isBroken() || backlog.includes(gang);
   }
 
   private Stream<Gang> waiters() {
@@ -141,7 +161,7 @@ public final class Prospects {
         : admission.checkStart(gang, Objects.requireNonNull(gang.queue()));
   }
 
-  private Rehearsal contend(Goal goal) {
+  private Rehearsal contend(Goal goal, boolean mayEvict) {
     Wait wait = checkStart(goal.gang());
     Gang holder = null;
     if (wait == null) {
@@ -161,13 +181,20 @@ public final class Prospects {
       }
     }
     Choice choice =
-        rights.mayEvict(goal.gang()) && state.policy().eviction().mode() == EvictionPolicy.Mode.ON
+        mayEvict
+                && rights.mayEvict(goal.gang())
+                && state.policy().eviction().mode() == EvictionPolicy.Mode.ON
             ? desk.claims().choose(goal, new Alarm(state.now()))
             : null;
+    if (choice != null && !choice.evictsNobody()) {
+      return new Rehearsal(
+          starts(choice.spots(), evictions.runningOf(choice), List.of()), goal, holder);
+    }
     return new Rehearsal(
-        choice == null
-            ? waits(wait)
-            : starts(choice.spots(), evictions.runningOf(choice), List.of()),
+        waits(
+            choice == null
+                ? wait
+                : wait.followedBy("; pods that are terminating will make room for it")),
         goal,
         holder);
   }

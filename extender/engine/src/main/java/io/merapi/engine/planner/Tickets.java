@@ -2,6 +2,7 @@ package io.merapi.engine.planner;
 
 import io.merapi.engine.clearing.Goal;
 import io.merapi.engine.gang.Gang;
+import io.merapi.engine.gang.Member;
 import io.merapi.engine.queue.Queue;
 import io.merapi.engine.reservation.Line;
 import io.merapi.engine.reservation.Reservations;
@@ -129,7 +130,7 @@ final class Tickets implements Line {
   private static @Nullable Long estimateOf(Gang gang) {
     return gang.waiting().isEmpty()
         ? gang.terms().runningEstimate()
-        : gang.waiting().iterator().next().estimate();
+        : Member.longestEstimateOf(gang.waiting());
   }
 
   private static long createdAt(Gang gang) {

@@ -81,6 +81,10 @@ final class Attempt {
     if (isOnOwnSpots) {
       return null;
     }
+    Reservation own = reservations.of(goal.gang());
+    if (own != null && own.isLanding && !own.awaited.isEmpty()) {
+      return new Result.Barred(own);
+    }
     if (goal.placeMembers(trial) instanceof Outcome.Missed missed) {
       return new Result.Missed(missed);
     }
@@ -238,6 +242,9 @@ final class Attempt {
     trial.commit();
     if (!shifts.isEmpty()) {
       reservations.noteChange();
+    }
+    if (goal.estimate() != null) {
+      reservations.allBut(goal.gang()).forEach(other -> other.notePasserBy(goal.gang()));
     }
     Set<Loan> loans = new HashSet<>();
     for (Reservation lender : lenders) {

@@ -25,13 +25,14 @@ public record Desk(
     Outlook outlook = new Outlook(reservations, forecast);
     Precedence precedence = new Precedence(state, line, rights, forecast);
     Vacancies vacancies = new Vacancies(state, reservations, precedence);
+    Upkeep upkeep = new Upkeep(state, reservations, outlook, forecast);
     return new Desk(
         reservations,
         new Backfill(state, reservations, outlook, precedence),
         new Claims(state, reservations, outlook, precedence, evictions),
         vacancies,
         new Reserver(state, reservations, outlook, vacancies, forecast),
-        new Upkeep(state, reservations, outlook, forecast),
-        new Relocations(state, reservations, outlook, forecast));
+        upkeep,
+        new Relocations(state, reservations, outlook, forecast, upkeep));
   }
 }

@@ -9,6 +9,7 @@ import io.merapi.engine.state.State;
 import io.merapi.engine.time.Timing;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** When pods are expected to end, and so when a reservation can be taken up. */
@@ -80,16 +81,21 @@ final class Forecast {
     return new Start(last, isKnown && last > Long.MIN_VALUE);
   }
 
-  /** The other pods of the gangs in its way that will have gone by its start, if that is known. */
-  List<Pod> peersEndingWith(Reservation reservation) {
+  /**
+   * Some other pods that will have gone by its start, if that is known. To find all would cost too
+   * much.
+   */
+  List<Pod> othersEndingInTime(Reservation reservation) {
     Start start = startOf(reservation);
     if (!start.isKnown()) {
       return List.of();
     }
-    return reservation.awaited().stream()
-        .map(state.gangs()::memberOf)
-        .filter(Objects::nonNull)
-        .map(Member::gang)
+    Stream<Gang> inTheWay =
+        reservation.awaited().stream()
+            .map(state.gangs()::memberOf)
+            .filter(Objects::nonNull)
+            .map(Member::gang);
+    return Stream.concat(inTheWay, reservation.passersBy.stream())
         .distinct()
         .flatMap(gang -> gang.members().stream().filter(Member::isLive).map(Member::pod))
         .filter(pod -> pod.node() != null && !reservation.awaited.containsKey(pod))

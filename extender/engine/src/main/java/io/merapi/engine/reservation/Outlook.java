@@ -80,9 +80,9 @@ final class Outlook {
     return moved == null ? null : moved.spots;
   }
 
-  /** The same, where it may also wait for those of their peers that are expected to end in time. */
+  /** The same, where it may also wait for other pods that are expected to end in time. */
   @Nullable Reservation findOtherRoom(Trial trial, Reservation reservation) {
-    return moveWithin(trial, reservation, forecast.peersEndingWith(reservation));
+    return moveWithin(trial, reservation, forecast.othersEndingInTime(reservation));
   }
 
   private @Nullable Reservation moveWithin(Trial trial, Reservation reservation, List<Pod> more) {
@@ -118,9 +118,11 @@ final class Outlook {
   static <T> T whileKeeping(Collection<Reservation> kept, Supplier<T> work) {
     Map<Node, CardLoads> cards = cardsKeptFor(kept);
     cards.forEach((node, loads) -> node.cards().keep(loads));
-    T result = whileKeeping(keptFor(kept), work);
-    cards.keySet().forEach(node -> node.cards().keep(null));
-    return result;
+    try {
+      return whileKeeping(keptFor(kept), work);
+    } finally {
+      cards.keySet().forEach(node -> node.cards().keep(null));
+    }
   }
 
   /** Does some work while the nodes of these reservations take no pod at all. */
@@ -133,9 +135,11 @@ final class Outlook {
 
   private static <T> T whileKeeping(Map<Node, Amounts> amounts, Supplier<T> work) {
     amounts.forEach(Node::keep);
-    T result = work.get();
-    amounts.keySet().forEach(node -> node.keep(Amounts.NONE));
-    return result;
+    try {
+      return work.get();
+    } finally {
+      amounts.keySet().forEach(node -> node.keep(Amounts.NONE));
+    }
   }
 
   static Map<Node, Amounts> keptFor(Collection<Reservation> kept) {

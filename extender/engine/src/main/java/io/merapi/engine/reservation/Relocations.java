@@ -23,9 +23,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,12 +56,15 @@ public final class Relocations {
   private final Reservations reservations;
   private final Outlook outlook;
   private final Forecast forecast;
+  private final Upkeep upkeep;
   private final List<Berth> berths = new ArrayList<>();
 
   /** It need only bring about a round. */
   private final Timers.Timer expiry;
 
-  Relocations(State state, Reservations reservations, Outlook outlook, Forecast forecast) {
+  Relocations(
+      State state, Reservations reservations, Outlook outlook, Forecast forecast, Upkeep upkeep) {
+    this.upkeep = upkeep;
     this.state = state;
     this.reservations = reservations;
     this.outlook = outlook;
@@ -100,13 +105,14 @@ public final class Relocations {
 
   /** Keeps the room of a gang that waits. */
   public void claim(Landing landing, List<Pod> movers) {
-    reservations.put(
-        new Reservation(Reservation.Kind.CLAIM, landing.goal(), landing.spots(), movers));
+    reservations.put(claimOn(landing, inTheWayOf(landing, movers)));
   }
 
   /** Keeps the room of a draft, which is discarded once that is no longer needed. */
   public void claimForDraft(Landing landing, List<Pod> movers, List<Pod> own) {
-    claim(landing, movers);
+    reservations.put(
+        claimOn(
+            landing, Stream.concat(own.stream(), inTheWayOf(landing, movers).stream()).toList()));
     berths.add(new Berth(landing.goal().gang(), own));
   }
 
@@ -138,17 +144,33 @@ public final class Relocations {
     return !spent.isEmpty();
   }
 
+  private static Reservation claimOn(Landing landing, Collection<Pod> awaited) {
+    return new Reservation(Reservation.Kind.CLAIM, landing.goal(), landing.spots(), awaited);
+  }
+
+  /** One that is stuck must not cost those their room who never needed its own. */
+  private static List<Pod> inTheWayOf(Landing landing, List<Pod> movers) {
+    Set<Node> nodes = landing.spots().stream().map(Spot::node).collect(Collectors.toSet());
+    return movers.stream()
+        .filter(pod -> !landing.goal().isLocal() || nodes.contains(pod.node()))
+        .toList();
+  }
+
   private List<Reservation> othersThan(@Nullable Gang winner) {
     return winner == null ? List.copyOf(reservations.all()) : reservations.allBut(winner);
   }
 
   private void handOver(Gang gang, Reservation kept) {
-    Map<Member, Spot> standIns = match(gang, kept.spots);
-    List<Batch> minimum = Selections.firstOf(Batch.group(standIns.keySet()), gang.shortfall());
+    Map<Member, Spot> standIns =
+        match(
+            gang.waiting().stream().filter(each -> each.hindrance(state.now()) == null).toList(),
+            kept.spots);
+    List<Batch> minimum = minimumAmong(standIns.keySet(), gang);
     if (!gang.shortfall().isEmpty()) {
       if (minimum == null) {
         // New pods that are unlike the old ones must find room of their own.
-        if (!gang.lacksPods()) {
+        if (!gang.lacksPods()
+            && minimumAmong(match(gang.waiting(), kept.spots).keySet(), gang) == null) {
           reservations.release(kept.gang());
         }
         return;
@@ -173,14 +195,18 @@ public final class Relocations {
         (member, spot) -> spots.add(new Spot(member.pod(), spot.node(), spot.grant())));
     List<Member> members = List.copyOf(standIns.keySet());
     Goal goal = new Goal(state, gang, members, Quorum.of(members.size()), () -> true);
-    claim(new Landing(goal, spots), List.copyOf(kept.awaited()));
+    Reservation own = claimOn(new Landing(goal, spots), kept.awaited());
+    own.isLanding = true;
+    reservations.put(own);
+  }
+
+  private static @Nullable List<Batch> minimumAmong(Collection<Member> members, Gang gang) {
+    return Selections.firstOf(Batch.group(members), gang.shortfall());
   }
 
   /** In the order of the spots, as affinity may hold in no other. Namesakes are paired first. */
-  private Map<Member, Spot> match(Gang gang, List<Spot> spots) {
-    List<Member> free =
-        new ArrayList<>(
-            gang.waiting().stream().filter(each -> each.hindrance(state.now()) == null).toList());
+  private Map<Member, Spot> match(Collection<Member> members, List<Spot> spots) {
+    List<Member> free = new ArrayList<>(members);
     Map<Member, Spot> standIns = new LinkedHashMap<>();
     for (Spot spot : spots) {
       Member standIn = Objects.requireNonNull(state.gangs().memberOf(spot.pod()));
@@ -203,8 +229,16 @@ public final class Relocations {
   }
 
   private boolean isNeeded(Berth berth, Alarm alarm) {
+    // A draft has no turn in which to see that its room is still there.
+    Optional.ofNullable(reservations.of(berth.draft)).ifPresent(claim -> upkeep.renew(claim, true));
     if (reservations.of(berth.draft) == null) {
       return false;
+    }
+    Gang gang = state.gangs().find(berth.draft.ref());
+    if (gang != null && reservations.isClaimant(gang)) {
+      // It takes one claim over at a time.
+      berth.keptUntil = Long.MAX_VALUE;
+      return true;
     }
     List<Pod> left = berth.leaving.stream().filter(pod -> pod.node() != null).toList();
     if (left.isEmpty()) {

@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedSet;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -34,11 +35,18 @@ public final class Reservation {
     QUOTA
   }
 
+  private static final int MOST_PASSERS_BY = 32;
+
   Kind kind;
   Goal goal;
   List<Spot> spots = List.of();
   Set<Node> nodes = Set.of();
   final Map<Pod, Node> awaited = new LinkedHashMap<>();
+
+  /**
+   * The latest gangs with estimates to start while it stood. Their room may be free in time too.
+   */
+  final SequencedSet<Gang> passersBy = new LinkedHashSet<>();
 
   /** For a claim, the gangs whose reserved room it is going to borrow. */
   Set<Gang> lenders = Set.of();
@@ -54,6 +62,9 @@ public final class Reservation {
 
   /** Whether a pod in its way runs until somebody deletes it. */
   boolean isEndless;
+
+  /** For a claim, whether its holder was moved, and so must go there and not back. */
+  boolean isLanding;
 
   boolean hasSeenAPodGo;
   long reviewedAt;
@@ -96,6 +107,14 @@ public final class Reservation {
     Node node = pod.node();
     if (node != null) {
       awaited.put(pod, node);
+    }
+  }
+
+  void notePasserBy(Gang gang) {
+    passersBy.removeIf(each -> each.live() == 0);
+    passersBy.add(gang);
+    if (passersBy.size() > MOST_PASSERS_BY) {
+      passersBy.removeFirst();
     }
   }
 

@@ -86,9 +86,11 @@ public final class Reservations {
   /** Answers a question while the gang's own reservation keeps nobody from anything. */
   public <T> T overlooking(@Nullable Gang gang, Supplier<T> question) {
     overlooked = gang;
-    T answer = question.get();
-    overlooked = null;
-    return answer;
+    try {
+      return question.get();
+    } finally {
+      overlooked = null;
+    }
   }
 
   public boolean hasLapsedFor(Gang gang) {

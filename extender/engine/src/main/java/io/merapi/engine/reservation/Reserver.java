@@ -65,6 +65,8 @@ public final class Reserver {
   public Obstacles.@Nullable Relief reliefFor(Goal goal) {
     Reservation own = reservations.of(goal.gang());
     Reservation planned = own != null ? own : plan(goal, Reservation.Kind.ROOM);
+    // The room of those ahead of it comes free in its time, too.
+    planned = planned != null ? planned : planBeside(List.of(), goal, Reservation.Kind.ROOM);
     if (planned == null) {
       return null;
     }
@@ -77,18 +79,25 @@ public final class Reserver {
   }
 
   private @Nullable Reservation plan(Goal goal, Reservation.Kind kind) {
-    List<Spot> taken = respectedBy(goal).stream().flatMap(other -> other.spots.stream()).toList();
+    Reservation planned = planBeside(respectedBy(goal), goal, kind);
+    try (Trial trial = new Trial(state.cluster())) {
+      // The members that were chosen may have other rights than those that it would choose first.
+      return planned != null && outlook.canJoin(respectedBy(planned.goal), trial, planned)
+          ? planned
+          : null;
+    }
+  }
+
+  private @Nullable Reservation planBeside(
+      List<Reservation> others, Goal goal, Reservation.Kind kind) {
+    List<Spot> taken = others.stream().flatMap(other -> other.spots.stream()).toList();
     try (Trial trial = new Trial(state.cluster())) {
       Clearing.Result<Stay> found =
           Clearing.find(trial, goal, taken, Stay.allBeside(goal.gang(), state, forecast));
-      if (found == null) {
-        return null;
-      }
-      Reservation planned =
-          new Reservation(
+      return found == null
+          ? null
+          : new Reservation(
               kind, goal, found.spots(), found.occupants().stream().map(Stay::pod).toList());
-      // The members that were chosen may have other rights than those that it would choose first.
-      return outlook.canJoin(respectedBy(planned.goal), trial, planned) ? planned : null;
     }
   }
 

@@ -1,5 +1,6 @@
 package io.merapi.engine.spec;
 
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,4 +12,9 @@ public interface NodeRule {
 
   /** Null where the node will do, or else words that can follow "3 nodes with". */
   @Nullable String objection(NodeSpec node);
+
+  /** Those of each of its parts, if it has any. */
+  default Stream<String> objections(NodeSpec node) {
+    return Stream.ofNullable(objection(node));
+  }
 }

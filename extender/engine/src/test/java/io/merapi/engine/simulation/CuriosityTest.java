@@ -57,7 +57,7 @@ class CuriosityTest {
   private static void ask(Inquiries inquiries, GroupRef group, List<Explanation> answers) {
     Explanation answer = inquiries.explain(group, null);
     answers.add(answer);
-    var _ = Remedies.of(answer, variant -> inquiries.tryOut(variant, group));
+    var _ = Remedies.of(answer, (variant, mayEvict) -> inquiries.tryOut(variant, group, mayEvict));
     answers.add(inquiries.explain(answer.waiting()));
   }
 }

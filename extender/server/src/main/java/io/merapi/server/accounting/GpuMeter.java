@@ -29,6 +29,8 @@ public final class GpuMeter {
   private static final Logger LOG = LoggerFactory.getLogger(GpuMeter.class);
   private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(1);
 
+  private static final Duration BENEFIT_OF_DOUBT = Duration.ofDays(1);
+
   // The pause grows with the cost of a reading and of a write.
   private static final int PODS_IN_A_SECOND = 4_000;
   private static final int BYTES_IN_A_SECOND = 20_000;
@@ -39,7 +41,9 @@ public final class GpuMeter {
   private final Holdings holdings = new Holdings();
   private final Semaphore changes = new Semaphore(0);
   private Timesheet sheet;
+  private boolean isResumed;
   private boolean isUnwritten;
+  private volatile @Nullable String writeProblem;
   private Instant nextWrite = Instant.MIN;
 
   public GpuMeter(
@@ -91,12 +95,15 @@ public final class GpuMeter {
   }
 
   public synchronized Statement between(Instant from, Instant to) {
-    return sheet.between(from, to, clock.instant());
+    return sheet.between(from, to, present());
   }
 
   /** Why the totals may be incomplete, or null. */
-  public @Nullable String trouble() {
-    return store.trouble();
+  public synchronized @Nullable String trouble() {
+    if (sheet.until().isAfter(clock.instant().plus(Duration.ofMinutes(1)))) {
+      return "a clock has run ahead, so nothing more is counted until " + sheet.until();
+    }
+    return writeProblem == null ? store.trouble() : writeProblem;
   }
 
   /** Takes a reading, and writes if that is due. Returns whether a write is still to come. */
@@ -104,6 +111,12 @@ public final class GpuMeter {
     Map<Account, GpuTime> rates = holdings.rates(entitlements.get());
     String text;
     synchronized (this) {
+      if (!isResumed && sheet.resume(rates, BENEFIT_OF_DOUBT, clock.instant())) {
+        LOG.warn(
+            "Pods have ended since the GPU-hours were last stored, and are counted for a day after that");
+        isUnwritten = true;
+      }
+      isResumed = true;
       isUnwritten |= sheet.setRates(rates, clock.instant());
       if (!isUnwritten || clock.instant().isBefore(nextWrite)) {
         return isUnwritten;
@@ -116,8 +129,13 @@ public final class GpuMeter {
     return false;
   }
 
+  /** Stored rates are not trusted before the first reading. */
+  private Instant present() {
+    return isResumed ? clock.instant() : sheet.until();
+  }
+
   private synchronized void book(Account account, GpuTime time) {
-    sheet.book(account, time, clock.instant());
+    sheet.book(account, time, present());
     writeAgain();
   }
 
@@ -127,7 +145,6 @@ public final class GpuMeter {
   }
 
   private void run() {
-    String lastProblem = "";
     try {
       while (true) {
         changes.acquire();
@@ -135,11 +152,12 @@ public final class GpuMeter {
           if (read()) {
             noteChange();
           }
-          lastProblem = "";
+          writeProblem = null;
         } catch (KubernetesClientException | CompletionException failure) {
-          if (!Failures.describe(failure).equals(lastProblem)) {
-            lastProblem = Failures.describe(failure);
-            LOG.warn("The GPU-hours cannot be stored: {}", lastProblem);
+          String problem = "the GPU-hours cannot be stored: " + Failures.describe(failure);
+          if (!problem.equals(writeProblem)) {
+            writeProblem = problem;
+            LOG.warn("For now, {}", problem);
           }
           writeAgain();
           Thread.sleep(SHORTEST_PAUSE.multipliedBy(10));

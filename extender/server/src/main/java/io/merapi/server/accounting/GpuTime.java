@@ -9,6 +9,10 @@ package io.merapi.server.accounting;
  *     well
  */
 public record GpuTime(double owned, double borrowed, double lost) {
+  double total() {
+    return owned + borrowed;
+  }
+
   GpuTime plus(GpuTime other) {
     return new GpuTime(owned + other.owned, borrowed + other.borrowed, lost + other.lost);
   }

@@ -38,7 +38,7 @@ final class Holdings {
       case Event.PutPod(PodSpec pod) when holdsGpus(pod) -> {
         Tenant old = tenants.get(pod.ref().uid());
         tenants.put(pod.ref().uid(), new Tenant(pod, queueOf(pod, old == null ? "" : old.queue())));
-        yield old == null;
+        yield old == null || !old.pod().grant().equals(pod.grant());
       }
       case Event.PutPod(PodSpec pod) -> tenants.remove(pod.ref().uid()) != null;
       case Event.RemovePod(String uid) -> tenants.remove(uid) != null;
@@ -75,7 +75,9 @@ final class Holdings {
       double owned =
           due == null
               ? 1
-              : Math.min(1, (double) due.amounts().getOrDefault(holding.resource(), 0L) / total);
+              : Math.min(
+                  1,
+                  (double) due.amounts().getOrDefault(holding.resource(), 0L) / Math.max(1, total));
       rates.merge(
           holding.account(), new GpuTime(owned, 1 - owned, 0).times(holding.gpus()), GpuTime::plus);
     }
@@ -101,7 +103,9 @@ final class Holdings {
   private static boolean holdsGpus(PodSpec pod) {
     return pod.holdsRoom()
         && pod.membership() != null
-        && (!pod.grant().isEmpty() || Gpus.wholeHeldBy(pod, pod.grant()) > 0);
+        && (!pod.grant().isEmpty()
+            || !Gpus.claimedParts(pod.grant()).isEmpty()
+            || Gpus.wholeHeldBy(pod, pod.grant()) > 0);
   }
 
   private String queueOf(PodSpec pod, String lastKnown) {
@@ -128,6 +132,14 @@ final class Holdings {
               .orElse("");
       holdings.add(new Holding(account.apply(CardModels.on(node)), whole, resource, (long) whole));
     }
+    Gpus.claimedParts(pod.grant())
+        .forEach((resource, memory) ->
+            holdings.add(
+                new Holding(
+                    account.apply(CardModels.on(node)),
+                    Gpus.partOf(memory, node),
+                    resource,
+                    memory)));
     for (CardShare share : pod.grant().shares()) {
       node.cards().cards().stream()
           .filter(card -> card.uuid().equals(share.card()) && share.memory() > 0)

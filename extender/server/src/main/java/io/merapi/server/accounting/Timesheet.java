@@ -41,6 +41,28 @@ final class Timesheet {
     return pages.values();
   }
 
+  /**
+   * Call first after a restart. What still runs has run all along. What has ended may have done so
+   * at any time since the last change, and is counted for so long at most. Returns whether that cut
+   * any.
+   */
+  boolean resume(Map<Account, GpuTime> present, Duration benefitOfDoubt, Instant now) {
+    advanceTo(Collections.min(List.of(now, until.plus(benefitOfDoubt))));
+    if (!until.isBefore(now)) {
+      return false;
+    }
+    Map<Account, GpuTime> lasting = new HashMap<>();
+    rates.forEach((account, rate) -> {
+      double held = present.containsKey(account) ? present.get(account).total() : 0;
+      if (held > 0) {
+        lasting.put(account, held < rate.total() ? rate.times(held / rate.total()) : rate);
+      }
+    });
+    boolean hasCut = !lasting.equals(rates);
+    rates = lasting;
+    return hasCut;
+  }
+
   /** Returns whether they differ from the last. */
   boolean setRates(Map<Account, GpuTime> next, Instant now) {
     advanceTo(now);
@@ -73,11 +95,11 @@ final class Timesheet {
 
   /** Joins the periods that have grown too old for their length. No time is lost by it. */
   void fold(Grain grain) {
-    for (Page page : List.copyOf(pages.values())) {
-      Grain.Period wider = grain.periodOf(page.period().from(), until);
-      if (wider.from().isBefore(page.period().from()) || wider.to().isAfter(page.period().to())) {
-        pages.remove(page.period().from());
-        page.times().forEach((account, time) -> add(wider, account, time));
+    for (Instant from : List.copyOf(pages.keySet())) {
+      Page page = pages.get(from);
+      Grain.Period wider = grain.periodOf(from, until);
+      if (page != null && (wider.from().isBefore(from) || wider.to().isAfter(page.period().to()))) {
+        var _ = pageFor(wider);
       }
     }
   }
@@ -105,8 +127,12 @@ final class Timesheet {
         : Grain.FINEST_FIRST.getFirst().periodOf(moment, now);
   }
 
-  /** A period takes in the shorter ones that it covers. */
   private void add(Grain.Period period, Account account, GpuTime time) {
+    pageFor(period).times().merge(account, time, GpuTime::plus);
+  }
+
+  /** A period takes in the shorter ones that it covers. */
+  private Page pageFor(Grain.Period period) {
     Page page = pages.get(period.from());
     if (page == null || page.period().to().isBefore(period.to())) {
       Map<Account, GpuTime> times = new HashMap<>();
@@ -119,6 +145,6 @@ final class Timesheet {
       page = new Page(period, times);
       pages.put(period.from(), page);
     }
-    page.times().merge(account, time, GpuTime::plus);
+    return page;
   }
 }

@@ -84,9 +84,9 @@ final class EvictionReview {
     return switch (victim.ground()) {
       case PREEMPT -> Verb.PREEMPTABLE;
       case RECLAIM -> Verb.RECLAIMABLE;
-      case RECALL, MOVE ->
+      case RECALL ->
           inventory.shareAQueue(victim.group(), order.gang()) ? Verb.PREEMPTABLE : Verb.RECLAIMABLE;
-      case RELEASE, CARD_FAULT, CONSOLIDATE -> null;
+      case RELEASE, CARD_FAULT, MOVE, CONSOLIDATE -> null;
     };
   }
 

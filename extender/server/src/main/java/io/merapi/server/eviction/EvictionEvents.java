@@ -15,8 +15,8 @@ import io.merapi.kube.Watch;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,14 +28,14 @@ final class EvictionEvents {
   private final EventRecorder recorder;
   private final Function<PodRef, Optional<Pod>> pods;
   private final Function<GroupRef, Optional<PodGroup>> groups;
-  private final BiConsumer<PodGroup, String> lastingNotes;
+  private final EvictionNotes notes;
 
   EvictionEvents(
       EventRecorder recorder,
       Function<PodRef, Optional<Pod>> pods,
       Function<GroupRef, Optional<PodGroup>> groups,
-      BiConsumer<PodGroup, String> lastingNotes) {
-    this.lastingNotes = lastingNotes;
+      EvictionNotes notes) {
+    this.notes = notes;
     this.recorder = recorder;
     this.pods = pods;
     this.groups = groups;
@@ -62,9 +62,10 @@ final class EvictionEvents {
           "evicted");
       byGang(evicted)
           .forEach((gang, members) ->
-              groups
-                  .apply(gang)
-                  .ifPresent(group -> lastingNotes.accept(group, describe(members, "evicted"))));
+              notes.write(
+                  groups.apply(gang),
+                  Objects.requireNonNull(outcome.evicted().get(members.getFirst())),
+                  describe(members, "evicted")));
     } else if (outcome.refusal().isEmpty()) {
       LOG.info("PodGroup {}: its victims had already gone", keyOf(decision.gang()));
     }

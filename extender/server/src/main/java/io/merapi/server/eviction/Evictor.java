@@ -4,23 +4,17 @@ import static java.util.stream.Collectors.toSet;
 
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.merapi.api.Names;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.Policy;
 import io.merapi.kube.EventRecorder;
-import io.merapi.kube.Failures;
-import io.merapi.kube.MergePatch;
 import io.merapi.kube.Watch;
 import io.merapi.kube.Watches;
 import io.merapi.translate.LoneGroups;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.time.Instant;
 import java.time.InstantSource;
-import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -30,12 +24,9 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Takes the engine's orders to evict off its thread, and tells it of those that fall short. */
 public final class Evictor {
-  private static final Logger LOG = LoggerFactory.getLogger(Evictor.class);
   private static final Order.Time REAL_TIME =
       new Order.Time(System::nanoTime, LockSupport::parkNanos);
 
@@ -69,9 +60,7 @@ public final class Evictor {
             group -> groups.apply(group).isPresent() || loneGroups.includes(group));
     this.policy = policy;
     this.engine = engine;
-    events =
-        new EvictionEvents(
-            recorder, api::findLive, groups, (group, words) -> record(client, group, words));
+    events = new EvictionEvents(recorder, api::findLive, groups, new EvictionNotes(client));
     metrics = new EvictionMetrics(registry, InstantSource.system());
   }
 
@@ -91,24 +80,6 @@ public final class Evictor {
         turns.submit(
             namespaces,
             () -> finish(decision, loss, veto.map(order::abandon).orElseGet(order::carryOut))));
-  }
-
-  /** Events last for an hour, and a job that is evicted at night is looked at in the morning. */
-  private static void record(KubernetesClient client, PodGroup group, String words) {
-    try {
-      String note = Instant.now().truncatedTo(ChronoUnit.SECONDS) + ": " + words;
-      var _ =
-          MergePatch.of(group)
-              .set(note, "metadata", "annotations", Names.LAST_EVICTED)
-              .apply(client);
-    } catch (KubernetesClientException failure) {
-      if (!Failures.isGone(failure)) {
-        LOG.warn(
-            "PodGroup {}: its eviction cannot be noted on it: {}",
-            Watch.key(group),
-            Failures.describe(failure));
-      }
-    }
   }
 
   private void finish(

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,8 @@ record ExplanationAnswer(
     List<String> remedies,
     @Nullable String lastEviction,
     List<String> warnings) {
+
+  private static final Pattern GROUP_NAME = Pattern.compile("PodGroup ([-a-z0-9]+)/[-a-z0-9.]+");
 
   record Start(Map<String, Integer> podsByNode, List<Name> borrowsFrom, List<Victim> victims) {}
 
@@ -87,7 +90,9 @@ record ExplanationAnswer(
         explanation.prospect() instanceof Prospect.Starts start
             ? startOf(start, viewer, subjects)
             : null,
-        explanation.prospect() instanceof Prospect.Waits(Reason reason) ? reason.message() : null,
+        explanation.prospect() instanceof Prospect.Waits(Reason reason)
+            ? withoutOthersNames(reason.message(), viewer)
+            : null,
         obstacles.map(Obstacles::limit).map(limit -> limitOf(limit, viewer)).orElse(null),
         obstacles.map(each -> nodesOf(each.nodes(), viewer)).orElse(null),
         booking.map(Booking::nodes).orElse(List.of()),
@@ -99,8 +104,15 @@ record ExplanationAnswer(
             .orElse(null),
         obstacles.map(Obstacles::relief).isPresent(),
         remedies,
-        lastEviction,
+        lastEviction == null ? null : withoutOthersNames(lastEviction, viewer),
         warnings);
+  }
+
+  private static String withoutOthersNames(String words, Viewers.Viewer viewer) {
+    return GROUP_NAME
+        .matcher(words)
+        .replaceAll(
+            name -> viewer.openAmong(Stream.of(name.group(1))).isEmpty() ? "another gang" : "$0");
   }
 
   private static Start startOf(Prospect.Starts start, Viewers.Viewer viewer, Subjects subjects) {

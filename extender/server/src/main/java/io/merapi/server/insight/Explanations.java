@@ -1,30 +1,33 @@
 package io.merapi.server.insight;
 
-import io.fabric8.kubernetes.api.model.Pod;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.engine.inquiry.Remedies;
 import io.merapi.engine.protocol.Candidate;
 import io.merapi.engine.protocol.Explanation;
+import io.merapi.engine.protocol.Prospect;
+import io.merapi.engine.protocol.Reason;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.kube.Failures;
-import io.merapi.kube.Serialization;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Says why a gang waits, or what would become of a new one. */
 final class Explanations {
-  /** One try must not keep the engine from its work for long. */
-  private static final int MOST_PODS = 5_000;
+  /** On a very large cluster, the changes that are not tried by then are left out. */
+  private static final Duration TIME_FOR_REMEDIES = Duration.ofSeconds(15);
 
-  private record Submission(@Nullable PodGroup podGroup, @Nullable List<Pod> pods) {}
+  private static final Prospect UNTRIED =
+      new Prospect.Waits(new Reason(Reason.Cause.NO_ROOM, "it was not tried"));
 
   private final Counsel counsel;
   private final Subjects subjects;
@@ -58,36 +61,45 @@ final class Explanations {
   }
 
   ExplanationAnswer ofNewcomer(Query query, Viewers.Viewer viewer) {
-    Submission submission = read(query.body());
-    PodGroup group = Objects.requireNonNull(submission.podGroup());
+    Submission submission = Submission.read(query.body());
+    PodGroup group = submission.podGroup();
     requireRightToTry(viewer, group.getMetadata().getNamespace());
     group.getMetadata().setCreationTimestamp(clock.instant().toString());
     Set<String> ignored = new LinkedHashSet<>();
-    Supplier<Candidate> translated =
-        counsel.ask(_ -> {
-          try {
-            Candidate candidate =
-                counsel.foresee(group, Objects.requireNonNull(submission.pods()), ignored::add);
-            return () -> candidate;
-          } catch (RuntimeException unusable) {
-            return () -> {
-              throw Rejection.badRequest(
-                  "the objects cannot be read: " + Failures.describe(unusable));
-            };
-          }
-        });
-    Candidate candidate = translated.get();
+    Candidate candidate = foresee(submission, ignored::add);
     Explanation explanation = counsel.ask(engine -> engine.inquiries().explain(candidate));
     return ExplanationAnswer.of(
         explanation, remediesFor(explanation, null), null, List.copyOf(ignored), viewer, subjects);
   }
 
+  private Candidate foresee(Submission submission, Consumer<String> ignored) {
+    Candidate candidate;
+    try {
+      candidate =
+          counsel.ask(_ -> counsel.foresee(submission.podGroup(), submission.pods(), ignored));
+    } catch (CompletionException failure) {
+      if (failure.getCause() instanceof TimeoutException) {
+        throw failure;
+      }
+      throw Rejection.badRequest("the objects cannot be read: " + Failures.describe(failure));
+    }
+    if (!Submission.isModest(candidate)) {
+      throw Submission.tooIntricate();
+    }
+    return candidate;
+  }
+
   private List<String> remediesFor(Explanation explanation, @Nullable GroupRef inPlaceOf) {
-    return explanation.waiting().pods().size() > MOST_PODS
-        ? List.of()
-        : Remedies.of(
-            explanation,
-            variant -> counsel.ask(engine -> engine.inquiries().tryOut(variant, inPlaceOf)));
+    Instant deadline =
+        clock
+            .instant()
+            .plus(Submission.isModest(explanation.waiting()) ? TIME_FOR_REMEDIES : Duration.ZERO);
+    return Remedies.of(
+        explanation,
+        (variant, mayEvict) ->
+            clock.instant().isBefore(deadline)
+                ? counsel.ask(engine -> engine.inquiries().tryOut(variant, inPlaceOf, mayEvict))
+                : UNTRIED);
   }
 
   /** The right comes first, so that nobody learns what exists without it. */
@@ -115,38 +127,17 @@ final class Explanations {
     };
   }
 
-  /** The answer tells no more than a submission would, or than the nodes and queues do. */
+  /** The answer tells no more than a submission would, or than the nodes, queues and pods do. */
   private static void requireRightToTry(Viewers.Viewer viewer, String namespace) {
     boolean mayTry =
         Stream.of(Right.LIST_PODS, Right.LIST_JOBS)
                 .anyMatch(right -> viewer.may(right.in(namespace).to("create", "")))
-            || Stream.of(Right.LIST_NODES, Right.LIST_QUEUES, Right.LIST_PODGROUPS)
+            || Stream.of(Right.LIST_NODES, Right.LIST_QUEUES, Right.LIST_PODS)
                 .allMatch(viewer::may);
     if (!mayTry) {
       throw Rejection.forbidden(
           "user %s may create neither Jobs nor pods in namespace %s"
               .formatted(viewer.name(), namespace));
     }
-  }
-
-  private static Submission read(String body) {
-    Submission submission;
-    try {
-      submission = Serialization.shared().unmarshal(body, Submission.class);
-    } catch (RuntimeException unreadable) {
-      throw Rejection.badRequest("the body cannot be read: " + Failures.describe(unreadable));
-    }
-    PodGroup group = submission == null ? null : submission.podGroup();
-    List<Pod> pods = submission == null ? null : submission.pods();
-    if (group == null
-        || group.getMetadata() == null
-        || Stream.of(group.getMetadata().getNamespace(), group.getMetadata().getName())
-            .anyMatch(name -> name == null || name.isEmpty())
-        || pods == null
-        || pods.size() > MOST_PODS) {
-      throw Rejection.badRequest(
-          "post a podGroup with a namespace and a name, and at most %d pods".formatted(MOST_PODS));
-    }
-    return submission;
   }
 }

@@ -5,6 +5,7 @@ import io.merapi.engine.protocol.Overview;
 import io.merapi.engine.spec.CardCut;
 import io.merapi.engine.spec.CardShare;
 import io.merapi.engine.spec.CardSpec;
+import io.merapi.engine.spec.Grant;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.NodeSpec;
 import io.merapi.engine.spec.PodSpec;
@@ -66,7 +67,7 @@ record NodeAnswer(
     Map<String, List<Share>> shares = new HashMap<>();
     for (PodSpec pod : pods) {
       Integer job = pod.membership() == null ? null : jobs.get(pod.membership().group());
-      double gpus = Gpus.wholeHeldBy(pod, pod.grant());
+      double gpus = Gpus.heldBy(pod, new Grant(List.of(), pod.grant().claims()), spec);
       if (gpus > 0) {
         whole.merge(Optional.ofNullable(job), gpus, Double::sum);
       }
@@ -84,7 +85,7 @@ record NodeAnswer(
         node.isReserved(),
         CardModels.on(spec),
         Gpus.on(spec),
-        pods.stream().mapToDouble(pod -> Gpus.heldBy(pod, pod.grant(), spec.cards())).sum(),
+        pods.stream().mapToDouble(pod -> Gpus.heldBy(pod, pod.grant(), spec)).sum(),
         coresIn(spec.allocatable()),
         pods.stream().mapToDouble(pod -> coresIn(pod.shape().request())).sum(),
         memoryIn(spec.allocatable()),

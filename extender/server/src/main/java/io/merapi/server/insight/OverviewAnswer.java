@@ -131,7 +131,7 @@ final class OverviewAnswer {
     if (pod.membership() != null) {
       Sum sum = running.computeIfAbsent(pod.membership().group(), _ -> new Sum());
       sum.firstPod = sum.pods++ == 0 ? pod.ref().name() : sum.firstPod;
-      sum.gpus += Gpus.heldBy(pod, pod.grant(), node.cards());
+      sum.gpus += Gpus.heldBy(pod, pod.grant(), node);
     }
   }
 

@@ -1,5 +1,7 @@
 package io.merapi.server.insight;
 
+import com.google.common.collect.ConcurrentHashMultiset;
+import com.google.common.collect.Multiset;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.merapi.engine.Engine;
 import io.merapi.engine.protocol.Overview;
@@ -19,15 +21,19 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Answers queries on the leader. Each has its own virtual thread. */
 public final class ReadApi {
-  /** More than a crowd of dashboards needs. The rest are turned away before they cost a review. */
-  private static final int MOST_AT_ONCE = 32;
+  /** For each user, so that none can keep the others out. */
+  private static final int MOST_AT_ONCE = 8;
+
+  private static final Logger LOG = LoggerFactory.getLogger(ReadApi.class);
 
   /** All who ask within this time share one copy of the cluster. */
   private static final Duration OVERVIEW_LIFE = Duration.ofSeconds(1);
@@ -54,7 +60,7 @@ public final class ReadApi {
   private final Explanations explanations;
   private final GpuMeter meter;
   private final InstantSource clock;
-  private final Semaphore slots = new Semaphore(MOST_AT_ONCE);
+  private final Multiset<String> underWay = ConcurrentHashMultiset.create();
   private @Nullable Copy latest;
 
   public ReadApi(
@@ -68,23 +74,31 @@ public final class ReadApi {
   }
 
   public Routes.Reply answer(Query query) {
-    if (!slots.tryAcquire()) {
-      return Routes.Reply.text(429, "too many queries are under way; try again");
-    }
     try {
       return new Routes.Reply(
-          200,
-          "application/json",
-          JsonMapper.shared().writeValueAsString(answer(query, viewers.of(query.token()))));
+          200, "application/json", answerInTurn(query, viewers.of(query.token())));
     } catch (Rejection rejection) {
       return Routes.Reply.text(rejection.status(), String.valueOf(rejection.getMessage()));
     } catch (KubernetesClientException failure) {
       return Routes.Reply.text(
           503, "the API server cannot say what you may see: " + Failures.describe(failure));
-    } catch (CompletionException _) {
-      return Routes.Reply.text(503, "the scheduler is too busy to answer; try again");
+    } catch (CompletionException failure) {
+      if (failure.getCause() instanceof TimeoutException) {
+        return Routes.Reply.text(503, "the scheduler is too busy to answer; try again");
+      }
+      LOG.error("The engine cannot answer a query for {}", query, failure);
+      return Routes.Reply.text(500, "the scheduler cannot answer this; its log says why");
+    }
+  }
+
+  private String answerInTurn(Query query, Viewers.Viewer viewer) {
+    try {
+      if (underWay.add(viewer.name(), 1) >= MOST_AT_ONCE) {
+        throw Rejection.tooMany("you have too many queries under way; try again");
+      }
+      return JsonMapper.shared().writeValueAsString(answer(query, viewer));
     } finally {
-      slots.release();
+      underWay.remove(viewer.name());
     }
   }
 

@@ -25,6 +25,10 @@ final class Rejection extends RuntimeException {
     return new Rejection(404, message);
   }
 
+  static Rejection tooMany(String message) {
+    return new Rejection(429, message);
+  }
+
   int status() {
     return status;
   }

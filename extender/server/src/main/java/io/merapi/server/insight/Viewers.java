@@ -2,6 +2,7 @@ package io.merapi.server.insight;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import com.google.common.util.concurrent.RateLimiter;
 import io.fabric8.kubernetes.api.model.authentication.UserInfo;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.time.Duration;
@@ -14,6 +15,8 @@ import java.util.stream.Stream;
 /** Says who a caller is and what it may see. An answer of the API server holds for a while. */
 public final class Viewers {
   private static final Duration MEMORY = Duration.ofSeconds(30);
+  private static final Duration PATIENCE = Duration.ofSeconds(2);
+  private static final int TOKENS_IN_A_SECOND = 20;
   private static final int MOST_TOKENS = 1_000;
   private static final int MOST_RIGHTS = 100_000;
   private static final int PARALLEL_REVIEWS = 8;
@@ -21,6 +24,7 @@ public final class Viewers {
   private record Question(UserInfo user, Right right) {}
 
   private final Reviews reviews;
+  private final RateLimiter tokenReviews = RateLimiter.create(TOKENS_IN_A_SECOND);
   private final Cache<String, UserInfo> users =
       CacheBuilder.newBuilder().expireAfterWrite(MEMORY).maximumSize(MOST_TOKENS).build();
   private final Cache<Question, Boolean> rights =
@@ -38,16 +42,21 @@ public final class Viewers {
     if (token.isBlank()) {
       throw Rejection.unauthenticated("give a Kubernetes token, as in Authorization: Bearer TOKEN");
     }
-    UserInfo user = users.getIfPresent(token);
-    if (user == null) {
-      user =
-          reviews
-              .userOf(token)
-              .orElseThrow(
-                  () -> Rejection.unauthenticated("the cluster does not accept this token"));
-      users.put(token, user);
+    UserInfo known = users.getIfPresent(token);
+    return new Viewer(known == null ? review(token) : known);
+  }
+
+  /** Anyone can send a token, and the reviews are made under the account that binds pods. */
+  private UserInfo review(String token) {
+    if (!tokenReviews.tryAcquire(PATIENCE)) {
+      throw Rejection.tooMany("too many new tokens have come; try again");
     }
-    return new Viewer(user);
+    UserInfo user =
+        reviews
+            .userOf(token)
+            .orElseThrow(() -> Rejection.unauthenticated("the cluster does not accept this token"));
+    users.put(token, user);
+    return user;
   }
 
   /** One caller. */

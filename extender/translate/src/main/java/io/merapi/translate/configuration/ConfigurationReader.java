@@ -32,14 +32,14 @@ final class ConfigurationReader {
     NodeChoice nodeChoice = NodeChoicePlugins.read(reading);
 
     EvictionPolicy eviction = Controls.readEviction(reading);
-    Defragmentation defragmentation =
-        Controls.readDefragmentation(reading, backfill.reservations());
     Long usageHalfLife = Controls.readUsageHalfLife(reading);
 
     Autoscaling autoscaling = Autoscaling.read(reading);
 
     ExtenderSettings extender = ExtenderPlugin.read(reading);
 
+    Defragmentation defragmentation =
+        Controls.readDefragmentation(reading, backfill.reservations(), extender != null);
     return new SchedulerConfiguration(
         new Policy(
             reading.features(),

@@ -35,7 +35,8 @@ final class Controls {
         eviction.take("repairTimeout").map(Field::positiveMillis).orElse(usual.repairTimeout()));
   }
 
-  static Defragmentation readDefragmentation(Reading reading, int reservations) {
+  static Defragmentation readDefragmentation(
+      Reading reading, int reservations, boolean hasExtender) {
     Settings section =
         section(
             reading,
@@ -63,6 +64,11 @@ final class Controls {
             section.take("cooldown").map(Field::millis).orElse(usual.cooldown()),
             section.take("freeNodes").map(Field::flag).orElse(usual.freesNodes()),
             section.take("freeRacks").map(Field::flag).orElse(usual.freesRacks()));
+    if (read.mode() != Mode.OFF && hasExtender) {
+      reading.warn(
+          "defragmentation is not supported beside plugin extender, which cannot be asked about pods that do not exist");
+      return usual;
+    }
     if (read.mode() != Mode.OFF && reservations == 0) {
       reading.warn("reservations is 0, so defragmentation moves no pod for a waiting gang");
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.merapi.engine.spec.Defragmentation;
 import io.merapi.engine.spec.EvictionPolicy;
 import io.merapi.engine.spec.Policy;
 import org.junit.jupiter.api.Test;
@@ -67,6 +68,25 @@ class PolicySettingsTest {
     assertThat(configuration.warnings()).isEmpty();
   }
 
+  @Test
+  void movesAndHeadStartsAreOffUnlessTheyAreAskedFor() {
+    Policy asked =
+        parse(
+                "",
+                """
+                defragmentation: {mode: on, podsAtOnce: 2, podsPerHour: 5, patience: 0s, cooldown: 1h, freeRacks: true}
+                configurations: [{name: backfill, arguments: {headStart: 2h}}]
+                """)
+            .policy();
+
+    assertThat(asked.defragmentation())
+        .isEqualTo(new Defragmentation(EvictionPolicy.Mode.ON, 2, 5, 0, 3_600_000, false, true));
+    assertThat(asked.headStart()).isEqualTo(7_200_000);
+    assertThat(parse("", "").policy())
+        .extracting(policy -> policy.defragmentation().mode(), Policy::headStart)
+        .containsExactly(EvictionPolicy.Mode.OFF, 0L);
+  }
+
   @ParameterizedTest
   @CsvSource({"on, ON", "true, ON", "off, OFF", "\"off\", OFF", "False, OFF", "Dry-Run, DRY_RUN"})
   void theEvictionModeMayBeAYamlBoolean(String text, EvictionPolicy.Mode mode) {
@@ -115,6 +135,9 @@ class PolicySettingsTest {
           eviction: {mod: off}           | eviction.mod is unknown; eviction takes mode,
           eviction: {podsPerMinute: 0}   | eviction.podsPerMinute must be a whole number from 1
           eviction: {repairTimeout: 600} | eviction.repairTimeout: "600" is not a duration
+          defragmentation: {maxPods: 2}  | defragmentation.maxPods is unknown
+          defragmentation: {podsAtOnce: 33} | from 1 to 32
+          defragmentation: {cooldown: -1s} | defragmentation.cooldown must be 0s or more
           fairShare: {halfLife: 7d}      | fairShare.halfLife: "7d" is not a duration
           fairShare: {halfLife: 0s}      | fairShare.halfLife must be at least 1ms
           configurations: [{name: backfill, arguments: {reservations: 101}}] | from 0 to 100

@@ -8,8 +8,10 @@ import io.fabric8.kubernetes.api.model.rbac.RoleBinding;
 import io.merapi.e2e.fixture.Cluster;
 import io.merapi.e2e.fixture.Command;
 import io.merapi.e2e.fixture.Gang;
+import io.merapi.e2e.fixture.Http;
 import io.merapi.e2e.fixture.Sandbox;
 import io.merapi.sandbox.Component;
+import java.net.URI;
 import java.nio.file.Files;
 import java.time.Duration;
 import java.util.Base64;
@@ -59,6 +61,7 @@ final class Drill {
       }
       drill.awaitCompletion();
       drill.askBothWebhooks();
+      drill.askBothReadApis();
       observer.verify();
     }
   }
@@ -91,6 +94,17 @@ final class Drill {
           restartWhatHasEnded();
           assertThat(traffic.unfinishedJobs()).isEmpty();
         });
+  }
+
+  /** One of them is the standby, which passes the query on. */
+  private void askBothReadApis() {
+    String token = sandbox.client().getConfiguration().getAutoOAuthToken();
+    for (String endpoint : List.of("DASHBOARD", "SECOND_DASHBOARD")) {
+      URI overview = sandbox.endpoint(endpoint).resolve("/api/v1/overview");
+      eventually(
+          () -> assertThat(Http.getAs(token, overview).body()).contains("\"user\":\"admin\""));
+      assertThat(Http.getAs("made-up", overview).statusCode()).isEqualTo(401);
+    }
   }
 
   /** The sandbox's API server calls only the first. */
