@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := build
-.PHONY: build images dist test test-rig test-mpi test-install test-packaging fuzz drill bench benchmark soak lint format demo clean help
+.PHONY: build images dist test test-rig test-dashboard test-mpi test-install test-packaging fuzz drill bench benchmark soak lint format demo clean help
 .NOTPARALLEL:
 
 build: ## Build the programs into bin/, and the limiter
@@ -17,6 +17,9 @@ test: ## Run the tests of the product, the end-to-end ones too
 
 test-rig: build ## Test the demo, a gang of 1,000, the sandbox itself, and that the simulation catches planted faults
 	@scripts/test-rig
+
+test-dashboard: ## Test the dashboard's pages in Chromium
+	@scripts/test-dashboard
 
 test-mpi: build ## Run an MPI job on a real kubelet with cluster DNS; it needs root
 	@scripts/test-mpi
@@ -43,7 +46,7 @@ benchmark: ## Measure placement, the daemons and the limiter; it needs root
 soak: ## Simulate the engine for longer; SEEDS=FROM..TO chooses the runs
 	@scripts/maven --quiet --projects extender/engine test -Dtest=SimulationTest -Dseeds=$(or $(SEEDS),1..20000)
 
-lint: ## Check formatting, Checkstyle, ShellCheck and the chart
+lint: ## Check formatting, Checkstyle, ShellCheck, the chart and the dashboard's types
 	@scripts/lint
 
 format: ## Format the Java and C code
