@@ -42,19 +42,13 @@ public class OneMorePodBenchmark {
       this.pods = pods;
       this.waiting = waiting;
     }
-  }
 
-  @Param public Crowd crowd;
-
-  private Rig rig;
-
-  @Setup
-  public void fill() {
-    rig = new Rig(NODES);
-    for (int pods = 0; pods < crowd.pods; pods += SIZE) {
-      String queue = Rig.QUEUES.get(pods / SIZE % Rig.QUEUES.size());
-      if (pods < crowd.pods - crowd.waiting) {
-        rig.settle(rig.draft(queue, SIZE, pods < NODES * 8 ? WITH_GPU : WITHOUT, null), pods);
+    Rig gather() {
+    Rig rig = new Rig(NODES);
+    for (int made = 0; made < pods; made += SIZE) {
+      String queue = Rig.QUEUES.get(made / SIZE % Rig.QUEUES.size());
+      if (made < pods - waiting) {
+        rig.settle(rig.draft(queue, SIZE, made < NODES * 8 ? WITH_GPU : WITHOUT, null), made);
       } else {
         rig.submit(rig.draft(queue, SIZE, WITH_GPU, null));
       }
@@ -63,6 +57,17 @@ public class OneMorePodBenchmark {
     for (int second = 0; second < 120; second++) {
       rig.decideAfter(1_000);
     }
+    return rig;
+}
+  }
+
+  @Param public Crowd crowd;
+
+  private Rig rig;
+
+  @Setup
+  public void fill() {
+    rig = crowd.gather();
   }
 
   @Benchmark

@@ -61,6 +61,10 @@ final class Rig {
     return this;
   }
 
+  Engine engine() {
+    return engine;
+  }
+
   Gang draft(String queue, int size, ShapeSpec shape, @Nullable TopologyWish wish) {
     return Gang.of(serial++, queue, size, shape, wish);
   }
