@@ -46,6 +46,10 @@ class SchedulerConfigurationTest {
             task-topology.weight: 10
         - name: network-topology-aware
         - name: numa-aware
+      configurations:
+      - name: backfill
+        arguments:
+          headStart: 12h
       """;
 
   @Test

@@ -1,26 +1,29 @@
 package io.merapi.bench.engine;
 
-import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.BenchmarkMode;
-import io.merapi.engine.protocol.Candidate;
 import io.merapi.engine.Engine;
-import org.openjdk.jmh.annotations.Fork;
-import io.merapi.engine.spec.GroupRef;
-import java.util.List;
-import org.openjdk.jmh.annotations.Measurement;
-import java.util.Objects;
-import org.openjdk.jmh.annotations.OutputTimeUnit;
+import io.merapi.engine.protocol.Candidate;
+import io.merapi.engine.protocol.Explanation;
 import io.merapi.engine.protocol.Overview;
 import io.merapi.engine.protocol.Prospect;
-import org.openjdk.jmh.annotations.Setup;
+import io.merapi.engine.spec.GroupRef;
+import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
-import org.openjdk.jmh.annotations.Warmup;
-import io.merapi.engine.protocol.Explanation;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Measurement;
 import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OutputTimeUnit;
 import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.Warmup;
 
-/** For how long one question keeps the engine, on 5,000 full nodes with 100,000 pods and 10,000 waiting. */
+/**
+ * For how long one question keeps the engine, on 5,000 full nodes with 100,000 pods and 10,000
+ * waiting.
+ */
 @State(Scope.Thread)
 @Fork(1)
 @BenchmarkMode(Mode.AverageTime)

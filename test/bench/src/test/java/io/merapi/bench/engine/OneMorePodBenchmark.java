@@ -44,21 +44,21 @@ public class OneMorePodBenchmark {
     }
 
     Rig gather() {
-    Rig rig = new Rig(NODES);
-    for (int made = 0; made < pods; made += SIZE) {
-      String queue = Rig.QUEUES.get(made / SIZE % Rig.QUEUES.size());
-      if (made < pods - waiting) {
-        rig.settle(rig.draft(queue, SIZE, made < NODES * 8 ? WITH_GPU : WITHOUT, null), made);
-      } else {
-        rig.submit(rig.draft(queue, SIZE, WITH_GPU, null));
+      Rig rig = new Rig(NODES);
+      for (int made = 0; made < pods; made += SIZE) {
+        String queue = Rig.QUEUES.get(made / SIZE % Rig.QUEUES.size());
+        if (made < pods - waiting) {
+          rig.settle(rig.draft(queue, SIZE, made < NODES * 8 ? WITH_GPU : WITHOUT, null), made);
+        } else {
+          rig.submit(rig.draft(queue, SIZE, WITH_GPU, null));
+        }
       }
+      // Every gang that waits is given its reason.
+      for (int second = 0; second < 120; second++) {
+        rig.decideAfter(1_000);
+      }
+      return rig;
     }
-    // Every gang that waits is given its reason.
-    for (int second = 0; second < 120; second++) {
-      rig.decideAfter(1_000);
-    }
-    return rig;
-}
   }
 
   @Param public Crowd crowd;
