@@ -130,6 +130,8 @@ class TraceSimulationTest extends WithFiles {
           """
           submit,duration,gpus/0,soon,1 | jobs.csv, line 2: duration "soon" is not a number
           submit;duration;gpus//0;1,500;1 | line 3: duration "1,500" could be read in two ways
+          submit;duration;gpus/0;1.500;0,5 | line 2: duration "1.500" could be read in two ways
+          submit,duration,gpus/0,1,NaN | it has no usable job; 1 rows of unknown size
           submit,duration,gpus/0,1,1.5 | line 2: gpus "1.5" is neither
           submit,duration,gpus/0,1,000,1 | line 2: it has 4 fields, and the header has 3
           submit,gpus/0,1 | line 1: there is no column duration

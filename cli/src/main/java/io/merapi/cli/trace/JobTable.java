@@ -3,7 +3,9 @@ package io.merapi.cli.trace;
 import io.merapi.api.Durations;
 import io.merapi.api.Quantities;
 import java.math.BigDecimal;
+import java.text.Normalizer;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -56,9 +58,7 @@ final class JobTable {
       Long runTime = time(row, duration);
       if (submittedAt == null || runTime == null) {
         harvest.leaveOut("with no " + (submittedAt == null ? submit : duration));
-      } else if (Stream.of(gpus, "pods")
-          .flatMap(column -> row.number(column).stream())
-          .anyMatch(number -> number.signum() < 0)) {
+      } else if (Stream.of(gpus, "pods").anyMatch(row::isUnknown)) {
         harvest.leaveOut("of unknown size");
       } else {
         harvest.add(jobOf(row, row.text(name), submittedAt, runTime));
@@ -89,7 +89,7 @@ final class JobTable {
             List.of());
     return new TraceJob(
         name.isEmpty() ? "line-" + row.line() : name,
-        row.text("queue"),
+        Normalizer.normalize(row.text("queue"), Normalizer.Form.NFKC).toLowerCase(Locale.ROOT),
         priorityOf(row),
         pods,
         need,

@@ -11,11 +11,7 @@ import java.util.regex.Pattern;
 
 /** One line of a table. Whatever is wrong with a field is reported with the file and the line. */
 record Row(
-    Source source,
-    long line,
-    List<String> columns,
-    List<String> fields,
-    boolean mayHaveDecimalCommas) {
+    Source source, long line, List<String> columns, List<String> fields, boolean hasDecimalCommas) {
   private static final Pattern NUMBER =
       Pattern.compile("[+-]?(\\d{1,30}\\.?\\d{0,30}|\\.\\d{1,30})([eE][+-]?\\d{1,2})?");
 
@@ -41,16 +37,22 @@ record Row(
     if (BLANKS.contains(text.toLowerCase(Locale.ROOT))) {
       return Optional.empty();
     }
-    if (AMBIGUOUS.matcher(text).matches()) {
+    if (AMBIGUOUS.matcher(hasDecimalCommas ? text.replace('.', ',') : text).matches()) {
       throw fault(
           column,
-          "could be read in two ways; write it with no thousands separator, or with a decimal point");
+          "could be read in two ways; write the file with no thousands separator, and with decimal points");
     }
-    String plain = mayHaveDecimalCommas ? text.replace(',', '.') : text;
+    String plain = hasDecimalCommas ? text.replace(',', '.') : text;
     if (!NUMBER.matcher(plain).matches()) {
       throw fault(column, "is not a number");
     }
     return Optional.of(new BigDecimal(plain));
+  }
+
+  /** Whether it is negative, or says that it is not known. A blank says nothing. */
+  boolean isUnknown(String column) {
+    return !text(column).isEmpty()
+        && number(column).map(number -> number.signum() < 0).orElse(true);
   }
 
   /** The number times the scale, rounded. Empty if it is blank or negative, which means unknown. */

@@ -6,10 +6,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** A table under a row of column names, whatever its separator and whatever stands above that. */
 final class Sheet {
   private static final List<Character> SEPARATORS = List.of(',', ';', '\t', '|');
+  private static final Pattern WITH_A_COMMA = Pattern.compile("\\s*[+-]?\\d*,\\d+\\s*");
   private static final int MOST_ROWS_ABOVE = 30;
 
   private final Source source;
@@ -64,23 +66,30 @@ final class Sheet {
 
   /** Without those that are blank, or that repeat the header. */
   List<Row> rows() {
-    return source
-        .records(separator)
-        .filter(record -> record.getStartingLineNumber() > headerLine)
-        .filter(record -> !record.getFields().stream().allMatch(field -> Row.tidy(field).isEmpty()))
-        .filter(record -> !namesIn(record).equals(columns))
-        .map(this::rowOf)
-        .toList();
+    List<CsvRecord> records =
+        source
+            .records(separator)
+            .filter(record -> record.getStartingLineNumber() > headerLine)
+            .filter(
+                record -> !record.getFields().stream().allMatch(field -> Row.tidy(field).isEmpty()))
+            .filter(record -> !namesIn(record).equals(columns))
+            .toList();
+    boolean hasDecimalCommas =
+        separator != ','
+            && records.stream()
+                .flatMap(record -> record.getFields().stream())
+                .anyMatch(field -> WITH_A_COMMA.matcher(field).matches());
+    return records.stream().map(record -> rowOf(record, hasDecimalCommas)).toList();
   }
 
-  private Row rowOf(CsvRecord record) {
+  private Row rowOf(CsvRecord record, boolean hasDecimalCommas) {
     List<String> fields = record.getFields();
     long line = record.getStartingLineNumber();
     if (fields.stream().skip(columns.size()).anyMatch(field -> !field.isBlank())) {
       throw source.fault(
           line, "it has %d fields, and the header has %d".formatted(fields.size(), columns.size()));
     }
-    return new Row(source, line, columns, fields, separator != ',');
+    return new Row(source, line, columns, fields, hasDecimalCommas);
   }
 
   private static List<String> namesIn(CsvRecord record) {

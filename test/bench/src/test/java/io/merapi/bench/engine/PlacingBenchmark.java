@@ -44,6 +44,9 @@ public class PlacingBenchmark {
   @Param({"false", "true"})
   public boolean hyperNodes;
 
+  @Param("true")
+  public boolean stranding;
+
   private final Random random = new Random(1);
   private final Queue<List<Gang>> living = new ArrayDeque<>();
   private Rig rig;
@@ -52,6 +55,9 @@ public class PlacingBenchmark {
   @Setup(Level.Trial)
   public void fill() {
     rig = hyperNodes ? new Rig(nodes).withHyperNodes() : new Rig(nodes);
+    if (!stranding) {
+      rig.disregardStranding();
+    }
     while (living.size() * BATCH < nodes * PODS_FOR_EACH_NODE) {
       draft();
       place();

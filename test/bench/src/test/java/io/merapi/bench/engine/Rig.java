@@ -5,9 +5,11 @@ import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.DomainSpec;
 import io.merapi.engine.spec.GroupPhase;
+import io.merapi.engine.spec.NodeChoice;
 import io.merapi.engine.spec.NodeGroups;
 import io.merapi.engine.spec.NodeSpec;
 import io.merapi.engine.spec.PodSpec;
+import io.merapi.engine.spec.Policy;
 import io.merapi.engine.spec.QueueSpec;
 import io.merapi.engine.spec.Resources;
 import io.merapi.engine.spec.ShapeSpec;
@@ -59,6 +61,34 @@ final class Rig {
       putDomain("spine-" + spine, 2, Set.of(), slice(spine, RACKS_IN_A_SPINE, i -> "rack-" + i));
     }
     return this;
+  }
+
+  /** Packs by the nodes' fullness alone. */
+  void disregardStranding() {
+    Policy usual = Policy.DEFAULT;
+    NodeChoice choice = usual.nodeChoice();
+    engine.apply(
+        new Event.SetPolicy(
+            new Policy(
+                usual.features(),
+                usual.sharing(),
+                usual.eviction(),
+                usual.defragmentation(),
+                usual.reservations(),
+                usual.headStart(),
+                null,
+                null,
+                null,
+                new NodeChoice(
+                    choice.weights(),
+                    choice.packingWeights(),
+                    false,
+                    choice.strategy(),
+                    choice.scarceResources(),
+                    choice.proportions(),
+                    choice.domains(),
+                    choice.ordersTasks()),
+                List.of())));
   }
 
   Engine engine() {
