@@ -27,6 +27,9 @@ public final class Openb {
             if (machine.name().isEmpty() || byName.put(machine.name(), machine) != null) {
               throw row.fault("sn", "is blank or is given again");
             }
+            if (machine.name().equalsIgnoreCase("total")) {
+              throw row.fault("sn", "names a sum and no node; take that row out");
+            }
           }
           return List.copyOf(byName.values());
         });
