@@ -63,6 +63,47 @@ class TraceSimulationTest extends WithFiles {
   }
 
   @Test
+  void easyBackfillsALongJobOnANodeThatTheFirstInLineDoesNotNeed() {
+    // The node that is freed first is also the tightest.
+    String jobs =
+        """
+        submit,duration,gpus
+        0,100,7
+        0,1000,6
+        1,100,8
+        2,1000,1
+        """;
+
+    JsonNode figures =
+        figures(
+            "--trace",
+            file("jobs.csv", jobs),
+            "--node-count",
+            "2",
+            "--estimates",
+            "exact",
+            "--compare",
+            "easy");
+
+    assertThat(figures.at("/comparedWith/0/meanWaitSeconds").asDouble()).isEqualTo(24.8);
+    assertThat(
+            simulate("--trace", file("jobs.csv", jobs), "--node-count", "2", "--compare", "easy")
+                .err())
+        .contains("easy is the same as fcfs");
+  }
+
+  @Test
+  void timesMayHaveThreeDecimalsOrCapitalUnits() {
+    String log = file("log.swf", "1 0 -1 123.456 1 -1 -1 1 -1 -1\n");
+    String jobs = file("jobs.csv", "submit,duration,gpus\n0,1H30M,1\n");
+
+    assertThat(figures("--trace", log, "--node-count", "1").get("makespanSeconds").asInt())
+        .isEqualTo(123);
+    assertThat(figures("--trace", jobs, "--node-count", "1").get("makespanSeconds").asInt())
+        .isEqualTo(5_400);
+  }
+
+  @Test
   void theEngineGoesByTheRequestedTimeAndNotTheTrueOne() {
     String log = file("log.swf", LOG.formatted(500));
 
@@ -132,6 +173,7 @@ class TraceSimulationTest extends WithFiles {
           submit;duration;gpus//0;1,500;1 | line 3: duration "1,500" could be read in two ways
           submit;duration;gpus/0;1.500;0,5 | line 2: duration "1.500" could be read in two ways
           submit,duration,gpus/0,1,NaN | it has no usable job; 1 rows of unknown size
+          submit,duration,gpus/0,1 | it has no usable job; 1 rows of unknown size
           submit,duration,gpus/0,1,1.5 | line 2: gpus "1.5" is neither
           submit,duration,gpus/0,1,000,1 | line 2: it has 4 fields, and the header has 3
           submit,gpus/0,1 | line 1: there is no column duration

@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Namespace;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.OwnerReferenceBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.PodTemplateSpec;
@@ -26,6 +27,7 @@ import io.merapi.cli.scenario.Documents.Document;
 import io.merapi.translate.Pods;
 import io.merapi.translate.TemplatePods;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -70,6 +72,9 @@ final class Controllers {
   private final Consumer<String> warnings;
   private final Map<String, Class<? extends HasMetadata>> types = new HashMap<>();
 
+  /** By kind, namespace and name. They wait until no later one can replace them. */
+  private final Map<List<String>, Document> workloads = new LinkedHashMap<>();
+
   /** By the uid of each owner that is not stored. */
   private final Map<String, Map<String, String>> annotationsOfOwners = new HashMap<>();
 
@@ -92,7 +97,12 @@ final class Controllers {
       }
       store.put(object);
     } else if (SIZE_FIELDS.containsKey(document.kind())) {
-      replicate(document);
+      JsonNode object = document.object();
+      String name = Json.name(object);
+      String namespace = Json.namespace(object).isEmpty() ? "default" : Json.namespace(object);
+      workloads.put(
+          List.of(document.kind(), namespace, name.isEmpty() ? "#" + workloads.size() : name),
+          document);
     } else if (!IRRELEVANT.contains(Json.text(document.object(), "kind"))) {
       warnings.accept(document.fault("it is left out, as this kind is not simulated").getMessage());
     }
@@ -100,11 +110,27 @@ final class Controllers {
 
   /** Call once all documents are applied. */
   void run() {
+    // A saved workload may come with what its controller has made of it already.
+    Set<String> servedUids =
+        Stream.concat(
+                store.all(Pod.class).stream().map(Pod::getMetadata),
+                workloads.values().stream().map(this::metadataOf))
+            .flatMap(metadata -> Absent.asEmpty(metadata.getOwnerReferences()).stream())
+            .map(OwnerReference::getUid)
+            .filter(Objects::nonNull)
+            .collect(Collectors.toSet());
+    workloads.values().stream()
+        .filter(workload -> !servedUids.contains(metadataOf(workload).getUid()))
+        .forEach(this::replicate);
     Set<String> groupsWithPods =
         store.all(Pod.class).stream().map(Controllers::groupKeyOf).collect(Collectors.toSet());
     store.all(Job.class).forEach(job -> expand(job, groupsWithPods));
     store.all(Pod.class).forEach(this::admit);
     store.addQueueIfAbsent(Queue.DEFAULT);
+  }
+
+  private ObjectMeta metadataOf(Document workload) {
+    return store.read(workload, workload.object().path("metadata"), ObjectMeta.class);
   }
 
   private void replicate(Document document) {
@@ -114,7 +140,7 @@ final class Controllers {
         || !(size.isMissingNode() || (size.isInt() && size.intValue() <= MOST_PODS))) {
       throw document.fault("it needs a pod template, and a size of at most " + MOST_PODS);
     }
-    ObjectMeta own = store.read(document, document.object().path("metadata"), ObjectMeta.class);
+    ObjectMeta own = metadataOf(document);
     String uid =
         Objects.requireNonNullElse(own.getName(), "unnamed") + "-" + annotationsOfOwners.size();
     annotationsOfOwners.put(uid, Absent.asEmpty(own.getAnnotations()));

@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.api.model.LabelSelector;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.PodSpec;
 import io.merapi.api.Metadata;
 import io.merapi.api.Names;
 import io.merapi.api.SchedulerNames;
@@ -110,6 +111,10 @@ final class JobExpansion {
   private Pod podOf(int index, int rank, String group) {
     TaskSpec task = spec.tasks().get(index);
     Pod pod = TemplatePods.of(job, task, nameOf(index), group, VgpuResources.DEFAULT);
+    // That pod gets the benefit of every doubt, which would start it on a cordoned node.
+    PodSpec written = task.podTemplate().getSpec();
+    pod.getSpec().setTolerations(written.getTolerations());
+    pod.getSpec().setVolumes(written.getVolumes());
     ObjectMeta metadata = pod.getMetadata();
     metadata.setName(JobNames.pod(job.getMetadata().getName(), nameOf(index), rank));
     metadata.setUid(null);

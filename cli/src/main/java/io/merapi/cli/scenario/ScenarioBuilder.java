@@ -2,6 +2,7 @@ package io.merapi.cli.scenario;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Node;
+import io.fabric8.kubernetes.api.model.Pod;
 import io.merapi.api.batch.Job;
 import io.merapi.cli.document.Json;
 import io.merapi.cli.scenario.Documents.Document;
@@ -13,6 +14,7 @@ import io.merapi.cli.trace.Source;
 import io.merapi.cli.trace.Trace;
 import io.merapi.engine.protocol.Event;
 import io.merapi.translate.Notice;
+import io.merapi.translate.Pods;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
@@ -85,6 +87,10 @@ public final class ScenarioBuilder {
           "there is no node; give --nodes, --node-count, or manifests that have some");
     }
     controllers.run();
+    store.all(Pod.class).stream()
+        .filter(pod -> Pods.nodeOf(pod) == null)
+        .flatMap(pod -> PodClaims.makeFor(pod, store).stream())
+        .forEach(store::put);
     Stream.ofNullable(trace)
         .flatMap(it -> it.jobs().stream())
         .map(TraceWorkloads::queueOf)

@@ -117,6 +117,7 @@ final class StoredWorkloads {
         .put(Names.GROUP_NAME, Objects.requireNonNull(pod.membership()).group().name());
     copy.getSpec().setNodeName(null);
     copy.setStatus(null);
+    PodClaims.makeFor(copy, store).forEach(translation::put);
     return translation.describe(copy);
   }
 

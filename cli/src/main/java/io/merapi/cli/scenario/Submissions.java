@@ -9,7 +9,6 @@ import io.fabric8.kubernetes.api.model.Volume;
 import io.merapi.api.Metadata;
 import io.merapi.api.PodGroupNames;
 import io.merapi.api.batch.Job;
-import io.merapi.api.batch.TaskSpec;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.Queue;
 import io.merapi.api.schema.Absent;
@@ -79,7 +78,7 @@ public final class Submissions {
     for (HasMetadata object : store.all(HasMetadata.class)) {
       switch (object) {
         case Pod pod -> dropFutureVolumes(pod, store, warnings);
-        case Job job when hasClaims(job) ->
+        case Job job when !job.getSpec().volumes().isEmpty() ->
             warnings.accept(Store.titleOf(job) + ": its volumes are not counted");
         case Job _, PodGroup _, Namespace _ -> {}
         case Queue queue when queue.getMetadata().getName().equals(Queue.DEFAULT) -> {}
@@ -88,14 +87,6 @@ public final class Submissions {
                 Store.titleOf(object) + " is not tried: only what the cluster has now counts");
       }
     }
-  }
-
-  private static boolean hasClaims(Job job) {
-    return !job.getSpec().volumes().isEmpty()
-        || job.getSpec().tasks().stream()
-            .map(TaskSpec::template)
-            .anyMatch(template ->
-                template != null && template.findValue("persistentVolumeClaim") != null);
   }
 
   /** The submission itself would make their claims, so the pod would not wait for them. */
@@ -122,7 +113,7 @@ public final class Submissions {
   }
 
   private static Submission submissionOf(PodGroup group, List<Pod> pods, Store store) {
-    ObjectNode objects = Json.object().set("podGroup", store.treeOf(group));
+    ObjectNode objects = Json.object().set("podGroup", Snapshot.ofGroup(store.treeOf(group)));
     objects
         .putArray("pods")
         .addAll(pods.stream().map(pod -> Snapshot.ofPod(store.treeOf(pod))).toList());

@@ -60,6 +60,10 @@ final class Translation {
     translator.flush();
   }
 
+  void put(HasMetadata object) {
+    translator.put(object);
+  }
+
   /** Describes a pod that is then taken away again. */
   PodSpec describe(Pod pod) {
     translator.put(pod);

@@ -61,6 +61,11 @@ public final class Contenders {
           name
               + " only replays a trace of whole GPUs or none, on listed or counted nodes, with no manifests");
     }
+    if (name.equals("easy")
+        && scenario.jobs().stream()
+            .allMatch(job -> job.group().group().terms().runningEstimate() == null)) {
+      warnings.accept("no job has an estimate, so easy is the same as fcfs; see --estimates");
+    }
     return progress -> Textbook.run(scenario, name.equals("easy"), progress);
   }
 

@@ -2,8 +2,10 @@ package io.merapi.cli.simulation;
 
 import io.merapi.engine.spec.NodeSpec;
 import io.merapi.engine.spec.Resources;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -42,15 +44,34 @@ final class Floor {
 
   /** A node for each of so many pods, the tightest first. There must be room. */
   List<Integer> choose(Resources request, int count) {
+    return choose(request, count, _ -> 0);
+  }
+
+  /** The same, but the nodes of least cost go first. */
+  List<Integer> choose(Resources request, int count, ToLongFunction<Integer> cost) {
     long[] pod = vectorOf(request);
     return IntStream.range(0, free.length)
         .filter(node -> roomOn(free[node], pod) > 0)
         .boxed()
-        .sorted(Comparator.comparingLong(node -> roomOn(free[node], pod)))
+        .sorted(Comparator.comparingLong(cost).thenComparingLong(node -> roomOn(free[node], pod)))
         .flatMapToInt(node -> IntStream.generate(() -> node).limit(roomOn(free[node], pod)))
         .limit(count)
         .boxed()
         .toList();
+  }
+
+  /**
+   * For each node, how many pods of the second kind it could no longer take beside one of the
+   * first.
+   */
+  ToLongFunction<Integer> displacement(Resources request, Resources displaced) {
+    long[] pod = vectorOf(request);
+    long[] other = vectorOf(displaced);
+    return node -> {
+      long[] left = free[node].clone();
+      Arrays.setAll(left, resource -> left[resource] - pod[resource]);
+      return roomOn(free[node], other) - roomOn(left, other);
+    };
   }
 
   /** Takes a pod's amounts from each of these nodes, or with a negative sign gives them back. */

@@ -111,8 +111,12 @@ public final class Textbook {
     Map<Resources, Long> rooms = new HashMap<>();
     for (Entry entry : line.stream().skip(1).toList()) {
       if (rooms.computeIfAbsent(entry.pod(), floor::roomFor) >= entry.size()) {
-        List<Integer> nodes = floor.choose(entry.pod(), entry.size());
         boolean endsInTime = shadow != NEVER && entry.expectedEnd(now) <= shadow;
+        List<Integer> nodes =
+            floor.choose(
+                entry.pod(),
+                entry.size(),
+                endsInTime ? _ -> 0 : then.displacement(entry.pod(), first.pod()));
         then.take(entry.pod(), nodes, endsInTime ? 0 : 1);
         if (endsInTime || (shadow != NEVER && then.roomFor(first.pod()) >= first.size())) {
           start(entry, nodes);

@@ -6,6 +6,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
@@ -21,7 +22,16 @@ public final class Snapshot {
 
   private static final Pattern KEPT_ANNOTATIONS =
       Pattern.compile(
-          "([a-z0-9.-]+\\.)?(volcano\\.sh|merapi\\.io|nvidia\\.com|scheduling\\.k8s\\.io)/.*|sla-waiting-time|batch\\.kubernetes\\.io/job-completion-index");
+          "([a-z0-9.-]+\\.)?(volcano\\.sh|merapi\\.io|nvidia\\.com|scheduling\\.k8s\\.io)/.*");
+
+  private static final Set<String> KEPT_BY_NAME =
+      Set.of(
+          "sla-waiting-time",
+          "batch.kubernetes.io/job-completion-index",
+          "kubernetes.io/config.mirror",
+          "pv.kubernetes.io/bind-completed",
+          "volume.beta.kubernetes.io/storage-class",
+          "volume.kubernetes.io/selected-node");
 
   /** It repeats the API server's refusal, which may quote a pod. */
   private static final String HINT = "merapi.io/waiting-hint";
@@ -113,12 +123,21 @@ public final class Snapshot {
     return kept;
   }
 
+  /** What bears on where a new PodGroup's pods go. */
+  public static JsonNode ofGroup(JsonNode group) {
+    JsonNode kept = group.deepCopy();
+    kept.findValues("annotations").forEach(Snapshot::dropOthers);
+    return kept;
+  }
+
   /** Others can hold anything, such as the whole manifest that was last applied. */
   private static void dropOthers(JsonNode annotations) {
     if (annotations instanceof ObjectNode object) {
       object.retain(
           object.propertyNames().stream()
-              .filter(name -> KEPT_ANNOTATIONS.matcher(name).matches() && !name.equals(HINT))
+              .filter(
+                  name -> KEPT_BY_NAME.contains(name) || KEPT_ANNOTATIONS.matcher(name).matches())
+              .filter(name -> !name.equals(HINT))
               .toList());
     }
   }

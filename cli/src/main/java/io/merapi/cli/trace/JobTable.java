@@ -129,11 +129,12 @@ final class JobTable {
   }
 
   private @Nullable Long time(Row row, String column) {
-    if (!WITH_UNITS.matcher(row.text(column)).matches()) {
+    String text = row.text(column).toLowerCase(Locale.ROOT);
+    if (!WITH_UNITS.matcher(text).matches()) {
       return row.known(column, options.timeUnit().toMillis(), Limits.TIME).orElse(null);
     }
     try {
-      return Math.min(Durations.parse(row.text(column)).toMillis(), Limits.TIME);
+      return Math.min(Durations.parse(text).toMillis(), Limits.TIME);
     } catch (IllegalArgumentException _) {
       throw row.fault(column, "is not a number, or a duration such as 90s or 1h30m");
     }

@@ -49,10 +49,11 @@ record Row(
     return Optional.of(new BigDecimal(plain));
   }
 
-  /** Whether it is negative, or says that it is not known. A blank says nothing. */
+  /** Whether it is negative, says that it is not known, or is cut off. A blank says nothing. */
   boolean isUnknown(String column) {
-    return !text(column).isEmpty()
-        && number(column).map(number -> number.signum() < 0).orElse(true);
+    return columns.indexOf(column) >= fields.size()
+        || (!text(column).isEmpty()
+            && number(column).map(number -> number.signum() < 0).orElse(true));
   }
 
   /** The number times the scale, rounded. Empty if it is blank or negative, which means unknown. */

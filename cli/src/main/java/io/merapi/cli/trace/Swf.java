@@ -42,8 +42,14 @@ final class Swf {
     int titles = (int) lines.stream().limit(MOST_TITLES).takeWhile(Swf::isTitle).count();
     int width =
         titles == lines.size() ? 0 : Math.max(FIELDS.size(), fieldsOf(lines.get(titles)).size());
+    boolean hasDecimalCommas =
+        lines.stream()
+            .skip(titles)
+            .flatMap(line -> fieldsOf(line).stream())
+            .anyMatch(field -> field.contains(","));
     for (CsvRecord line : lines.subList(titles, lines.size())) {
-      Row row = new Row(source, line.getStartingLineNumber(), FIELDS, fieldsOf(line), true);
+      Row row =
+          new Row(source, line.getStartingLineNumber(), FIELDS, fieldsOf(line), hasDecimalCommas);
       if (row.fields().size() != width) {
         throw row.fault(
             "it has %d fields, where %d are expected".formatted(row.fields().size(), width));
