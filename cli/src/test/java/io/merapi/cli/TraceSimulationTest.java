@@ -207,6 +207,14 @@ class TraceSimulationTest extends WithFiles {
   }
 
   @Test
+  void aRowOfSumsIsNotTakenForANode() {
+    String nodes = file("nodes.csv", NODES + "Total,64000,131072,3,\n");
+
+    simulate("--nodes", nodes, "--trace", file("jobs.csv", JOBS))
+        .failed(Exit.BAD_INPUT, "nodes.csv, line 4: sn \"Total\" names a sum");
+  }
+
+  @Test
   void inflationOffersPodsUntilTheTargetAndDropsThoseThatDoNotFit() {
     JsonNode figures =
         figures(
