@@ -33,7 +33,10 @@ import org.jspecify.annotations.Nullable;
 public final class Evictions {
   private static final long DRY_RUN_PERIOD = 60_000;
 
-  private record DryRun(List<Decision.Victim> victims, long at) {}
+  /**
+   * All that a gang's dry runs have named, as each kind of its extra pods has victims of its own.
+   */
+  private record DryRun(Set<Decision.Victim> victims, long at) {}
 
   private final State state;
   private final Rights rights;
@@ -335,8 +338,11 @@ public final class Evictions {
     }
     DryRun last = dryRuns.get(gang);
     if (last == null
-        || (!last.victims().equals(victims) && alarm.hasCome(last.at() + DRY_RUN_PERIOD))) {
-      dryRuns.put(gang, new DryRun(victims, state.now()));
+        || (!last.victims().containsAll(victims) && alarm.hasCome(last.at() + DRY_RUN_PERIOD))) {
+      Set<Decision.Victim> told = last == null ? new HashSet<>() : last.victims();
+      told.removeIf(victim -> state.gangs().findMember(victim.pod().uid()) == null);
+      told.addAll(victims);
+      dryRuns.put(gang, new DryRun(told, state.now()));
       outbox.accept(new Decision.Evict(gang.ref(), victims, true));
     }
   }

@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Judges each decision as it is made, by what the engine had been told. */
 final class Auditor implements Observer {
@@ -126,7 +127,7 @@ final class Auditor implements Observer {
       if (decision instanceof Decision.Evict evict) {
         check(
             evict,
-            evict.dryRun() ? world.outlook().bound(scene.now()) : asOf(evict, scene, isNew),
+            evict.dryRun() ? boundBefore(decisions) : asOf(evict, scene, isNew),
             isNew,
             decisions);
       }
@@ -167,13 +168,7 @@ final class Auditor implements Observer {
           .isGreaterThanOrEqualTo(controls.repairTimeout());
     } else if (!evict.dryRun()) {
       order.checkGrounds(isNew);
-      boolean isTakenOver =
-          scene.pods().stream()
-              .filter(isNew)
-              .map(scene::groupOf)
-              .anyMatch(other ->
-                  other.queue().equals(claimant.queue()) && other.priority() > claimant.priority());
-      if (!isTakenOver && !order.mayHaveUnseenCompany()) {
+      if (!isTakenOver(claimant, scene, isNew, batch) && !order.mayHaveUnseenCompany()) {
         order.checkWinner();
       }
       // An order for surplus members does not say for how many.
@@ -189,6 +184,35 @@ final class Auditor implements Observer {
       checkRate(controls, evict);
       named.forEach(uid -> doomed.put(uid, scene.now()));
     }
+  }
+
+  /**
+   * Whether a gang of higher priority in its queue was planned in the same breath, or preempted it.
+   * The room is then that gang's, whose own order must show a winner.
+   */
+  private static boolean isTakenOver(
+      GroupSpec claimant, Scene scene, Predicate<PodSpec> isNew, List<Decision> batch) {
+    Stream<GroupSpec> preemptors =
+        batch.stream()
+            .filter(Decision.Evict.class::isInstance)
+            .map(Decision.Evict.class::cast)
+            .filter(order ->
+                order.victims().stream().anyMatch(victim -> victim.group().equals(claimant.ref())))
+            .map(order -> scene.store().groups.get(order.gang().name()));
+    return Stream.concat(scene.pods().stream().filter(isNew).map(scene::groupOf), preemptors)
+        .anyMatch(other ->
+            other.queue().equals(claimant.queue()) && other.priority() > claimant.priority());
+  }
+
+  /** A dry run stops no plan, so its victim may gain members later in the same breath. */
+  private Scene boundBefore(List<Decision> batch) {
+    Scene scene = world.outlook().bound(world.now());
+    return scene.with(
+        batch.stream()
+            .filter(Decision.Bind.class::isInstance)
+            .flatMap(bind -> ((Decision.Bind) bind).placements().stream())
+            .map(placement -> scene.store().pods.get(placement.pod().uid()))
+            .toList());
   }
 
   /** The scene before the gang that evicts was itself planned, if that happened in one breath. */

@@ -9,6 +9,8 @@ import io.merapi.engine.world.Rules;
 import io.merapi.engine.world.Scene;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** What a waiting gang can hope for. */
 final class Prospects {
@@ -52,12 +54,15 @@ final class Prospects {
         && group.minResources().amounts().isEmpty();
   }
 
-  /** Whether it would not fit even if it had the cluster to itself. */
+  /**
+   * Whether it would not fit even if it had the cluster to itself. Pods on a lost node can help it
+   * while they last, as they use up their queues' guarantees and no room.
+   */
   static boolean isHopeless(Scene scene, GroupSpec group) {
     List<PodSpec> own = scene.running(group);
-    return new BruteForce(scene.without(pod -> pod.holdsRoom() && !own.contains(pod)), group)
-        .find()
-        .isEmpty();
+    Predicate<PodSpec> isAnothers = pod -> pod.holdsRoom() && !own.contains(pod);
+    return Stream.of(isAnothers, isAnothers.and(pod -> scene.store().nodes.containsKey(pod.node())))
+        .allMatch(gone -> new BruteForce(scene.without(gone), group).find().isEmpty());
   }
 
   /** The gangs that it must not pass, if its queue is FIFO. */

@@ -8,18 +8,21 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Each seed is one run. {@code -Dseeds=FROM..TO} chooses others, and a failure names its own. */
+/** Each seed is one run. {@code -Dseeds=7,10..20} chooses others, and a failure names its own. */
 class SimulationTest {
   private static final Path HISTORIES = Path.of("target", "simulation");
 
   static IntStream seeds() {
-    String[] range = System.getProperty("seeds", "1..200").split("\\.\\.");
-    return IntStream.rangeClosed(
-        Integer.parseInt(range[0]), Integer.parseInt(range[range.length - 1]));
+    return Stream.of(System.getProperty("seeds", "1..200").split(","))
+        .map(range -> range.split("\\.\\."))
+        .flatMapToInt(ends ->
+            IntStream.rangeClosed(
+                Integer.parseInt(ends[0]), Integer.parseInt(ends[ends.length - 1])));
   }
 
   @ParameterizedTest(name = "seed {0}")
