@@ -52,7 +52,7 @@ class DoctorTest extends WithServer {
             "GET /api/v1/namespaces/legacy/configmaps/old-conf",
             """
             {kind: ConfigMap, metadata: {name: old-conf, namespace: legacy},
-             data: {volcano-scheduler.conf: "actions: allocate, shuffle"}}
+             data: {volcano-scheduler.conf: "actions: enqueue"}}
             """)
         .on(
             CRDS + "queues.scheduling.volcano.sh",
@@ -70,7 +70,7 @@ class DoctorTest extends WithServer {
     assertFound(run, "crds warning", "drops spec.weight");
     assertFound(run, "crds warning", "removing the Helm release old", "queues.scheduling");
     assertFound(run, "volcano warning", "scheduler runs", "Deployment legacy/old");
-    assertFound(run, "configuration warning", "shuffle", "ConfigMap legacy/old-conf");
+    assertFound(run, "configuration warning", "no allocate action", "ConfigMap legacy/old-conf");
     assertFound(run, "volcano warning", "an agent");
     assertFound(run, "configuration warning", "discovery.enabled");
     assertThat(run.out()).doesNotContain("resource groups");

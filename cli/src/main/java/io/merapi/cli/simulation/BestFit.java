@@ -36,16 +36,7 @@ public final class BestFit implements Extension {
 
   public static Policy policyFor(Scenario scenario) {
     Policy usual = Policy.DEFAULT;
-    return new Policy(
-        usual.features(),
-        usual.sharing(),
-        usual.eviction(),
-        usual.defragmentation(),
-        usual.reservations(),
-        usual.headStart(),
-        null,
-        null,
-        null,
+    return usual.choosing(
         new NodeChoice(
             Map.of(),
             Map.of(),

@@ -81,6 +81,9 @@ public final class Names {
    */
   public static final String LAST_EVICTED = "merapi.io/last-evicted";
 
+  /** On a PodGroup and its Job, written by the extender: when it first moved a pod for load. */
+  public static final String RESCHEDULED_AT = "merapi.io/rescheduled-at";
+
   /** On a pod: whether its controller will make it again after a move, and not count that. */
   public static final String RESTARTABLE = "merapi.io/restartable";
 

@@ -11,10 +11,14 @@ import io.fabric8.kubernetes.client.dsl.internal.OperationContext;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import io.fabric8.kubernetes.client.impl.BaseClient;
+import java.io.IOException;
 import java.net.URLEncoder;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** Requests that pass by fabric8's typed operations, which copy each object several times. */
@@ -40,6 +44,34 @@ public final class Requests {
         send(
             client,
             to(client, path).post("application/json", Serialization.shared().asJson(object)));
+  }
+
+  /** The answer to a GET of any path, unless it is too long or too slow in coming. */
+  public static byte[] read(KubernetesClient client, String path, int mostBytes, Duration patience)
+      throws IOException, InterruptedException {
+    FutureTask<byte[]> reading =
+        new FutureTask<>(() -> {
+          try (Download download = Download.of(client, path)) {
+            return download.readNBytes(mostBytes + 1);
+          }
+        });
+    Thread.startVirtualThread(reading);
+    try {
+      byte[] answer = reading.get(patience.toMillis(), TimeUnit.MILLISECONDS);
+      if (answer.length > mostBytes) {
+        throw new IOException("its reply is over %d MiB".formatted(mostBytes >> 20));
+      }
+      return answer;
+    } catch (TimeoutException _) {
+      throw new IOException("no whole reply came within %d ms".formatted(patience.toMillis()));
+    } catch (ExecutionException failure) {
+      if (failure.getCause() instanceof KubernetesClientException refusal) {
+        throw refusal;
+      }
+      throw new IOException(Failures.describe(failure), failure);
+    } finally {
+      reading.cancel(true);
+    }
   }
 
   /** With no namespace, that of all objects of the type. */

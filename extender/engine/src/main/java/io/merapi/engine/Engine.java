@@ -30,6 +30,7 @@ import io.merapi.engine.spec.DomainSpec;
 import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.GroupSpec;
+import io.merapi.engine.spec.MeasuredLoad;
 import io.merapi.engine.spec.NamespaceSpec;
 import io.merapi.engine.spec.NodeSpec;
 import io.merapi.engine.spec.NumaReport;
@@ -99,6 +100,7 @@ public final class Engine {
   private final Barrier barrier;
   private final Planner planner;
   private final Intake intake;
+  private final Conditions conditions;
   private final Placeholders placeholders;
   private final Guests guests;
   private Policy policy = Policy.DEFAULT;
@@ -119,6 +121,7 @@ public final class Engine {
             outbox::add);
     barrier = new Barrier(state, plans, timing, planner.desk().backfill()::move, agenda::wake);
     intake = new Intake(state, plans, planner.desk().reservations(), agenda);
+    conditions = new Conditions(state, plans, agenda);
     placeholders = new Placeholders(state, intake);
     guests = new Guests(cluster, gangs, placer, planner.desk().backfill());
   }
@@ -165,6 +168,7 @@ public final class Engine {
       case Event.EvictionRefused(String culprit, List<String> spared, _) ->
           departures.noteRefusal(culprit, spared);
       case Event.SetPolicy(Policy newPolicy) -> setPolicy(newPolicy);
+      case Event.SetLoads(Map<String, MeasuredLoad> byNode) -> conditions.measure(byNode);
       case Event.SetShards(Shards shards) -> setShards(shards);
       case Event.SchedulerRefused(String uid, String message, boolean afterFilter) ->
           withMember(uid, member -> barrier.noteRefusal(member, message, afterFilter));
@@ -281,6 +285,7 @@ public final class Engine {
     placer.configure(policy);
     cluster.heedNuma(policy.has(Policy.Feature.NUMA));
     queues.notePolicyChanged();
+    conditions.notePolicyChanged();
   }
 
   private void setShards(Shards shards) {

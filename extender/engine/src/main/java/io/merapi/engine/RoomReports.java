@@ -30,7 +30,7 @@ final class RoomReports {
   static List<Usage.Room> of(State state) {
     return IntStream.range(0, state.cluster().resources().size())
         .filter(resource -> state.cluster().nodes().allocatable().get(resource) > 0)
-        .filter(resource -> Resources.isExtended(state.cluster().resources().nameOf(resource)))
+        .filter(resource -> Resources.isDevice(state.cluster().resources().nameOf(resource)))
         .mapToObj(resource -> new RoomReports(state, resource).measure())
         .toList();
   }

@@ -46,6 +46,7 @@ final class LiveConfiguration {
   private volatile Policy policy = Policy.DEFAULT;
   private volatile boolean hasLoaded;
   private volatile int warningCount;
+  private volatile BiConsumer<String, String> warnOnSource = (_, _) -> {};
 
   /** What a file held, byte for byte, or why it could not be read. */
   private record Snapshot(String bytes, @Nullable String trouble) {}
@@ -115,6 +116,7 @@ final class LiveConfiguration {
           } else if (before == null || !Objects.equals(textOf(before), textOf(after))) {
             BiConsumer<String, String> warn =
                 (reason, message) -> events.warning(after, reason, message);
+            warnOnSource = warn;
             String text = textOf(after);
             if (text == null) {
               reject(source, "it has no key " + KEY, warn);
@@ -128,6 +130,11 @@ final class LiveConfiguration {
   /** The policy in use, which the engine may be about to hear of. */
   Policy policy() {
     return policy;
+  }
+
+  /** Leaves a warning on the ConfigMap, if that is where the configuration comes from. */
+  void warn(String reason, String message) {
+    warnOnSource.accept(reason, message);
   }
 
   /** Call once the watches are full. */

@@ -1,5 +1,6 @@
 package io.merapi.server;
 
+import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.vgpu.VgpuResources;
@@ -16,6 +17,7 @@ import io.merapi.kube.http.Routes;
 import io.merapi.server.claim.ClaimKeeper;
 import io.merapi.server.eviction.Evictor;
 import io.merapi.server.insight.ReadApi;
+import io.merapi.server.load.LoadFeed;
 import io.merapi.server.policy.PolicyLoader;
 import io.merapi.server.shard.Sharding;
 import java.time.InstantSource;
@@ -114,7 +116,9 @@ final class Planning {
     UncutPods uncutPods = new UncutPods(client, watches, events);
 
     Optional<Sharding> sharding = sharding(watches, events, dispatcher::isBindingTo);
+    LoadFeed loads = loadFeed(watches);
     fill(watches, events, usage);
+    loads.start();
     insight.meter().restore();
     Thread engine = loop.start(feed::flush, dispatcher::carryOut);
     insight.meter().start();
@@ -137,7 +141,9 @@ final class Planning {
     // The built-in policy holds where no flag names another, and it evicts.
     loop.apply(Shadow.withoutEviction(new Event.SetPolicy(configuration.policy())));
     var _ = sharding(watches, events, _ -> false);
+    LoadFeed loads = loadFeed(watches);
     fill(watches, events, usageStore(events));
+    loads.start();
     return loop.start(
         feed::flush,
         (decisions, timeTaken) -> {
@@ -164,6 +170,14 @@ final class Planning {
         pods,
         claims,
         metrics.registry());
+  }
+
+  private LoadFeed loadFeed(Watches watches) {
+    LoadFeed loads =
+        new LoadFeed(
+            client, watches.of(Node.class), loop::apply, configuration::warn, metrics.registry());
+    configuration.onLoad(loaded -> loads.configure(loaded.metrics()));
+    return loads;
   }
 
   private Optional<Sharding> sharding(

@@ -5,6 +5,8 @@ import io.merapi.api.Names;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.engine.spec.GroupTerms;
 import io.merapi.engine.spec.GroupTerms.Count;
+import java.time.DateTimeException;
+import java.time.Instant;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +16,8 @@ record GroupAnnotations(
     @Nullable Long slaWaitingTime,
     boolean preemptable,
     @Nullable Count minAvailable,
-    @Nullable Count maxUnavailable) {
+    @Nullable Count maxUnavailable,
+    @Nullable Long rescheduledAt) {
   private static final Count ALL = new Count(100, true);
   private static final Count NONE = new Count(0, false);
 
@@ -28,7 +31,10 @@ record GroupAnnotations(
             .orElse(null),
         marks.permitsEviction(Names.PREEMPTABLE),
         budgetOf(group, Names.MIN_AVAILABLE, ALL, ignored),
-        budgetOf(group, Names.MAX_UNAVAILABLE, NONE, ignored));
+        budgetOf(group, Names.MAX_UNAVAILABLE, NONE, ignored),
+        Metadata.annotation(group, Names.RESCHEDULED_AT)
+            .map(GroupAnnotations::momentOf)
+            .orElse(null));
   }
 
   GroupTerms toTerms(boolean mayEvictOthers, boolean mayGrow, @Nullable String dismissal) {
@@ -40,7 +46,17 @@ record GroupAnnotations(
         minAvailable,
         maxUnavailable,
         mayGrow,
-        dismissal);
+        dismissal,
+        rescheduledAt);
+  }
+
+  /** What cannot be read counts as long ago, which keeps every pod in place. */
+  private static long momentOf(String text) {
+    try {
+      return Instant.parse(text).toEpochMilli();
+    } catch (DateTimeException | ArithmeticException _) {
+      return 0;
+    }
   }
 
   private static @Nullable Count budgetOf(

@@ -3,6 +3,7 @@ package io.merapi.translate;
 import io.fabric8.kubernetes.api.model.Node;
 import io.merapi.api.Metadata;
 import io.merapi.api.Quantities;
+import io.merapi.api.colocation.ColocationNames;
 import io.merapi.api.schema.Absent;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.spec.NodeSpec;
@@ -41,7 +42,7 @@ final class Nodes {
     }
     return new NodeSpec(
         node.getMetadata().getName(),
-        Metadata.labels(node),
+        labelsOf(node),
         List.copyOf(taints),
         allocatableOf(node, _ -> {}),
         new NodeSpec.Drawbacks(NodeTraits.isSpot(node), List.copyOf(softTaints)),
@@ -54,6 +55,16 @@ final class Nodes {
     allocatableOf(node, cause -> ignored.add("status.allocatable counts as none for " + cause));
     var _ = NodeCardsReading.of(node, vgpu, ignored::add);
     return ignored;
+  }
+
+  /** The engine knows no annotations, so this one is shown to it as a label. */
+  private static Map<String, String> labelsOf(Node node) {
+    if (!"true".equals(Metadata.annotations(node).get(ColocationNames.UNDER_PRESSURE))) {
+      return Metadata.labels(node);
+    }
+    Map<String, String> labels = new HashMap<>(Metadata.labels(node));
+    labels.put(ColocationNames.UNDER_PRESSURE, "true");
+    return labels;
   }
 
   /** One unreadable amount must not hide the rest of the node, such as a new taint. */

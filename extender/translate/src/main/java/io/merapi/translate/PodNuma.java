@@ -72,7 +72,7 @@ final class PodNuma {
     Map<String, Integer> amounts = new HashMap<>();
     limitsOf(container.getResources())
         .forEach((resource, quantity) -> {
-          if (Resources.isExtended(resource)) {
+          if (Resources.isDevice(resource)) {
             amounts.put(resource, bounded(Quantities.amount(resource, quantity)));
           } else if (mayOwnCpus && resource.equals(Resources.CPU)) {
             long millicores = Quantities.amount(resource, quantity);

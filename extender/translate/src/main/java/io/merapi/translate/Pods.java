@@ -131,10 +131,12 @@ public final class Pods {
     if (unknown.isPresent() && nodeOf(pod) == null) {
       demands = Storage.Demands.blockedBy("asks for " + unknown.get());
     }
+    Resources amounts = new Resources(request);
     return new PodSpec(
         refOf(pod),
         Metadata.labels(pod),
-        shapeOf(pod, new Resources(request), demands, claims)
+        shapeOf(pod, amounts, demands, claims)
+            .having(PodHabits.of(pod, amounts))
             .claiming(claims.wish())
             .preferring(PodPreferences.of(pod, terms, schedulerNames.namedDirect(pod)))
             .asking(sharing.wish())
@@ -161,6 +163,7 @@ public final class Pods {
     }
     List<NodeRule> rules =
         new ArrayList<>(List.of(NodeRules.selectionOf(pod), NodeRules.tolerationsOf(pod)));
+    rules.add(PodHabits.nodeRuleOf(pod, request));
     rules.addAll(demands.nodeRules());
     rules.addAll(claims.nodeRules());
     return new ShapeSpec(
@@ -224,6 +227,7 @@ public final class Pods {
       return ignored;
     }
     ignored.addAll(Unsupported.in(pod));
+    PodHabits.explain(pod, ignored::add);
     Lane.faultIn(pod).ifPresent(ignored::add);
     ignored.addAll(deviceClaims.demandsOf(pod).doubts());
     var _ = Disruptions.of(pod, ignored::add);

@@ -3,7 +3,6 @@ package io.merapi.translate;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.merapi.api.Metadata;
-import io.merapi.api.Names;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.Queue;
 import io.merapi.api.scheduling.QueueSpec;
@@ -17,13 +16,9 @@ import org.jspecify.annotations.Nullable;
 /** Names the fields and annotations of Volcano that an object uses and that nothing acts on. */
 final class Unsupported {
   private static final List<String> ON_PODS =
-      List.of(
-          Names.REVOCABLE_ZONE,
-          "scheduling.volcano.sh/queue-allocation-gate",
-          "volcano.sh/qos-level");
+      List.of("scheduling.volcano.sh/queue-allocation-gate");
 
-  private static final List<String> ON_GROUPS =
-      List.of(Names.REVOCABLE_ZONE, "volcano.sh/task-topology");
+  private static final List<String> ON_GROUPS = List.of("volcano.sh/task-topology");
 
   private final Set<String> names = new TreeSet<>();
 

@@ -136,6 +136,7 @@ class GroupFeedTest {
                 new Count(2, false),
                 new Count(25, true),
                 false,
+                null,
                 null));
     assertThat(world.notices).isEmpty();
   }
@@ -168,7 +169,15 @@ class GroupFeedTest {
     assertThat(terms)
         .isEqualTo(
             new GroupTerms(
-                null, 3_000L, false, true, new Count(100, true), new Count(0, false), false, null));
+                null,
+                3_000L,
+                false,
+                true,
+                new Count(100, true),
+                new Count(0, false),
+                false,
+                null,
+                null));
     assertThat(world.messages())
         .singleElement()
         .asString()

@@ -64,7 +64,8 @@ class NoticesTest {
           Queue    | merapi.io/ordering                          | lifo
           Queue    | merapi.io/placement                         | binpack
           Queue    | merapi.io/preempt-within                    | never
-          Pod      | volcano.sh/revocable-zone                   | *
+          Pod      | volcano.sh/revocable-zone                   | night
+          Pod      | volcano.sh/qos-level                        | be
           Pod      | volcano.sh/task-priority                    | high
           Pod      | volcano.sh/task-priority                    | 9999999999
           Pod      | scheduling.volcano.sh/group-name            | another
@@ -102,7 +103,7 @@ class NoticesTest {
         annotated(pod(""), Names.PREEMPTABLE, "false"),
         annotated(pod(""), Names.PREEMPTABLE, "True"),
         annotated(pod(""), "scheduling.volcano.sh/group-name", "gang"),
-        annotated(resident("guest", "other", "a", "", ""), Names.REVOCABLE_ZONE, "*"));
+        annotated(resident("guest", "other", "a", "", ""), Names.REVOCABLE_ZONE, "night"));
     assertThat(world.notices).isEmpty();
   }
 
@@ -117,10 +118,10 @@ class NoticesTest {
   @Test
   void theLikePodsOfAGangShareOneNotice() {
     for (String name : List.of("first", "second", "third")) {
-      world.put(annotated(pod(name, "", ""), Names.REVOCABLE_ZONE, "*"));
+      world.put(annotated(pod(name, "", ""), Names.REVOCABLE_ZONE, "night"));
     }
     Pod outsider = annotated(pod("outsider", "", ""), Names.GROUP_NAME, "another");
-    world.put(annotated(outsider, Names.REVOCABLE_ZONE, "*"));
+    world.put(annotated(outsider, Names.REVOCABLE_ZONE, "night"));
     assertThat(world.notices)
         .extracting(notice -> notice.object().getMetadata().getName())
         .containsExactly("first", "outsider");

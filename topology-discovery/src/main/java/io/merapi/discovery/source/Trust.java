@@ -1,5 +1,6 @@
 package io.merapi.discovery.source;
 
+import io.merapi.kube.http.Unverified;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -7,12 +8,10 @@ import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
-import java.security.cert.X509Certificate;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSocketFactory;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
-import javax.net.ssl.X509TrustManager;
 
 /** Which servers to believe. */
 final class Trust {
@@ -36,7 +35,7 @@ final class Trust {
   }
 
   static SSLSocketFactory anyone() {
-    return sockets(new Credulous());
+    return Unverified.context().getSocketFactory();
   }
 
   private static SSLSocketFactory sockets(TrustManager... managers) {
@@ -46,19 +45,6 @@ final class Trust {
       return context.getSocketFactory();
     } catch (GeneralSecurityException failure) {
       throw new IllegalStateException("Every JDK has TLS", failure);
-    }
-  }
-
-  private static final class Credulous implements X509TrustManager {
-    @Override
-    public void checkClientTrusted(X509Certificate[] chain, String type) {}
-
-    @Override
-    public void checkServerTrusted(X509Certificate[] chain, String type) {}
-
-    @Override
-    public X509Certificate[] getAcceptedIssuers() {
-      return new X509Certificate[0];
     }
   }
 }

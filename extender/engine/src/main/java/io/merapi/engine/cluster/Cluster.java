@@ -2,6 +2,9 @@ package io.merapi.engine.cluster;
 
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.ResourceIndex;
+import io.merapi.engine.spec.Lending;
+import io.merapi.engine.spec.LoadPolicy;
+import io.merapi.engine.spec.MeasuredLoad;
 import io.merapi.engine.spec.NodeSpec;
 import io.merapi.engine.spec.NumaReport;
 import io.merapi.engine.spec.PodSpec;
@@ -100,6 +103,24 @@ public final class Cluster {
     }
   }
 
+  /** Returns whether any node has grown too hot, or has cooled. */
+  public boolean measure(LoadPolicy policy, Map<String, MeasuredLoad> byNode) {
+    Set<Node> wereHot = nodes.tooHot();
+    nodes.measure(policy, byNode);
+    Set<Node> areHot = nodes.tooHot();
+    wereHot.stream()
+        .filter(node -> !areHot.contains(node))
+        .forEach(node -> changes().freedNodes().add(node));
+    return !areHot.equals(wereHot);
+  }
+
+  public void setZones(Zones zones) {
+    nodes.setZones(zones);
+    nodes.all().stream()
+        .filter(node -> node.label(Lending.LABEL) != null)
+        .forEach(node -> changes().noteChange(node));
+  }
+
   /** Adds or changes a pod. One that still needs a node keeps the room that was planned for it. */
   public Pod putPod(PodSpec spec, @Nullable Tenant tenant) {
     Shape shape = acquireShape(spec.shape());
@@ -130,6 +151,7 @@ public final class Cluster {
     Node node = pod.node();
     if (node != null) {
       relocate(pod, null);
+      pod.setPlanned(false);
       changes().noteDeparture(pod, node);
       reviewNuma(node);
       nodes.forgetIfUnused(node);
@@ -171,6 +193,7 @@ public final class Cluster {
   private void redescribe(
       Pod pod, PodSpec spec, Shape shape, @Nullable Tenant tenant, @Nullable Spot target) {
     Node origin = pod.node();
+    boolean wasTooHot = origin != null && origin.heat().isTooHot();
     // Being bound as planned, or starting to run, frees nothing and must wake nobody.
     boolean holdsTheSame =
         origin != null
@@ -197,6 +220,9 @@ public final class Cluster {
       terminating.remove(pod);
     }
     relocate(pod, target);
+    if (origin != null && wasTooHot && !origin.heat().isTooHot()) {
+      changes().freedNodes().add(origin);
+    }
     if (target != null && !holdsTheSame) {
       changes().noteArrival(pod);
     }

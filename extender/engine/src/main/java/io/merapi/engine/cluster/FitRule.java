@@ -13,9 +13,13 @@ public enum FitRule {
   NODE_RULE,
   /** The node is in its hard shard. No running gang is lost for that, so a repair is exempt. */
   SHARD,
+  /** A node that is lent by the hour takes only revocable pods, and only in those hours. */
+  ZONE,
   /** The node-group affinity of the pod's queue. */
   NODE_GROUP,
   AMOUNTS,
+  /** The measured load, with the estimates for new pods, is within the limits. */
+  LOAD,
   /** Room that is kept for other gangs stays free. */
   NOT_KEPT,
   /** Shared GPUs have the shares, memory, cores and slices. */
@@ -66,7 +70,7 @@ public enum FitRule {
     return spot.node().cards().couldBear(pod.cardWish(), spot.grant())
         && (!spot.grant().hasAForecast() || DEVICES.holds(pod, spot.node(), null))
         && IN_ORDER.stream()
-            .filter(rule -> rule != CARDS && rule != DEVICES && !canMend(rule))
+            .filter(rule -> rule != CARDS && rule != LOAD && rule != DEVICES && !canMend(rule))
             .allMatch(rule -> rule.holds(pod, spot.node(), spot.grant()));
   }
 
@@ -117,6 +121,8 @@ public enum FitRule {
       case NOT_KEPT -> node.hasRoomBesideKept(pod.request());
       case NODE_RULE -> pod.shape().mayUse(node);
       case SHARD -> pod.suitsItsShardOn(node);
+      case ZONE -> pod.shape().zones().admit(pod.isRevocable(), node);
+      case LOAD -> pod.bearsTheHeatOf(node);
       case NOT_REFUSED -> !pod.refusedNodes().get(node.slot());
       case POLICY -> pod.shape().filter().objection(pod, node) == null;
       case NUMA -> node.numa().admit(pod.numaWish());

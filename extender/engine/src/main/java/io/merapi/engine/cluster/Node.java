@@ -32,6 +32,7 @@ public final class Node {
   private final Tally used = new Tally();
   private final Set<Pod> pods = new LinkedHashSet<>();
   private final Cards cards = new Cards();
+  private final Heat heat = new Heat(this);
   private final Devices devices;
   private final NumaNodes numa = new NumaNodes(() -> pods.stream().map(Pod::spec).toList());
   private @Nullable NodeSpec spec;
@@ -89,6 +90,10 @@ public final class Node {
 
   public Cards cards() {
     return cards;
+  }
+
+  public Heat heat() {
+    return heat;
   }
 
   public Devices devices() {
@@ -183,6 +188,7 @@ public final class Node {
   void add(Pod pod) {
     pods.add(pod);
     use(pod.held(), 1);
+    heat.count(pod, 1);
     cards.count(pod.grant(), 1);
     devices.count(pod.claimWish(), pod.grant().claims(), 1);
     numa.noteMove();
@@ -191,6 +197,7 @@ public final class Node {
   void remove(Pod pod) {
     pods.remove(pod);
     use(pod.held(), -1);
+    heat.count(pod, -1);
     cards.count(pod.grant(), -1);
     devices.count(pod.claimWish(), pod.grant().claims(), -1);
     numa.noteMove();

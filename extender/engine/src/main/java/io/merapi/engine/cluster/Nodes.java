@@ -5,6 +5,8 @@ import io.merapi.engine.device.CardOrder;
 import io.merapi.engine.numa.Kubelets;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.Tally;
+import io.merapi.engine.spec.LoadPolicy;
+import io.merapi.engine.spec.MeasuredLoad;
 import io.merapi.engine.spec.NodeSpec;
 import io.merapi.engine.spec.NumaLayout;
 import io.merapi.engine.spec.NumaReport;
@@ -18,6 +20,7 @@ import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Every node, by name. */
@@ -36,6 +39,9 @@ public final class Nodes {
   private NodeFilter filter = NodeFilter.NONE;
   private CardOrder cardOrder = CardOrder.PACK;
   private Shards shards = Shards.NONE;
+  private Zones zones = Zones.NONE;
+  private LoadPolicy loadPolicy = LoadPolicy.OFF;
+  private Map<String, MeasuredLoad> measurements = Map.of();
   private long version;
 
   /** The nodes whose objects exist. */
@@ -93,6 +99,35 @@ public final class Nodes {
     version++;
   }
 
+  public Zones zones() {
+    return zones;
+  }
+
+  void setZones(Zones next) {
+    zones = next;
+    version++;
+  }
+
+  public LoadPolicy loadPolicy() {
+    return loadPolicy;
+  }
+
+  public Map<String, MeasuredLoad> measurements() {
+    return measurements;
+  }
+
+  void measure(LoadPolicy policy, Map<String, MeasuredLoad> byNode) {
+    loadPolicy = policy;
+    measurements = byNode;
+    present.forEach(node -> node.heat().describe(policy, byNode.get(node.name())));
+  }
+
+  Set<Node> tooHot() {
+    return present.stream()
+        .filter(node -> node.heat().isTooHot())
+        .collect(Collectors.toCollection(LinkedHashSet::new));
+  }
+
   public CardOrder cardOrder() {
     return cardOrder;
   }
@@ -125,6 +160,7 @@ public final class Nodes {
     allocatable.add(node.allocatable(), -1);
     allocatable.add(size, 1);
     node.describe(spec, size);
+    node.heat().describe(loadPolicy, measurements.get(node.name()));
     file(node, present, spec != null);
     file(node, outOfService, spec != null && !spec.isInService());
     file(node, withSickCards, !node.cards().spec().areAllOffered());

@@ -119,6 +119,10 @@ public final class Shape {
     return eligible.get(node.slot());
   }
 
+  public Zones zones() {
+    return nodes.zones();
+  }
+
   public Shards.Shard shard() {
     return nodes.shards().of(spec);
   }
@@ -133,6 +137,7 @@ public final class Shape {
     return node.allocatable().covers(request)
         && mayUse(node)
         && isAtHomeOn(node)
+        && zones().admit(spec.habits().isRevocable(), node)
         && (spec.cards().isEmpty() || node.cards().searchEmpty(spec.cards()).fits())
         && node.devices().fitWhenIdle(spec.claims())
         && node.numa().admitWhenEmpty(spec.numa());

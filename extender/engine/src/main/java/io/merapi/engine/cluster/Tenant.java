@@ -28,4 +28,9 @@ public interface Tenant {
 
   /** Whether some of its pods run, and its minimum lacks others that are not yet bound. */
   boolean isBeingRepaired();
+
+  /** Whether pods have been evicted to make room for it there. */
+  boolean hasAClaimOn(Node node);
+
+  boolean isPreemptable();
 }

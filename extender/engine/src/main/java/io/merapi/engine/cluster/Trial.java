@@ -57,6 +57,7 @@ public final class Trial implements AutoCloseable {
     for (Step step : log) {
       Spot origin = step.origin();
       if (origin == null) {
+        step.pod().setPlanned(true);
         cluster.changes().noteArrival(step.pod());
       } else {
         cluster.changes().noteDeparture(step.pod(), origin.node());

@@ -1,11 +1,11 @@
 package io.merapi.engine.defragmentation;
 
 import io.merapi.engine.clearing.Goal;
-import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.eviction.Evictions;
 import io.merapi.engine.eviction.Movables;
 import io.merapi.engine.eviction.Rights;
 import io.merapi.engine.gang.Gang;
+import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.reservation.Relocations;
 import io.merapi.engine.spec.Defragmentation;
 import io.merapi.engine.spec.EvictionPolicy;
@@ -14,8 +14,6 @@ import io.merapi.engine.state.State;
 import io.merapi.engine.time.Alarm;
 import io.merapi.engine.time.Timers;
 import io.merapi.engine.time.Timing;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
@@ -23,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides when to repack, and orders the moves. One repacking is under way at a time. */
 public final class Defragmenter {
-  private static final long HOUR = 60 * 60_000;
 
   /** A search looks at every node, so a cluster that keeps changing gets one only so often. */
   private static final long PAUSE = 10_000;
@@ -33,9 +30,8 @@ public final class Defragmenter {
   private final Relocations relocations;
   private final Successors successors;
 
-  /** When each pod of the last hour was moved. */
-  private final Deque<Long> moves = new ArrayDeque<>();
-
+  private final Mover mover;
+  private final Rescheduler rescheduler;
   private final Timers.Timer nextLook;
   private final Map<Gang, Long> searchedAt = new WeakHashMap<>();
   private long lookedAt = Long.MIN_VALUE;
@@ -47,6 +43,8 @@ public final class Defragmenter {
     this.evictions = evictions;
     this.relocations = relocations;
     this.successors = successors;
+    mover = new Mover(state, evictions, relocations);
+    rescheduler = new Rescheduler(state, evictions, relocations, successors, mover);
     nextLook = state.timers().create(() -> isLookDue = true);
   }
 
@@ -69,15 +67,21 @@ public final class Defragmenter {
       return false;
     }
     searchedAt.put(gang, state.now());
-    int mostPods = allowance(alarm);
-    Repacking search = new Repacking(state, evictions.movables(gang, mostPods, alarm), successors);
+    int mostPods = mover.allowance(alarm);
+    Repacking search =
+        new Repacking(
+            state, evictions.movables(gang, Decision.Ground.MOVE, mostPods, alarm), successors);
     Repacking.Plan plan = relocations.beside(gang, List.of(), () -> search.toStart(goal, mostPods));
-    return plan != null && carryOut(plan, gang, alarm);
+    return plan != null && mover.carryOut(plan, gang, mode(), alarm);
   }
 
   /** Call after each round. Returns whether it has ordered any move. */
-  public boolean consolidate(boolean hasChanged) {
+  public boolean review(boolean hasChanged) {
     isLookDue |= hasChanged;
+    return rescheduler.review() || consolidate();
+  }
+
+  private boolean consolidate() {
     if (!isLookDue
         || mode() == EvictionPolicy.Mode.OFF
         || !(policy().freesNodes() || policy().freesRacks())
@@ -88,7 +92,7 @@ public final class Defragmenter {
     boolean hasMoved = false;
     if (alarm.hasCome(lookedAt + PAUSE)) {
       lookedAt = state.now();
-      hasMoved = freeOne(allowance(alarm), alarm);
+      hasMoved = freeOne(mover.allowance(alarm), alarm);
     }
     isLookDue = false;
     alarm.moment().ifPresentOrElse(nextLook::setFor, nextLook::cancel);
@@ -96,7 +100,7 @@ public final class Defragmenter {
   }
 
   private boolean freeOne(int mostPods, Alarm alarm) {
-    Movables movables = evictions.movables(null, mostPods, alarm);
+    Movables movables = evictions.movables(null, Decision.Ground.CONSOLIDATE, mostPods, alarm);
     Repacking search = new Repacking(state, movables, successors);
     for (Clearance target : Clearance.allOf(state, movables, mostPods)) {
       Repacking.Plan plan =
@@ -104,43 +108,13 @@ public final class Defragmenter {
               ? relocations.beside(null, target.closed(), () -> search.toMove(target.units()))
               : null;
       if (plan != null) {
-        return carryOut(plan, null, alarm);
+        return mover.carryOut(plan, null, mode(), alarm);
       }
       if (search.isSpent()) {
         break;
       }
     }
     return false;
-  }
-
-  private boolean carryOut(Repacking.Plan plan, @Nullable Gang winner, Alarm alarm) {
-    List<Pod> movers = plan.units().stream().flatMap(unit -> unit.pods().stream()).toList();
-    boolean isOrdered =
-        relocations.spoilNothing(winner, movers, plan.landings())
-            && evictions.orderMoves(winner, plan.destinations(), mode(), alarm);
-    if (!isOrdered) {
-      plan.moves().forEach(move -> state.gangs().discard(move.landing().goal().gang()));
-      return false;
-    }
-    movers.forEach(_ -> moves.add(state.now()));
-    if (plan.start() != null) {
-      relocations.claim(plan.start(), movers);
-    }
-    plan.moves()
-        .forEach(move -> relocations.claimForDraft(move.landing(), movers, move.unit().pods()));
-    return true;
-  }
-
-  /** How many pods may be moved now. */
-  private int allowance(Alarm alarm) {
-    while (!moves.isEmpty() && moves.element() + HOUR <= state.now()) {
-      moves.remove();
-    }
-    int left = policy().podsPerHour() - moves.size();
-    if (left < policy().podsAtOnce() && !moves.isEmpty()) {
-      alarm.ringBy(moves.element() + HOUR);
-    }
-    return Math.min(left, policy().podsAtOnce());
   }
 
   /** The stricter of its own switch and that of all eviction. */

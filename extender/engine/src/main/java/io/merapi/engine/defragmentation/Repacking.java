@@ -89,9 +89,13 @@ final class Repacking {
     return finish(isFound);
   }
 
+  boolean mayMove(List<Victim> units) {
+    return units.stream().allMatch(drafts::isPossibleFor);
+  }
+
   /** Call before each try at one, as closing the idle nodes for it is effort too. */
   boolean mayMove(Clearance target) {
-    boolean isPossible = target.units().stream().allMatch(drafts::isPossibleFor);
+    boolean isPossible = mayMove(target.units());
     effort += target.units().size() + (isPossible ? target.idle().size() : 0);
     return isPossible;
   }

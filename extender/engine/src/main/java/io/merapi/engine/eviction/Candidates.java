@@ -189,7 +189,7 @@ final class Candidates {
     return switch (ground) {
       case RECALL -> Loss.Kind.BORROWER;
       case RECLAIM -> isWhole ? Loss.Kind.GANG_OF_OTHERS : Loss.Kind.SURPLUS_OF_OTHERS;
-      case PREEMPT, RELEASE, CARD_FAULT, MOVE, CONSOLIDATE ->
+      case PREEMPT, RELEASE, CARD_FAULT, MOVE, CONSOLIDATE, RESCHEDULE, DRAIN ->
           isWhole ? Loss.Kind.OWN_GANG : Loss.Kind.OWN_SURPLUS;
     };
   }

@@ -44,6 +44,7 @@ public final class Evictions {
   private final Protections protections;
   private final Departures departures;
   private final Plans plans;
+  private final Pins pins;
   private final Consumer<Decision> outbox;
   private final Map<Gang, DryRun> dryRuns = new HashMap<>();
   private final Set<Member> toldCasualties = new HashSet<>();
@@ -66,6 +67,7 @@ public final class Evictions {
     this.departures = departures;
     this.plans = plans;
     this.outbox = outbox;
+    this.pins = new Pins(state);
   }
 
   /**
@@ -175,6 +177,14 @@ public final class Evictions {
     }
   }
 
+  /**
+   * Evicts running members of one gang, which nothing protects, from nodes that are no longer lent.
+   */
+  void drain(List<Member> members, Alarm alarm) {
+    Victim victim = new Victim(members, false, Decision.Ground.DRAIN, Map.of(), Loss.NOTHING);
+    var _ = order(victim.gang(), List.of(victim), alarm);
+  }
+
   /** Forgets what dry runs have said about members with failed cards, but for these. */
   void forgetCasualtiesBut(Set<Member> casualties) {
     toldCasualties.retainAll(casualties);
@@ -240,9 +250,10 @@ public final class Evictions {
     dryRuns.remove(gang);
   }
 
-  /** Who could be moved for this gang, or with none to free nodes. */
-  public Movables movables(@Nullable Gang winner, int mostPods, Alarm alarm) {
-    return new Movables(state, protections, winner, mostPods, alarm);
+  /** Who could be moved for this gang, or with none on another ground. */
+  public Movables movables(
+      @Nullable Gang winner, Decision.Ground ground, int mostPods, Alarm alarm) {
+    return new Movables(state, protections, pins, winner, ground, mostPods, alarm);
   }
 
   /** Takes each victim with the nodes that it is to go to. Returns whether they will go. */
@@ -326,6 +337,9 @@ public final class Evictions {
     victim.members.forEach(
         member -> plans.dropPlanOf(member.pod(), "its room is needed for " + winner.title()));
     running.forEach(departures::doom);
+    if (victim.ground == Decision.Ground.RESCHEDULE) {
+      pins.noteRescheduled(victim.gang());
+    }
     plans.review(victim.gang());
   }
 

@@ -35,6 +35,8 @@ final class Grounds {
       case CARD_FAULT -> Casualties.explain(victim.members.getFirst());
       case MOVE -> "%s, so that %s can start".formatted(move, winner.title());
       case CONSOLIDATE -> move + ", so that the GPUs of a whole node or rack come free";
+      case RESCHEDULE -> move + ", as the load of its node is high";
+      case DRAIN -> "as the hours for which its node was lent have ended";
     };
   }
 }

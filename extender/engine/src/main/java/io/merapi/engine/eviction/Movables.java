@@ -25,15 +25,26 @@ import org.jspecify.annotations.Nullable;
 public final class Movables {
   private final State state;
   private final Protections.Review protections;
+  private final Pins pins;
   private final @Nullable Gang winner;
+  private final Decision.Ground ground;
   private final int mostPods;
   private final Alarm alarm;
   private final Map<Gang, SetMap<String, Victim>> byGang = new HashMap<>();
 
-  Movables(State state, Protections protections, @Nullable Gang winner, int mostPods, Alarm alarm) {
+  Movables(
+      State state,
+      Protections protections,
+      Pins pins,
+      @Nullable Gang winner,
+      Decision.Ground ground,
+      int mostPods,
+      Alarm alarm) {
     this.state = state;
     this.protections = protections.review(alarm);
+    this.pins = pins;
     this.winner = winner;
+    this.ground = ground;
     this.mostPods = mostPods;
     this.alarm = alarm;
   }
@@ -130,7 +141,7 @@ public final class Movables {
           new Victim(
               members,
               asSpares.isEmpty(),
-              winner == null ? Decision.Ground.CONSOLIDATE : Decision.Ground.MOVE,
+              ground,
               draws,
               new Loss(Loss.Kind.OWN_GANG, false, 0, 0, work)));
     }
@@ -138,6 +149,7 @@ public final class Movables {
 
   private boolean isRestartable(Member member) {
     return member.progress() == Member.Progress.NONE
+        && (winner != null || !pins.hold(member))
         && member.membership().disruption().recreated()
         && member.pod().spec().phase() == PodSpec.Phase.RUNNING
         && alarm.hasCome(

@@ -58,6 +58,7 @@ public final class Gang implements Tenant {
   private int placed;
   private int doomed;
   private long lastStartedAt = Long.MIN_VALUE;
+  private Set<Node> claimedNodes = Set.of();
   private long membersChangedAt;
 
   Gang(GroupRef ref, Namespace namespace, Queues queues) {
@@ -233,6 +234,20 @@ public final class Gang implements Tenant {
   @Override
   public boolean isBeingRepaired() {
     return meets(Quorum.of(1)) && !isWhole();
+  }
+
+  @Override
+  public boolean hasAClaimOn(Node node) {
+    return claimedNodes.contains(node);
+  }
+
+  public void setClaimedNodes(Set<Node> nodes) {
+    claimedNodes = nodes;
+  }
+
+  @Override
+  public boolean isPreemptable() {
+    return terms().preemptable();
   }
 
   /** Null if none of its pods has been seen to start. */

@@ -40,7 +40,8 @@ final class Variants {
             was.minAvailable(),
             was.maxUnavailable(),
             was.mayGrow(),
-            was.dismissal());
+            was.dismissal(),
+            was.rescheduledAt());
     GroupSpec group = old.group();
     return new Candidate(
         with(group, group.priority(), group.minResources(), group.topology(), terms), old.pods());
@@ -107,7 +108,8 @@ final class Variants {
         old.preferences(),
         old.cards(),
         old.numa(),
-        old.claims());
+        old.claims(),
+        old.habits());
   }
 
   private static GroupSpec with(

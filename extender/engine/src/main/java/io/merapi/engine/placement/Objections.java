@@ -157,6 +157,8 @@ final class Objections {
           "too little %s in all for what its cards come to"
               .formatted(
                   resources.nameOf(resources.shortOf(FitRule.amountsOn(node, pod), node::free)));
+      case ZONE -> pod.shape().zones().objection(pod.isRevocable(), node);
+      case LOAD -> node.heat().objection();
       case NOT_KEPT -> "room that is reserved";
       case NODE_RULE ->
           Objects.requireNonNull(

@@ -3,6 +3,7 @@ package io.merapi.engine.planner;
 import io.merapi.engine.cluster.Cluster;
 import io.merapi.engine.cluster.Node;
 import io.merapi.engine.cluster.Trial;
+import io.merapi.engine.cluster.Zones;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.gang.Gangs;
 import io.merapi.engine.gang.Headcount;
@@ -72,6 +73,7 @@ public final class EmptyCluster {
         countIf(!next.equals(policy));
         policy = next;
         cluster.heedNuma(next.has(Policy.Feature.NUMA));
+        cluster.setZones(Zones.allOpen(next.lending()));
         queues.notePolicyChanged();
       }
       default -> {}
@@ -154,7 +156,8 @@ public final class EmptyCluster {
         Preferences.NONE,
         shape.cards(),
         shape.numa(),
-        shape.claims());
+        shape.claims(),
+        shape.habits());
   }
 
   private static NumaReport idle(NumaReport report) {

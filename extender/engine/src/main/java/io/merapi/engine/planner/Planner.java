@@ -7,6 +7,7 @@ import io.merapi.engine.defragmentation.Defragmenter;
 import io.merapi.engine.eviction.Budgets;
 import io.merapi.engine.eviction.Casualties;
 import io.merapi.engine.eviction.Departures;
+import io.merapi.engine.eviction.Drains;
 import io.merapi.engine.eviction.Evictions;
 import io.merapi.engine.eviction.Protections;
 import io.merapi.engine.eviction.Residents;
@@ -48,6 +49,7 @@ public final class Planner {
   private final Defragmenter defragmenter;
   private final Repairs repairs;
   private final Casualties casualties;
+  private final Drains drains;
   private final Reviews reviews;
   private final Allocator allocator;
   private final Timers.Timer refresh;
@@ -86,6 +88,7 @@ public final class Planner {
     contest = new Contest(state, rights, desk, defragmenter);
     repairs = new Repairs(state, evictions, reservations);
     casualties = new Casualties(state, evictions);
+    drains = new Drains(state, evictions, protections);
     reviews = new Reviews(state, admission, previews, backlog, newcomers, residents, repairs);
     allocator =
         new Allocator(
@@ -115,13 +118,14 @@ public final class Planner {
   public boolean plan() {
     contest.beginRound();
     casualties.review();
+    drains.review();
     boolean changed = false;
     var _ = desk.relocations().review();
     do {
       changed |= giveTurns();
     } while (evictions.cancelUnwanted(desk.reservations()::isClaimedFor)
         || desk.relocations().review()
-        || defragmenter.consolidate(changed));
+        || defragmenter.review(changed));
     evictions.sendOrders();
     growth.review();
     return changed;

@@ -111,11 +111,15 @@ public sealed interface Decision {
     /** It has a place elsewhere, and its room lets a gang start. */
     MOVE,
     /** It has a place elsewhere, and its going frees a node or a rack. */
-    CONSOLIDATE;
+    CONSOLIDATE,
+    /** It has a place on a cool node, and its own is hot. */
+    RESCHEDULE,
+    /** The hours for which its node was lent have ended. */
+    DRAIN;
 
     /** Whether the pod goes to make room for another gang. */
     public boolean hasAWinner() {
-      return this != RELEASE && this != CARD_FAULT && this != CONSOLIDATE;
+      return this == PREEMPT || this == RECLAIM || this == RECALL || this == MOVE;
     }
   }
 }

@@ -5,6 +5,7 @@ import io.merapi.engine.spec.DomainSpec;
 import io.merapi.engine.spec.GroupPhase;
 import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.GroupSpec;
+import io.merapi.engine.spec.MeasuredLoad;
 import io.merapi.engine.spec.NamespaceSpec;
 import io.merapi.engine.spec.NodeSpec;
 import io.merapi.engine.spec.NumaReport;
@@ -13,6 +14,7 @@ import io.merapi.engine.spec.Policy;
 import io.merapi.engine.spec.QueueSpec;
 import io.merapi.engine.spec.Shards;
 import java.util.List;
+import java.util.Map;
 
 /** Something that has happened outside. Repeating an event changes nothing. */
 public sealed interface Event {
@@ -57,6 +59,9 @@ public sealed interface Event {
   record SetPolicy(Policy policy) implements Event {}
 
   record SetShards(Shards shards) implements Event {}
+
+  /** All the measurements that are fresh. The nodes need not exist. */
+  record SetLoads(Map<String, MeasuredLoad> byNode) implements Event {}
 
   /** What an earlier process stored. Send it before the first decision. */
   record RestoreUsage(UsageHistory history) implements Event {}

@@ -12,6 +12,7 @@ import io.merapi.engine.placement.Batch;
 import io.merapi.engine.placement.Selections;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.spec.GroupSpec;
+import io.merapi.engine.spec.Resources;
 import io.merapi.engine.state.State;
 import io.merapi.engine.time.Alarm;
 import io.merapi.engine.time.Timers;
@@ -25,6 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -82,12 +84,36 @@ public final class Relocations {
 
   /** Searches while the room reserved for all but the winner stays free, and some nodes closed. */
   public <T> T beside(@Nullable Gang winner, Collection<Node> closed, Supplier<T> search) {
+    return keeping(winner, closed, Node::allocatable, search);
+  }
+
+  /**
+   * Searches while all reserved room stays free, and each node takes at most so many pods. A node
+   * that is not listed takes none.
+   */
+  public <T> T within(Map<Node, Integer> places, Supplier<T> search) {
+    int pods = state.cluster().resources().positionOf(Resources.PODS);
+    return keeping(
+        null,
+        state.cluster().nodes().all(),
+        node ->
+            places.getOrDefault(node, 0) == 0
+                ? node.allocatable()
+                : node.kept().raisedTo(pods, node.free(pods) - places.getOrDefault(node, 0)),
+        search);
+  }
+
+  private <T> T keeping(
+      @Nullable Gang winner,
+      Collection<Node> nodes,
+      Function<Node, Amounts> amounts,
+      Supplier<T> search) {
     return Outlook.whileKeeping(
         othersThan(winner),
         () -> {
           Map<Node, Amounts> kept = new HashMap<>();
-          closed.forEach(node -> kept.put(node, node.kept()));
-          closed.forEach(node -> node.keep(node.allocatable()));
+          nodes.forEach(node -> kept.put(node, node.kept()));
+          nodes.forEach(node -> node.keep(amounts.apply(node)));
           T result = search.get();
           kept.forEach(Node::keep);
           return result;

@@ -220,6 +220,7 @@ public final class Reservations {
         reservation.claimed = Spot.demandOf(reservation.spots);
         reservation.beyondRequests = Spot.beyondRequests(reservation.spots);
       }
+      reservation.gang().setClaimedNodes(sign > 0 ? reservation.nodes : Set.of());
       reservation.gang().stand(reservation.claimed, sign);
       state.askMore(reservation.gang(), reservation.beyondRequests, sign);
     }

@@ -22,7 +22,7 @@ public final class ResourceIndex {
     return positions.computeIfAbsent(
         resource,
         name -> {
-          devices.set(names.size(), Resources.isExtended(name));
+          devices.set(names.size(), Resources.isDevice(name));
           gpus.set(names.size(), Resources.isWholeGpus(name));
           names.add(name);
           return names.size() - 1;
@@ -87,7 +87,7 @@ public final class ResourceIndex {
     int found = -1;
     for (int position = 0; position < needed.size(); position++) {
       if (needed.get(position) > 0 && needed.get(position) > available.applyAsLong(position)) {
-        if (Resources.isExtended(nameOf(position))) {
+        if (Resources.isDevice(nameOf(position))) {
           return position;
         }
         found = found < 0 ? position : found;

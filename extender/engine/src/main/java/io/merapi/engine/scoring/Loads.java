@@ -1,8 +1,11 @@
 package io.merapi.engine.scoring;
 
+import io.merapi.engine.cluster.Heat;
 import io.merapi.engine.cluster.Node;
+import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.ResourceIndex;
+import io.merapi.engine.spec.LoadPolicy;
 import io.merapi.engine.spec.ResourceStrategy;
 import io.merapi.engine.spec.Resources;
 import java.util.HashMap;
@@ -12,9 +15,8 @@ import java.util.Optional;
 
 /** The scores of {@code nodeorder} and {@code resource-strategy-fit} that go by amounts. */
 final class Loads {
-  static final String MEMORY = "memory";
-
-  private static final List<String> BALANCED = List.of(Resources.CPU, MEMORY, "nvidia.com/gpu");
+  private static final List<String> BALANCED =
+      List.of(Resources.CPU, Resources.MEMORY, "nvidia.com/gpu");
 
   /** What Kubernetes takes a pod to use if it does not say, so that such pods spread too. */
   private static final long NOMINAL_MILLICORES = 100;
@@ -34,12 +36,23 @@ final class Loads {
 
   double mostRequested(Amounts request, Node node) {
     return (nominalFullness(node, Resources.CPU, request, NOMINAL_MILLICORES)
-            + nominalFullness(node, MEMORY, request, NOMINAL_BYTES))
+            + nominalFullness(node, Resources.MEMORY, request, NOMINAL_BYTES))
         / 2;
   }
 
   double leastRequested(Amounts request, Node node) {
     return 1 - mostRequested(request, node);
+  }
+
+  /** By the measured load with the pod's estimate, or by requests where nothing is measured. */
+  double leastUsed(Pod pod, Node node, LoadPolicy.Weights weights) {
+    Heat.Load load =
+        node.heat().measured() != null
+            ? node.heat().expectedWith(pod)
+            : new Heat.Load(
+                nominalFullness(node, Resources.CPU, pod.request(), NOMINAL_MILLICORES),
+                nominalFullness(node, Resources.MEMORY, pod.request(), NOMINAL_BYTES));
+    return 1 - weights.meanOf(Math.min(1, load.cpu()), Math.min(1, load.memory()));
   }
 
   /** One less the standard deviation of how full the resources would be. */

@@ -50,6 +50,10 @@ record Packing(ResourceIndex resources, Map<String, Integer> weights, Placement 
     if (isDevice) {
       return EXTENDED_RESOURCE_WEIGHT;
     }
-    return resource.equals(Resources.CPU) || resource.equals(Loads.MEMORY) ? 1 : 0;
+    return resource.equals(Resources.CPU)
+            || resource.equals(Resources.MEMORY)
+            || Resources.isLent(resource)
+        ? 1
+        : 0;
   }
 }

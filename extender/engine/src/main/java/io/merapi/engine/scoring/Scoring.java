@@ -3,6 +3,7 @@ package io.merapi.engine.scoring;
 import io.merapi.engine.cluster.Cluster;
 import io.merapi.engine.cluster.Pod;
 import io.merapi.engine.cluster.Spot;
+import io.merapi.engine.cluster.Zones;
 import io.merapi.engine.device.CardOrder;
 import io.merapi.engine.gang.Gang;
 import io.merapi.engine.queue.Queue;
@@ -10,6 +11,7 @@ import io.merapi.engine.scoring.Criterion.Basis;
 import io.merapi.engine.scoring.Criterion.Scale;
 import io.merapi.engine.spec.Extension;
 import io.merapi.engine.spec.GroupSpec;
+import io.merapi.engine.spec.LoadPolicy;
 import io.merapi.engine.spec.NodeChoice;
 import io.merapi.engine.spec.NodeChoice.Score;
 import io.merapi.engine.spec.NodeGroups;
@@ -129,6 +131,7 @@ public final class Scoring {
                       byLoad.containsKey(Score.BINPACK))));
     }
     addDrawbacks(criteria, preferences, isSurplus);
+    addConditions(criteria, pod);
     addNodeWishes(criteria, preferences);
     addPodWishes(criteria, gang, pod);
     addCardWishes(criteria, pod);
@@ -164,7 +167,7 @@ public final class Scoring {
       criteria.add(
           Criterion.of(
               Basis.DRAWBACKS,
-              leaningWeight + (packsDomains() ? choice.weightOf(Score.DOMAINS) : 0),
+              weightOverPacking(),
               Scale.AS_READ,
               node -> Inventory.specOf(node).drawbacks().spot() == isSurplus ? 1 : 0));
     }
@@ -172,6 +175,35 @@ public final class Scoring {
       int weight = choice.weightOf(Score.SOFT_TAINTS);
       add(criteria, Basis.DRAWBACKS, weight, Scale.BELOW_HIGHEST, preferences.softTaints());
     }
+  }
+
+  private void addConditions(List<Criterion> criteria, Pod pod) {
+    LoadPolicy.Weights weights = cluster.nodes().loadPolicy().weights();
+    if (weights.score() > 0) {
+      criteria.add(
+          Criterion.of(
+              Basis.CONTENTS,
+              weights.score(),
+              Scale.AS_READ,
+              node -> loads.leastUsed(pod, node, weights)));
+    }
+    Zones zones = cluster.nodes().zones();
+    if (zones.lending() != null
+        && zones.lending().isPreferred()
+        && !zones.open().isEmpty()
+        && pod.isRevocable()) {
+      criteria.add(
+          Criterion.of(
+              Basis.LABELS,
+              weightOverPacking(),
+              Scale.AS_READ,
+              node -> zones.of(node) == null ? 0 : 1));
+    }
+  }
+
+  /** What a preference must weigh so that packing never outweighs it. */
+  private int weightOverPacking() {
+    return leaningWeight + (packsDomains() ? choice.weightOf(Score.DOMAINS) : 0);
   }
 
   private void addNodeWishes(List<Criterion> criteria, Preferences preferences) {

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param maxUnavailable how many may be down after one, or null
  * @param mayGrow whether a controller raises its minimum to scale it up, while its pods work on
  * @param dismissal why its queue no longer takes it, so that it may only be repaired, or null
+ * @param rescheduledAt when a pod of it was first moved off a hot node, or null
  */
 public record GroupTerms(
     @Nullable Long runningEstimate,
@@ -22,9 +23,10 @@ public record GroupTerms(
     @Nullable Count minAvailable,
     @Nullable Count maxUnavailable,
     boolean mayGrow,
-    @Nullable String dismissal) {
+    @Nullable String dismissal,
+    @Nullable Long rescheduledAt) {
   public static final GroupTerms DEFAULT =
-      new GroupTerms(null, null, true, true, null, null, false, null);
+      new GroupTerms(null, null, true, true, null, null, false, null, null);
 
   /** A number of pods, or a percentage of them. */
   public record Count(int value, boolean isPercentage) {

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param overcommitFactor how far admitted groups may exceed the cluster's size, or null for no
  *     limit
  * @param usageHalfLife how fast past usage is forgotten, or null if only the present counts
+ * @param lending null if no node is lent by the hour
  * @param extensions the third parties' policies that are turned on, in order
  */
 public record Policy(
@@ -27,6 +28,8 @@ public record Policy(
     @Nullable Double overcommitFactor,
     @Nullable Long usageHalfLife,
     NodeChoice nodeChoice,
+    LoadPolicy loads,
+    @Nullable Lending lending,
     List<Extension> extensions) {
 
   /** What the shipped configuration says. */
@@ -52,6 +55,8 @@ public record Policy(
           null,
           null,
           NodeChoice.DEFAULT,
+          LoadPolicy.OFF,
+          null,
           List.of());
 
   /** What can be switched. Gangs, fit rules, queue limits and what protects a pod cannot. */
@@ -80,6 +85,8 @@ public record Policy(
     PREEMPT_BY_PRIORITY,
     /** A gang may evict those of other queues. */
     RECLAIM,
+    /** Pods may be evicted for the state of their nodes, with no gang waiting. */
+    SHUFFLE,
     /** A queue with no affinity keeps off the nodes that are in a node group. */
     NODE_GROUPS_EXCLUSIVE,
     /** No queue uses the nodes that are in no node group. */
@@ -123,6 +130,23 @@ public record Policy(
     return features.contains(feature);
   }
 
+  public Policy choosing(NodeChoice choice, List<Extension> newExtensions) {
+    return new Policy(
+        features,
+        sharing,
+        eviction,
+        defragmentation,
+        reservations,
+        headStart,
+        slaWaitingTime,
+        overcommitFactor,
+        usageHalfLife,
+        choice,
+        loads,
+        lending,
+        newExtensions);
+  }
+
   public Policy withEviction(EvictionPolicy.Mode mode) {
     return new Policy(
         features,
@@ -135,6 +159,8 @@ public record Policy(
         overcommitFactor,
         usageHalfLife,
         nodeChoice,
+        loads,
+        lending,
         extensions);
   }
 }

@@ -13,7 +13,8 @@ public record ShapeSpec(
     Preferences preferences,
     CardWish cards,
     NumaWish numa,
-    ClaimWish claims) {
+    ClaimWish claims,
+    Habits habits) {
   /**
    * A shape with no preferences, which asks for no shared GPU, no claim and nothing to be aligned.
    */
@@ -34,7 +35,8 @@ public record ShapeSpec(
         Preferences.NONE,
         CardWish.NONE,
         NumaWish.NONE,
-        ClaimWish.NONE);
+        ClaimWish.NONE,
+        Habits.NONE);
   }
 
   /** A shape that asks for amounts and nothing more. */
@@ -53,7 +55,8 @@ public record ShapeSpec(
         newPreferences,
         cards,
         numa,
-        claims);
+        claims,
+        habits);
   }
 
   public ShapeSpec asking(CardWish newCards) {
@@ -67,7 +70,8 @@ public record ShapeSpec(
         preferences,
         newCards,
         numa,
-        claims);
+        claims,
+        habits);
   }
 
   public ShapeSpec aligning(NumaWish newNuma) {
@@ -81,7 +85,23 @@ public record ShapeSpec(
         preferences,
         cards,
         newNuma,
-        claims);
+        claims,
+        habits);
+  }
+
+  public ShapeSpec having(Habits newHabits) {
+    return new ShapeSpec(
+        request,
+        nodeRule,
+        hostPorts,
+        affinity,
+        antiAffinity,
+        spread,
+        preferences,
+        cards,
+        numa,
+        claims,
+        newHabits);
   }
 
   public ShapeSpec claiming(ClaimWish newClaims) {
@@ -95,6 +115,7 @@ public record ShapeSpec(
         preferences,
         cards,
         numa,
-        newClaims);
+        newClaims,
+        habits);
   }
 }

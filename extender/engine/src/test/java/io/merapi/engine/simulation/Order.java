@@ -126,7 +126,7 @@ final class Order {
             case PREEMPT -> mayPreempt(pod);
             case RECLAIM -> mayReclaim(pod, isNew);
             case RECALL -> victimsByGang.get(Store.groupOf(pod)).stream().anyMatch(this::mayRecall);
-            case RELEASE, CARD_FAULT, MOVE, CONSOLIDATE -> false;
+            case RELEASE, CARD_FAULT, MOVE, CONSOLIDATE, RESCHEDULE, DRAIN -> false;
           };
       assertThat(isRight).as("%s has that right over %s", name(), victim).isTrue();
     }

@@ -38,6 +38,7 @@ public final class GangDraft {
   private @Nullable String hint;
   private @Nullable String fault;
   private @Nullable String dismissal;
+  private @Nullable Long rescheduledAt;
 
   private GangDraft(String name) {
     this.name = name;
@@ -168,6 +169,11 @@ public final class GangDraft {
     return this;
   }
 
+  public GangDraft rescheduledAt(long moment) {
+    rescheduledAt = moment;
+    return this;
+  }
+
   public String name() {
     return name;
   }
@@ -198,7 +204,8 @@ public final class GangDraft {
             minAvailable,
             maxUnavailable,
             isOfAJob,
-            dismissal),
+            dismissal,
+            rescheduledAt),
         tasks,
         Map.of(),
         isOfAJob ? new Blueprint(runs, minimum, Map.copyOf(minTaskMember), null) : null,

@@ -6,6 +6,7 @@ import io.merapi.engine.spec.ClaimWish;
 import io.merapi.engine.spec.Disruption;
 import io.merapi.engine.spec.Grant;
 import io.merapi.engine.spec.GroupRef;
+import io.merapi.engine.spec.Habits;
 import io.merapi.engine.spec.HostPort;
 import io.merapi.engine.spec.NodeRule;
 import io.merapi.engine.spec.NumaWish;
@@ -53,6 +54,7 @@ public final class PodDraft {
   private boolean recreated;
   private boolean endless;
   private CardWish cards = CardWish.NONE;
+  private Habits habits = Habits.NONE;
   private NumaWish numa = NumaWish.NONE;
 
   private PodDraft(String request) {
@@ -128,6 +130,15 @@ public final class PodDraft {
 
   public PodDraft aligning(NumaWish wish) {
     numa = wish;
+    return this;
+  }
+
+  public PodDraft revocable() {
+    return having(new Habits(0, 0, true));
+  }
+
+  public PodDraft having(Habits value) {
+    habits = value;
     return this;
   }
 
@@ -219,7 +230,8 @@ public final class PodDraft {
             preferences,
             cards,
             numa,
-            ClaimWish.NONE),
+            ClaimWish.NONE,
+            habits),
         node,
         node == null ? PodSpec.Phase.PENDING : PodSpec.Phase.RUNNING,
         false,

@@ -3,6 +3,8 @@ package io.merapi.engine.world;
 import io.merapi.engine.spec.Defragmentation;
 import io.merapi.engine.spec.EvictionPolicy;
 import io.merapi.engine.spec.Extension;
+import io.merapi.engine.spec.Lending;
+import io.merapi.engine.spec.LoadPolicy;
 import io.merapi.engine.spec.NodeChoice;
 import io.merapi.engine.spec.Policy;
 import java.util.EnumSet;
@@ -23,6 +25,8 @@ public final class PolicyDraft {
   private @Nullable Double overcommitFactor;
   private @Nullable Long usageHalfLife;
   private NodeChoice nodeChoice = NodeChoice.DEFAULT;
+  private LoadPolicy loads = LoadPolicy.OFF;
+  private @Nullable Lending lending;
   private List<Extension> extensions = List.of();
 
   private PolicyDraft() {}
@@ -112,6 +116,16 @@ public final class PolicyDraft {
             nodeChoice.ordersTasks()));
   }
 
+  public PolicyDraft loads(LoadPolicy value) {
+    loads = value;
+    return this;
+  }
+
+  public PolicyDraft lending(Lending value) {
+    lending = value;
+    return this;
+  }
+
   public PolicyDraft extendedBy(Extension extension) {
     extensions = List.of(extension);
     return this;
@@ -129,6 +143,8 @@ public final class PolicyDraft {
         overcommitFactor,
         usageHalfLife,
         nodeChoice,
+        loads,
+        lending,
         extensions);
   }
 }

@@ -205,6 +205,7 @@ public final class Store {
           Event.BindFailed _,
           Event.EvictionRefused _,
           Event.SetShards _,
+          Event.SetLoads _,
           Event.RestoreUsage _ -> {}
     }
   }

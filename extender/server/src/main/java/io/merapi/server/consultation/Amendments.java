@@ -105,6 +105,7 @@ final class Amendments {
             : shape.preferences().withPoints(new Points(answer.scores())),
         shape.cards(),
         shape.numa(),
-        shape.claims());
+        shape.claims(),
+        shape.habits());
   }
 }

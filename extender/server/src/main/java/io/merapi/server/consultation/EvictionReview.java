@@ -86,7 +86,7 @@ final class EvictionReview {
       case RECLAIM -> Verb.RECLAIMABLE;
       case RECALL ->
           inventory.shareAQueue(victim.group(), order.gang()) ? Verb.PREEMPTABLE : Verb.RECLAIMABLE;
-      case RELEASE, CARD_FAULT, MOVE, CONSOLIDATE -> null;
+      case RELEASE, CARD_FAULT, MOVE, CONSOLIDATE, RESCHEDULE, DRAIN -> null;
     };
   }
 

@@ -65,6 +65,7 @@ final class EvictionEvents {
               notes.write(
                   groups.apply(gang),
                   Objects.requireNonNull(outcome.evicted().get(members.getFirst())),
+                  members.getFirst().ground(),
                   describe(members, "evicted")));
     } else if (outcome.refusal().isEmpty()) {
       LOG.info("PodGroup {}: its victims had already gone", keyOf(decision.gang()));

@@ -5,15 +5,19 @@ import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
+import io.merapi.api.Metadata;
 import io.merapi.api.Names;
 import io.merapi.api.batch.Job;
 import io.merapi.api.scheduling.PodGroup;
+import io.merapi.engine.protocol.Decision;
 import io.merapi.kube.Failures;
 import io.merapi.kube.MergePatch;
 import io.merapi.kube.Watch;
 import java.net.HttpURLConnection;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,8 +33,14 @@ final class EvictionNotes {
   }
 
   /** A Job that its eviction has ended has no PodGroup any more. */
-  void write(Optional<PodGroup> group, Pod evicted, String words) {
-    String note = Instant.now().truncatedTo(ChronoUnit.SECONDS) + ": " + words;
+  void write(Optional<PodGroup> group, Pod evicted, Decision.Ground ground, String words) {
+    String now = Instant.now().truncatedTo(ChronoUnit.SECONDS).toString();
+    Map<String, String> note = new HashMap<>(Map.of(Names.LAST_EVICTED, now + ": " + words));
+    if (ground == Decision.Ground.RESCHEDULE) {
+      note.put(
+          Names.RESCHEDULED_AT,
+          group.flatMap(found -> Metadata.annotation(found, Names.RESCHEDULED_AT)).orElse(now));
+    }
     group.ifPresent(found -> annotate(found, note));
     Job.ownerOf(evicted)
         .ifPresent(owner -> {
@@ -45,12 +55,9 @@ final class EvictionNotes {
         });
   }
 
-  private void annotate(HasMetadata object, String note) {
+  private void annotate(HasMetadata object, Map<String, String> note) {
     try {
-      var _ =
-          MergePatch.of(object)
-              .set(note, "metadata", "annotations", Names.LAST_EVICTED)
-              .apply(client);
+      var _ = MergePatch.of(object).set(note, "metadata", "annotations").apply(client);
     } catch (KubernetesClientException failure) {
       // Where Volcano's controllers run the Jobs, the extender may not write them.
       if (!Failures.isGone(failure) && Failures.code(failure) != HttpURLConnection.HTTP_FORBIDDEN) {

@@ -159,6 +159,8 @@ final class Order {
       case RECALL -> policy.has(Policy.Feature.PREEMPT) || policy.has(Policy.Feature.RECLAIM);
       case RELEASE -> true;
       case MOVE, CONSOLIDATE -> policy.defragmentation().mode() == EvictionPolicy.Mode.ON;
+      case RESCHEDULE -> policy.loads().rescheduling() != null;
+      case DRAIN -> policy.lending() != null && policy.lending().drainPeriod() != null;
       case CARD_FAULT -> policy.has(Policy.Feature.EVICT_ON_CARD_FAULT);
     };
   }

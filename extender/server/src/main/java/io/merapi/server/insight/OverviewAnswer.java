@@ -186,7 +186,7 @@ final class OverviewAnswer {
                 !name.equals(Resources.PODS) || usage.capability().amounts().containsKey(name))
             .sorted(
                 Comparator.comparing((String name) -> !Resources.isWholeGpus(name))
-                    .thenComparing(name -> !Resources.isExtended(name))
+                    .thenComparing(name -> !Resources.isDevice(name))
                     .thenComparing(Comparator.naturalOrder()))
             .map(name ->
                 new Amount(

@@ -27,7 +27,7 @@ final class Actions {
         case "backfill" -> {
           // Pods without requests are placed like any other, and reserved room is always lent.
         }
-        case "shuffle" -> reading.warn("action shuffle is not supported");
+        case "shuffle" -> reading.set(Feature.SHUFFLE, true);
         // A misspelt allocate would stop the cluster, so Volcano too refuses an unknown name.
         default ->
             throw new InvalidConfigurationException(

@@ -2,6 +2,8 @@ package io.merapi.translate.configuration;
 
 import io.merapi.engine.spec.Defragmentation;
 import io.merapi.engine.spec.EvictionPolicy;
+import io.merapi.engine.spec.Lending;
+import io.merapi.engine.spec.LoadPolicy;
 import io.merapi.engine.spec.NodeChoice;
 import io.merapi.engine.spec.Policy;
 
@@ -31,6 +33,9 @@ final class ConfigurationReader {
 
     NodeChoice nodeChoice = NodeChoicePlugins.read(reading);
 
+    LoadPolicy loads = LoadPlugins.read(reading);
+    Lending lending = TdmPlugin.read(reading);
+    MetricsSource metrics = MetricsSource.read(reading, loads);
     EvictionPolicy eviction = Controls.readEviction(reading);
     Long usageHalfLife = Controls.readUsageHalfLife(reading);
 
@@ -52,9 +57,12 @@ final class ConfigurationReader {
             overcommitFactor,
             usageHalfLife,
             nodeChoice,
+            loads,
+            lending,
             ThirdPartyPlugins.read(reading, catalog)),
         autoscaling,
         extender,
+        metrics,
         reading.finish());
   }
 }

@@ -37,7 +37,11 @@ final class ExtenderPlugin {
   private static @Nullable ExtenderSettings read(Plugin plugin, Reading reading) {
     Settings arguments = plugin.arguments();
     Map<Verb, String> paths = readPaths(plugin, reading);
-    URI prefix = arguments.take("extender.urlPrefix").map(ExtenderPlugin::readPrefix).orElse(null);
+    URI prefix =
+        arguments
+            .take("extender.urlPrefix")
+            .map(field -> field.url("http://extender.example:8713"))
+            .orElse(null);
     Duration timeout =
         arguments
             .take("extender.httpTimeout")
@@ -87,19 +91,6 @@ final class ExtenderPlugin {
       throw field.mustBe("the end of a URL, such as predicate");
     }
     return field.text();
-  }
-
-  private static URI readPrefix(Field field) {
-    URI url = parse(field.text().replaceFirst("/+$", ""));
-    if (url == null
-        || url.getHost() == null
-        || url.getPort() > 65_535
-        || url.getRawFragment() != null
-        || !("http".equalsIgnoreCase(url.getScheme())
-            || "https".equalsIgnoreCase(url.getScheme()))) {
-      throw field.mustBe("a URL such as http://extender.example:8713");
-    }
-    return url;
   }
 
   private static Duration readTimeout(Field field, Reading reading) {

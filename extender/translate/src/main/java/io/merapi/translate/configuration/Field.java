@@ -2,6 +2,8 @@ package io.merapi.translate.configuration;
 
 import io.merapi.api.Durations;
 import java.io.ByteArrayInputStream;
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -137,6 +139,47 @@ record Field(String path, @Nullable Object value) {
       throw mustBe("a number such as 1.5");
     }
     return Double.parseDouble(scalar());
+  }
+
+  double number(int least, int most) {
+    if (number() < least || number() > most) {
+      throw mustBe("a number from %d to %d".formatted(least, most));
+    }
+    return number();
+  }
+
+  /** As a fraction. */
+  double percentage() {
+    return number(0, 100) / 100;
+  }
+
+  /** Text, or a number or a flag as it was written. */
+  String word() {
+    return value instanceof Number || value instanceof Boolean ? scalar() : text();
+  }
+
+  /** Without any slash at its end. */
+  URI url(String example) {
+    try {
+      URI url = new URI(text().replaceFirst("/+$", ""));
+      if (url.getHost() != null
+          && url.getPort() <= 65_535
+          && url.getRawFragment() == null
+          && ("http".equalsIgnoreCase(url.getScheme())
+              || "https".equalsIgnoreCase(url.getScheme()))) {
+        return url;
+      }
+    } catch (URISyntaxException _) {
+      // Refused below.
+    }
+    throw mustBe("a URL such as " + example);
+  }
+
+  Duration durationOfAtLeast(Duration least) {
+    if (duration().compareTo(least) < 0) {
+      throw mustBe("at least %ds".formatted(least.toSeconds()));
+    }
+    return duration();
   }
 
   Duration duration() {

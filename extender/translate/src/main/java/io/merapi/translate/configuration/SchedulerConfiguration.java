@@ -9,12 +9,14 @@ import org.jspecify.annotations.Nullable;
  * A {@code volcano-scheduler.conf}, as the engine's policy.
  *
  * @param extender null if no service is to be called
+ * @param metrics null if no load is to be read
  * @param warnings one for each thing in it that has no effect
  */
 public record SchedulerConfiguration(
     Policy policy,
     Autoscaling autoscaling,
     @Nullable ExtenderSettings extender,
+    @Nullable MetricsSource metrics,
     List<String> warnings) {
   /** Throws {@link InvalidConfigurationException} for a file that must not be used. */
   public static SchedulerConfiguration parse(byte[] yaml) {

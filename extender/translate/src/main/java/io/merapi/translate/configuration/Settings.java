@@ -12,6 +12,20 @@ final class Settings {
     left = mapping.entries();
   }
 
+  /** A key of a mapping within it is the same as one with a dot. Volcano's guide has both. */
+  static Settings flattened(Field mapping) {
+    Settings settings = new Settings(mapping);
+    mapping
+        .entries()
+        .forEach((key, entry) -> {
+          if (entry.value() instanceof Map<?, ?>) {
+            settings.left.remove(key);
+            entry.entries().forEach((inner, value) -> settings.left.put(key + "." + inner, value));
+          }
+        });
+    return settings;
+  }
+
   Optional<Field> take(String key) {
     return Optional.ofNullable(left.remove(key));
   }

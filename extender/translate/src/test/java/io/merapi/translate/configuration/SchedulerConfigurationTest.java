@@ -55,14 +55,16 @@ class SchedulerConfigurationTest {
   @Test
   void theUsualPluginsGiveTheBuiltInPolicyWithoutWarnings() {
     assertThat(parse(USUAL))
-        .isEqualTo(new SchedulerConfiguration(Policy.DEFAULT, Autoscaling.OFF, null, List.of()));
+        .isEqualTo(
+            new SchedulerConfiguration(Policy.DEFAULT, Autoscaling.OFF, null, null, List.of()));
   }
 
   @Test
   void theChartShipsTheBuiltInPolicy() throws IOException {
     Field values = Field.parse(Files.readAllBytes(Path.of("../../manifests/merapi/values.yaml")));
     assertThat(parse(values.get("schedulerConf").text()))
-        .isEqualTo(new SchedulerConfiguration(Policy.DEFAULT, Autoscaling.OFF, null, List.of()));
+        .isEqualTo(
+            new SchedulerConfiguration(Policy.DEFAULT, Autoscaling.OFF, null, null, List.of()));
   }
 
   @Test
@@ -127,7 +129,7 @@ class SchedulerConfigurationTest {
       delimiter = '|',
       textBlock =
           """
-          {name: tdm, enableHierarchy: true}         | plugin tdm is not supported
+          {name: own, enableHierarchy: true}         | plugin own is not supported
           {name: gang}                               | plugin gang is listed twice, and only the last counts
           {name: drf, enablePreemptable: true}       | enablePreemptable of plugin drf is not supported
           {name: pdb, enableReclaimable: false}      | enableReclaimable of plugin pdb is not supported
@@ -160,9 +162,8 @@ class SchedulerConfigurationTest {
         """;
     assertThat(parse(yaml).warnings())
         .containsExactlyInAnyOrder(
-            "action shuffle is not supported",
             "argument overcommit-factor of action enqueue is not supported",
-            "metrics is not supported",
+            "metrics has no effect without the plugin usage or rescheduling",
             "tiers[0].plugin is not supported",
             "there is no allocate action, so no pod is placed",
             "plugin gang is left out, but gangs always start whole");

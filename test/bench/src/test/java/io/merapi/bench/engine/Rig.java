@@ -69,16 +69,7 @@ final class Rig {
     NodeChoice choice = usual.nodeChoice();
     engine.apply(
         new Event.SetPolicy(
-            new Policy(
-                usual.features(),
-                usual.sharing(),
-                usual.eviction(),
-                usual.defragmentation(),
-                usual.reservations(),
-                usual.headStart(),
-                null,
-                null,
-                null,
+            usual.choosing(
                 new NodeChoice(
                     choice.weights(),
                     choice.packingWeights(),

@@ -63,9 +63,9 @@ class ConfigurationTest {
 
   @Test
   void whatIsNotSupportedIsNamedAndTheRestApplies() {
-    configure("actions: enqueue, allocate, shuffle\ntiers: [plugins: [name: gang, name: tdm]]");
+    configure("actions: enqueue, allocate\ntiers: [plugins: [name: gang, name: own]]\nextra: 1");
 
-    cluster.awaitEvent(CONFIG_MAP, "UnsupportedConfiguration", "action shuffle", "plugin tdm");
+    cluster.awaitEvent(CONFIG_MAP, "UnsupportedConfiguration", "extra is not", "plugin own");
     cluster.create(node("host", "cpu=1"));
     cluster.submit(Gang.named("train").pods(1, "cpu=1"));
     cluster.awaitRunning("train", 1);

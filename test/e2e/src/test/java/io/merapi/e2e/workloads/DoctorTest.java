@@ -18,9 +18,9 @@ class DoctorTest {
   void itReadsTheClusterAndTriesTheWebhooksWithoutStoringAnything(Cluster cluster)
       throws IOException {
     cluster.create(
-        Workloads.pod("revocable", "cpu=1000")
+        Workloads.pod("gated", "cpu=1000")
             .editMetadata()
-            .addToAnnotations("volcano.sh/revocable-zone", "*")
+            .addToAnnotations("scheduling.volcano.sh/queue-allocation-gate", "true")
             .endMetadata()
             .build());
 
@@ -31,8 +31,8 @@ class DoctorTest {
             "a new Job gets its defaults, and is admitted",
             "no part of Volcano runs",
             "all of it has its effect",
-            "without effect: volcano.sh/revocable-zone",
-            "- Pod " + cluster.namespace() + "/revocable",
+            "without effect: scheduling.volcano.sh/queue-allocation-gate",
+            "- Pod " + cluster.namespace() + "/gated",
             "Not checked: 0.");
     assertThat(cluster.client().pods().list().getItems()).hasSize(1);
 
