@@ -29,6 +29,7 @@
     <module>dra-driver</module>
     <module>topology-discovery</module>
     <module>numa-agent</module>
+    <module>colocation-agent</module>
     <module>extender/engine</module>
     <module>extender/policy</module>
     <module>extender/translate</module>
@@ -167,6 +168,11 @@
       <dependency>
         <groupId>io.merapi</groupId>
         <artifactId>merapi-numa-agent</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.merapi</groupId>
+        <artifactId>merapi-colocation-agent</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

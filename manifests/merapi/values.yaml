@@ -306,6 +306,28 @@ numaAgent:
   configPaths: []
   extraArgs: []
 
+# Lends each node's spare capacity to batch pods, and protects its services. See docs/colocation.md.
+colocation:
+  enabled: false
+  image: merapi/colocation-agent:0.1.0
+  # Volcano's colocation-config, as YAML or as its JSON text. null: you keep the ConfigMap yourself.
+  configuration:
+    globalConfig:
+      cpuQosConfig: {enable: true}
+      memoryQosConfig: {enable: true}
+  # Gives the agent the host's process IDs and three capabilities, which networkQosConfig needs.
+  bandwidth: false
+  # Where SELinux is enforced, such as {type: spc_t}.
+  seLinuxOptions: {}
+  nodeSelector: {}
+  tolerations:
+    - operator: Exists
+  priorityClassName: system-node-critical
+  resources:
+    requests: {cpu: 50m, memory: 160Mi}
+    limits: {memory: 320Mi}
+  extraArgs: []
+
 imagePullSecrets: []
 nodeSelector: {}
 tolerations: []

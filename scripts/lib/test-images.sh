@@ -3,12 +3,13 @@
 
 # BusyBox and cuda-probe. Given no command it waits, so it holds pods' namespaces too.
 build_workload() {
-  local new=$images/workload/root probe=test/gpus/target/cuda-probe applet
+  local new=$images/workload/root probes=(test/gpus/target/cuda-probe test/latency/target/latency-probe) applet
   scripts/tools busybox
   scripts/native test/gpus
-  is_newer_than "$images/workload.tar" "$probe" "$tools/bin/busybox" && return
+  scripts/native test/latency
+  is_newer_than "$images/workload.tar" "${probes[@]}" "$tools/bin/busybox" && return
   begin_root "$new"
-  install -D --target-directory "$new/bin" "$probe" "$tools/bin/busybox"
+  install -D --target-directory "$new/bin" "${probes[@]}" "$tools/bin/busybox"
   add_libraries "$new" "$tools/bin/busybox"
   for applet in $("$tools/bin/busybox" --list | grep -vx busybox); do
     ln -s busybox "$new/bin/$applet"

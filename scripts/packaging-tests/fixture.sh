@@ -11,7 +11,7 @@
 cd "$root" || exit
 scratch=$root/target/packaging-tests/${0##*/}
 state=$scratch/sandbox/.merapi-sandbox/state
-programs=(extender device-plugin-vgpu device-plugin-mig dra-driver numa-agent topology-discovery)
+programs=(extender device-plugin-vgpu device-plugin-mig dra-driver numa-agent colocation-agent topology-discovery)
 servers=()
 rm -rf "$scratch"
 mkdir -p "$scratch"

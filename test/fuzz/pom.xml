@@ -33,6 +33,10 @@
     </dependency>
     <dependency>
       <groupId>io.merapi</groupId>
+      <artifactId>merapi-colocation-agent</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.merapi</groupId>
       <artifactId>merapi-cli</artifactId>
     </dependency>
     <dependency>

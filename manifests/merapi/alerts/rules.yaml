@@ -125,6 +125,20 @@ groups:
         annotations:
           summary: 'The Numatopology of node {{ $labels.node }} is out of date.'
           description: Its kubelet may refuse pods that are sent there. The agent's log says why.
+      - alert: MerapiColocationStalled
+        expr: max by (node) (merapi_colocation_current) == 0 or max by (node) (merapi_colocation_configuration_valid) == 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: 'The colocation agent of node {{ $labels.node }} fails, or refuses its configuration.'
+          description: Its log and the node's events say why.
+      - alert: MerapiLoadUnknown
+        expr: max(merapi_unmeasured_nodes) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: The load of some nodes is not known, so their requests stand in for it.
+          description: The events of the scheduler's ConfigMap name the nodes and the cause.
       - alert: MerapiDiscoverySourceFails
         expr: max by (source) (merapi_discovery_source_healthy) == 0
         for: 30m

@@ -64,6 +64,13 @@ rules:
   - apiGroups: [""]
     resources: [pods/eviction]
     verbs: [create]
+  # The nodes' load, for the plugins usage and rescheduling.
+  - apiGroups: [metrics.k8s.io]
+    resources: [nodes]
+    verbs: [list]
+  - apiGroups: [custom.metrics.k8s.io]
+    resources: [nodes/node_cpu_usage_avg, nodes/node_memory_usage_avg]
+    verbs: [get]
   # Asking an autoscaler for nodes.
   - apiGroups: [autoscaling.x-k8s.io]
     resources: [provisioningrequests]

@@ -45,7 +45,7 @@ spec:
       - key: app.kubernetes.io/name
         operator: In
         values:
-          {{- range list "device-plugin-vgpu" "device-plugin-mig" "dra-driver" "numa-agent" "topology-discovery" "topology-discovery-node" }}
+          {{- range list "device-plugin-vgpu" "device-plugin-mig" "dra-driver" "numa-agent" "colocation-agent" "topology-discovery" "topology-discovery-node" }}
           - {{ $.Chart.Name }}-{{ . }}
           {{- end }}
   podMetricsEndpoints:

@@ -26,6 +26,8 @@ tests:
       - {series: 'merapi_vgpu_card_failed{node="one",deviceuuid="GPU-0"}', values: 0x120}
       - {series: 'merapi_vgpu_missing{node="one",need="driver"}', values: 1x10 0x110}
       - {series: 'merapi_numa_agent_current{node="one"}', values: 1x120}
+      - {series: 'merapi_colocation_current{node="one"}', values: 1x120}
+      - {series: merapi_unmeasured_nodes, values: 1x10 0x110}
       - {series: 'merapi_discovery_source_healthy{source="ufm"}', values: 1x120}
     promql_expr_test:
       - {expr: 'count_over_time(ALERTS{alertstate="firing"}[2h])', eval_time: 2h, exp_samples: []}
@@ -96,6 +98,9 @@ tests:
       - {series: 'merapi_vgpu_missing{node="three",need="driver"}', values: 1x40}
       - {series: 'merapi_dra_missing{node="four",need="toolkit"}', values: 1x40}
       - {series: 'merapi_numa_agent_current{node="one"}', values: 0x40}
+      - {series: 'merapi_colocation_current{node="one"}', values: 0x40}
+      - {series: 'merapi_colocation_configuration_valid{node="two"}', values: 0x40}
+      - {series: merapi_unmeasured_nodes, values: 1x40}
       - {series: 'merapi_discovery_source_healthy{source="ufm"}', values: 0x40}
     promql_expr_test:
       - expr: *firing
@@ -104,4 +109,6 @@ tests:
           - {labels: '{alertname="MerapiCardFailed"}', value: 2}
           - {labels: '{alertname="MerapiNodeOffersNoCards"}', value: 2}
           - {labels: '{alertname="MerapiNumaReportStale"}', value: 1}
+          - {labels: '{alertname="MerapiColocationStalled"}', value: 2}
+          - {labels: '{alertname="MerapiLoadUnknown"}', value: 1}
           - {labels: '{alertname="MerapiDiscoverySourceFails"}', value: 1}

@@ -7,6 +7,7 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.merapi.api.batch.CronJob;
 import io.merapi.api.batch.Job;
 import io.merapi.api.bus.Command;
+import io.merapi.api.colocation.ColocationConfiguration;
 import io.merapi.api.flow.JobFlow;
 import io.merapi.api.flow.JobTemplate;
 import io.merapi.api.numa.Numatopology;
@@ -39,6 +40,7 @@ class CrdTest {
           Command.class,
           Numatopology.class,
           NodeShard.class,
+          ColocationConfiguration.class,
           Job.class,
           CronJob.class,
           JobFlow.class,

@@ -5,6 +5,7 @@ import io.fabric8.crdv2.generator.CRDGenerator;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.merapi.api.bus.Command;
+import io.merapi.api.colocation.ColocationConfiguration;
 import io.merapi.api.numa.Numatopology;
 import io.merapi.api.scheduling.PodGroup;
 import java.io.IOException;
@@ -61,6 +62,14 @@ final class GeneratedCrds {
       version.remove("subresources");
     }
     refine("", fields);
+    if (type == ColocationConfiguration.class) {
+      fields.withObject("/spec/properties/selector").put("x-kubernetes-map-type", "atomic");
+      ObjectNode conditions = fields.withObject("/status/properties/conditions");
+      conditions
+          .put("x-kubernetes-list-type", "map")
+          .putArray("x-kubernetes-list-map-keys")
+          .add("type");
+    }
     return "# Generated from %s. Do not edit.\n".formatted(type.getName())
         + SERIALIZATION
             .asYaml(SERIALIZATION.convertValue(crd, Map.class))
@@ -95,7 +104,16 @@ final class GeneratedCrds {
           "startTimestamp",
           "endTimestamp" ->
           schema.put("format", "date-time");
-      case "tier", "highestTierAllowed", "capacity", "core", "numa", "socket", "port" ->
+      case "tier",
+          "highestTierAllowed",
+          "capacity",
+          "core",
+          "numa",
+          "socket",
+          "port",
+          "highRatio",
+          "lowRatio",
+          "minRatio" ->
           schema.remove("format");
       case "labelSelector", "labelMatch", "target" -> schema.put("x-kubernetes-map-type", "atomic");
       case "matchLabelKeys", "values" -> schema.put("x-kubernetes-list-type", "atomic");

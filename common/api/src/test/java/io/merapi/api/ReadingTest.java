@@ -11,8 +11,8 @@ import io.merapi.api.scheduling.PodGroupCondition;
 import io.merapi.api.scheduling.PodGroupSpec;
 import io.merapi.api.scheduling.Queue;
 import io.merapi.api.schema.Embedded;
+import io.merapi.api.schema.StandardCondition;
 import io.merapi.api.topology.HyperNode;
-import io.merapi.api.topology.HyperNodeCondition;
 import java.util.Map;
 import org.assertj.core.util.Throwables;
 import org.junit.jupiter.api.Test;
@@ -63,7 +63,7 @@ class ReadingTest {
   }
 
   @ParameterizedTest
-  @ValueSource(classes = {PodGroupCondition.class, HyperNodeCondition.class})
+  @ValueSource(classes = {PodGroupCondition.class, StandardCondition.class})
   void conditionsAreWrittenBackWithTheirUnknownFields(Class<?> type) {
     String text =
         """

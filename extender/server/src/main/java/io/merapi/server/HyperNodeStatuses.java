@@ -1,8 +1,8 @@
 package io.merapi.server;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.merapi.api.schema.StandardCondition;
 import io.merapi.api.topology.HyperNode;
-import io.merapi.api.topology.HyperNodeCondition;
 import io.merapi.api.topology.HyperNodeStatus;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.kube.EventRecorder;
@@ -38,12 +38,12 @@ final class HyperNodeStatuses {
 
   private void write(HyperNode hyperNode, Decision.DomainReport report) {
     HyperNodeStatus old = hyperNode.getStatus();
-    List<HyperNodeCondition> conditions = new ArrayList<>(old.conditions());
-    Optional<HyperNodeCondition> held =
+    List<StandardCondition> conditions = new ArrayList<>(old.conditions());
+    Optional<StandardCondition> held =
         conditions.stream()
-            .filter(condition -> HyperNodeCondition.READY.equals(condition.type()))
+            .filter(condition -> StandardCondition.READY.equals(condition.type()))
             .findFirst();
-    HyperNodeCondition ready = conditionFor(report, held);
+    StandardCondition ready = conditionFor(report, held);
     held.ifPresentOrElse(
         condition -> conditions.set(conditions.indexOf(condition), ready),
         () -> conditions.add(ready));
@@ -57,19 +57,19 @@ final class HyperNodeStatuses {
     }
   }
 
-  private static HyperNodeCondition conditionFor(
-      Decision.DomainReport report, Optional<HyperNodeCondition> held) {
+  private static StandardCondition conditionFor(
+      Decision.DomainReport report, Optional<StandardCondition> held) {
     boolean sound = report.faults().isEmpty();
     String status = sound ? "True" : "False";
-    return new HyperNodeCondition(
-        HyperNodeCondition.READY,
+    return new StandardCondition(
+        StandardCondition.READY,
         status,
         sound ? "Valid" : FAULT_REASON,
         sound ? "every member is in use" : String.join("; ", report.faults()),
         held.filter(condition -> status.equals(condition.status()))
-            .map(HyperNodeCondition::lastTransitionTime)
+            .map(StandardCondition::lastTransitionTime)
             .orElseGet(StatusKeeper::now),
         null,
-        held.map(HyperNodeCondition::unknownFields).orElse(Map.of()));
+        held.map(StandardCondition::unknownFields).orElse(Map.of()));
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudget;
 import io.fabric8.kubernetes.api.model.policy.v1.PodDisruptionBudgetStatus;
+import io.merapi.api.Selector;
 import io.merapi.engine.spec.BudgetSpec;
 
 /** Describes a PodDisruptionBudget to the engine. */

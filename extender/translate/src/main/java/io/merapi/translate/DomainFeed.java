@@ -3,6 +3,7 @@ package io.merapi.translate;
 import com.google.re2j.Pattern;
 import io.merapi.api.Metadata;
 import io.merapi.api.Names;
+import io.merapi.api.Selector;
 import io.merapi.api.topology.HyperNode;
 import io.merapi.api.topology.HyperNodeSpec;
 import io.merapi.engine.protocol.Event;

@@ -4,6 +4,7 @@ import io.fabric8.kubernetes.api.model.NodeSelector;
 import io.fabric8.kubernetes.api.model.NodeSelectorTerm;
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.api.model.Toleration;
+import io.merapi.api.Selector;
 import io.merapi.api.schema.Absent;
 import io.merapi.engine.spec.NodeRule;
 import io.merapi.engine.spec.NodeSpec;

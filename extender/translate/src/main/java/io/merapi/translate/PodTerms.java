@@ -6,6 +6,7 @@ import io.fabric8.kubernetes.api.model.PodAffinityTerm;
 import io.fabric8.kubernetes.api.model.TopologySpreadConstraint;
 import io.fabric8.kubernetes.api.model.WeightedPodAffinityTerm;
 import io.merapi.api.Metadata;
+import io.merapi.api.Selector;
 import io.merapi.api.schema.Absent;
 import io.merapi.engine.spec.NodeRule;
 import io.merapi.engine.spec.PodTerm;

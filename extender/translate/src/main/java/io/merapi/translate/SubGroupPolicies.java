@@ -1,5 +1,6 @@
 package io.merapi.translate;
 
+import io.merapi.api.Selector;
 import io.merapi.api.scheduling.SubGroupPolicy;
 import io.merapi.engine.spec.SubGroupRule;
 import java.util.ArrayList;

@@ -31,6 +31,7 @@ class DependencyTest {
   private static final String DRA = "io.merapi.dra..";
   private static final String DISCOVERY = "io.merapi.discovery..";
   private static final String NUMA = "io.merapi.numa..";
+  private static final String COLOCATION = "io.merapi.colocation..";
   private static final String GPU = "io.merapi.gpu..";
   private static final String ENGINE = "io.merapi.engine..";
   private static final String POLICY = "io.merapi.policy..";
@@ -53,6 +54,7 @@ class DependencyTest {
           Map.entry(DRA, List.of(API, KUBE, NVML, KUBELET, GPU)),
           Map.entry(DISCOVERY, List.of(API, KUBE, NVML, GPU)),
           Map.entry(NUMA, List.of(API, KUBE, KUBELET, "io.merapi.gpu.host")),
+          Map.entry(COLOCATION, List.of(API, KUBE)),
           Map.entry(ENGINE, List.of()),
           Map.entry(POLICY, List.of()),
           Map.entry(TRANSLATE, List.of(ENGINE, API)),

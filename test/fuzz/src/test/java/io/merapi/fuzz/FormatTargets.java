@@ -10,6 +10,7 @@ import io.merapi.api.vgpu.CardLinks;
 import io.merapi.api.vgpu.FailedCuts;
 import io.merapi.api.vgpu.Grants;
 import io.merapi.api.vgpu.MigLayouts;
+import io.merapi.colocation.config.Configuration;
 import io.merapi.dra.device.DeviceName;
 import io.merapi.dra.offer.SharedCards;
 import io.merapi.kube.http.Address;
@@ -58,6 +59,14 @@ final class FormatTargets {
             DeviceName::toString,
             "gpu-2ecce8ac-0000-4000-8000-000000000000-3g-40gb-at-4"),
         Target.ofText("shared-cards", SharedCards::parse, "all", "0,1")
+            .refusingWith(IllegalArgumentException.class),
+        Target.ofText(
+                "colocation-config",
+                Configuration::parse,
+                """
+                {"globalConfig": {"cpuQosConfig": {"enable": true}, "overSubscriptionConfig": {"overSubscriptionTypes": "cpu"}},
+                 "nodesConfig": [{"selector": {"matchLabels": {"a": "b"}}, "evictingConfig": {"evictingCPUHighWatermark": 90}}]}
+                """)
             .refusingWith(IllegalArgumentException.class),
         Target.ofText("version", Version::parse, "1.2.3-rc.1+build")
             .refusingWith(IllegalArgumentException.class));

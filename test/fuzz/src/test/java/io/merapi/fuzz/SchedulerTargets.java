@@ -29,12 +29,16 @@ final class SchedulerTargets {
       """
       actions: enqueue, allocate, preempt, reclaim, backfill
       fairShare: {halfLife: 1h}
+      metrics: {type: elasticsearch, address: "http://localhost:1", tls: {insecureSkipVerify: "true"}}
       configurations: [{name: enqueue, arguments: {templates: false}}]
       tiers:
         - plugins:
             - {name: gang, enablePreemptable: false}
             - {name: sla, arguments: {sla-waiting-time: 1h}}
             - {name: overcommit, arguments: {overcommit-factor: 1.2}}
+            - {name: usage, arguments: {thresholds: {cpu: 80}, estimator: {risk_factor: 1.2, be_cpu: 250m, be_mem: 64}}}
+            - {name: rescheduling, arguments: {strategies: [{name: lowNodeUtilization, params: {targetThresholds: {cpu: 50}}}]}}
+            - {name: tdm, arguments: {tdm.revocable-zone.a: 1:00-4:00, tdm.timezone: UTC}}
             - {name: drf, enableHierarchy: true}
             - {name: binpack, arguments: {binpack.weight: 5, binpack.resources: "a/gpu, b/nic"}}
             - {name: extender, arguments: {extender.urlPrefix: "http://localhost:1", extender.predicateVerb: fit}}

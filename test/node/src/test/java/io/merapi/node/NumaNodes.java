@@ -9,7 +9,6 @@ import io.merapi.api.numa.IdSet;
 import io.merapi.api.numa.NumaDetails;
 import io.merapi.api.numa.Numatopology;
 import io.merapi.e2e.fixture.Cluster;
-import io.merapi.e2e.fixture.Command;
 import io.merapi.e2e.fixture.Sandbox;
 import io.merapi.kubelet.Device;
 import io.merapi.kubelet.DeviceHandler;
@@ -66,7 +65,12 @@ final class NumaNodes implements AutoCloseable {
   }
 
   void start() throws IOException {
-    loadImage();
+    String manifests =
+        worker.render(
+            "numa-agent",
+            "numaAgent.enabled=true",
+            "numaAgent.nodeSelector.kubernetes\\.io/hostname=" + Worker.NAME,
+            "numaAgent.configPaths={" + sandbox.state("kubelet.yaml").getParent() + "}");
     undo.push(() -> restartKubelet("remove", usualConfiguration));
     restartKubelet("install", usualConfiguration + POLICIES);
     DevicePlugin plugin =
@@ -74,7 +78,7 @@ final class NumaNodes implements AutoCloseable {
     undo.push(plugin::close);
     plugin.offer(
         NIC, List.of(new Device("far", true, List.of(0)), new Device("near", true, List.of(1))));
-    var chart = sandbox.client().resourceList(chart());
+    var chart = sandbox.client().resourceList(manifests);
     undo.push(() -> {
       chart.delete();
       eventually(() -> assertThat(agentPods()).isEmpty());
@@ -137,28 +141,6 @@ final class NumaNodes implements AutoCloseable {
         .withLabel("app.kubernetes.io/name", "merapi-numa-agent")
         .list()
         .getItems();
-  }
-
-  private void loadImage() throws IOException {
-    Command.run("scripts/images", "numa-agent").succeeded();
-    Path copy = sandbox.state("numa-agent.tar");
-    Files.copy(Command.ROOT.resolve("target/images/numa-agent.tar"), copy);
-    worker.enter("ctr", "--namespace=k8s.io", "images", "import", copy);
-    Files.delete(copy);
-  }
-
-  private String chart() {
-    return sandbox
-        .helm(
-            "template",
-            "volcano",
-            "manifests/merapi",
-            "--namespace=" + Sandbox.NAMESPACE,
-            "--show-only=templates/numa-agent*",
-            "--set=numaAgent.enabled=true",
-            "--set=numaAgent.nodeSelector.kubernetes\\.io/hostname=" + Worker.NAME,
-            "--set=numaAgent.configPaths={" + sandbox.state("kubelet.yaml").getParent() + "}")
-        .succeeded();
   }
 
   private void restartKubelet(String simulation, String configuration) {

@@ -142,6 +142,24 @@ final class Worker {
     return Command.run(Stream.concat(entering, Stream.of(command)).toArray()).succeeded();
   }
 
+  /** Gives the node a daemon's image, and returns the chart's objects for it under these values. */
+  String render(String daemon, String... values) throws IOException {
+    Command.run("scripts/images", daemon).succeeded();
+    Path copy = sandbox.state(daemon + ".tar");
+    Files.copy(Command.ROOT.resolve("target/images/" + daemon + ".tar"), copy);
+    enter("ctr", "--namespace=k8s.io", "images", "import", copy);
+    Files.delete(copy);
+    return sandbox
+        .helm(
+            "template",
+            "volcano",
+            "manifests/merapi",
+            "--namespace=" + Sandbox.NAMESPACE,
+            "--show-only=templates/" + daemon + "*",
+            "--set=" + String.join(",", values))
+        .succeeded();
+  }
+
   /** Creates pods, and waits until all their containers run. */
   void run(PodBuilder... pods) {
     List<Pod> built = Stream.of(pods).map(PodBuilder::build).toList();

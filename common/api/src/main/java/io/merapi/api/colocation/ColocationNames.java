@@ -26,5 +26,10 @@ public final class ColocationNames {
   /** On a node, by its agent: the state of each feature that is turned on. */
   public static final String STATUS = "merapi.io/colocation-status";
 
+  /**
+   * On a node, by its agent: what the last good configuration gave it, in the ConfigMap's format.
+   */
+  public static final String SETTINGS = "merapi.io/colocation-settings";
+
   private ColocationNames() {}
 }

@@ -17,7 +17,7 @@ class MonitoringChartTest {
   private static final List<JsonNode> EVERYTHING =
       render(
           "vgpu.enabled=true,mig.enabled=true,dra.enabled=true,numaAgent.enabled=true",
-          "discovery.enabled=true,discovery.nodes.lldp=true",
+          "colocation.enabled=true,discovery.enabled=true,discovery.nodes.lldp=true",
           "monitoring.serviceMonitor.enabled=true,monitoring.serviceMonitor.labels.release=stack",
           "monitoring.alerts.enabled=true,monitoring.alerts.labels.release=stack",
           "monitoring.dashboards.enabled=true,monitoring.dashboards.labels=null");

@@ -19,7 +19,7 @@ import java.util.List;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** A real Prometheus with the shipped rules, which scrapes one extender. */
+/** A real Prometheus. */
 final class Prometheus implements AutoCloseable {
   /** Twice over, as after a change of leader the old one's gauges stand until its next scrape. */
   private static final String CONFIGURATION =
@@ -37,10 +37,13 @@ final class Prometheus implements AutoCloseable {
   private final Path log;
   private final Process process;
 
+  /** With the shipped rules, it scrapes one extender. */
   Prometheus(URI extender, Path folder) throws IOException {
-    Path configuration = folder.resolve("prometheus.yaml");
-    Files.writeString(
-        configuration, CONFIGURATION.formatted(ShippedQueries.RULES, extender.getAuthority()));
+    this(CONFIGURATION.formatted(ShippedQueries.RULES, extender.getAuthority()), folder);
+  }
+
+  Prometheus(String settings, Path folder) throws IOException {
+    Path configuration = Files.writeString(folder.resolve("prometheus.yaml"), settings);
     log = folder.resolve("prometheus.log");
     process =
         new ProcessBuilder(
@@ -51,6 +54,10 @@ final class Prometheus implements AutoCloseable {
             .redirectErrorStream(true)
             .redirectOutput(log.toFile())
             .start();
+  }
+
+  String url() {
+    return "http://" + address;
   }
 
   void awaitFirstScrapes() {
@@ -79,7 +86,7 @@ final class Prometheus implements AutoCloseable {
   }
 
   private JsonNode get(String path) {
-    HttpResponse<String> answer = Http.get(URI.create("http://" + address + "/api/v1/" + path));
+    HttpResponse<String> answer = Http.get(URI.create(url() + "/api/v1/" + path));
     assertThat(answer.statusCode()).as("%s: %s", path, answer.body()).isEqualTo(200);
     return JsonMapper.shared().readTree(answer.body()).get("data");
   }

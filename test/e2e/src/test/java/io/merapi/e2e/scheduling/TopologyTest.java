@@ -11,8 +11,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.merapi.api.Names;
 import io.merapi.api.scheduling.PodGroupStatus.Phase;
+import io.merapi.api.schema.StandardCondition;
 import io.merapi.api.topology.HyperNode;
-import io.merapi.api.topology.HyperNodeCondition;
 import io.merapi.api.topology.HyperNodeSpec.MemberType;
 import io.merapi.api.topology.HyperNodeStatus;
 import io.merapi.e2e.fixture.Cluster;
@@ -130,7 +130,7 @@ class TopologyTest {
 
     awaitFault("usurper", "node three-0 has two parents");
     assertThat(status("three").conditions())
-        .extracting(HyperNodeCondition::status)
+        .extracting(StandardCondition::status)
         .containsExactly("True");
     assertThat(racksOf("train", 3, 1)).containsOnly("three");
 
@@ -138,7 +138,7 @@ class TopologyTest {
     MergePatch.of(usurper).set(mended.getSpec(), "spec").apply(cluster.client());
     eventually(() ->
         assertThat(status("usurper").conditions())
-            .extracting(HyperNodeCondition::status)
+            .extracting(StandardCondition::status)
             .containsExactly("True"));
   }
 

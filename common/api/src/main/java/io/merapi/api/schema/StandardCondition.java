@@ -1,4 +1,4 @@
-package io.merapi.api.topology;
+package io.merapi.api.schema;
 
 import com.fasterxml.jackson.annotation.JsonAnyGetter;
 import com.fasterxml.jackson.annotation.JsonAnySetter;
@@ -9,7 +9,6 @@ import io.fabric8.generator.annotation.Min;
 import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
-import io.merapi.api.schema.Absent;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param unknownFields kept because a merge patch replaces the whole list of conditions
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
-public record HyperNodeCondition(
+public record StandardCondition(
     @Required @Size(max = 316) @Pattern(TYPE_PATTERN) String type,
     @Required @SchemaFrom(type = Status.class) String status,
     @Required @Size(min = 1, max = 1024) @Pattern(REASON_PATTERN) String reason,
@@ -35,7 +34,7 @@ public record HyperNodeCondition(
           + "(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$";
   private static final String REASON_PATTERN = "^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$";
 
-  public HyperNodeCondition {
+  public StandardCondition {
     unknownFields = Absent.asEmpty(unknownFields);
   }
 

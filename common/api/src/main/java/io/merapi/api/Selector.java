@@ -1,4 +1,4 @@
-package io.merapi.translate;
+package io.merapi.api;
 
 import io.fabric8.kubernetes.api.model.LabelSelector;
 import io.fabric8.kubernetes.api.model.NodeSelectorRequirement;
@@ -15,12 +15,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A test of labels that passes when all of its requirements do. */
 public record Selector(Set<Requirement> requirements) implements Predicate<Map<String, String>> {
-  static final Selector EVERYTHING = new Selector(Set.of());
-  static final Selector NOTHING = new Selector(Set.of(new Requirement("", "In", Set.of())));
+  public static final Selector EVERYTHING = new Selector(Set.of());
+  public static final Selector NOTHING = new Selector(Set.of(new Requirement("", "In", Set.of())));
 
   /** One condition on one label. An operator that we do not know matches nothing. */
-  record Requirement(String key, String operator, Set<String> values) {
-    Requirement {
+  public record Requirement(String key, String operator, Set<String> values) {
+    public Requirement {
       // A Job's template may lack them, which must fail here and not in the engine.
       Objects.requireNonNull(key);
       Objects.requireNonNull(operator);
@@ -77,13 +77,13 @@ public record Selector(Set<Requirement> requirements) implements Predicate<Map<S
     return of(expressions).and(ofLabels(Absent.asEmpty(selector.getMatchLabels())));
   }
 
-  static Selector ofLabels(Map<String, String> labels) {
+  public static Selector ofLabels(Map<String, String> labels) {
     return of(
         labels.entrySet().stream()
             .map(label -> new Requirement(label.getKey(), "In", Set.of(label.getValue()))));
   }
 
-  static Selector ofNodeRequirements(@Nullable List<NodeSelectorRequirement> requirements) {
+  public static Selector ofNodeRequirements(@Nullable List<NodeSelectorRequirement> requirements) {
     return of(
         Absent.asEmpty(requirements).stream()
             .map(each ->
@@ -93,7 +93,7 @@ public record Selector(Set<Requirement> requirements) implements Predicate<Map<S
                     Set.copyOf(Absent.asEmpty(each.getValues())))));
   }
 
-  static Selector ofKeys(Collection<String> keys) {
+  public static Selector ofKeys(Collection<String> keys) {
     return of(keys.stream().map(key -> new Requirement(key, "Exists", Set.of())));
   }
 
@@ -101,7 +101,7 @@ public record Selector(Set<Requirement> requirements) implements Predicate<Map<S
     return new Selector(requirements.collect(Collectors.toUnmodifiableSet()));
   }
 
-  Selector and(Selector other) {
+  public Selector and(Selector other) {
     return of(Stream.concat(requirements.stream(), other.requirements.stream()));
   }
 
@@ -109,7 +109,7 @@ public record Selector(Set<Requirement> requirements) implements Predicate<Map<S
    * Throws an {@link IllegalArgumentException} for an invalid selector, as the API server does not
    * check those of a custom resource.
    */
-  void checkAsLabelSelector() {
+  public void checkAsLabelSelector() {
     List<String> faults =
         requirements.stream()
             .map(Requirement::findFault)
@@ -121,7 +121,7 @@ public record Selector(Set<Requirement> requirements) implements Predicate<Map<S
     }
   }
 
-  boolean isEmpty() {
+  public boolean isEmpty() {
     return requirements.isEmpty();
   }
 
