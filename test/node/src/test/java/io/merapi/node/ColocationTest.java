@@ -146,7 +146,7 @@ class ColocationTest {
     eventually(() -> assertThat(cluster.pods("batch")).isEmpty());
     eventually(() -> assertThat(worker.allocatable(ColocationNames.BATCH_CPU)).isZero());
     cluster.create(burner("next", 20).build());
-    cluster.awaitPodsWaiting("next", 1);
+    cluster.awaitPodsWaiting("next", 1, "batch");
     assertThat(worker.annotation(ColocationNames.UNDER_PRESSURE)).contains("true");
 
     worker.exec("service", "rm /memory/ballast").succeeded();
