@@ -279,6 +279,25 @@ class NeedlessEvictionTest {
   }
 
   @Test
+  void aWinnerDoesNotOweItsRoomToAHolderThatItsClaimLeftRoomFor() {
+    world.configure(PolicyDraft.shipped().sharing(Policy.Sharing.CAPACITY));
+    world.put(queue("other"));
+    world.node("node", "gpu=13");
+    world.start(gang("busy").pods(1, "gpu=4").notPreemptable());
+    world.start(gang("victim").pods(2, "gpu=4"));
+    world.start(gang("holder").pods(1, "gpu=9").queue("other"));
+    world.evictor().leaveStuck(_ -> true);
+
+    world.start(gang("winner").pods(1, "gpu=4").priority(1));
+    world.delete("victim-0");
+    world.runFor(0);
+    world.delete("victim-1");
+    world.runFor(MINUTE);
+
+    assertThat(world.nodesOf("winner")).containsExactly("node");
+  }
+
+  @Test
   void aWinnerWaitsForItsOwnRoomRatherThanBorrow() {
     aReservationThatTheVictimsGoingWouldLetStartElsewhere();
     world.evictor().leaveStuck(pod -> !pod.equals("victim-0"));

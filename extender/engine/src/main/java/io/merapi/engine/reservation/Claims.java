@@ -75,6 +75,7 @@ public final class Claims {
       return Result.IMPOSSIBLE;
     }
     Reservation claim = claimFor(present, choice);
+    claim.lenders = lendersOf(present, claim);
     if (!evictions.order(choice, alarm)) {
       return Result.WITHHELD;
     }
@@ -180,18 +181,24 @@ public final class Claims {
     return others.stream().flatMap(other -> other.spots.stream()).toList();
   }
 
-  private Reservation claimFor(Goal goal, Choice choice) {
-    Reservation claim =
-        new Reservation(Reservation.Kind.CLAIM, goal, choice.spots(), choice.pods());
-    claim.lenders =
-        reservations.allBut(goal.gang()).stream()
-            .filter(other ->
-                switch (precedence.rightOf(goal, other)) {
-                  case BORROW_UNTIL_DONE, BORROW_UNTIL_RECALLED -> true;
-                  case TAKE, NONE -> false;
-                })
-            .map(Reservation::gang)
-            .collect(Collectors.toSet());
-    return claim;
+  private static Reservation claimFor(Goal goal, Choice choice) {
+    return new Reservation(Reservation.Kind.CLAIM, goal, choice.spots(), choice.pods());
+  }
+
+  /** Only a holder that the claim hurts was tested for a recall at once, so no other may recall. */
+  private Set<Gang> lendersOf(Goal goal, Reservation claim) {
+    List<Reservation> hurt;
+    try (Trial trial = new Trial(state.cluster())) {
+      hurt = hurtBy(trial, claim);
+    }
+    return reservations.allBut(goal.gang()).stream()
+        .filter(other ->
+            switch (precedence.rightOf(goal, other)) {
+              case BORROW_UNTIL_DONE -> true;
+              case BORROW_UNTIL_RECALLED -> hurt.contains(other);
+              case TAKE, NONE -> false;
+            })
+        .map(Reservation::gang)
+        .collect(Collectors.toSet());
   }
 }
