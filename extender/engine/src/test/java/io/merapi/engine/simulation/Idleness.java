@@ -158,7 +158,8 @@ final class Idleness {
     }
     for (List<List<PodSpec>> units : Subsets.of(candidates).toList()) {
       List<PodSpec> victims = units.stream().flatMap(List::stream).distinct().toList();
-      if (mayTake(group, victims)) {
+      if (mayTake(group, victims)
+          && holders.stream().noneMatch(holder -> keepsCompanyWith(holder, victims))) {
         assertThat(
                 clearOf(holders, scene.without(victims::contains), group)
                     .where(added -> areWithinShares(group, added, units))
@@ -169,6 +170,13 @@ final class Idleness {
             .isEmpty();
       }
     }
+  }
+
+  /** Evicting pods that a holder's affinity asks for can spoil its reservation too. */
+  private boolean keepsCompanyWith(GroupSpec holder, List<PodSpec> victims) {
+    return scene.waiting(holder).stream()
+        .flatMap(pod -> pod.shape().affinity().stream())
+        .anyMatch(term -> victims.stream().anyMatch(term::matches));
   }
 
   /** The whole gang, and each member that is surplus however ties are broken. */
