@@ -37,6 +37,7 @@ final class Auditor implements Observer {
   private final World world;
   private final Map<String, Long> doomed = new HashMap<>();
   private final Set<String> troubled = new HashSet<>();
+  private final Set<String> planned = new HashSet<>();
   private final Set<String> claimants = new HashSet<>();
   private final Set<String> keptRoomFor = new HashSet<>();
   private final Map<String, Long> brokenSince = new HashMap<>();
@@ -80,6 +81,7 @@ final class Auditor implements Observer {
   public void restarted() {
     doomed.clear();
     troubled.clear();
+    planned.clear();
     claimants.clear();
     allowance = Double.MAX_VALUE;
   }
@@ -133,8 +135,9 @@ final class Auditor implements Observer {
       }
     }
     if (!nominated.isEmpty()) {
-      checkFifo(scene, isNew);
+      checkFifo(scene, isNew, decisions);
     }
+    notePlans(decisions);
     if (hasNews && !Prospects.hasUnseenPlans(scene)) {
       checkThatNoGangSleeps(scene);
     }
@@ -276,19 +279,33 @@ final class Auditor implements Observer {
     allowance -= evict.victims().size();
   }
 
-  private void checkFifo(Scene scene, Predicate<PodSpec> isNew) {
+  private void notePlans(List<Decision> batch) {
+    for (Decision decision : batch) {
+      switch (decision) {
+        case Decision.Nominate(PodRef pod, _) -> planned.add(pod.uid());
+        case Decision.Withdraw(PodRef pod, _) -> planned.remove(pod.uid());
+        case Decision.Bind(List<Decision.Placement> placements, _) ->
+            placements.forEach(each -> planned.remove(each.pod().uid()));
+        default -> {}
+      }
+    }
+  }
+
+  private void checkFifo(Scene scene, Predicate<PodSpec> isNew, List<Decision> batch) {
     for (GroupSpec group : scene.store().groups.values()) {
       List<PodSpec> standing = scene.standing(group);
       if (scene.isWhole(group)
           && standing.stream().noneMatch(Rules::needsOtherPods)
           && standing.stream().allMatch(isNew)
+          // A pod that is only moved to another node had its turn when it was first planned.
+          && standing.stream().noneMatch(pod -> planned.contains(pod.ref().uid()))
           && standing.stream().noneMatch(pod -> troubled.contains(pod.ref().uid()))
           && !keptRoomFor.contains(group.uid())) {
         assertThat(Prospects.aheadInFifo(scene, group))
             .as("the gangs that %s has passed in a FIFO queue", group.ref())
             .filteredOn(
                 other -> other.priority() >= group.priority() && scene.running(other).isEmpty())
-            .filteredOn(other -> !mayHaveHadAPlanReclaimed(scene, other, isNew))
+            .filteredOn(other -> !mayHaveHadAPlanReclaimed(scene, other, isNew, batch))
             .noneMatch(
                 other -> scene.waitsForItsMinimum(other) && Prospects.onlyNeedsRoom(scene, other));
       }
@@ -297,10 +314,24 @@ final class Auditor implements Observer {
 
   /** No decision shows a plan that another queue reclaims in the breath in which it was made. */
   private static boolean mayHaveHadAPlanReclaimed(
-      Scene scene, GroupSpec group, Predicate<PodSpec> isNew) {
+      Scene scene, GroupSpec group, Predicate<PodSpec> isNew, List<Decision> batch) {
+    // A gang that takes running pods as well shows only by its order, as it must wait for them.
+    boolean hasAnotherQueueEvicted =
+        batch.stream()
+            .anyMatch(decision ->
+                decision instanceof Decision.Evict order
+                    && !order.dryRun()
+                    && order.victims().stream().anyMatch(victim -> victim.ground().hasAWinner())
+                    && !scene
+                        .store()
+                        .groups
+                        .get(order.gang().name())
+                        .queue()
+                        .equals(group.queue()));
     return scene.store().policy.has(Policy.Feature.RECLAIM)
-        && scene.pods().stream()
-            .anyMatch(isNew.and(pod -> !group.queue().equals(scene.queueOf(pod))))
+        && (hasAnotherQueueEvicted
+            || scene.pods().stream()
+                .anyMatch(isNew.and(pod -> !group.queue().equals(scene.queueOf(pod)))))
         && !new BruteForce(scene.without(isNew), group).find().isEmpty();
   }
 
