@@ -129,7 +129,7 @@ final class Auditor implements Observer {
       if (decision instanceof Decision.Evict evict) {
         check(
             evict,
-            evict.dryRun() ? boundBefore(decisions) : asOf(evict, scene, isNew),
+            evict.dryRun() ? boundBefore(evict, decisions) : asOf(evict, scene, isNew),
             isNew,
             decisions);
       }
@@ -160,7 +160,9 @@ final class Auditor implements Observer {
         new Order(
             evict,
             scene,
+            boundBefore(evict, batch),
             pod -> doomed.containsKey(pod.ref().uid()) || Prospects.isAboutToGo(pod, scene.now()),
+            isNew,
             batch);
     GroupSpec claimant = order.claimant();
     order.checkVictims();
@@ -170,7 +172,7 @@ final class Auditor implements Observer {
           .as("how long the gang had waited for repair before %s", evict)
           .isGreaterThanOrEqualTo(controls.repairTimeout());
     } else if (!evict.dryRun()) {
-      order.checkGrounds(isNew);
+      order.checkGrounds();
       if (!isTakenOver(claimant, scene, isNew, batch) && !order.mayHaveUnseenCompany()) {
         order.checkWinner();
       }
@@ -178,6 +180,7 @@ final class Auditor implements Observer {
       if (!scene.isWhole(claimant)
           && isUnhindered(scene, claimant)
           && hasNoRival(scene, claimant)
+          && !hasARivalTakenAPlan(claimant, batch)
           && !Prospects.hasUnseenPlans(scene)) {
         order.checkNoneCouldBeSpared();
       }
@@ -207,11 +210,22 @@ final class Auditor implements Observer {
             other.queue().equals(claimant.queue()) && other.priority() > claimant.priority());
   }
 
+  /** The room of such a plan looks free, but was taken before and is claimed now. */
+  private static boolean hasARivalTakenAPlan(GroupSpec claimant, List<Decision> batch) {
+    return batch.stream()
+        .anyMatch(decision ->
+            decision instanceof Decision.Withdraw(_, String reason)
+                && reason.startsWith("its room is needed for ")
+                && !reason.endsWith("/" + claimant.ref().name()));
+  }
+
   /** A dry run stops no plan, so its victim may gain members later in the same breath. */
-  private Scene boundBefore(List<Decision> batch) {
+  private Scene boundBefore(Decision.Evict evict, List<Decision> batch) {
     Scene scene = world.outlook().bound(world.now());
     return scene.with(
         batch.stream()
+            // A bind that was ordered earlier in the batch had happened by the time of the order.
+            .dropWhile(decision -> !decision.equals(evict))
             .filter(Decision.Bind.class::isInstance)
             .flatMap(bind -> ((Decision.Bind) bind).placements().stream())
             .map(placement -> scene.store().pods.get(placement.pod().uid()))

@@ -231,7 +231,7 @@ final class Idleness {
           Scene theirs = scene.without(pod -> victims.contains(pod) && !last.contains(pod));
           if (policy.usageHalfLife() != null
               || hasAChoiceOfMembers(group)
-              || !Shares.readings(scene).stream()
+              || !Shares.readings(scene, scene).stream()
                   .allMatch(shares -> shares.allow(added, scene, last, theirs))) {
             return false;
           }

@@ -26,21 +26,33 @@ import java.util.stream.Stream;
 final class Order {
   private final Decision.Evict order;
   private final Scene scene;
+  private final Scene bound;
   private final Scene remaining;
   private final Scene expected;
   private final Scene cleared;
+  private final Predicate<PodSpec> isNew;
   private final GroupSpec claimant;
   private final List<PodSpec> victims = new ArrayList<>();
   private final Map<String, List<PodSpec>> victimsByGang = new TreeMap<>();
 
   /**
    * @param scene with the planned pods placed
+   * @param bound with only those placed whose binding was ordered before
    * @param leaving the pods that are terminating, or that other orders name
+   * @param isNew which pods were planned in the same breath, and so perhaps after the order
    * @param batch all that was decided in the same breath
    */
-  Order(Decision.Evict order, Scene scene, Predicate<PodSpec> leaving, List<Decision> batch) {
+  Order(
+      Decision.Evict order,
+      Scene scene,
+      Scene bound,
+      Predicate<PodSpec> leaving,
+      Predicate<PodSpec> isNew,
+      List<Decision> batch) {
     this.order = order;
     this.scene = scene;
+    this.bound = bound;
+    this.isNew = isNew;
     this.remaining = scene.without(leaving);
     this.claimant = scene.store().groups.get(order.gang().name());
     assertThat(claimant).as("the gang behind %s", order).isNotNull();
@@ -68,7 +80,9 @@ final class Order {
         withPromisesTo(group ->
             isUnsettled
                 || victimsByGang.containsKey(group.ref().name())
-                || !new BruteForce(scene, group).find().isEmpty());
+                || !new BruteForce(scene, group).find().isEmpty()
+                // Others may have been planned since in the room of a plan that this order took.
+                || !new BruteForce(scene.without(isNew), group).find().isEmpty());
   }
 
   GroupSpec claimant() {
@@ -108,15 +122,11 @@ final class Order {
         .allMatch(pod -> pod.membership().disruption().recreated());
   }
 
-  /**
-   * @param isNew which pods were planned in the same breath, and so perhaps after the order
-   */
-  void checkGrounds(Predicate<PodSpec> isNew) {
+  void checkGrounds() {
     assertThat(Protections.from(claimant, expected, victims, this::guaranteeCounts))
         .as("the protection against %s", order)
         .isNull();
-    assertThat(
-            Protections.hasPodThatNeverPreempts(scene, claimant) && !mayHavePlannedSurplus(isNew))
+    assertThat(Protections.hasPodThatNeverPreempts(scene, claimant) && !mayHavePlannedSurplus())
         .as("the gang behind %s has a pod that never preempts", order)
         .isFalse();
     for (Decision.Victim victim : order.victims()) {
@@ -124,7 +134,7 @@ final class Order {
       boolean isRight =
           switch (victim.ground()) {
             case PREEMPT -> mayPreempt(pod);
-            case RECLAIM -> mayReclaim(pod, isNew);
+            case RECLAIM -> mayReclaim(pod);
             case RECALL -> victimsByGang.get(Store.groupOf(pod)).stream().anyMatch(this::mayRecall);
             case RELEASE, CARD_FAULT, MOVE, CONSOLIDATE, RESCHEDULE, DRAIN -> false;
           };
@@ -133,7 +143,7 @@ final class Order {
   }
 
   /** A pod with a plan no longer waits, and surplus members are nominated only one by one. */
-  private boolean mayHavePlannedSurplus(Predicate<PodSpec> isNew) {
+  private boolean mayHavePlannedSurplus() {
     return scene.isWhole(claimant)
         && (scene.waiting(claimant).stream().anyMatch(isNew)
             || scene.running(claimant).stream().anyMatch(scene::isUnbound));
@@ -201,7 +211,7 @@ final class Order {
         || (isLower && scene.store().policy.has(Policy.Feature.PREEMPT_BY_PRIORITY));
   }
 
-  private boolean mayReclaim(PodSpec pod, Predicate<PodSpec> isNew) {
+  private boolean mayReclaim(PodSpec pod) {
     String queue = scene.queueOf(pod);
     if (queue == null
         || queue.equals(claimant.queue())
@@ -219,7 +229,7 @@ final class Order {
     List<PodSpec> reclaimed = units.stream().flatMap(List::stream).toList();
     List<PodSpec> unit = units.stream().filter(each -> each.contains(pod)).findAny().orElseThrow();
     Scene ours = remaining.without(isNew.or(victims::contains));
-    List<Shares> readings = Shares.readings(scene);
+    List<Shares> readings = Shares.readings(scene, bound);
     // Each victim must be right if it is taken first, and some victim if it is taken last.
     Predicate<List<PodSpec>> isWithinShares =
         added ->
@@ -262,7 +272,7 @@ final class Order {
   /** If some of a victim's resources are scarce, only those count. */
   private boolean guaranteeCounts(PodSpec pod, String resource) {
     Set<String> held = Rules.requested(scene.membersOf(scene.groupOf(pod)));
-    return Shares.readings(scene).stream()
+    return Shares.readings(scene, bound).stream()
         .allMatch(shares -> shares.isScarce(resource) || held.stream().noneMatch(shares::isScarce));
   }
 

@@ -8,6 +8,7 @@ import io.merapi.engine.spec.Resources;
 import io.merapi.engine.world.BruteForce;
 import io.merapi.engine.world.Guarantees;
 import io.merapi.engine.world.Limits;
+import io.merapi.engine.world.Partitions;
 import io.merapi.engine.world.PodDraft;
 import io.merapi.engine.world.Rules;
 import io.merapi.engine.world.Scene;
@@ -38,25 +39,22 @@ final class Shares {
   private final Map<List<String>, Double> weighed = new HashMap<>();
   private final Map<String, List<PodSpec>> asking = new TreeMap<>();
 
-  private Shares(Scene scene, List<GroupSpec> counted, List<String> resources) {
+  private Shares(Scene scene, Scene bound, List<GroupSpec> counted, List<String> resources) {
     this.resources = resources;
     this.scene = scene;
+    List<PodSpec> able = counted.stream().flatMap(group -> ableOf(group).stream()).toList();
     for (PodSpec pod : scene.pods()) {
       if (scene.queueOf(pod) != null
-          && ((pod.holdsRoom() && !pod.terminating())
-              || (counted.contains(scene.groupOf(pod)) && couldStart(pod)))) {
+          && ((pod.holdsRoom() && !pod.terminating()) || able.contains(pod))) {
         asking.computeIfAbsent(scene.queueOf(pod), _ -> new ArrayList<>()).add(pod);
       }
     }
     for (GroupSpec group : counted) {
       long unasked =
           Rules.amount(group.minResources(), Resources.CPU)
-              - Rules.total(
-                  Rules.join(
-                      scene.running(group),
-                      scene.waiting(group).stream().filter(this::couldStart).toList()),
-                  Resources.CPU);
-      if (unasked > 0 && scene.standing(group).stream().allMatch(scene::isUnbound)) {
+              - Rules.total(Rules.join(scene.running(group), ableOf(group)), Resources.CPU);
+      // A gang has started once its binding is ordered, though the API server has yet to show it.
+      if (unasked > 0 && bound.standing(group).isEmpty()) {
         asking
             .computeIfAbsent(group.queue(), _ -> new ArrayList<>())
             .add(PodDraft.pod("cpu=" + unasked / 1000).build("to come", null));
@@ -64,18 +62,24 @@ final class Shares {
     }
   }
 
-  private boolean couldStart(PodSpec pod) {
-    return pod.needsNode()
-        && pod.membership().obstacle() == null
-        && Rules.fitsSomeEmptyNode(pod, scene.store());
+  /** A member of a subgroup that cannot be made whole cannot start, and so asks for nothing. */
+  private List<PodSpec> ableOf(GroupSpec group) {
+    return Partitions.completable(
+        group,
+        scene.standing(group),
+        scene.waiting(group).stream()
+            .filter(pod -> Rules.fitsSomeEmptyNode(pod, scene.store()))
+            .toList());
   }
 
   /**
    * One for each way to count the doubtful gangs: those that the nodes could hold by their sizes,
    * and that something else keeps out; and to break a tie between resources. An eviction must be
    * right by one, and is owed if by all.
+   *
+   * @param bound the same scene without the pods that are only planned
    */
-  static List<Shares> readings(Scene scene) {
+  static List<Shares> readings(Scene scene, Scene bound) {
     Scene empty = scene.without(PodSpec::holdsRoom);
     List<List<GroupSpec>> readings = new ArrayList<>(List.of(new ArrayList<>()));
     for (GroupSpec group : scene.store().groups.values()) {
@@ -100,7 +104,7 @@ final class Shares {
     return readings.stream()
         .flatMap(counted ->
             Stream.of(RESOURCES, RESOURCES.reversed())
-                .map(tieBreak -> new Shares(scene, counted, tieBreak)))
+                .map(tieBreak -> new Shares(scene, bound, counted, tieBreak)))
         .toList();
   }
 
