@@ -37,6 +37,7 @@ final class Auditor implements Observer {
   private final World world;
   private final Map<String, Long> doomed = new HashMap<>();
   private final Set<String> troubled = new HashSet<>();
+  private final Set<String> planned = new HashSet<>();
   private final Set<String> claimants = new HashSet<>();
   private final Set<String> keptRoomFor = new HashSet<>();
   private final Map<String, Long> brokenSince = new HashMap<>();
@@ -80,6 +81,7 @@ final class Auditor implements Observer {
   public void restarted() {
     doomed.clear();
     troubled.clear();
+    planned.clear();
     claimants.clear();
     allowance = Double.MAX_VALUE;
   }
@@ -127,14 +129,15 @@ final class Auditor implements Observer {
       if (decision instanceof Decision.Evict evict) {
         check(
             evict,
-            evict.dryRun() ? boundBefore(decisions) : asOf(evict, scene, isNew),
+            evict.dryRun() ? boundBefore(evict, decisions) : asOf(evict, scene, isNew),
             isNew,
             decisions);
       }
     }
     if (!nominated.isEmpty()) {
-      checkFifo(scene, isNew);
+      checkFifo(scene, isNew, decisions);
     }
+    notePlans(decisions);
     if (hasNews && !Prospects.hasUnseenPlans(scene)) {
       checkThatNoGangSleeps(scene);
     }
@@ -157,7 +160,9 @@ final class Auditor implements Observer {
         new Order(
             evict,
             scene,
+            boundBefore(evict, batch),
             pod -> doomed.containsKey(pod.ref().uid()) || Prospects.isAboutToGo(pod, scene.now()),
+            isNew,
             batch);
     GroupSpec claimant = order.claimant();
     order.checkVictims();
@@ -167,7 +172,7 @@ final class Auditor implements Observer {
           .as("how long the gang had waited for repair before %s", evict)
           .isGreaterThanOrEqualTo(controls.repairTimeout());
     } else if (!evict.dryRun()) {
-      order.checkGrounds(isNew);
+      order.checkGrounds();
       if (!isTakenOver(claimant, scene, isNew, batch) && !order.mayHaveUnseenCompany()) {
         order.checkWinner();
       }
@@ -175,6 +180,7 @@ final class Auditor implements Observer {
       if (!scene.isWhole(claimant)
           && isUnhindered(scene, claimant)
           && hasNoRival(scene, claimant)
+          && !hasARivalTakenAPlan(claimant, batch)
           && !Prospects.hasUnseenPlans(scene)) {
         order.checkNoneCouldBeSpared();
       }
@@ -204,11 +210,22 @@ final class Auditor implements Observer {
             other.queue().equals(claimant.queue()) && other.priority() > claimant.priority());
   }
 
+  /** The room of such a plan looks free, but was taken before and is claimed now. */
+  private static boolean hasARivalTakenAPlan(GroupSpec claimant, List<Decision> batch) {
+    return batch.stream()
+        .anyMatch(decision ->
+            decision instanceof Decision.Withdraw(_, String reason)
+                && reason.startsWith("its room is needed for ")
+                && !reason.endsWith("/" + claimant.ref().name()));
+  }
+
   /** A dry run stops no plan, so its victim may gain members later in the same breath. */
-  private Scene boundBefore(List<Decision> batch) {
+  private Scene boundBefore(Decision.Evict evict, List<Decision> batch) {
     Scene scene = world.outlook().bound(world.now());
     return scene.with(
         batch.stream()
+            // A bind that was ordered earlier in the batch had happened by the time of the order.
+            .dropWhile(decision -> !decision.equals(evict))
             .filter(Decision.Bind.class::isInstance)
             .flatMap(bind -> ((Decision.Bind) bind).placements().stream())
             .map(placement -> scene.store().pods.get(placement.pod().uid()))
@@ -276,19 +293,33 @@ final class Auditor implements Observer {
     allowance -= evict.victims().size();
   }
 
-  private void checkFifo(Scene scene, Predicate<PodSpec> isNew) {
+  private void notePlans(List<Decision> batch) {
+    for (Decision decision : batch) {
+      switch (decision) {
+        case Decision.Nominate(PodRef pod, _) -> planned.add(pod.uid());
+        case Decision.Withdraw(PodRef pod, _) -> planned.remove(pod.uid());
+        case Decision.Bind(List<Decision.Placement> placements, _) ->
+            placements.forEach(each -> planned.remove(each.pod().uid()));
+        default -> {}
+      }
+    }
+  }
+
+  private void checkFifo(Scene scene, Predicate<PodSpec> isNew, List<Decision> batch) {
     for (GroupSpec group : scene.store().groups.values()) {
       List<PodSpec> standing = scene.standing(group);
       if (scene.isWhole(group)
           && standing.stream().noneMatch(Rules::needsOtherPods)
           && standing.stream().allMatch(isNew)
+          // A pod that is only moved to another node had its turn when it was first planned.
+          && standing.stream().noneMatch(pod -> planned.contains(pod.ref().uid()))
           && standing.stream().noneMatch(pod -> troubled.contains(pod.ref().uid()))
           && !keptRoomFor.contains(group.uid())) {
         assertThat(Prospects.aheadInFifo(scene, group))
             .as("the gangs that %s has passed in a FIFO queue", group.ref())
             .filteredOn(
                 other -> other.priority() >= group.priority() && scene.running(other).isEmpty())
-            .filteredOn(other -> !mayHaveHadAPlanReclaimed(scene, other, isNew))
+            .filteredOn(other -> !mayHaveHadAPlanReclaimed(scene, other, isNew, batch))
             .noneMatch(
                 other -> scene.waitsForItsMinimum(other) && Prospects.onlyNeedsRoom(scene, other));
       }
@@ -297,10 +328,24 @@ final class Auditor implements Observer {
 
   /** No decision shows a plan that another queue reclaims in the breath in which it was made. */
   private static boolean mayHaveHadAPlanReclaimed(
-      Scene scene, GroupSpec group, Predicate<PodSpec> isNew) {
+      Scene scene, GroupSpec group, Predicate<PodSpec> isNew, List<Decision> batch) {
+    // A gang that takes running pods as well shows only by its order, as it must wait for them.
+    boolean hasAnotherQueueEvicted =
+        batch.stream()
+            .anyMatch(decision ->
+                decision instanceof Decision.Evict order
+                    && !order.dryRun()
+                    && order.victims().stream().anyMatch(victim -> victim.ground().hasAWinner())
+                    && !scene
+                        .store()
+                        .groups
+                        .get(order.gang().name())
+                        .queue()
+                        .equals(group.queue()));
     return scene.store().policy.has(Policy.Feature.RECLAIM)
-        && scene.pods().stream()
-            .anyMatch(isNew.and(pod -> !group.queue().equals(scene.queueOf(pod))))
+        && (hasAnotherQueueEvicted
+            || scene.pods().stream()
+                .anyMatch(isNew.and(pod -> !group.queue().equals(scene.queueOf(pod)))))
         && !new BruteForce(scene.without(isNew), group).find().isEmpty();
   }
 
