@@ -76,6 +76,9 @@ public final class Contenders {
       if (configuration.extender() != null) {
         warnings.accept(source.path() + ": its extender is not called in a simulation");
       }
+      if (configuration.metrics() != null) {
+        warnings.accept(source.path() + ": no load is measured in a simulation");
+      }
       return configuration.policy();
     } catch (InvalidConfigurationException invalid) {
       throw source.fault(String.valueOf(invalid.getMessage()));

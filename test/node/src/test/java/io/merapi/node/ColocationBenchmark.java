@@ -36,6 +36,7 @@ class ColocationBenchmark {
   /** A fifth of the node. */
   private static final int REQUESTS_A_SECOND = CPUS * 200_000 / MICROSECONDS_A_REQUEST;
 
+  private static final String REQUEST = "cpu=" + 400 * CPUS + "m";
   private static final int NEIGHBOURS = 50;
 
   /** With the usual marks, a node that is this busy would evict its batch pod. */
@@ -53,25 +54,23 @@ class ColocationBenchmark {
       Worker worker = new Worker(cluster);
       worker.run(
           requesting(
-              "cpu=" + 400 * CPUS + "m",
+              REQUEST,
               pod("server", "", "latency-probe", "serve", "" + CPUS, "" + MICROSECONDS_A_REQUEST)));
       for (int round = 0; round < ROUNDS; round++) {
         sample("alone", cluster, null);
-        sample(
-            "beside a batch pod that requests the other CPU",
-            cluster,
-            requesting("cpu=" + 400 * CPUS + "m", unlent()));
+        sample("beside a batch pod that requests as much", cluster, requesting(REQUEST, unlent()));
         sample("beside one that requests nothing", cluster, unlent());
       }
       try (ColocationAgent agent = new ColocationAgent(cluster, "--oversubscription-ratio=100")) {
         agent.configure(PROTECTING);
         for (int round = 0; round < ROUNDS; round++) {
-          sample("alone, with the agent", cluster, null);
+          sample("agent, alone", cluster, null);
+          sample("agent, beside one that requests as much", cluster, requesting(REQUEST, unlent()));
+          long lent = worker.allocatable(ColocationNames.BATCH_CPU);
+          sample("agent, beside one that borrows all that is lent", cluster, burner("batch", lent));
           sample(
-              "with the agent, on lent capacity and 1m of CPU",
-              cluster,
-              requesting("cpu=1m", burner("batch", 700L * CPUS)));
-          sample("with the agent, on lent capacity alone", cluster, burner("batch", 700L * CPUS));
+              "agent, beside one that borrows 70% of the node",
+              cluster, burner("batch", 700L * CPUS));
         }
         print();
         measureMemory(worker, agent);
