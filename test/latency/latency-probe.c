@@ -43,11 +43,13 @@ static void *answer(void *unused) {
 
 static void serve(int threads, int microseconds) {
   struct sockaddr_in own = {.sin_family = AF_INET, .sin_port = htons(PORT)};
-  if (bind(channel, &own, sizeof own) != 0) err(1, "bind");
+  if (bind(channel, &own, sizeof own) != 0)
+    err(1, "bind");
   cost = microseconds * 1000LL;
   for (int started = 1; started < threads; started++) {
     pthread_t thread;
-    if (pthread_create(&thread, NULL, answer, NULL) != 0) errx(1, "no thread can be started");
+    if (pthread_create(&thread, NULL, answer, NULL) != 0)
+      errx(1, "no thread can be started");
   }
   answer(NULL);
 }
@@ -57,7 +59,8 @@ static int ascending(const void *left, const void *right) {
   return (first > second) - (first < second);
 }
 
-// Takes the answers that come before a moment. Each holds the moment at which it was due to be asked.
+// Takes the answers that come before a moment. Each holds the moment at which it was due to be
+// asked.
 static size_t collect(int64_t until, int64_t *delays, size_t count, size_t most) {
   for (int64_t left; count < most && (left = until - read_clock(CLOCK_MONOTONIC)) > 0;) {
     struct pollfd wait = {.fd = channel, .events = POLLIN};
@@ -70,18 +73,23 @@ static size_t collect(int64_t until, int64_t *delays, size_t count, size_t most)
   return count;
 }
 
-// Requests come at random, whether or not earlier ones have been answered, as those of many users do.
+// Requests come at random, whether or not earlier ones have been answered, as those of many users
+// do.
 static void ask(const char *address, int rate, int seconds) {
   struct sockaddr_in server = {.sin_family = AF_INET, .sin_port = htons(PORT)};
-  if (inet_pton(AF_INET, address, &server.sin_addr) != 1) errx(1, "%s is no address", address);
-  if (connect(channel, &server, sizeof server) != 0) err(1, "connect");
+  if (inet_pton(AF_INET, address, &server.sin_addr) != 1)
+    errx(1, "%s is no address", address);
+  if (connect(channel, &server, sizeof server) != 0)
+    err(1, "connect");
   // It stands in for clients on other machines, which this one's load does not delay.
   struct sched_param priority = {.sched_priority = 1};
-  if (sched_setscheduler(0, SCHED_FIFO, &priority) != 0) err(1, "real-time scheduling");
+  if (sched_setscheduler(0, SCHED_FIFO, &priority) != 0)
+    err(1, "real-time scheduling");
 
   size_t requests = (size_t)rate * seconds, answers = 0;
   int64_t *delays = calloc(requests, sizeof *delays);
-  if (delays == NULL) err(1, "calloc");
+  if (delays == NULL)
+    err(1, "calloc");
   int64_t due = read_clock(CLOCK_MONOTONIC);
   srand48(1);
   for (size_t sent = 0; sent < requests; sent++) {
@@ -90,7 +98,8 @@ static void ask(const char *address, int rate, int seconds) {
     send(channel, &due, sizeof due, 0);
   }
   answers = collect(due + 5LL * BILLION, delays, answers, requests);
-  if (answers < requests) errx(1, "%zu of %zu requests had no answer", requests - answers, requests);
+  if (answers < requests)
+    errx(1, "%zu of %zu requests had no answer", requests - answers, requests);
   qsort(delays, answers, sizeof *delays, ascending);
   printf("p50 %ld p99 %ld\n", delays[answers / 2] / 1000, delays[answers * 99 / 100] / 1000);
 }
@@ -99,7 +108,8 @@ int main(int count, char **arguments) {
   channel = socket(AF_INET, SOCK_DGRAM, 0);
   if (count == 4 && strcmp(arguments[1], "serve") == 0) {
     serve(atoi(arguments[2]), atoi(arguments[3]));
-  } else if (count == 5 && strcmp(arguments[1], "ask") == 0 && atoi(arguments[3]) > 0 && atoi(arguments[4]) > 0) {
+  } else if (count == 5 && strcmp(arguments[1], "ask") == 0 && atoi(arguments[3]) > 0 &&
+             atoi(arguments[4]) > 0) {
     ask(arguments[2], atoi(arguments[3]), atoi(arguments[4]));
   } else {
     errx(2, "usage: serve THREADS MICROSECONDS, or ask ADDRESS REQUESTS_A_SECOND SECONDS");

@@ -63,14 +63,19 @@ class ColocationBenchmark {
       }
       try (ColocationAgent agent = new ColocationAgent(cluster, "--oversubscription-ratio=100")) {
         agent.configure(PROTECTING);
+        eventually(() -> assertThat(worker.allocatable(ColocationNames.BATCH_CPU)).isPositive());
         for (int round = 0; round < ROUNDS; round++) {
           sample("agent, alone", cluster, null);
-          sample("agent, beside one that requests as much", cluster, requesting(REQUEST, unlent()));
           long lent = worker.allocatable(ColocationNames.BATCH_CPU);
+          System.out.println("Lent millicores: " + lent);
           sample("agent, beside one that borrows all that is lent", cluster, burner("batch", lent));
           sample(
               "agent, beside one that borrows 70% of the node",
               cluster, burner("batch", 700L * CPUS));
+        }
+        // Last, since what this pod uses is not spare, and the offer takes minutes to recover.
+        for (int round = 0; round < ROUNDS; round++) {
+          sample("agent, beside one that requests as much", cluster, requesting(REQUEST, unlent()));
         }
         print();
         measureMemory(worker, agent);
