@@ -67,7 +67,6 @@ class ColocationBenchmark {
         for (int round = 0; round < ROUNDS; round++) {
           sample("agent, alone", cluster, null);
           long lent = worker.allocatable(ColocationNames.BATCH_CPU);
-          System.out.println("Lent millicores: " + lent);
           sample("agent, beside one that borrows all that is lent", cluster, burner("batch", lent));
           sample(
               "agent, beside one that borrows 70% of the node",
