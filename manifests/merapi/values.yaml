@@ -310,11 +310,13 @@ numaAgent:
 colocation:
   enabled: false
   image: merapi/colocation-agent:0.1.0
-  # Volcano's colocation-config, as YAML or as its JSON text. null: you keep the ConfigMap yourself.
+  # Volcano's colocation-config, as YAML. null: you keep the ConfigMap yourself.
   configuration:
     globalConfig:
       cpuQosConfig: {enable: true}
       memoryQosConfig: {enable: true}
+  # The same as JSON text, which takes its place.
+  configurationJson: ""
   # Gives the agent the host's process IDs and three capabilities, which networkQosConfig needs.
   bandwidth: false
   # Where SELinux is enforced, such as {type: spc_t}.

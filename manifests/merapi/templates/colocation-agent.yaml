@@ -2,7 +2,7 @@
 {{- $agent := .Values.colocation }}
 {{- $selector := dict "app.kubernetes.io/name" (print .Chart.Name "-colocation-agent") "app.kubernetes.io/instance" .Release.Name }}
 {{- $arguments := list "--cgroup-directory=/host/cgroup" (print "--config-map=" .Release.Namespace "/volcano-agent-configuration") }}
-{{- if not (kindIs "invalid" $agent.configuration) }}
+{{- if or $agent.configurationJson (not (kindIs "invalid" $agent.configuration)) }}
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -10,7 +10,7 @@ metadata:
   namespace: {{ .Release.Namespace }}
   labels: {{- include "merapi.labels" . | nindent 4 }}
 data:
-  colocation-config: {{ ternary $agent.configuration (toPrettyJson $agent.configuration) (kindIs "string" $agent.configuration) | toJson }}
+  colocation-config: {{ $agent.configurationJson | default (toPrettyJson $agent.configuration) | toJson }}
 ---
 {{- end }}
 apiVersion: apps/v1
@@ -41,6 +41,7 @@ spec:
           args: {{ concat $arguments $agent.extraArgs | toJson }}
           env:
             - {name: NODE_NAME, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}
+            - {name: POD_UID, valueFrom: {fieldRef: {fieldPath: metadata.uid}}}
           ports:
             - {name: metrics, containerPort: 9398}
           startupProbe: {httpGet: {path: /healthz, port: metrics}, periodSeconds: 2, failureThreshold: 150}

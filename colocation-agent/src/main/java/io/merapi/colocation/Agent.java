@@ -20,9 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.json.JsonMapper;
 
 /**
  * One turn after another: it measures, tends the cgroups, publishes, and evicts. For one thread.
@@ -44,8 +42,6 @@ final class Agent {
       int evictions) {
     static final Summary NONE = new Summary(Map.of(), false, true, Map.of(), 0);
   }
-
-  private static final int MOST_PROBLEMS = 20;
 
   private final Options options;
   private final Cluster cluster;
@@ -140,15 +136,17 @@ final class Agent {
           Feature.MEMORY_QOS_V2,
           "ColocationConfigurations cannot be listed; is their CRD installed?");
     }
-    tending.tend(residents, settings, throttle, memory, findings);
+    // Under systemd the kernel lets no container write the cgroup that is the root of its
+    // namespace.
+    List<Resident> others =
+        residents.stream().filter(each -> !each.uid().equals(options.podUid)).toList();
+    tending.tend(others, settings, throttle, memory, findings);
     bandwidth.tend(residents, settings, findings);
   }
 
   /** Each thing is told when it begins. */
   private void tell(Node node, Findings findings) {
-    findings.problems().stream()
-        .limit(MOST_PROBLEMS)
-        .forEach(problem -> findings.complain(node, "ColocationProblem", problem));
+    findings.problems().forEach(problem -> findings.complain(node, "ColocationProblem", problem));
     if (lender.isPaused()) {
       findings.complain(
           node,
@@ -173,16 +171,8 @@ final class Agent {
     if (!values.equals(Values.NONE)) {
       annotations.put(ColocationNames.SETTINGS, values.toJson());
     }
-    if (!findings.states().isEmpty() || !findings.problems().isEmpty()) {
-      Map<String, Object> status =
-          Map.of(
-              "features",
-              findings.states(),
-              "problems",
-              findings.problems().stream().limit(MOST_PROBLEMS).toList());
-      annotations.put(
-          ColocationNames.STATUS, JsonMapper.shared().writeValueAsString(new TreeMap<>(status)));
-    }
+    Status.of(findings, lender.pressed())
+        .ifPresent(json -> annotations.put(ColocationNames.STATUS, json));
     return annotations;
   }
 }

@@ -15,6 +15,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Divides among the batch pods what they may send, which is less while the services send much. */
@@ -128,7 +129,9 @@ final class Bandwidth {
     return resident.children().stream()
         .filter(child -> !usesHostNetwork(resident) && !child.name().contains("conmon"))
         .sorted(Comparator.comparing(ofContainers::contains))
-        .flatMap(child -> child.processes().stream())
+        // crun keeps the processes in a cgroup within the container's.
+        .flatMap(child -> Stream.concat(Stream.of(child), child.children().stream()))
+        .flatMap(each -> each.processes().stream())
         .findFirst();
   }
 

@@ -57,10 +57,20 @@ final class CpuControls {
       long most = Long.parseLong(time) == 0 ? Long.MAX_VALUE : Long.parseLong(time);
       long total = 0;
       for (Resident.Part part : resident.parts()) {
-        total += part.cgroup() == null ? 0 : allowBurst(part.cgroup(), most, wishes);
+        Cgroup container = part.cgroup();
+        if (container != null) {
+          total += allowBurst(container, Math.min(most, quotaDueTo(part, container)), wishes);
+        }
       }
       var _ = allowBurst(pod, total, wishes);
     }
+  }
+
+  /** The kubelet cannot lower a quota in a resize until the burst has come down. */
+  private static long quotaDueTo(Resident.Part part, Cgroup container) {
+    return part.limit("cpu") == 0
+        ? Long.MAX_VALUE
+        : Cgroup.microsecondsIn(container.quotaFor(part.limit("cpu"))).orElseThrow();
   }
 
   private static long allowBurst(Cgroup cgroup, long most, Wishes wishes) {

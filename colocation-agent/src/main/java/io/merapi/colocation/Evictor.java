@@ -57,8 +57,7 @@ final class Evictor {
     evicted.retainAll(present);
     List<Resident> open = residents.stream().filter(each -> mayEvict(each, now)).toList();
     for (Resident each : open) {
-      if (Holds.isOverdrawn(each, reading.of(each))
-          && evict(each, "it uses more memory than it has borrowed", now)) {
+      if (Holds.isOverdrawn(each) && evict(each, "it uses more memory than it has borrowed", now)) {
         return;
       }
     }

@@ -4,12 +4,15 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.merapi.colocation.config.Feature;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 
 /** What one turn has to tell the operator. Nothing in it changes while the node does not. */
 final class Findings {
+  private static final int MOST_PROBLEMS = 20;
+
   /** Something that is wrong with one object. */
   record Complaint(String uid, String reason, String message) {}
 
@@ -44,8 +47,8 @@ final class Findings {
     return states;
   }
 
-  Set<String> problems() {
-    return problems;
+  List<String> problems() {
+    return problems.stream().limit(MOST_PROBLEMS).toList();
   }
 
   Map<Complaint, HasMetadata> complaints() {

@@ -23,16 +23,18 @@ final class Holds {
           hold(part.cgroup(), kind, part.bound(kind), wishes);
         }
       }
-      if (!borrowers.isEmpty() && resident.bound(kind) > 0) {
+      if (!borrowers.isEmpty() && resident.ownLimit(kind) == 0 && resident.bound(kind) > 0) {
         hold(pod, kind, resident.bound(kind), wishes);
       }
     }
   }
 
-  /** Version 1 refuses a limit that is below what a pod has already taken. */
-  static boolean isOverdrawn(Resident resident, Use use) {
-    long bound = resident.bound(Kind.MEMORY);
-    return resident.borrows() && bound > 0 && use.memory() > bound + SLACK;
+  /** Version 1 refuses a limit that is below what a container has already taken. */
+  static boolean isOverdrawn(Resident resident) {
+    return resident.parts().stream()
+        .filter(part -> isOursToHold(part, Kind.MEMORY))
+        .anyMatch(part ->
+            part.cgroup() != null && part.cgroup().workingSet() > part.bound(Kind.MEMORY) + SLACK);
   }
 
   /** A container with an ordinary limit is the kubelet's to hold. */

@@ -1,8 +1,6 @@
 package io.merapi.colocation;
 
 import io.fabric8.kubernetes.api.model.Node;
-import io.merapi.api.Metadata;
-import io.merapi.api.colocation.ColocationNames;
 import io.merapi.colocation.config.Feature;
 import io.merapi.colocation.config.Kind;
 import io.merapi.colocation.config.Settings;
@@ -38,9 +36,7 @@ final class Lender {
     if (onOffer == null) {
       onOffer =
           Use.from(kind -> Resident.amountIn(node.getStatus().getAllocatable(), kind.lentName()));
-      if (Metadata.annotation(node, ColocationNames.UNDER_PRESSURE).equals(Optional.of("true"))) {
-        pressure.inherit();
-      }
+      pressure.inherit(Status.pressureOn(node));
     }
     reading.ifPresent(latest -> {
       spare.note(ownersUseIn(latest, residents), latest.span());
@@ -69,7 +65,11 @@ final class Lender {
   }
 
   boolean isPaused() {
-    return pressure.pausesOffer();
+    return !pressed().isEmpty();
+  }
+
+  Set<Kind> pressed() {
+    return pressure.pressed();
   }
 
   Optional<Kind> dueForEviction() {
@@ -81,6 +81,11 @@ final class Lender {
         residents.stream()
             .mapToLong(each -> Math.max(0, Spare.exclusiveCpuOf(each) - reading.of(each).cpu()))
             .sum();
-    return reading.totalWithout(residents, Resident::borrows).plus(new Use(idleButExclusive, 0));
+    Use total = reading.total().plus(new Use(idleButExclusive, 0));
+    return Use.from(kind ->
+        total.of(kind)
+            - residents.stream()
+                .mapToLong(each -> Math.min(each.loan(kind), reading.of(each).of(kind)))
+                .sum());
   }
 }

@@ -100,13 +100,19 @@ final class MemoryControls {
 
   private void read(ColocationConfiguration configuration, Findings findings) {
     try {
+      if (configuration.getSpec().selector() == null) {
+        throw new IllegalArgumentException("it has no selector");
+      }
+      ColocationConfigurationSpec.MemoryQos ratios = configuration.getSpec().memoryQos();
+      if (ratios != null && ratio(ratios.highRatio(), 100) == 0) {
+        findings.complain(
+            configuration,
+            "FieldIgnored",
+            "a highRatio of 0 is ignored, as it would stop its pods");
+      }
       Selector pods = Selector.of(configuration.getSpec().selector());
       pods.checkAsLabelSelector();
-      rules.add(
-          new Rule(
-              configuration.getMetadata().getNamespace(),
-              pods,
-              configuration.getSpec().memoryQos()));
+      rules.add(new Rule(configuration.getMetadata().getNamespace(), pods, ratios));
     } catch (IllegalArgumentException failure) {
       findings.complain(
           configuration, "FieldIgnored", "it selects no pod: " + failure.getMessage());
@@ -132,7 +138,7 @@ final class MemoryControls {
     int high = ratio(ratios.highRatio(), 100);
     for (Resident.Part part : resident.parts()) {
       long bound = part.bound(Kind.MEMORY);
-      if (part.cgroup() != null && bound > 0 && high < 100) {
+      if (part.cgroup() != null && bound > 0 && high > 0 && high < 100) {
         wishes.set(part.cgroup(), Knob.MEMORY_HIGH, bound / 100 * high);
       }
     }

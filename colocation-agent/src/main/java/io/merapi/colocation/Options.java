@@ -77,6 +77,8 @@ final class Options {
       description = "Serves /metrics, /healthz and /readyz. Default: ${DEFAULT-VALUE}.")
   Address monitoringAddress = new Address("0.0.0.0", 9398);
 
+  final @Nullable String podUid = System.getenv("POD_UID");
+
   /** Throws a {@link StartupException} for flags that make no sense. */
   void validate() {
     require(!nodeName.isBlank(), "give --node-name, or set NODE_NAME");

@@ -3,9 +3,9 @@ package io.merapi.colocation;
 import io.merapi.colocation.config.Kind;
 import io.merapi.colocation.config.Settings;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.EnumSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -21,9 +21,9 @@ final class Pressure {
     this.patience = patience;
   }
 
-  /** An earlier agent left the node paused, and did not say by which resource. */
-  void inherit() {
-    pressed.addAll(List.of(Kind.values()));
+  /** For an earlier agent that left the node paused. */
+  void inherit(Set<Kind> kinds) {
+    pressed.addAll(kinds);
   }
 
   void note(Meter.Reading reading, Use allocatable, Settings settings) {
@@ -48,8 +48,9 @@ final class Pressure {
     pressed.clear();
   }
 
-  boolean pausesOffer() {
-    return !pressed.isEmpty();
+  /** The resources that have yet to come down to their low marks. */
+  Set<Kind> pressed() {
+    return Collections.unmodifiableSet(pressed);
   }
 
   /** The resource for which batch pods must go now. Memory is first, as it cannot be shared out. */

@@ -19,6 +19,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,11 +29,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param cgroup null until the kubelet has made it
  * @param children the cgroups in it, that of its sandbox too
- * @param parts its containers, but for the init containers that have ended
+ * @param parts its containers, the init containers too
  */
 record Resident(Pod pod, @Nullable Cgroup cgroup, List<Cgroup> children, List<Part> parts) {
   /** A container, whose cgroup is null until its status names it. */
-  record Part(@Nullable ResourceRequirements resources, @Nullable Cgroup cgroup) {
+  record Part(
+      @Nullable ResourceRequirements resources,
+      @Nullable Cgroup cgroup,
+      boolean runsBeforeTheRest) {
     /** Zero where there is none, as for the limit. */
     long request(String resource) {
       return amountIn(resources == null ? null : resources.getRequests(), resource);
@@ -63,18 +68,19 @@ record Resident(Pod pod, @Nullable Cgroup cgroup, List<Cgroup> children, List<Pa
               pod.getStatus().getContainerStatuses().stream())
           .forEach(status -> statuses.put(status.getName(), status));
     }
+    BiFunction<Container, Boolean, Part> partOf =
+        (container, isInit) ->
+            new Part(
+                container.getResources(),
+                Optional.ofNullable(statuses.get(container.getName()))
+                    .map(ContainerStatus::getContainerID)
+                    .flatMap(id -> PodCgroups.containerAmong(children, id))
+                    .orElse(null),
+                isInit && !"Always".equals(container.getRestartPolicy()));
     List<Part> parts =
         Stream.concat(
-                pod.getSpec().getInitContainers().stream()
-                    .filter(each -> !isDone(each, statuses.get(each.getName()))),
-                pod.getSpec().getContainers().stream())
-            .map(container ->
-                new Part(
-                    container.getResources(),
-                    Optional.ofNullable(statuses.get(container.getName()))
-                        .map(ContainerStatus::getContainerID)
-                        .flatMap(id -> PodCgroups.containerAmong(children, id))
-                        .orElse(null)))
+                pod.getSpec().getInitContainers().stream().map(each -> partOf.apply(each, true)),
+                pod.getSpec().getContainers().stream().map(each -> partOf.apply(each, false)))
             .toList();
     return new Resident(pod, cgroup, children, parts);
   }
@@ -89,6 +95,7 @@ record Resident(Pod pod, @Nullable Cgroup cgroup, List<Cgroup> children, List<Pa
         new PodSpecBuilder()
             .withContainers(spec.getContainers().stream().map(Resident::essenceOf).toList())
             .withInitContainers(spec.getInitContainers().stream().map(Resident::essenceOf).toList())
+            .withResources(spec.getResources())
             .withOverhead(spec.getOverhead())
             .withPriority(spec.getPriority())
             .withHostNetwork(spec.getHostNetwork())
@@ -120,12 +127,23 @@ record Resident(Pod pod, @Nullable Cgroup cgroup, List<Cgroup> children, List<Pa
     }
   }
 
+  /** The most that it may use of what is lent. */
+  long loan(Kind kind) {
+    return atOnce(part -> part.loan(kind));
+  }
+
+  /** The ordinary limit that it has as a whole, or zero. */
+  long ownLimit(Kind kind) {
+    ResourceRequirements resources = pod.getSpec().getResources();
+    return amountIn(resources == null ? null : resources.getLimits(), kind.word());
+  }
+
   /** The most that it may use, or zero if some container has no bound. */
   long bound(Kind kind) {
-    return parts.stream().anyMatch(part -> part.bound(kind) == 0)
-        ? 0
-        : parts.stream().mapToLong(part -> part.bound(kind)).sum()
-            + amountIn(pod.getSpec().getOverhead(), kind.word());
+    if (ownLimit(kind) > 0 || parts.stream().anyMatch(part -> part.bound(kind) == 0)) {
+      return ownLimit(kind);
+    }
+    return atOnce(part -> part.bound(kind)) + amountIn(pod.getSpec().getOverhead(), kind.word());
   }
 
   /** Its own first. */
@@ -133,10 +151,18 @@ record Resident(Pod pod, @Nullable Cgroup cgroup, List<Cgroup> children, List<Pa
     return Stream.concat(Stream.ofNullable(cgroup), children.stream()).toList();
   }
 
-  private static boolean isDone(Container init, @Nullable ContainerStatus status) {
-    return !"Always".equals(init.getRestartPolicy())
-        && status != null
-        && Boolean.TRUE.equals(status.getReady());
+  /** An init container counts for good, as what it has written may stay in the pod's memory. */
+  private long atOnce(ToLongFunction<Part> amount) {
+    long running = 0;
+    long starting = 0;
+    for (Part part : parts) {
+      if (part.runsBeforeTheRest) {
+        starting = Math.max(starting, running + amount.applyAsLong(part));
+      } else {
+        running += amount.applyAsLong(part);
+      }
+    }
+    return Math.max(starting, running);
   }
 
   private static Container essenceOf(Container container) {

@@ -6,6 +6,8 @@ import io.merapi.colocation.cgroup.Wishes;
 import io.merapi.colocation.config.Kind;
 import io.merapi.colocation.config.Settings;
 import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the batch pods to the CPU that the services leave below a threshold. */
@@ -52,19 +54,33 @@ final class Throttle {
     }
     long share = Math.round((double) budget * weightOf(resident) / totalWeight);
     long bound = resident.bound(Kind.CPU);
-    if (bound == 0 || share < bound) {
+    if (bound > 0 && share >= bound) {
+      return;
+    }
+    // Version 1 lets no container have more than its pod, so one with a limit could not start.
+    boolean isByContainer =
+        !pod.isVersion2() && resident.parts().stream().anyMatch(part -> part.limit("cpu") > 0);
+    if (!isByContainer) {
       wishes.set(pod, Knob.CPU_QUOTA, pod.quotaFor(share));
-      // Version 1 lets no container have more than its pod.
-      for (Resident.Part part : resident.parts()) {
-        if (part.cgroup() != null && part.bound(Kind.CPU) > share) {
-          wishes.set(part.cgroup(), Knob.CPU_QUOTA, part.cgroup().quotaFor(share));
-        }
+    }
+    List<Resident.Part> running =
+        resident.parts().stream().filter(part -> part.cgroup() != null).toList();
+    long weightOfAll = running.stream().mapToLong(part -> weightOf(part.bound(Kind.CPU))).sum();
+    for (Resident.Part part : running) {
+      long own = part.bound(Kind.CPU);
+      long most = isByContainer ? Math.round((double) share * weightOf(own) / weightOfAll) : share;
+      if (own > most || (own == 0 && isByContainer)) {
+        Cgroup container = Objects.requireNonNull(part.cgroup());
+        wishes.set(container, Knob.CPU_QUOTA, container.quotaFor(most));
       }
     }
   }
 
   static long weightOf(Resident resident) {
-    long bound = resident.bound(Kind.CPU);
+    return weightOf(resident.bound(Kind.CPU));
+  }
+
+  private static long weightOf(long bound) {
     return bound > 0 ? bound : NOMINAL_MILLICORES;
   }
 }

@@ -34,6 +34,17 @@ class LendingTest {
   }
 
   @Test
+  void whatAPodUsesBeyondItsLoanIsNotSpare() {
+    rig.add(
+            "mixed",
+            "Burstable",
+            "requests: {cpu: '5', memory: 3Gi, kubernetes.io/batch-cpu: '100'}")
+        .using(5100, 3 * GIB);
+    rig.run(2);
+    assertThat(rig.offer).isEqualTo(Map.of(Kind.CPU, 1800L, Kind.MEMORY, 3 * GIB));
+  }
+
+  @Test
   void aWobbleOrARestartChangesNothing() {
     rig.run(2);
     int changes = rig.changesOfTheNode;
@@ -98,6 +109,7 @@ class LendingTest {
     assertThat(rig.offer).isEqualTo(Map.of(Kind.CPU, 4000L, Kind.MEMORY, 2 * GIB));
     assertThat(rig.evicted).isEmpty();
 
+    service.bytes = 4 * GIB; // Between the marks, which is no cause to stay paused.
     rig.run(20);
     rig.remove(large);
     rig.restartAgent();

@@ -140,7 +140,7 @@ final class Rig implements Cluster, Links {
     Guest guest = new Guest(pod, cgroup, tree.ofContainer(cgroup, id));
     tree.create(guest.cgroup);
     tree.create(guest.container);
-    tree.write(guest.container, "cgroup.procs", ++lastProcess);
+    tree.write(guest.container + tree.either("", "/container"), "cgroup.procs", ++lastProcess);
     byProcess.put(lastProcess, guest);
     return guest;
   }
@@ -167,6 +167,7 @@ final class Rig implements Cluster, Links {
         guest.cpuTime += guest.millicores * 1000;
         guest.sent += guest.bytesSentASecond;
         tree.setUse(guest.cgroup, guest.cpuTime, guest.bytes);
+        tree.setUse(guest.container, guest.cpuTime, guest.bytes);
       }
       List<Pod> pods = byProcess.values().stream().map(guest -> guest.pod).toList();
       var _ =

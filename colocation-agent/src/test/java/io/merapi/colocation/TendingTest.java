@@ -3,7 +3,9 @@ package io.merapi.colocation;
 import static io.merapi.colocation.Rig.GIB;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.ContainerBuilder;
+import io.fabric8.kubernetes.api.model.ResourceRequirements;
 import io.merapi.api.colocation.ColocationConfiguration;
 import io.merapi.api.colocation.ColocationNames;
 import io.merapi.colocation.config.Feature;
@@ -69,6 +71,60 @@ class TendingTest {
     batch.pod.getSpec().getContainers().add(new ContainerBuilder().withName("sidecar").build());
     rig.run(1);
     assertThat(tree.quotaOf(batch.cgroup)).isEqualTo(-1);
+  }
+
+  @Test
+  void aPodKeepsWhatItsInitContainerBorrowed() {
+    batch
+        .pod
+        .getSpec()
+        .getInitContainers()
+        .add(
+            Rig.parse(
+                "{name: fetch, resources: {requests: {kubernetes.io/batch-memory: 4Gi}}}",
+                Container.class));
+    rig.run(1);
+    assertThat(tree.read(batch.cgroup, tree.either("memory.limit_in_bytes", "memory.max")))
+        .isEqualTo("" + 4 * GIB);
+  }
+
+  @Test
+  void aLimitOfTheWholePodIsNeverRaised() {
+    batch.pod.getSpec().setResources(Rig.parse("{limits: {cpu: '1'}}", ResourceRequirements.class));
+    Resident.trim(batch.pod);
+    Map<String, String> before = tree.snapshot();
+    rig.turnOn(Feature.CPU_THROTTLING);
+    rig.run(2);
+    assertThat(changedSince(before)).noneMatch(path -> path.contains(batch.cgroup + "/cpu."));
+  }
+
+  @Test
+  void underVersion1AContainerWithALimitCanStartInAThrottledPod() {
+    Rig.Guest limited =
+        rig.add("limited", "Burstable", "limits: {cpu: '3'}")
+            .annotated(ColocationNames.QOS_LEVEL, "BE");
+    service.using(6000, 0);
+    rig.turnOn(Feature.CPU_THROTTLING);
+    rig.run(2);
+    assertThat(tree.quotaOf(limited.container)).isEqualTo(100_000);
+    assertThat(tree.quotaOf(limited.cgroup)).isEqualTo(tree.layout().isVersion2() ? 100_000 : -1);
+  }
+
+  @Test
+  void aBurstMakesWayForALowerLimit() {
+    service.annotated(ColocationNames.BURST, "true");
+    rig.turnOn(Feature.CPU_BURST);
+    rig.run(1);
+    service
+        .pod
+        .getSpec()
+        .getContainers()
+        .getFirst()
+        .setResources(Rig.parse("{limits: {cpu: '1'}}", ResourceRequirements.class));
+    rig.run(1);
+    assertThat(List.of(service.cgroup, service.container))
+        .map(each -> tree.read(each, tree.either("cpu.cfs_burst_us", "cpu.max.burst")))
+        .containsOnly("100000");
   }
 
   @Test

@@ -41,11 +41,8 @@ public record Settings(
 
   /** A label or annotation that cannot be read is named, and passed over. */
   public static Settings of(Values values, Node node, Consumer<String> ignored) {
-    boolean oversubscribes =
-        flagOf(node, ColocationNames.OVERSUBSCRIPTION, ignored)
-            .orElse(values.flag(Values.OVERSUBSCRIPTION));
-    boolean colocates =
-        flagOf(node, ColocationNames.COLOCATION, ignored).orElse(values.flag(Values.COLOCATION));
+    boolean oversubscribes = flagOf(node, ColocationNames.OVERSUBSCRIPTION, ignored);
+    boolean colocates = flagOf(node, ColocationNames.COLOCATION, ignored);
     Set<Feature> features =
         Stream.of(Feature.values())
             .filter(each -> values.flag(each.switchName()))
@@ -138,15 +135,12 @@ public record Settings(
     return value;
   }
 
-  private static Optional<Boolean> flagOf(Node node, String label, Consumer<String> ignored) {
-    return Optional.ofNullable(Metadata.labels(node).get(label))
-        .map(text ->
-            Flags.parse(text)
-                .orElseGet(() -> {
-                  ignored.accept(
-                      "the node's label %s counts as false: it is not true or false"
-                          .formatted(label));
-                  return false;
-                }));
+  private static boolean flagOf(Node node, String label, Consumer<String> ignored) {
+    Optional<Boolean> flag = Flags.parse(Metadata.labels(node).getOrDefault(label, "false"));
+    if (flag.isEmpty()) {
+      ignored.accept(
+          "the node's label %s counts as false: it is not true or false".formatted(label));
+    }
+    return flag.orElse(false);
   }
 }

@@ -16,8 +16,8 @@ import tools.jackson.databind.node.ObjectNode;
 public record Values(SortedMap<String, Object> given) {
   public static final Values NONE = new Values(new TreeMap<>());
 
-  static final String COLOCATION = "nodeLabelConfig.nodeColocationEnable";
-  static final String OVERSUBSCRIPTION = "nodeLabelConfig.nodeOverSubscriptionEnable";
+  private static final String COLOCATION = "nodeLabelConfig.nodeColocationEnable";
+  private static final String OVERSUBSCRIPTION = "nodeLabelConfig.nodeOverSubscriptionEnable";
   static final String TYPES = "overSubscriptionConfig.overSubscriptionTypes";
   static final String CPU_HIGH = "evictingConfig.evictingCPUHighWatermark";
   static final String CPU_LOW = "evictingConfig.evictingCPULowWatermark";
@@ -31,15 +31,19 @@ public record Values(SortedMap<String, Object> given) {
   static final String NETWORK_HIGH = "networkQosConfig.offlineHighBandwidthPercent";
   static final String NETWORK_INTERVAL = "networkQosConfig.qosCheckInterval";
 
-  /** A key's usual value gives its type too. Numbers are from 1 to {@code most}. */
-  private record Rule(String name, Object usual, int most) {}
+  /** A key's usual value gives its type too. Numbers go up to {@code most}. */
+  private record Rule(String name, Object usual, int most) {
+    int least() {
+      return name.equals(THROTTLING_JITTER) ? 0 : 1;
+    }
+  }
 
   private static final Map<String, Rule> RULES =
       Stream.concat(
               Stream.of(Feature.values())
                   .map(each -> new Rule(each.switchName(), each == Feature.OVERSUBSCRIPTION, 0)),
               Stream.of(
-                  new Rule(COLOCATION, false, 0),
+                  new Rule(COLOCATION, true, 0),
                   new Rule(OVERSUBSCRIPTION, false, 0),
                   new Rule(TYPES, "cpu,memory", 0),
                   new Rule(CPU_HIGH, 80, 1000),
@@ -79,6 +83,10 @@ public record Values(SortedMap<String, Object> given) {
     if (values.number(NETWORK_INTERVAL) != NONE.number(NETWORK_INTERVAL)) {
       warnings.accept(
           "%s.%s is not supported: see --check-period".formatted(path, NETWORK_INTERVAL));
+    }
+    // Volcano writes these into its ConfigMap, and then goes by the labels alone.
+    if (!values.flag(COLOCATION) || values.flag(OVERSUBSCRIPTION)) {
+      warnings.accept(path + ".nodeLabelConfig is not supported: label the nodes");
     }
     return values;
   }
@@ -132,14 +140,15 @@ public record Values(SortedMap<String, Object> given) {
   private static Object check(JsonNode value, Rule rule, String place) {
     return switch (rule.usual) {
       case Boolean _ when value.isBoolean() -> value.asBoolean();
-      case Integer _ when value.isInt() && value.asInt() >= 1 && value.asInt() <= rule.most ->
+      case Integer _
+          when value.isInt() && value.asInt() >= rule.least() && value.asInt() <= rule.most ->
           value.asInt();
       case String _ when value.isString() && Kind.parse(value.asString()).isPresent() ->
           value.asString();
       case Boolean _ -> throw new IllegalArgumentException(place + " must be true or false");
       case Integer _ ->
           throw new IllegalArgumentException(
-              "%s must be a whole number from 1 to %d".formatted(place, rule.most));
+              "%s must be a whole number from %d to %d".formatted(place, rule.least(), rule.most));
       default ->
           throw new IllegalArgumentException(
               place + " must be \"cpu\", \"memory\" or \"cpu,memory\"");

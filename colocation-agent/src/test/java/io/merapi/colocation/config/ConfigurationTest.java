@@ -35,11 +35,8 @@ class ConfigurationTest {
 
     String everywhere =
         "{'globalConfig': {'nodeLabelConfig': {'nodeOverSubscriptionEnable': true}}}";
-    assertThat(settings(everywhere, Map.of(), Map.of()).lent()).containsOnly(Kind.values());
-    assertThat(
-            settings(everywhere, Map.of(ColocationNames.OVERSUBSCRIPTION, "false"), Map.of())
-                .lent())
-        .isEmpty();
+    assertThat(settings(everywhere, Map.of(), Map.of()).lent()).isEmpty();
+    assertThat(parse(everywhere).warnings()).singleElement().asString().endsWith("label the nodes");
   }
 
   @Test

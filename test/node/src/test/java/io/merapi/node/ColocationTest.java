@@ -87,7 +87,10 @@ class ColocationTest {
     agent.configure(EVERYTHING.formatted(1));
     eventually(() -> {
       assertThat(agent.read("batch", "cpu.idle", "cpu.idle")).isEqualTo("1");
-      assertThat(agent.read("batch", "cpu.cfs_quota_us", "cpu.max")).matches("\\d{4}( 100000)?");
+      assertThat(
+              Long.parseLong(
+                  agent.read("batch", "cpu.cfs_quota_us", "cpu.max").replace(" 100000", "")))
+          .isLessThanOrEqualTo(worker.allocatable("cpu"));
       assertThat(agent.read("service", "cpu.cfs_burst_us", "cpu.max.burst")).isNotEqualTo("0");
       assertThat(queueOf("batch")).contains("qdisc tbf 4d45:", "rate 40Mbit");
     });
