@@ -87,8 +87,8 @@ class LendingTest {
   }
 
   @Test
-  void aDisruptionBudgetHolds() {
-    world.budget("all", "app=job", 0);
+  void aDisruptionBudgetKeepsAMinimumWhole() {
+    world.budget("all", "app=job", 1);
     startInTheHours(gang("job").pods(2, guest().labelled("app=job")));
     assertThat(evictedByMinute(2)).containsExactly(0, 0);
     world.budget("all", "app=job", 2);

@@ -144,6 +144,16 @@ class RealLoadTest {
   }
 
   @Test
+  void noPodIsEvictedForItsEstimate() {
+    measure(world, "a=70,b=99");
+    world.start(gang("low").pods(1, "cpu=2"));
+    world.start(gang("high").pods(1, "cpu=6").priority(1));
+    world.settle();
+    assertThat(world.evictor().evicted()).isEmpty();
+    assertThat(world.reason("high")).contains("2 nodes with a CPU load above 80%");
+  }
+
+  @Test
   void turningThePluginOffOpensTheHotNodes() {
     measure(world, "a=99,b=99");
     world.start(gang("job").pods(1, "cpu=1"));

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.spec.EvictionPolicy;
 import io.merapi.engine.spec.GroupTerms;
+import io.merapi.engine.spec.Lending;
 import io.merapi.engine.spec.LoadPolicy;
 import io.merapi.engine.spec.Rescheduling;
 import io.merapi.engine.spec.Rescheduling.Levels;
@@ -15,6 +16,8 @@ import io.merapi.engine.world.GangDraft;
 import io.merapi.engine.world.PodDraft;
 import io.merapi.engine.world.PolicyDraft;
 import io.merapi.engine.world.World;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -87,6 +90,22 @@ class ReschedulingTest {
   }
 
   @Test
+  void aLentNodeTakesNone() {
+    Lending.Hours always = new Lending.Hours(LocalTime.NOON, LocalTime.NOON);
+    world.configure(
+        policy(Set.of(), Map.of(), false)
+            .lending(new Lending(Map.of("day", always), ZoneOffset.UTC, MINUTE, true)));
+    world.node("c", SIZE, Lending.LABEL + "=day");
+    world.start(gang("service").pods(4, movable().revocable()).minMember(1));
+    lookAt("a=80,b=40,c=5");
+    assertThat(world.evictor().evicted()).isEmpty();
+
+    world.node("c", SIZE);
+    lookAt("a=80,b=40,c=5");
+    assertThat(world.evictor().evicted()).hasSize(1);
+  }
+
+  @Test
   void noPodIsMovedTwiceWhereverTheHeatGoes() {
     startOnA(4, UnaryOperator.identity());
     List<String> loads = List.of("a=80,b=5,c=5", "a=5,b=80,c=5", "a=5,b=5,c=80");
@@ -145,13 +164,13 @@ class ReschedulingTest {
   }
 
   @Test
-  void aDryRunNamesEachMoveOnce() {
+  void aDryRunNamesOneMoveOfANodeOnce() {
     world.configure(policy(Set.of(), Map.of(), false).evictionMode(EvictionPolicy.Mode.DRY_RUN));
     startOnA(4, UnaryOperator.identity());
     lookAt("a=80,b=5,c=5");
     lookAt("a=80,b=5,c=5");
     assertThat(world.evictor().evicted()).isEmpty();
-    assertThat(victims()).isNotEmpty().doesNotHaveDuplicates();
+    assertThat(victims()).hasSize(1);
   }
 
   private void startOnA(int jobs, UnaryOperator<GangDraft> change) {

@@ -151,7 +151,7 @@ public final class Cluster {
     Node node = pod.node();
     if (node != null) {
       relocate(pod, null);
-      pod.setPlanned(false);
+      node.heat().unsettle(pod);
       changes().noteDeparture(pod, node);
       reviewNuma(node);
       nodes.forgetIfUnused(node);
@@ -190,10 +190,24 @@ public final class Cluster {
     }
   }
 
+  /** Call when a pod has really changed, or come to where it is. */
+  void settleHeat(Pod pod, @Nullable Node origin) {
+    boolean wasTooHot = origin != null && origin.heat().isTooHot();
+    if (origin != null) {
+      origin.heat().unsettle(pod);
+    }
+    Node node = pod.node();
+    if (node != null) {
+      node.heat().settle(pod);
+    }
+    if (origin != null && wasTooHot && !origin.heat().isTooHot()) {
+      changes().freedNodes().add(origin);
+    }
+  }
+
   private void redescribe(
       Pod pod, PodSpec spec, Shape shape, @Nullable Tenant tenant, @Nullable Spot target) {
     Node origin = pod.node();
-    boolean wasTooHot = origin != null && origin.heat().isTooHot();
     // Being bound as planned, or starting to run, frees nothing and must wake nobody.
     boolean holdsTheSame =
         origin != null
@@ -220,9 +234,7 @@ public final class Cluster {
       terminating.remove(pod);
     }
     relocate(pod, target);
-    if (origin != null && wasTooHot && !origin.heat().isTooHot()) {
-      changes().freedNodes().add(origin);
-    }
+    settleHeat(pod, origin);
     if (target != null && !holdsTheSame) {
       changes().noteArrival(pod);
     }

@@ -5,6 +5,8 @@ import io.merapi.engine.spec.LoadPolicy;
 import io.merapi.engine.spec.MeasuredLoad;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.Resources;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +41,6 @@ public final class Heat {
       return new Use(Math.max(cpu, other.cpu), Math.max(memory, other.memory));
     }
 
-    /** The part is rounded alone, so that taking it off again leaves no trace. */
     public Use plus(Use other, double times) {
       return new Use(cpu + (long) (other.cpu * times), memory + (long) (other.memory * times));
     }
@@ -51,6 +52,10 @@ public final class Heat {
   private final Node node;
   private LoadPolicy policy = LoadPolicy.OFF;
   private @Nullable MeasuredLoad measured;
+
+  /** No trial changes these, so lifting a pod cools no node, and wins nobody a victim. */
+  private final Map<Pod, Use> settled = new HashMap<>();
+
   private Use ofSettledPods = Use.NONE;
   private Use ofAllPods = Use.NONE;
 
@@ -96,26 +101,43 @@ public final class Heat {
   void describe(LoadPolicy newPolicy, @Nullable MeasuredLoad load) {
     policy = newPolicy;
     measured = load;
+    settled.clear();
     ofSettledPods = Use.NONE;
     ofAllPods = Use.NONE;
     if (load != null) {
       node.pods().forEach(pod -> count(pod, 1));
+      node.pods().forEach(this::settle);
     }
   }
 
+  /** For every coming and going, in a trial too. */
   void count(Pod pod, int sign) {
-    if (measured == null) {
-      return;
+    if (measured != null) {
+      ofAllPods = ofAllPods.plus(unseenOf(pod, measured), sign);
     }
+  }
+
+  /** For a pod that is really here now. */
+  void settle(Pod pod) {
+    Use unseen = measured == null ? Use.NONE : unseenOf(pod, measured);
+    if (!unseen.equals(Use.NONE) && settled.putIfAbsent(pod, unseen) == null) {
+      ofSettledPods = ofSettledPods.plus(unseen, 1);
+    }
+  }
+
+  void unsettle(Pod pod) {
+    Use unseen = settled.isEmpty() ? null : settled.remove(pod);
+    if (unseen != null) {
+      ofSettledPods = ofSettledPods.plus(unseen, -1);
+    }
+  }
+
+  private Use unseenOf(Pod pod, MeasuredLoad load) {
     // A pod that is still pulling its image has used nothing so far.
     Long start =
         pod.spec().phase() == PodSpec.Phase.RUNNING ? pod.spec().times().startedAt() : null;
-    double unseen = start == null ? 1 : policy.unseenPart(start, measured);
-    if (unseen > 0) {
-      Use estimate = Use.estimatedFor(pod, policy.estimator());
-      ofAllPods = ofAllPods.plus(estimate, sign * unseen);
-      ofSettledPods = ofSettledPods.plus(estimate, pod.isSettled() ? sign * unseen : 0);
-    }
+    double part = start == null ? 1 : policy.unseenPart(start, load);
+    return part == 0 ? Use.NONE : Use.NONE.plus(Use.estimatedFor(pod, policy.estimator()), part);
   }
 
   private Load with(Use unseen) {

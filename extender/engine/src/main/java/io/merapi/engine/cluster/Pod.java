@@ -21,7 +21,6 @@ public final class Pod {
   private Grant grant = Grant.NONE;
   private Amounts held = Amounts.NONE;
   private @Nullable Tenant tenant;
-  private boolean isPlanned;
 
   Pod(PodSpec spec, Shape shape) {
     this.spec = spec;
@@ -108,21 +107,6 @@ public final class Pod {
   /** Whether it may use a lent node, and could be drained from it. */
   public boolean isRevocable() {
     return shape.spec().habits().isRevocable() && (tenant == null || tenant.isPreemptable());
-  }
-
-  /** False while only a trial has given it a node. */
-  boolean isSettled() {
-    return isPlanned || spec.node() != null;
-  }
-
-  void setPlanned(boolean planned) {
-    if (node != null) {
-      node.heat().count(this, -1);
-    }
-    isPlanned = planned;
-    if (node != null) {
-      node.heat().count(this, 1);
-    }
   }
 
   /** Whether what fits on one node depends on nothing that is on another. */

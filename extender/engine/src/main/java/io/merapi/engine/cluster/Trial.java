@@ -56,8 +56,8 @@ public final class Trial implements AutoCloseable {
   public void commit() {
     for (Step step : log) {
       Spot origin = step.origin();
+      cluster.settleHeat(step.pod(), origin == null ? null : origin.node());
       if (origin == null) {
-        step.pod().setPlanned(true);
         cluster.changes().noteArrival(step.pod());
       } else {
         cluster.changes().noteDeparture(step.pod(), origin.node());

@@ -27,10 +27,20 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Moves pods from hot nodes to cool ones that they will not make hot, one gang at a time. */
+/**
+ * Moves pods from hot nodes to cool ones that they will not make hot, one gang at a time. A lent
+ * node takes none, as it would send them back.
+ */
 final class Rescheduler {
   /** Each try looks at every node. */
   private static final int MOST_TRIES = 100;
+
+  private enum Result {
+    MOVED,
+    /** In a dry run, which relieves no node, and so names one move for each. */
+    NAMED,
+    IMPOSSIBLE
+  }
 
   private final State state;
   private final Evictions evictions;
@@ -94,7 +104,9 @@ final class Rescheduler {
       Levels wary = thermometer.readWarily(node);
       if (levels != null && levels.excessOver(rules.hot()) > 0) {
         hot.put(node, levels);
-      } else if (wary != null && thermometer.measuresBelow(node, rules.cool())) {
+      } else if (wary != null
+          && state.cluster().nodes().zones().of(node) == null
+          && thermometer.measuresBelow(node, rules.cool())) {
         cool.put(node, wary);
       }
     }
@@ -108,13 +120,17 @@ final class Rescheduler {
     int tries = 0;
     for (Node node : hottestFirst) {
       for (Victim unit : candidatesOn(node, movables, rules, mostPods)) {
-        if (move(unit, movables, cool, rules, unheeded)) {
+        Result result = move(unit, movables, cool, rules, unheeded);
+        if (result == Result.MOVED) {
           return true;
         }
-        triedInVain.add(keyOf(unit));
         if (++tries == MOST_TRIES) {
           return false;
         }
+        if (result == Result.NAMED) {
+          break;
+        }
+        triedInVain.add(keyOf(unit));
       }
     }
     triedInVain.clear();
@@ -139,7 +155,8 @@ final class Rescheduler {
         .sorted(
             Comparator.comparingInt((Victim unit) -> unit.gang().priority())
                 .thenComparingInt(unit -> unit.pods().size())
-                .thenComparingDouble(unit -> -relief.getOrDefault(unit, 0.0)))
+                .thenComparingDouble(unit -> -relief.getOrDefault(unit, 0.0))
+                .thenComparing(Rescheduler::keyOf))
         .toList();
   }
 
@@ -152,7 +169,7 @@ final class Rescheduler {
                     && (!rules.onlyRevocable() || pod.isRevocable()));
   }
 
-  private boolean move(
+  private Result move(
       Victim unit, Movables movables, Map<Node, Levels> cool, Rescheduling rules, Alarm alarm) {
     Map<Pod, Heat.Use> uses = new LinkedHashMap<>();
     unit.pods().forEach(pod -> uses.put(pod, thermometer.useOf(pod)));
@@ -166,14 +183,15 @@ final class Rescheduler {
             ? relocations.within(places, () -> search.toMove(List.of(unit)))
             : null;
     Map<Node, Levels> relief = weightsAtHome(unit);
-    if (plan == null || !mover.carryOut(plan, null, state.policy().eviction().mode(), alarm)) {
-      return false;
+    EvictionPolicy.Mode mode = state.policy().eviction().mode();
+    if (plan == null || !mover.carryOut(plan, null, mode, alarm)) {
+      return plan != null && mode == EvictionPolicy.Mode.DRY_RUN ? Result.NAMED : Result.IMPOSSIBLE;
     }
     relief.forEach(thermometer::noteRelief);
     for (Spot spot : plan.moves().getFirst().landing().spots()) {
       thermometer.noteLanding(spot, heaviest);
     }
-    return true;
+    return Result.MOVED;
   }
 
   /** How many such pods a node can take without growing hot. */

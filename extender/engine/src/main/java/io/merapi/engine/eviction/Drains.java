@@ -62,27 +62,28 @@ public final class Drains {
         .collect(Collectors.groupingBy(Member::gang, LinkedHashMap::new, Collectors.toList()));
   }
 
-  /** Members that a gang cannot do without go together, as the others are of no use meanwhile. */
+  /** Members that a gang cannot do without go together or not at all, unless it has set a pace. */
   private void takeStep(Gang gang, List<Member> guests, Alarm alarm) {
     Protections.Review review = protections.review(alarm);
     List<Member> open =
         guests.stream().filter(member -> review.drawsOf(List.of(member)) != null).toList();
-    boolean hasABudget =
-        gang.terms().minAvailable() != null || gang.terms().maxUnavailable() != null;
-    List<Member> wanted =
-        hasABudget
-            ? open
-            : open.stream()
-                .filter(member -> gang.isWholeWithout(List.of(member)))
-                .findFirst()
-                .map(List::of)
-                .orElse(open);
-    int count = wanted.size();
-    while (count > 0 && review.drawsOf(wanted.subList(0, count)) == null) {
-      count--;
+    List<Member> going;
+    if (gang.terms().minAvailable() != null || gang.terms().maxUnavailable() != null) {
+      int count = open.size();
+      while (count > 0 && review.drawsOf(open.subList(0, count)) == null) {
+        count--;
+      }
+      going = open.subList(0, count);
+    } else {
+      going =
+          open.stream()
+              .filter(member -> gang.isWholeWithout(List.of(member)))
+              .findFirst()
+              .map(List::of)
+              .orElseGet(() -> review.drawsOf(guests) == null ? List.of() : guests);
     }
-    if (count > 0) {
-      evictions.drain(wanted.subList(0, count), alarm);
+    if (!going.isEmpty()) {
+      evictions.drain(going, alarm);
     }
   }
 }

@@ -253,6 +253,7 @@ public final class Evictions {
   /** Who could be moved for this gang, or with none on another ground. */
   public Movables movables(
       @Nullable Gang winner, Decision.Ground ground, int mostPods, Alarm alarm) {
+    pins.review();
     return new Movables(state, protections, pins, winner, ground, mostPods, alarm);
   }
 

@@ -29,19 +29,23 @@ final class Pins {
   }
 
   void noteRescheduled(Gang gang) {
+    unnoted.putIfAbsent(gang.ref(), state.now());
+  }
+
+  /** Forgets what a PodGroup now shows, and the gangs that are long gone. */
+  void review() {
     unnoted
         .entrySet()
-        .removeIf(each ->
-            state.gangs().find(each.getKey()) == null
-                && each.getValue() + MEMORY_OF_THE_ABSENT < state.now());
-    unnoted.putIfAbsent(gang.ref(), state.now());
+        .removeIf(each -> {
+          Gang gang = state.gangs().find(each.getKey());
+          return gang == null
+              ? each.getValue() + MEMORY_OF_THE_ABSENT < state.now()
+              : gang.terms().rescheduledAt() != null;
+        });
   }
 
   boolean hold(Member member) {
     Long noted = member.gang().terms().rescheduledAt();
-    if (noted != null) {
-      unnoted.remove(member.gang().ref());
-    }
     long since =
         (noted != null ? noted : unnoted.getOrDefault(member.gang().ref(), Long.MAX_VALUE))
             - DELAY_OF_A_NOTE;

@@ -42,37 +42,36 @@ final class MetricsServer implements Source {
     if (reply == null) {
       throw new IOException("the cluster does not serve metrics.k8s.io");
     }
+    Map<String, MeasuredLoad> loads = new HashMap<>();
     for (JsonNode item : Replies.listAt(reply, "/items")) {
+      String name = Replies.textOf(item.at("/metadata/name"));
       nodeNamed
-          .apply(Replies.textOf(item.at("/metadata/name")))
-          .ifPresent(node -> note(node, item, now));
+          .apply(name)
+          .map(node -> sampleOf(node, item, now))
+          .filter(LoadPoller::isCredible)
+          .ifPresent(sample -> loads.put(name, averageWith(sample, name)));
     }
     samples.keySet().retainAll(Set.copyOf(nodes));
-    Map<String, MeasuredLoad> loads = new HashMap<>();
-    samples.forEach((node, recent) ->
-        loads.put(
-            node,
-            new MeasuredLoad(
-                meanOf(recent, MeasuredLoad::cpu),
-                meanOf(recent, MeasuredLoad::memory),
-                recent.getLast().at())));
     return loads;
   }
 
-  private void note(Node node, JsonNode item, long now) {
-    MeasuredLoad sample =
-        new MeasuredLoad(
-            fractionOf(node, item, "cpu"),
-            fractionOf(node, item, "memory"),
-            Aggregated.timeOf(item.path("timestamp"), now));
-    if (LoadPoller.isCredible(sample)) {
-      Deque<MeasuredLoad> recent =
-          samples.computeIfAbsent(node.getMetadata().getName(), _ -> new ArrayDeque<>());
-      if (recent.isEmpty() || recent.getLast().at() < sample.at()) {
-        recent.removeIf(each -> each.at() < sample.at() - window.toMillis());
-        recent.add(sample);
-      }
+  private MeasuredLoad averageWith(MeasuredLoad sample, String node) {
+    Deque<MeasuredLoad> recent = samples.computeIfAbsent(node, _ -> new ArrayDeque<>());
+    if (recent.isEmpty() || recent.getLast().at() < sample.at()) {
+      recent.removeIf(each -> each.at() < sample.at() - window.toMillis());
+      recent.add(sample);
     }
+    return new MeasuredLoad(
+        meanOf(recent, MeasuredLoad::cpu),
+        meanOf(recent, MeasuredLoad::memory),
+        recent.getLast().at());
+  }
+
+  private static MeasuredLoad sampleOf(Node node, JsonNode item, long now) {
+    return new MeasuredLoad(
+        fractionOf(node, item, "cpu"),
+        fractionOf(node, item, "memory"),
+        Aggregated.timeOf(item.path("timestamp"), now));
   }
 
   private static double fractionOf(Node node, JsonNode item, String resource) {

@@ -212,10 +212,10 @@ class LoadPollerTest {
     LoadPoller poller = pollerOf(new MetricsServer(api, _ -> Optional.of(node), WINDOW));
     List<Double> averages = new ArrayList<>();
     while (!samples.isEmpty()) {
-      averages.add(poller.poll(NODES).loads().get("a").cpu());
+      poller.poll(NODES).loads().values().forEach(load -> averages.add(load.cpu()));
       now = now.plus(Duration.ofMinutes(4));
     }
-    assertThat(averages).containsExactly(1.0, 0.625, 0.625, 0.125);
+    assertThat(averages).containsExactly(1.0, 0.625, 0.125);
   }
 
   private LoadPoller prometheus() {

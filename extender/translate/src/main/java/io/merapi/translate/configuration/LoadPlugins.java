@@ -40,18 +40,18 @@ final class LoadPlugins {
               rescheduling);
     }
     Settings arguments = usage.arguments();
-    int weight = arguments.take("usage.weight").map(Field::weight).orElse(5);
+    int weight = reading.valueOr(arguments.take("usage.weight"), Field::weight, 5);
     Settings thresholds = section(arguments, "thresholds");
-    double cpuLimit = thresholds.take("cpu").map(Field::percentage).orElse(USUAL_LIMIT);
-    double memoryLimit = thresholds.take("mem").map(Field::percentage).orElse(USUAL_LIMIT);
+    double cpuLimit = reading.valueOr(thresholds.take("cpu"), Field::percentage, USUAL_LIMIT);
+    double memoryLimit = reading.valueOr(thresholds.take("mem"), Field::percentage, USUAL_LIMIT);
     warnOfTheRest(thresholds, reading);
     boolean filters = usage.switches().takeIsOn("enablePredicate");
     return new LoadPolicy(
         window,
         new LoadPolicy.Weights(
             usage.switches().takeIsOn("enableNodeOrder") ? weight : 0,
-            arguments.take("cpu.weight").map(Field::weight).orElse(1),
-            arguments.take("memory.weight").map(Field::weight).orElse(1)),
+            reading.valueOr(arguments.take("cpu.weight"), Field::weight, 1),
+            reading.valueOr(arguments.take("memory.weight"), Field::weight, 1)),
         filters ? cpuLimit : LoadPolicy.NO_LIMIT,
         filters ? memoryLimit : LoadPolicy.NO_LIMIT,
         readEstimator(section(arguments, "estimator"), reading),
@@ -62,30 +62,24 @@ final class LoadPlugins {
     Estimator usual = Estimator.DEFAULT;
     Estimator read =
         new Estimator(
-            settings
-                .take("request_ratio")
-                .map(field -> field.number(0, 1))
-                .orElse(usual.requestRatio()),
-            settings
-                .take("burst_ratio")
-                .map(field -> field.number(0, 1))
-                .orElse(usual.burstRatio()),
-            settings
-                .take("risk_threshold")
-                .map(field -> field.number(0, 1))
-                .orElse(usual.riskThreshold()),
-            settings
-                .take("risk_factor")
-                .map(field -> field.number(1, 100))
-                .orElse(usual.riskFactor()),
-            settings
-                .take("be_cpu")
-                .map(field -> amountOf(field, Resources.CPU, 1))
-                .orElse(usual.nominalCpu()),
-            settings
-                .take("be_mem")
-                .map(field -> amountOf(field, Resources.MEMORY, 1 << 20))
-                .orElse(usual.nominalMemory()));
+            reading.valueOr(
+                settings.take("request_ratio"), field -> field.number(0, 1), usual.requestRatio()),
+            reading.valueOr(
+                settings.take("burst_ratio"), field -> field.number(0, 1), usual.burstRatio()),
+            reading.valueOr(
+                settings.take("risk_threshold"),
+                field -> field.number(0, 1),
+                usual.riskThreshold()),
+            reading.valueOr(
+                settings.take("risk_factor"), field -> field.number(1, 100), usual.riskFactor()),
+            reading.valueOr(
+                settings.take("be_cpu"),
+                field -> amountOf(field, Resources.CPU, 1),
+                usual.nominalCpu()),
+            reading.valueOr(
+                settings.take("be_mem"),
+                field -> amountOf(field, Resources.MEMORY, 1 << 20),
+                usual.nominalMemory()));
     warnOfTheRest(settings, reading);
     return read;
   }

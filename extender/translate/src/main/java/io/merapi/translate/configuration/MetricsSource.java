@@ -56,9 +56,14 @@ public record MetricsSource(
         isDirect
             ? settings
                 .take("address")
-                .orElse(section.get("address"))
-                .url("http://prometheus.monitoring:9090")
+                .map(field -> field.url("http://prometheus.monitoring:9090"))
+                .orElse(null)
             : null;
+    if (isDirect && address == null) {
+      reading.warn(
+          "metrics has no address, so no node's load is known, and requests stand in for it");
+      return null;
+    }
     Settings search = type == Type.ELASTICSEARCH ? settings : new Settings(new Field("", null));
     String user = textOf(search, "username", "");
     String password = textOf(search, "password", "");
@@ -104,6 +109,10 @@ public record MetricsSource(
   }
 
   private static Type typeOf(Field field) {
+    // Volcano's guide has this spelling too.
+    if (field.is("prometheus_adapt")) {
+      return Type.PROMETHEUS_ADAPTOR;
+    }
     return Stream.of(Type.values())
         .filter(type -> field.is(type.name()))
         .findAny()

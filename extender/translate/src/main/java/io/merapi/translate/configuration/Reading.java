@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 
 /**
  * A configuration that is being read. Each reader takes the plugins and keys that it knows, so
@@ -80,6 +81,16 @@ final class Reading {
 
   void warn(String warning) {
     warnings.add(warning);
+  }
+
+  /** For a value that Volcano replaces with its default if it makes no sense. */
+  <T> T valueOr(Optional<Field> field, Function<Field, T> reader, T usual) {
+    try {
+      return field.map(reader).orElse(usual);
+    } catch (InvalidConfigurationException failure) {
+      warn(failure.getMessage() + ", so its default holds");
+      return usual;
+    }
   }
 
   void warnOfKeysBeyond(Field mapping, Set<String> known) {

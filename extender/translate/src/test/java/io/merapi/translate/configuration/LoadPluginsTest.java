@@ -137,6 +137,10 @@ class LoadPluginsTest {
       textBlock =
           """
           allocate | {name: usage} | '' | there is no key metrics
+          allocate | {name: usage} | metrics: {interval: 30s} | metrics has no address
+          allocate | {name: usage, arguments: {thresholds: {cpu: 101}}} | metrics: {type: prometheus_adapt} | cpu must be a number from 0 to 100, so its default holds
+          allocate | {name: usage, arguments: {estimator: {risk_factor: .nan}}} | metrics: {type: metrics_server} | risk_factor must be a number
+          allocate | {name: usage, arguments: {estimator: {be_cpu: lots}}} | metrics: {type: metrics_server} | be_cpu must be a quantity
           allocate | {name: drf} | metrics: {type: metrics_server} | metrics has no effect without
           allocate | {name: usage} | metrics: {type: metrics_server, address: x} | metrics.address is not supported for the type metrics_server
           allocate | {name: usage, arguments: {thresholds: {memory: 5}}} | metrics: {type: metrics_server} | arguments.thresholds.memory is not supported
@@ -158,12 +162,8 @@ class LoadPluginsTest {
       textBlock =
           """
           {name: usage} | metrics: {type: graphite} | metrics.type must be prometheus,
-          {name: usage} | metrics: {type: prometheus} | metrics.address is missing
           {name: usage} | metrics: {address: prometheus} | metrics.address must be a URL
           {name: usage} | metrics: {type: metrics_server, interval: 0s} | metrics.interval must be at least 1s
-          {name: usage, arguments: {thresholds: {cpu: 101}}} | '' | thresholds.cpu must be a number from 0 to 100
-          {name: usage, arguments: {estimator: {risk_factor: .nan}}} | '' | risk_factor must be a number
-          {name: usage, arguments: {estimator: {be_cpu: lots}}} | '' | be_cpu must be a quantity
           {name: tdm, arguments: {tdm.revocable-zone.a: 22:00-24:00}} | '' | revocable-zone.a must be hours such as
           {name: tdm, arguments: {tdm.timezone: Mars}} | '' | tdm.timezone must be a time zone
           """)
