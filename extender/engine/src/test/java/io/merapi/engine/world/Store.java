@@ -48,6 +48,7 @@ public final class Store {
   public final Map<String, NamespaceSpec> namespaces = new TreeMap<>();
   public Policy policy = Policy.DEFAULT;
   public @Nullable UsageHistory usage;
+  private Event.@Nullable SetLoads loads;
 
   public List<PodSpec> membersOf(String group) {
     return pods.values().stream().filter(pod -> group.equals(groupOf(pod))).toList();
@@ -200,12 +201,12 @@ public final class Store {
         podReasons.remove(uid);
       }
       case Event.SetPolicy(Policy next) -> policy = next;
+      case Event.SetLoads latest -> loads = latest;
       case Event.SchedulerRefused _,
           Event.BindAbandoned _,
           Event.BindFailed _,
           Event.EvictionRefused _,
           Event.SetShards _,
-          Event.SetLoads _,
           Event.RestoreUsage _ -> {}
     }
   }
@@ -213,6 +214,9 @@ public final class Store {
   /** What a new engine hears, in no helpful order. */
   public List<Event> listEverything(Random random) {
     List<Event> events = listObjects(random);
+    if (loads != null) {
+      events.add(random.nextInt(events.size()), loads);
+    }
     if (usage != null) {
       events.add(random.nextInt(events.size()), new Event.RestoreUsage(usage));
     }

@@ -8,9 +8,12 @@ import io.merapi.translate.configuration.MetricsSource;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -21,7 +24,9 @@ import org.slf4j.LoggerFactory;
 /** Tells the engine the nodes' load, from whichever source the configuration names at the time. */
 public final class LoadFeed {
   private static final Logger LOG = LoggerFactory.getLogger(LoadFeed.class);
+  private static final Duration PATIENCE_AT_START = Duration.ofSeconds(3);
 
+  private final CountDownLatch firstPoll = new CountDownLatch(1);
   private final KubernetesClient client;
   private final Watch<Node> nodes;
   private final Consumer<Event> engine;
@@ -59,10 +64,23 @@ public final class LoadFeed {
     }
   }
 
-  /** Call once the nodes are known. */
-  public synchronized void start() {
-    isStarted = true;
-    restart();
+  /**
+   * Call once the nodes are known, and before the first round. It waits a little for the first
+   * figures, or a new leader would give the hot nodes all the pods that wait for them to cool.
+   */
+  public void start() {
+    synchronized (this) {
+      isStarted = true;
+      restart();
+      if (poller == null) {
+        return;
+      }
+    }
+    try {
+      var _ = firstPoll.await(PATIENCE_AT_START.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   private void restart() {
@@ -103,6 +121,7 @@ public final class LoadFeed {
       throw new InterruptedException();
     }
     engine.accept(new Event.SetLoads(outcome.loads()));
+    firstPoll.countDown();
     unmeasured.set(outcome.unmeasured());
     failures.increment(outcome.hasFailed() ? 1 : 0);
     String trouble = outcome.trouble();

@@ -47,6 +47,9 @@ public class PlacingBenchmark {
   @Param("true")
   public boolean stranding;
 
+  @Param("false")
+  public boolean usage;
+
   private final Random random = new Random(1);
   private final Queue<List<Gang>> living = new ArrayDeque<>();
   private Rig rig;
@@ -57,6 +60,9 @@ public class PlacingBenchmark {
     rig = hyperNodes ? new Rig(nodes).withHyperNodes() : new Rig(nodes);
     if (!stranding) {
       rig.disregardStranding();
+    }
+    if (usage) {
+      rig.measureLoads();
     }
     while (living.size() * BATCH < nodes * PODS_FOR_EACH_NODE) {
       draft();

@@ -5,6 +5,8 @@ import io.merapi.engine.protocol.Decision;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.DomainSpec;
 import io.merapi.engine.spec.GroupPhase;
+import io.merapi.engine.spec.LoadPolicy;
+import io.merapi.engine.spec.MeasuredLoad;
 import io.merapi.engine.spec.NodeChoice;
 import io.merapi.engine.spec.NodeGroups;
 import io.merapi.engine.spec.NodeSpec;
@@ -80,6 +82,41 @@ final class Rig {
                     choice.domains(),
                     choice.ordersTasks()),
                 List.of())));
+  }
+
+  /** Scores by a measured load that differs from node to node, and closes none. */
+  void measureLoads() {
+    Policy usual = Policy.DEFAULT;
+    LoadPolicy off = LoadPolicy.OFF;
+    LoadPolicy scoring =
+        new LoadPolicy(
+            off.window(),
+            new LoadPolicy.Weights(5, 1, 1),
+            off.cpuLimit(),
+            off.memoryLimit(),
+            off.estimator(),
+            null);
+    engine.apply(
+        new Event.SetPolicy(
+            new Policy(
+                usual.features(),
+                usual.sharing(),
+                usual.eviction(),
+                usual.defragmentation(),
+                usual.reservations(),
+                usual.headStart(),
+                null,
+                null,
+                null,
+                usual.nodeChoice(),
+                scoring,
+                null,
+                List.of())));
+    Map<String, MeasuredLoad> loads = new HashMap<>();
+    for (int index = 0; index < nodes; index++) {
+      loads.put(nodeName(index), new MeasuredLoad(0.5 * index / nodes, 0.2, now));
+    }
+    engine.apply(new Event.SetLoads(loads));
   }
 
   Engine engine() {
