@@ -84,14 +84,17 @@ final class Rig {
                 List.of())));
   }
 
-  /** Scores by a measured load that differs from node to node, and closes none. */
+  /**
+   * Pays for scoring by load, but gives it no say, as spreading would leave whole-node pods no
+   * room.
+   */
   void measureLoads() {
     Policy usual = Policy.DEFAULT;
     LoadPolicy off = LoadPolicy.OFF;
     LoadPolicy scoring =
         new LoadPolicy(
             off.window(),
-            new LoadPolicy.Weights(5, 1, 1),
+            new LoadPolicy.Weights(5, 0, 0),
             off.cpuLimit(),
             off.memoryLimit(),
             off.estimator(),
