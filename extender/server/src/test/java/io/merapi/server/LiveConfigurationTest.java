@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class LiveConfigurationTest {
   private static final String PLACING = "{actions: allocate, tiers: [{plugins: [{name: gang}]}]}";
   private static final String ADMITTING =
-      PLACING.replace("allocate", "[enqueue, allocate]") + "\nunknown: 1";
+      PLACING.replace("allocate", "[enqueue, allocate], unknown: 1");
 
   @TempDir Path folder;
 
