@@ -74,6 +74,17 @@ class TendingTest {
   }
 
   @Test
+  void onlyThePodsBelowTheGivenRootAreTended() {
+    rig.options.kubeCgroupRoot = "/system.slice";
+    rig.run(1);
+    assertThat(tree.quotaOf(batch.cgroup)).isEqualTo(-1);
+
+    rig.options.kubeCgroupRoot = "/" + tree.root();
+    rig.run(1);
+    assertThat(tree.quotaOf(batch.cgroup)).isEqualTo(300_000);
+  }
+
+  @Test
   void aPodKeepsWhatItsInitContainerBorrowed() {
     batch
         .pod
