@@ -34,6 +34,7 @@
     <module>extender/policy</module>
     <module>extender/translate</module>
     <module>extender/controllers</module>
+    <module>extender/hub</module>
     <module>extender/server</module>
     <module>cli</module>
     <module>test/gpus</module>
@@ -193,6 +194,11 @@
       <dependency>
         <groupId>io.merapi</groupId>
         <artifactId>merapi-controllers</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.merapi</groupId>
+        <artifactId>merapi-hub</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -28,6 +28,10 @@
       <artifactId>merapi-controllers</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.merapi</groupId>
+      <artifactId>merapi-hub</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.bouncycastle</groupId>
       <artifactId>bcpkix-jdk18on</artifactId>
     </dependency>

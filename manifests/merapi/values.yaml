@@ -110,6 +110,24 @@ workloads:
   # Run Volcano's Jobs, CronJobs and JobFlows. Turn it off where Volcano's own controllers do.
   enabled: true
 
+# Sends Jobs and HyperJobs to other clusters, and plans no pods here. See docs/multi-cluster.md.
+hub:
+  enabled: false
+  # Leaves the members to Karmada, and releases its ResourceBindings in queue order. See docs/karmada.md.
+  karmada: false
+  # Of the Secrets and ClusterProfiles that register members. It must exist. Empty: the release's.
+  membersNamespace: ""
+  # For a member to bind a gang, before that is sent elsewhere.
+  startTimeout: 2m
+  # For an unreachable member, before its parts start elsewhere.
+  memberTimeout: 10m
+  # For some member to have room, before a job is sent to wait in one.
+  reserveAfter: 10m
+
+# Makes the account RELEASE-hub and its token, for a hub to use this cluster.
+member:
+  enabled: false
+
 webhook:
   # Where the API server calls the extender, as https://HOST:PORT. Empty: through the Service.
   url: ""
@@ -132,6 +150,7 @@ admission:
   validate:
     jobs: true
     cronjobs: true
+    hyperjobs: true
     jobflows: true
     jobtemplates: true
     queues: true

@@ -146,3 +146,10 @@ groups:
         annotations:
           summary: 'Topology discovery cannot use its source {{ $labels.source }}.'
           description: The HyperNodes stay as they were. The controller's log says why.
+      - alert: MerapiMemberNotReady
+        expr: max by (member) (merapi_member_ready) == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: 'Member {{ $labels.member }} takes no jobs from the hub.'
+          description: vcctl member list says why.

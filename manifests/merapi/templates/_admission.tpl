@@ -35,7 +35,24 @@ mutate:
       - {apiGroups: [batch.volcano.sh], apiVersions: [v1alpha1], resources: [jobs], operations: [CREATE, UPDATE]}
     conditions:
       changes: {{ $specChanges }}
+  {{- if (.Values.hub).karmada }}
+  # A binding that slipped through would be scheduled outside every queue.
+  resourcebindings:
+    failurePolicy: Fail
+    rules:
+      - {apiGroups: [work.karmada.io], apiVersions: [v1alpha2], resources: [resourcebindings], operations: [CREATE]}
+    conditions:
+      held-kind: object.spec.resource.apiVersion + ' ' + object.spec.resource.kind in ['apps/v1 Deployment', 'batch.volcano.sh/v1alpha1 Job']
+  {{- end }}
 validate:
+  {{- if include "merapi.isHub" . }}
+  hyperjobs:
+    failurePolicy: Fail
+    rules:
+      - {apiGroups: [training.volcano.sh], apiVersions: [v1alpha1], resources: [hyperjobs], operations: [CREATE, UPDATE]}
+    conditions:
+      changes: {{ $specChanges }}
+  {{- end }}
   queues:
     failurePolicy: Ignore
     rules:

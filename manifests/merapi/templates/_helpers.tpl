@@ -34,7 +34,16 @@ capabilities:
 
 {{/* Empty unless the pods have a kube-scheduler of their own. */}}
 {{- define "merapi.hasKubeScheduler" -}}
-{{ if dig "enabled" true .Values.kubeScheduler }}true{{ end }}
+{{ if and (dig "enabled" true .Values.kubeScheduler) (not (include "merapi.isHub" .)) }}true{{ end }}
+{{- end }}
+
+{{/* Empty unless the release is a hub. */}}
+{{- define "merapi.isHub" -}}
+{{ if (.Values.hub).enabled }}true{{ end }}
+{{- end }}
+
+{{- define "merapi.membersNamespace" -}}
+{{ .Values.hub.membersNamespace | default .Release.Namespace }}
 {{- end }}
 
 {{/* Empty but on GKE, where only a ResourceQuota lets the system's priority classes out of kube-system. */}}

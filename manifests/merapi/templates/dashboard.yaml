@@ -8,6 +8,7 @@ viewer:
     - {apiGroups: [""], resources: [nodes], verbs: [list]}
     - {apiGroups: [""], resources: [pods], verbs: [get, list]}
     - {apiGroups: [batch.volcano.sh], resources: [jobs], verbs: [get]}
+    - {apiGroups: [training.volcano.sh], resources: [hyperjobs], verbs: [get]}
     - {apiGroups: [scheduling.volcano.sh], resources: [queues, podgroups], verbs: [get, list]}
     - {apiGroups: [topology.volcano.sh], resources: [hypernodes], verbs: [list]}
 announcement:

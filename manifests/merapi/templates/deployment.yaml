@@ -7,7 +7,12 @@
 {{- $certManager := ((.Values.webhook).certManager).enabled }}
 {{- $attached := (.Values.attach).enabled }}
 {{- $sidecar := include "merapi.hasKubeScheduler" . }}
-{{- if not (or $attached $sidecar) }}
+{{- $isHub := include "merapi.isHub" . }}
+{{- if and $isHub (or $attached (.Values.member).enabled (ne (include "merapi.workloads" .) "true")) }}
+  {{- fail "a hub runs no pods: hub.enabled needs workloads.enabled, and goes with neither attach.enabled nor member.enabled" }}
+{{- else if and (.Values.hub).karmada (not $isHub) }}
+  {{- fail "hub.karmada needs hub.enabled" }}
+{{- else if not (or $attached $sidecar $isHub) }}
   {{- fail "with kubeScheduler.enabled off, nothing would bind pods: turn on attach.enabled for a kube-scheduler of your own" }}
 {{- end -}}
 apiVersion: apps/v1
@@ -72,6 +77,16 @@ spec:
             - --device-configmap={{ .Values.vgpu.deviceConfigMap }}
             {{- end }}
             - --workloads={{ include "merapi.workloads" . }}
+            {{- if $isHub }}
+            - --hub
+            {{- if .Values.hub.karmada }}
+            - --hub-karmada
+            {{- end }}
+            - --hub-members-namespace={{ include "merapi.membersNamespace" . }}
+            - --hub-start-timeout={{ .Values.hub.startTimeout | default "2m" }}
+            - --hub-member-timeout={{ .Values.hub.memberTimeout | default "10m" }}
+            - --hub-reserve-after={{ .Values.hub.reserveAfter | default "10m" }}
+            {{- end }}
             {{- if $attached }}
             - --extender-address=0.0.0.0:8445
             - --extender-tls-cert=/etc/merapi/attach/tls.crt

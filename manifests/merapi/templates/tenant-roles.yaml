@@ -4,6 +4,10 @@
 - {apiGroups: [flow.volcano.sh], resources: [jobflows, jobtemplates], verbs: {{ toJson . }}}
 - {apiGroups: [scheduling.volcano.sh], resources: [podgroups], verbs: {{ toJson . }}}
 - {apiGroups: [bus.volcano.sh], resources: [commands], verbs: {{ toJson . }}}
+# At a hub.
+- {apiGroups: [training.volcano.sh], resources: [hyperjobs], verbs: {{ toJson . }}}
+- {apiGroups: [datadependency.volcano.sh], resources: [datasourceclaims], verbs: {{ toJson . }}}
+- {apiGroups: [merapi.io], resources: [dispatches], verbs: [get, list, watch]}
 # What vcctl shows of a job.
 - {apiGroups: [""], resources: [pods, events], verbs: [get, list, watch]}
 - {apiGroups: [""], resources: [pods/log], verbs: [get]}
@@ -13,6 +17,7 @@
 {{- define "merapi.queueViewerRules" -}}
 - {apiGroups: [scheduling.volcano.sh], resources: [queues], verbs: {{ toJson . }}}
 - {apiGroups: [topology.volcano.sh], resources: [hypernodes], verbs: {{ toJson . }}}
+- {apiGroups: [datadependency.volcano.sh], resources: [datasources], verbs: {{ toJson . }}}
 {{- end }}
 
 {{- $read := list "get" "list" "watch" }}

@@ -29,6 +29,7 @@ tests:
       - {series: 'merapi_colocation_current{node="one"}', values: 1x120}
       - {series: merapi_unmeasured_nodes, values: 1x10 0x110}
       - {series: 'merapi_discovery_source_healthy{source="ufm"}', values: 1x120}
+      - {series: 'merapi_member_ready{member="east"}', values: 1x10 0x2 1x108}
     promql_expr_test:
       - {expr: 'count_over_time(ALERTS{alertstate="firing"}[2h])', eval_time: 2h, exp_samples: []}
 
@@ -102,6 +103,7 @@ tests:
       - {series: 'merapi_colocation_configuration_valid{node="two"}', values: 0x40}
       - {series: merapi_unmeasured_nodes, values: 1x40}
       - {series: 'merapi_discovery_source_healthy{source="ufm"}', values: 0x40}
+      - {series: 'merapi_member_ready{member="east"}', values: 0x40}
     promql_expr_test:
       - expr: *firing
         eval_time: 35m
@@ -112,3 +114,4 @@ tests:
           - {labels: '{alertname="MerapiColocationStalled"}', value: 2}
           - {labels: '{alertname="MerapiLoadUnknown"}', value: 1}
           - {labels: '{alertname="MerapiDiscoverySourceFails"}', value: 1}
+          - {labels: '{alertname="MerapiMemberNotReady"}', value: 1}

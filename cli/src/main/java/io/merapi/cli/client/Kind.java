@@ -47,7 +47,7 @@ public record Kind(String apiVersion, String title) {
   }
 
   boolean isCustom() {
-    return apiVersion.contains(".volcano.sh/");
+    return apiVersion.contains(".volcano.sh/") || apiVersion.startsWith("merapi.io/");
   }
 
   /** The name of its CRD. */
@@ -56,7 +56,7 @@ public record Kind(String apiVersion, String title) {
   }
 
   private String plural() {
-    return singular().replaceFirst("s$", "se").replaceFirst("y$", "ie") + "s";
+    return singular().replaceFirst("(s|ch)$", "$1e").replaceFirst("y$", "ie") + "s";
   }
 
   private boolean hasGroup() {

@@ -41,6 +41,18 @@ public final class Commands {
         .with("jobtemplate", () -> flows(Kind.JOB_TEMPLATE).toward(second))
         .with("pod", () -> new Group("Work with pods.").with("list", PodList::new).toward(second))
         .with("queue", () -> queue().toward(second))
+        .with(
+            "member",
+            () ->
+                new Group("Work with a hub's members.")
+                    .with("list", MemberList::new)
+                    .toward(second))
+        .with(
+            "part",
+            () ->
+                new Group("Work with what a hub has dispatched.")
+                    .with("list", PartList::new)
+                    .toward(second))
         .with("explain", Explain::new)
         .with("top", Top::new)
         .with("topology", ShowTopology::new)

@@ -5,6 +5,7 @@ import io.merapi.cli.client.Kind;
 import io.merapi.cli.client.ReadApi;
 import io.merapi.cli.document.Json;
 import io.merapi.cli.insight.ExplanationText;
+import io.merapi.cli.insight.HubText;
 import io.merapi.cli.scenario.Documents;
 import io.merapi.cli.scenario.Submissions;
 import io.merapi.cli.terminal.Exit;
@@ -33,7 +34,7 @@ final class Explain extends NamespacedAction {
   @Parameters(
       arity = "0..2",
       paramLabel = "KIND NAME",
-      description = "job, podgroup or pod, and its name.")
+      description = "job, hyperjob, podgroup or pod, and its name.")
   List<String> words = new ArrayList<>();
 
   @Option(
@@ -60,9 +61,13 @@ final class Explain extends NamespacedAction {
   private static String kindOf(String word) {
     return switch (word.toLowerCase(Locale.ROOT)) {
       case "job", "jobs", "vcjob", "vj" -> "Job";
+      case "hyperjob", "hyperjobs", "hj" -> "HyperJob";
       case "podgroup", "podgroups", "pg" -> "PodGroup";
       case "pod", "pods", "po" -> "Pod";
-      default -> throw badInput("cannot explain a %s: give job, podgroup or pod".formatted(word));
+      default ->
+          throw badInput(
+              "cannot explain a %s: give job, podgroup or pod, or at a hub job or hyperjob"
+                  .formatted(word));
     };
   }
 
@@ -98,7 +103,9 @@ final class Explain extends NamespacedAction {
         .print(
             output.isData()
                 ? output.of(answer)
-                : ExplanationText.of(title, answer, false, session.times()));
+                : HubText.isOfAHub(answer)
+                    ? HubText.explanation(answer)
+                    : ExplanationText.of(title, answer, false, session.times()));
     return Exit.DONE;
   }
 

@@ -1,7 +1,6 @@
 package io.merapi.cli.insight;
 
 import io.merapi.cli.document.Json;
-import io.merapi.cli.terminal.Terminal;
 import io.merapi.cli.terminal.Times;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,38 +8,37 @@ import tools.jackson.databind.JsonNode;
 
 /** An explanation as labelled lines. */
 public final class ExplanationText {
-  private static final int LABEL_WIDTH = 18;
   private static final int NODES_SHOWN = 8;
 
   private final JsonNode answer;
   private final Times times;
-  private final StringBuilder text = new StringBuilder();
+  private final Page page;
 
-  private ExplanationText(JsonNode answer, Times times) {
+  private ExplanationText(String headline, JsonNode answer, Times times) {
+    page = new Page(headline);
     this.answer = answer;
     this.times = times;
   }
 
   /** The title is such as {@code Job lab/train}. */
   public static String of(String title, JsonNode answer, boolean isPreview, Times times) {
-    ExplanationText page = new ExplanationText(answer, times);
-    page.text.append(Terminal.plain(title + " " + page.verdict(isPreview))).append('\n');
-    page.addPlace(isPreview);
-    page.addStart();
-    page.addObstacles();
-    page.addEviction();
-    return page.text.toString();
+    ExplanationText text =
+        new ExplanationText(title + " " + verdict(answer, isPreview), answer, times);
+    text.addPlace(isPreview);
+    text.addStart();
+    text.addObstacles();
+    text.addEviction();
+    return text.page.toString();
   }
 
   /** For a job of which the scheduler knows nothing. */
   public static String ofEnded(JsonNode answer, Times times) {
-    ExplanationText page = new ExplanationText(answer, times);
-    page.text.append(Terminal.plain(Json.text(answer, "reason"))).append('\n');
-    page.addEviction();
-    return page.text.toString();
+    ExplanationText text = new ExplanationText(Json.text(answer, "reason"), answer, times);
+    text.addEviction();
+    return text.page.toString();
   }
 
-  private String verdict(boolean isPreview) {
+  private static String verdict(JsonNode answer, boolean isPreview) {
     if (answer.hasNonNull("start")) {
       String when =
           Json.list(answer, "start", "victims").isEmpty() ? "now" : "after evicting others";
@@ -67,30 +65,25 @@ public final class ExplanationText {
   private void addPlace(boolean isPreview) {
     JsonNode turn = answer.path("turn");
     boolean showsTurn = turn.isObject() && !(isPreview && answer.hasNonNull("start"));
-    add(
-        "Queue",
-        Json.text(answer, "queue")
-            + (showsTurn
-                ? ", in place %d of %d that wait"
-                    .formatted(Json.number(turn, "place"), Json.number(turn, "among"))
-                : ""));
-    add("Runs on", nodesOf(answer));
-    add("Reason", Json.text(answer, "reason"));
+    page.add("Queue", Page.placeOf(answer, showsTurn));
+    page.add("Runs on", nodesOf(answer));
+    page.add("Reason", Json.text(answer, "reason"));
   }
 
   private void addStart() {
     JsonNode start = answer.path("start");
-    add("On", nodesOf(start));
+    page.add("On", nodesOf(start));
     long extra =
         Json.number(answer, "waitingPods")
             - start.path("podsByNode").valueStream().mapToLong(Json::number).sum();
     if (start.isObject() && extra > 0) {
-      add("Then", "%s beyond its minimum, as room allows".formatted(Figures.count(extra, "pod")));
+      page.add(
+          "Then", "%s beyond its minimum, as room allows".formatted(Figures.count(extra, "pod")));
     }
-    add(
+    page.add(
         "Borrows room of",
         Json.list(start, "borrowsFrom").stream().map(ExplanationText::nameOf).toList());
-    add(
+    page.add(
         "Evicts",
         Json.list(start, "victims").stream()
             .map(victim ->
@@ -108,7 +101,7 @@ public final class ExplanationText {
     if (!nodes.isObject()) {
       return;
     }
-    add("Binding limit", answer.hasNonNull("limit") ? limitOf(answer.path("limit")) : "");
+    page.add("Binding limit", answer.hasNonNull("limit") ? limitOf(answer.path("limit")) : "");
     List<String> survey = new ArrayList<>();
     survey.add(
         "%s could take pod %s"
@@ -121,23 +114,23 @@ public final class ExplanationText {
                     .formatted(
                         Figures.count(Json.number(each, "nodes"), "node"),
                         Json.text(each, "objection"))));
-    add("Nodes", survey);
+    page.add("Nodes", survey);
     JsonNode closest = nodes.path("closest");
-    add(
+    page.add(
         "Closest miss",
         closest.isObject() ? placeOf(closest) + " " + Json.text(closest, "words") : "");
-    add(
+    page.add(
         "Reserved for it",
         Figures.few(
             Json.list(answer, "reservedNodes").stream().map(Json::text).toList(), NODES_SHOWN));
-    add("Estimated start", estimatedStart());
+    page.add("Estimated start", estimatedStart());
     List<String> remedies = Json.list(answer, "remedies").stream().map(Json::text).toList();
-    add(
+    page.add(
         "Smallest change",
         remedies.isEmpty()
             ? "no single change to it was found that would start it"
             : remedies.getFirst());
-    add("Or", remedies.stream().skip(1).toList());
+    page.add("Or", remedies.stream().skip(1).toList());
   }
 
   private String estimatedStart() {
@@ -155,7 +148,7 @@ public final class ExplanationText {
 
   private void addEviction() {
     String[] parts = Json.text(answer, "lastEviction").split(": ", 2);
-    add(
+    page.add(
         "Last eviction",
         parts.length == 2 ? "%s ago: %s".formatted(times.age(parts[0]), parts[1]) : "");
   }
@@ -199,20 +192,5 @@ public final class ExplanationText {
     return job.hasNonNull("name")
         ? Json.text(job, "namespace") + "/" + Json.text(job, "name")
         : "a job that you may not see";
-  }
-
-  private void add(String label, String line) {
-    add(label, line.isEmpty() ? List.of() : List.of(line));
-  }
-
-  private void add(String label, List<String> lines) {
-    for (int index = 0; index < lines.size(); index++) {
-      String head = index == 0 ? label + ":" : "";
-      text.append("  ")
-          .append(head)
-          .repeat(' ', LABEL_WIDTH - head.length())
-          .append(Terminal.plain(lines.get(index)))
-          .append('\n');
-    }
   }
 }

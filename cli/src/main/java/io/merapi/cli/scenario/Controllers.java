@@ -24,6 +24,7 @@ import io.merapi.api.schema.Absent;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.cli.document.Json;
 import io.merapi.cli.scenario.Documents.Document;
+import io.merapi.translate.JobGroups;
 import io.merapi.translate.Pods;
 import io.merapi.translate.TemplatePods;
 import java.util.HashMap;
@@ -171,7 +172,7 @@ final class Controllers {
         Stream.of(JobNames.podGroup(job), job.getMetadata().getName())
             .flatMap(name -> store.find(PodGroup.class, namespace, name).stream())
             .findFirst();
-    PodGroup group = stored.orElseGet(expansion::group);
+    PodGroup group = stored.orElseGet(() -> JobGroups.of(job));
     if (!expansion.isActive()
         || groupsWithPods.contains(namespace + "/" + group.getMetadata().getName())) {
       return;

@@ -83,7 +83,7 @@ final class TraceWorkloads {
             Resources.NONE,
             null,
             List.of(),
-            new GroupTerms(job.estimate(), null, true, true, null, null, false, null, null),
+            new GroupTerms(job.estimate(), null, true, true, null, null, false, null, null, null),
             TaskTopology.NONE,
             Map.of(),
             null,

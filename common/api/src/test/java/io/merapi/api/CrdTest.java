@@ -8,13 +8,17 @@ import io.merapi.api.batch.CronJob;
 import io.merapi.api.batch.Job;
 import io.merapi.api.bus.Command;
 import io.merapi.api.colocation.ColocationConfiguration;
+import io.merapi.api.data.DataSource;
+import io.merapi.api.data.DataSourceClaim;
 import io.merapi.api.flow.JobFlow;
 import io.merapi.api.flow.JobTemplate;
+import io.merapi.api.hub.Dispatch;
 import io.merapi.api.numa.Numatopology;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.Queue;
 import io.merapi.api.shard.NodeShard;
 import io.merapi.api.topology.HyperNode;
+import io.merapi.api.training.HyperJob;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -46,8 +50,11 @@ class CrdTest {
           JobFlow.class,
           JobTemplate.class);
 
+  static final List<Class<? extends HasMetadata>> OF_A_HUB =
+      List.of(HyperJob.class, DataSource.class, DataSourceClaim.class, Dispatch.class);
+
   @ParameterizedTest
-  @FieldSource("KINDS")
+  @FieldSource({"KINDS", "OF_A_HUB"})
   void committedCrdIsWhatTheClassesGenerate(
       Class<? extends HasMetadata> type, @TempDir Path scratch) throws IOException {
     Path file = COMMITTED.resolve(GeneratedCrds.fileName(type));

@@ -6,8 +6,10 @@ import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.merapi.api.bus.Command;
 import io.merapi.api.colocation.ColocationConfiguration;
+import io.merapi.api.hub.Dispatch;
 import io.merapi.api.numa.Numatopology;
 import io.merapi.api.scheduling.PodGroup;
+import io.merapi.api.training.HyperJob;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -57,23 +59,28 @@ final class GeneratedCrds {
     if (type == Command.class) {
       fields.remove(List.of("spec", "status"));
     }
-    if (type == Numatopology.class) {
+    if (type == Numatopology.class || type == Dispatch.class) {
       fields.remove("status");
       version.remove("subresources");
     }
     refine("", fields);
     if (type == ColocationConfiguration.class) {
       fields.withObject("/spec/properties/selector").put("x-kubernetes-map-type", "atomic");
-      ObjectNode conditions = fields.withObject("/status/properties/conditions");
-      conditions
-          .put("x-kubernetes-list-type", "map")
-          .putArray("x-kubernetes-list-map-keys")
-          .add("type");
+      keyBy("type", fields.withObject("/status/properties/conditions"));
+    }
+    if (type == HyperJob.class) {
+      keyBy("name", fields.withObject("/spec/properties/replicatedJobs"));
+      keyBy("name", fields.withObject("/status/properties/replicatedJobsStatus"));
+      keyBy("type", fields.withObject("/status/properties/conditions"));
     }
     return "# Generated from %s. Do not edit.\n".formatted(type.getName())
         + SERIALIZATION
             .asYaml(SERIALIZATION.convertValue(crd, Map.class))
             .replaceFirst("^---\n", "");
+  }
+
+  private static void keyBy(String field, ObjectNode list) {
+    list.put("x-kubernetes-list-type", "map").putArray("x-kubernetes-list-map-keys").add(field);
   }
 
   private static void restoreColumnOrder(Class<?> type, ObjectNode version) {
@@ -107,6 +114,7 @@ final class GeneratedCrds {
       case "tier",
           "highestTierAllowed",
           "capacity",
+          "accelerators",
           "core",
           "numa",
           "socket",

@@ -33,6 +33,17 @@ public final class Availability {
             });
   }
 
+  /** Throws a {@link StartupException}, which begins with these words, unless all can be listed. */
+  public static void require(
+      KubernetesClient client, List<Class<? extends HasMetadata>> kinds, String words) {
+    kinds.stream()
+        .flatMap(kind -> obstacle(client, kind).stream())
+        .findFirst()
+        .ifPresent(obstacle -> {
+          throw new StartupException(words + " until " + obstacle);
+        });
+  }
+
   /**
    * Runs {@code work} on a new thread, which it returns, as soon as all the kinds can be listed.
    */

@@ -84,6 +84,17 @@ public final class Clients {
     }
   }
 
+  /** A client that has called nobody yet, and repeats no request. */
+  public static KubernetesClient open(Config config, Duration timeout) {
+    config.setRequestRetryBackoffLimit(0);
+    config.setRequestTimeout((int) timeout.toMillis());
+    config.setConnectionTimeout((int) timeout.toMillis());
+    return new KubernetesClientBuilder()
+        .withKubernetesSerialization(Serialization.shared())
+        .withConfig(config)
+        .build();
+  }
+
   /** The same connection, for a caller that must know at once of a failure. */
   public static KubernetesClient withoutRetries(KubernetesClient client, Duration timeout) {
     return client

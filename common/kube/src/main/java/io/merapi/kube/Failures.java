@@ -25,6 +25,17 @@ public final class Failures {
     };
   }
 
+  /** Does a write, for which it is just as well if the object has gone. */
+  public static void unlessGone(Runnable write) {
+    try {
+      write.run();
+    } catch (KubernetesClientException failure) {
+      if (!isGone(failure)) {
+        throw failure;
+      }
+    }
+  }
+
   /** The namespace is being deleted, so nothing more can be created in it. */
   public static boolean isNamespaceTerminating(Throwable failure) {
     return code(failure) == HttpURLConnection.HTTP_FORBIDDEN

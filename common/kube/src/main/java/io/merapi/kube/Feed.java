@@ -57,18 +57,18 @@ final class Feed<T extends HasMetadata> {
   private String version = "";
   private int failures;
 
-  /** Takes a field selector, which may be empty. */
+  /** Takes the selectors as a query, such as {@code fieldSelector=}. */
   Feed(
       KubernetesClient client,
       String subject,
       Class<T> type,
       @Nullable String namespace,
-      String fields,
+      String selectors,
       Watch<T> watch) {
     this.client = client;
     this.subject = subject;
     this.watch = watch;
-    address = Requests.pathOf(type, namespace) + "?fieldSelector=" + encoded(fields);
+    address = Requests.pathOf(type, namespace) + "?" + selectors;
     reader = Serialization.reader().forType(type);
     // A virtual thread that always has more to read would keep its carrier from all others.
     thread =

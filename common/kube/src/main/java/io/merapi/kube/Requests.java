@@ -2,6 +2,8 @@ package io.merapi.kube;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.fabric8.kubernetes.api.model.DeleteOptions;
+import io.fabric8.kubernetes.api.model.DeleteOptionsBuilder;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -44,6 +46,23 @@ public final class Requests {
         send(
             client,
             to(client, path).post("application/json", Serialization.shared().asJson(object)));
+  }
+
+  /** Deletes this very object, which then stays until what it owns has gone. */
+  public static void deleteInForeground(KubernetesClient client, HasMetadata object) {
+    DeleteOptions options =
+        new DeleteOptionsBuilder()
+            .withPropagationPolicy("Foreground")
+            .withNewPreconditions(null, object.getMetadata().getUid())
+            .build();
+    String path =
+        pathOf(object.getClass(), object.getMetadata().getNamespace())
+            + "/"
+            + encoded(object.getMetadata().getName());
+    var _ =
+        send(
+            client,
+            to(client, path).delete("application/json", Serialization.shared().asJson(options)));
   }
 
   /** The answer to a GET of any path, unless it is too long or too slow in coming. */

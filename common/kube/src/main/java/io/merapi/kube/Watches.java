@@ -56,6 +56,18 @@ public final class Watches implements AutoCloseable {
     return named(type, null, name);
   }
 
+  /** The objects of one namespace that pass a field selector, which may be empty. */
+  public <T extends HasMetadata> Watch<T> in(Class<T> type, String namespace, String fields) {
+    String subject = HasMetadata.getFullResourceName(type) + " in " + namespace;
+    return watch(subject, type, namespace, fields, _ -> {});
+  }
+
+  /** The objects of any namespace that pass a label selector. */
+  public <T extends HasMetadata> Watch<T> labelled(Class<T> type, String selector) {
+    String subject = HasMetadata.getFullResourceName(type) + " with " + selector;
+    return select(subject, type, null, "labelSelector=" + Requests.encoded(selector), _ -> {});
+  }
+
   /** The ResourceSlices of one node, of every driver. */
   public Watch<ResourceSlice> slicesOn(String node, Consumer<ResourceSlice> trim) {
     return watch(
@@ -98,14 +110,23 @@ public final class Watches implements AutoCloseable {
     feeds.values().forEach(Feed::close);
   }
 
-  @SuppressWarnings("unchecked") // The subject names the type.
-  private synchronized <T extends HasMetadata> Watch<T> watch(
+  private <T extends HasMetadata> Watch<T> watch(
       String subject, Class<T> type, @Nullable String namespace, String fields, Consumer<T> trim) {
+    return select(subject, type, namespace, "fieldSelector=" + Requests.encoded(fields), trim);
+  }
+
+  @SuppressWarnings("unchecked") // The subject names the type.
+  private synchronized <T extends HasMetadata> Watch<T> select(
+      String subject,
+      Class<T> type,
+      @Nullable String namespace,
+      String selectors,
+      Consumer<T> trim) {
     return (Watch<T>)
         feeds
             .computeIfAbsent(
                 subject,
-                _ -> new Feed<>(client, subject, type, namespace, fields, new Watch<>(trim)))
+                _ -> new Feed<>(client, subject, type, namespace, selectors, new Watch<>(trim)))
             .watch();
   }
 }

@@ -7,6 +7,7 @@ import io.merapi.engine.eviction.Budgets;
 import io.merapi.engine.eviction.Departures;
 import io.merapi.engine.gang.Gangs;
 import io.merapi.engine.gang.Member;
+import io.merapi.engine.inquiry.Chances;
 import io.merapi.engine.inquiry.Entitlements;
 import io.merapi.engine.inquiry.Inquiries;
 import io.merapi.engine.inquiry.Overviews;
@@ -169,6 +170,7 @@ public final class Engine {
           departures.noteRefusal(culprit, spared);
       case Event.SetPolicy(Policy newPolicy) -> setPolicy(newPolicy);
       case Event.SetLoads(Map<String, MeasuredLoad> byNode) -> conditions.measure(byNode);
+      case Event.SetIdle(Resources idle) -> stirIf(state.shares().setIdle(idle));
       case Event.SetShards(Shards shards) -> setShards(shards);
       case Event.SchedulerRefused(String uid, String message, boolean afterFilter) ->
           withMember(uid, member -> barrier.noteRefusal(member, message, afterFilter));
@@ -235,6 +237,11 @@ public final class Engine {
   public Inquiries inquiries() {
     arrangeQueues();
     return new Inquiries(state, planner);
+  }
+
+  public Chances chances() {
+    arrangeQueues();
+    return new Chances(state, planner.prospects(), empty);
   }
 
   public Overview overview() {

@@ -8,6 +8,7 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.merapi.api.SchedulerNames;
 import io.merapi.api.batch.Job;
+import io.merapi.api.hub.Dispatch;
 import io.merapi.kube.Clients;
 import io.merapi.kube.Failures;
 import io.merapi.kube.MergePatch;
@@ -62,7 +63,8 @@ final class CleanUp implements Callable<Integer> {
     try (KubernetesClient client = Clients.connect(kubeconfig)) {
       requireUninstalled(client);
       for (int pass = 0; pass < MOST_PASSES; pass++) {
-        if (sweep(client, Pod.class) + sweep(client, Job.class) == 0) {
+        if (sweep(client, Pod.class) + sweep(client, Job.class) + sweep(client, Dispatch.class)
+            == 0) {
           LOG.info("No pod or Job has a gate or finalizer of Merapi's");
           return 0;
         }

@@ -12,10 +12,10 @@ import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.Engine;
 import io.merapi.engine.protocol.Candidate;
 import io.merapi.engine.protocol.Event;
+import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.kube.Availability;
 import io.merapi.kube.EventRecorder;
-import io.merapi.kube.StartupException;
 import io.merapi.kube.Watch;
 import io.merapi.kube.Watches;
 import io.merapi.server.claim.ClaimKeeper;
@@ -25,6 +25,7 @@ import io.merapi.translate.Notice;
 import io.merapi.translate.Translator;
 import io.merapi.translate.claim.DeviceClaims;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -82,17 +83,6 @@ final class ClusterFeed {
     followClaims(client, watches, loop, claims);
   }
 
-  /** Throws a {@link StartupException} for a kind that the planner cannot do without. */
-  static void requireListable(KubernetesClient client) {
-    Translator.KINDS.stream()
-        .filter(kind -> kind != Numatopology.class)
-        .flatMap(kind -> Availability.obstacle(client, kind).stream())
-        .findFirst()
-        .ifPresent(obstacle -> {
-          throw new StartupException("cannot plan until " + obstacle);
-        });
-  }
-
   LoneGroups loneGroups() {
     return loneGroups;
   }
@@ -109,6 +99,10 @@ final class ClusterFeed {
   /** For the engine's thread. */
   Candidate foresee(PodGroup group, List<Pod> pods, Consumer<String> ignored) {
     return translator.foresee(group, pods, ignored);
+  }
+
+  GroupSpec foresee(Job job) {
+    return translator.foresee(job, Instant.now());
   }
 
   void flush(Engine engine) {

@@ -86,31 +86,36 @@ final class Extender {
         .ifPresent(tls -> serveWebhooks(tls, client, options.admission(vgpu, jobPlugins)));
     options.dashboard.serve(
         options.certificates.forWebhooks(keeper), query -> readApi.apply(query));
-    Planning planning = new Planning(options, writer, vgpu);
-    keeper.ifPresent(own -> own.showIn(planning.metrics().registry()));
-    showLeader(planning.metrics().registry(), () -> replica == null || replica.mayWrite() ? 1 : 0);
+    Role role =
+        options.hub.isOn ? new HubRole(options, writer) : new Planning(options, writer, vgpu);
+    keeper.ifPresent(own -> own.showIn(role.metrics().registry()));
+    showLeader(role.metrics().registry(), () -> replica == null || replica.mayWrite() ? 1 : 0);
 
-    stuck = planning::isStuck;
+    stuck = role::isStuck;
     inTouch = () -> replica == null || replica.isInTouch();
     if (replica != null) {
       // Or an upgrade would replace every replica that works with one that fails once it leads.
-      ClusterFeed.requireListable(client);
+      role.requireListable(client);
       readApi = replica::passOn;
       replica.standBy(verbs, () -> ready = true);
     }
     // Only now are the caches filled, so they have all that the last leader wrote.
-    Planning.Running running = planning.start(jobPlugins);
+    Role.Running running = role.start(jobPlugins);
     verbs.forEach(server -> server.serve(running.verbs()));
-    readApi = running.api()::answer;
-    metrics.serve(planning.metrics().routes());
+    readApi = running.api();
+    metrics.serve(role.metrics().routes());
     if (replica != null) {
-      replica.answerPeers(running.verbs().and(Dashboard.forPeers(running.api()::answer)));
+      replica.answerPeers(running.verbs().and(Dashboard.forPeers(running.api())));
     }
     ready = true;
-    LOG.info(
-        "Planning the pods of {}; kube-scheduler may call {}",
-        options.schedulerNames().all(),
-        options.extenderAddress);
+    if (options.hub.isOn) {
+      LOG.info("Serving as a hub");
+    } else {
+      LOG.info(
+          "Planning the pods of {}; kube-scheduler may call {}",
+          options.schedulerNames().all(),
+          options.extenderAddress);
+    }
     return running.engine();
   }
 

@@ -2,6 +2,7 @@ package io.merapi.server;
 
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.api.Metadata;
+import io.merapi.api.hub.HubNames;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.PodGroupCondition;
 import io.merapi.api.scheduling.PodGroupStatus;
@@ -131,6 +132,7 @@ final class GroupStatuses {
     return switch (cause) {
       case MISSING_MEMBERS -> "NotEnoughTasks";
       case MISSING_TASK_MEMBERS -> "NotEnoughPodsOfTask";
+      case HELD -> HubNames.HELD;
       case SET_UP, HINDERED_MEMBER, QUEUE_LIMIT, NO_ROOM, OUT_OF_TURN, EVICTING, VOLUMES ->
           "NotEnoughResources";
     };

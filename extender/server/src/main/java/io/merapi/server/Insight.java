@@ -2,9 +2,11 @@ package io.merapi.server;
 
 import io.fabric8.kubernetes.api.model.Pod;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.merapi.api.batch.Job;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.engine.Engine;
 import io.merapi.engine.protocol.Candidate;
+import io.merapi.engine.spec.GroupSpec;
 import io.merapi.kube.Watches;
 import io.merapi.server.accounting.GpuMeter;
 import io.merapi.server.accounting.TimesheetStore;
@@ -48,6 +50,11 @@ final class Insight {
               @Override
               public Candidate foresee(PodGroup group, List<Pod> pods, Consumer<String> ignored) {
                 return feed.foresee(group, pods, ignored);
+              }
+
+              @Override
+              public GroupSpec foresee(Job job) {
+                return feed.foresee(job);
               }
             },
             new Subjects(watches.of(PodGroup.class), watches.of(Pod.class)),

@@ -1,6 +1,7 @@
 package io.merapi.server;
 
 import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.merapi.api.schema.Absent;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.spec.EvictionPolicy;
@@ -83,6 +84,23 @@ final class LiveConfiguration {
   /** Adds a listener for the settings that are not the engine's. Call before following anything. */
   void onLoad(Consumer<SchedulerConfiguration> listener) {
     listeners.add(listener);
+  }
+
+  /** Follows whichever is given. It returns once that has been read. */
+  void follow(
+      KubernetesClient client,
+      EventRecorder events,
+      @Nullable Path file,
+      @Nullable String configMap) {
+    if (file != null) {
+      followFile(file);
+    } else if (configMap != null) {
+      // Before the other watches, as it says how much of each pod to keep.
+      Watches own = new Watches(client);
+      followConfigMap(own, configMap, events);
+      own.start();
+      warnIfAbsent();
+    }
   }
 
   /**

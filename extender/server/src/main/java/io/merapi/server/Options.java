@@ -7,6 +7,7 @@ import io.merapi.controllers.admission.Admission;
 import io.merapi.controllers.admission.QueueSafeguards;
 import io.merapi.controllers.plugin.JobPlugins;
 import io.merapi.engine.time.Timing;
+import io.merapi.hub.Hub;
 import io.merapi.kube.StartupException;
 import io.merapi.kube.http.Address;
 import io.merapi.kube.http.Tls;
@@ -189,11 +190,14 @@ final class Options {
 
   @Mixin final DashboardOptions dashboard = new DashboardOptions();
 
+  @Mixin final HubOptions hub = new HubOptions();
+
   @Mixin final ReplicaOptions replicas = new ReplicaOptions();
 
   /** Throws a {@link StartupException} for flags that do not go together. */
   void validate() {
     certificates.validate();
+    hub.validate(shadow, workloads);
     dashboard.validate(certificates.servesWebhooks());
     replicas.validate(certificates.keeper().isPresent());
     require(
@@ -258,7 +262,8 @@ final class Options {
         vgpu,
         new QueueSafeguards(maxQueueDepth, protectsRootQueue, keepsBusyQueues),
         admissionConfigMap,
-        jobPlugins);
+        jobPlugins,
+        hub.isOn ? Hub.rules(hub.isUnderKarmada) : null);
   }
 
   @Nullable Tls extenderTls() {

@@ -2,6 +2,7 @@ package io.merapi.server;
 
 import io.fabric8.kubernetes.api.model.Node;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.merapi.api.numa.Numatopology;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.controllers.Controllers;
@@ -10,16 +11,16 @@ import io.merapi.controllers.plugin.JobPlugins;
 import io.merapi.engine.Engine;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.time.Timing;
+import io.merapi.kube.Availability;
 import io.merapi.kube.EventRecorder;
 import io.merapi.kube.Watches;
 import io.merapi.kube.WriteOrder;
-import io.merapi.kube.http.Routes;
 import io.merapi.server.claim.ClaimKeeper;
 import io.merapi.server.eviction.Evictor;
-import io.merapi.server.insight.ReadApi;
 import io.merapi.server.load.LoadFeed;
 import io.merapi.server.policy.PolicyLoader;
 import io.merapi.server.shard.Sharding;
+import io.merapi.translate.Translator;
 import java.time.InstantSource;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -29,16 +30,13 @@ import org.jspecify.annotations.Nullable;
  * Puts the leader's parts together, and starts them in an order in which none acts on a half-filled
  * cache.
  */
-final class Planning {
+final class Planning implements Role {
   private final Options options;
   private final KubernetesClient client;
   private final VgpuResources vgpu;
   private final EngineLoop loop;
   private final Metrics metrics;
   private final LiveConfiguration configuration;
-
-  /** The engine's thread ends only if it fails. */
-  record Running(Routes verbs, ReadApi api, Thread engine) {}
 
   /** Reads nothing of the cluster yet, so a standby has one too. */
   Planning(Options options, KubernetesClient client, VgpuResources vgpu) {
@@ -55,16 +53,26 @@ final class Planning {
             PolicyLoader.load(options.policyPaths, metrics.registry()));
   }
 
-  boolean isStuck() {
+  @Override
+  public boolean isStuck() {
     return loop.isStuck();
   }
 
-  Metrics metrics() {
+  @Override
+  public Metrics metrics() {
     return metrics;
   }
 
-  /** Returns once the caches are full. */
-  Running start(@Nullable JobPlugins jobPlugins) {
+  @Override
+  public void requireListable(KubernetesClient reader) {
+    Availability.require(
+        reader,
+        Translator.KINDS.stream().filter(kind -> kind != Numatopology.class).toList(),
+        "cannot plan");
+  }
+
+  @Override
+  public Running start(@Nullable JobPlugins jobPlugins) {
     WriteOrder order = new WriteOrder();
     EventRecorder events = new EventRecorder(client, "merapi", order);
     Watches watches = new Watches(client);
@@ -127,7 +135,7 @@ final class Planning {
     sharding.ifPresent(Sharding::start);
     controllers.start();
     Verbs verbs = new Verbs(new LivePodAccess(client, pods, binder, claims), loop, heldCalls);
-    return new Running(verbs.routes(), insight.api(), engine);
+    return new Running(verbs.routes(), insight.api()::answer, engine);
   }
 
   /** Nothing that writes is started. Returns the engine's thread, once the caches are full. */
@@ -205,22 +213,13 @@ final class Planning {
   }
 
   private void fill(Watches watches, EventRecorder events, UsageStore usage) {
-    if (options.configurationFile != null) {
-      configuration.followFile(options.configurationFile);
-    } else if (options.configMap != null) {
-      // First, as it says how much of each pod to keep.
-      Watches own = new Watches(client);
-      configuration.followConfigMap(own, options.configMap, events);
-      own.start();
-    }
+    configuration.follow(client, events, options.configurationFile, options.configMap);
     watches.start();
-    configuration.warnIfAbsent();
     usage.restore().ifPresent(loop::apply);
   }
 
   private UsageStore usageStore(EventRecorder events) {
-    return new UsageStore(
-        shelf(options.usageConfigMap, "usage.json", events), InstantSource.system());
+    return UsageStore.in(client, events, options.usageConfigMap);
   }
 
   private @Nullable Shelf shelf(@Nullable String configMap, String entry, EventRecorder events) {

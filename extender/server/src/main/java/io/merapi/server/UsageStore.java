@@ -2,10 +2,12 @@ package io.merapi.server;
 
 import static java.util.Objects.requireNonNull;
 
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.merapi.engine.protocol.Event;
 import io.merapi.engine.protocol.UsageHistory;
 import io.merapi.engine.spec.Policy;
+import io.merapi.kube.EventRecorder;
 import io.merapi.kube.StartupException;
 import io.merapi.kube.WorkQueue;
 import java.time.InstantSource;
@@ -33,6 +35,13 @@ final class UsageStore implements AutoCloseable {
   UsageStore(@Nullable Shelf shelf, InstantSource clock) {
     this.shelf = shelf;
     this.clock = clock;
+  }
+
+  /** In a ConfigMap {@code NAMESPACE/NAME}, or nowhere. */
+  static UsageStore in(KubernetesClient client, EventRecorder events, @Nullable String configMap) {
+    return new UsageStore(
+        configMap == null ? null : new ConfigMapShelf(client, events, configMap, "usage.json"),
+        InstantSource.system());
   }
 
   /** What an earlier process left, if it can be used. Storing begins only after this. */

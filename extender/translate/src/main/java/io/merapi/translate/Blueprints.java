@@ -2,13 +2,17 @@ package io.merapi.translate;
 
 import io.fabric8.kubernetes.api.model.OwnerReference;
 import io.fabric8.kubernetes.api.model.Pod;
+import io.fabric8.kubernetes.api.model.Volume;
+import io.fabric8.kubernetes.api.model.VolumeBuilder;
 import io.merapi.api.batch.Job;
 import io.merapi.api.batch.JobNames;
 import io.merapi.api.batch.JobSpec;
 import io.merapi.api.batch.TaskSpec;
 import io.merapi.api.scheduling.PodGroup;
+import io.merapi.api.schema.Absent;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.spec.Blueprint;
+import io.merapi.engine.spec.GroupRef;
 import io.merapi.engine.spec.PodSpec;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -19,6 +23,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Works out from a Job which pods its PodGroup is going to have. */
@@ -37,6 +42,7 @@ final class Blueprints {
   private final Pods pods;
   private final VgpuResources vgpu;
   private final Map<String, Job> jobs = new HashMap<>();
+  private final Map<GroupRef, Job> jobsByName = new HashMap<>();
   private boolean followsJobs;
 
   Blueprints(Pods pods, VgpuResources vgpu) {
@@ -59,6 +65,23 @@ final class Blueprints {
 
   void describe(Job job, boolean exists) {
     jobs.compute(job.getMetadata().getUid(), (_, _) -> exists ? job : null);
+    jobsByName.compute(refOf(job), (_, _) -> exists ? job : null);
+  }
+
+  /** That of the stored Job of this one's name, or else one that no PodGroup can have. */
+  String groupNameFor(Job job) {
+    Job stored = jobsByName.get(refOf(job));
+    return stored == null ? job.getMetadata().getName() + "/foreseen" : JobNames.podGroup(stored);
+  }
+
+  /** With the claims that the pods name, which are left out where admission goes by templates. */
+  Blueprint foresee(Job job, PodGroup group, ToIntFunction<String> priorities) {
+    Blueprint blueprint = draw(job, group, priorities, true);
+    if (blueprint.runs().isEmpty()) {
+      throw new IllegalArgumentException(
+          "the pods name a node or another scheduler, or there are none or more than " + MOST_PODS);
+    }
+    return blueprint;
   }
 
   /**
@@ -89,26 +112,28 @@ final class Blueprints {
       return Blueprint.BLANK;
     }
     try {
-      return draw(job, reading.group(), priorities);
+      return draw(job, reading.group(), priorities, false);
     } catch (RuntimeException _) {
       // Nothing has checked the templates yet. The API server names the fault, once it gets a pod.
       return Blueprint.BLANK;
     }
   }
 
-  private Blueprint draw(Job job, PodGroup group, ToIntFunction<String> priorities) {
+  private Blueprint draw(
+      Job job, PodGroup group, ToIntFunction<String> priorities, boolean withClaims) {
     JobSpec spec = job.getSpec();
     // A task that depends on another joins it while that runs, so the two must fit together.
     boolean growsLater =
         job.getStatus().succeeded() == 0
             && spec.tasks().stream().anyMatch(task -> task.dependsOn() != null);
-    int minMember = Math.max(group.getSpec().minMember(), growsLater ? minimumOf(spec) : 1);
+    int minMember =
+        Math.max(group.getSpec().minMember(), growsLater ? JobGroups.minimumOf(spec) : 1);
     Map<String, Integer> minTaskMember = new HashMap<>(group.getSpec().minTaskMember());
     List<Blueprint.Run> runs = new ArrayList<>();
     long total = 0;
     for (int index = 0; index < spec.tasks().size(); index++) {
       TaskSpec task = spec.tasks().get(index);
-      String name = task.name().isEmpty() ? "default" + index : task.name();
+      String name = JobGroups.taskName(spec, index);
       int count =
           task.partitionPolicy() == null ? Math.min(task.replicas(), minMember) : task.replicas();
       if (count <= 0) {
@@ -123,6 +148,9 @@ final class Blueprints {
           Optional.ofNullable(pod.getSpec().getPriorityClassName())
               .orElse(Objects.requireNonNullElse(spec.priorityClassName(), ""));
       pod.getSpec().setPriority(priorities.applyAsInt(priorityClass));
+      if (withClaims) {
+        pod.getSpec().setVolumes(claimsOf(spec, task));
+      }
       runs.addAll(runsOf(pods.foresee(pod), count, task.partitionPolicy()));
       if (growsLater) {
         minTaskMember.put(name, task.minimum());
@@ -131,10 +159,22 @@ final class Blueprints {
     return new Blueprint(runs, minMember, minTaskMember, null);
   }
 
-  private static int minimumOf(JobSpec spec) {
-    return spec.minAvailable() > 0
-        ? spec.minAvailable()
-        : Math.clamp(spec.sumOfTaskMinimums(), 0, Integer.MAX_VALUE);
+  private static GroupRef refOf(Job job) {
+    return new GroupRef(job.getMetadata().getNamespace(), job.getMetadata().getName());
+  }
+
+  private static List<Volume> claimsOf(JobSpec spec, TaskSpec task) {
+    return Stream.concat(
+            Absent.asEmpty(task.podTemplate().getSpec().getVolumes()).stream()
+                .filter(volume -> volume.getPersistentVolumeClaim() != null),
+            spec.volumes().stream()
+                .filter(volume -> volume.volumeClaim() == null)
+                .map(volume ->
+                    new VolumeBuilder()
+                        .withName(volume.volumeClaimName())
+                        .withNewPersistentVolumeClaim(volume.volumeClaimName(), null)
+                        .build()))
+        .toList();
   }
 
   private static List<Blueprint.Run> runsOf(

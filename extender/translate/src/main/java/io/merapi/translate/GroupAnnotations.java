@@ -2,6 +2,7 @@ package io.merapi.translate;
 
 import io.merapi.api.Metadata;
 import io.merapi.api.Names;
+import io.merapi.api.hub.HubNames;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.engine.spec.GroupTerms;
 import io.merapi.engine.spec.GroupTerms.Count;
@@ -17,7 +18,8 @@ record GroupAnnotations(
     boolean preemptable,
     @Nullable Count minAvailable,
     @Nullable Count maxUnavailable,
-    @Nullable Long rescheduledAt) {
+    @Nullable Long rescheduledAt,
+    @Nullable Long heldUntil) {
   private static final Count ALL = new Count(100, true);
   private static final Count NONE = new Count(0, false);
 
@@ -34,6 +36,9 @@ record GroupAnnotations(
         budgetOf(group, Names.MAX_UNAVAILABLE, NONE, ignored),
         Metadata.annotation(group, Names.RESCHEDULED_AT)
             .map(GroupAnnotations::momentOf)
+            .orElse(null),
+        Metadata.annotation(group, HubNames.HELD_UNTIL)
+            .map(GroupAnnotations::momentOf)
             .orElse(null));
   }
 
@@ -47,7 +52,8 @@ record GroupAnnotations(
         maxUnavailable,
         mayGrow,
         dismissal,
-        rescheduledAt);
+        rescheduledAt,
+        heldUntil);
   }
 
   /** What cannot be read counts as long ago, which keeps every pod in place. */

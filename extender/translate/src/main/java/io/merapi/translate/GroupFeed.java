@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Describes PodGroups as they change, and again when their Jobs, queues or priority classes do. */
@@ -70,6 +71,29 @@ final class GroupFeed {
     QueueGates.Standing standing = gates.foresee(group);
     ignoredIn(reading, standing).forEach(ignored);
     return eventOf(reading, standing, null).group();
+  }
+
+  /** The same for a Job's group, with its blueprint. */
+  GroupSpec foresee(Job job) {
+    Stream.concat(
+            Stream.ofNullable(job.getSpec().priorityClassName()),
+            job.getSpec().tasks().stream()
+                .flatMap(
+                    task -> Stream.ofNullable(task.podTemplate().getSpec().getPriorityClassName())))
+        .filter(name -> !name.isEmpty() && !priorityClasses.containsKey(name))
+        .findFirst()
+        .ifPresent(name -> {
+          throw new IllegalArgumentException("PriorityClass %s does not exist".formatted(name));
+        });
+    PodGroup group = JobGroups.of(job);
+    group.getMetadata().setName(blueprints.groupNameFor(job));
+    group.getMetadata().setUid(job.getMetadata().getUid());
+    group.getMetadata().setCreationTimestamp(job.getMetadata().getCreationTimestamp());
+    return eventOf(
+            new GroupReading(group, resourceNames::keepOffered, vgpu),
+            gates.foresee(group),
+            blueprints.foresee(job, group, this::priorityOf))
+        .group();
   }
 
   void describeJob(Job job, boolean exists) {

@@ -36,6 +36,10 @@ final class PodTerms {
         labels, labels == null ? namespaceLabels.remove(name) : namespaceLabels.put(name, labels));
   }
 
+  boolean hasNamespace(String name) {
+    return namespaceLabels.containsKey(name);
+  }
+
   static boolean selectsNamespacesByLabel(Pod pod) {
     return Stream.of(
             requiredAffinity(pod),

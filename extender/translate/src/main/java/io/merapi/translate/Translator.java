@@ -29,9 +29,11 @@ import io.merapi.api.topology.HyperNode;
 import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.engine.protocol.Candidate;
 import io.merapi.engine.protocol.Event;
+import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.NodeSpec;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.translate.claim.DeviceClaims;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -236,6 +238,27 @@ public final class Translator {
       }
     }
     return new Candidate(groups.foresee(group, ignored), described);
+  }
+
+  /**
+   * The same for the gang of a Job that is created now.
+   *
+   * @throws IllegalArgumentException with the reason, if it could not run here
+   */
+  public GroupSpec foresee(Job job, Instant now) {
+    String namespace = job.getMetadata().getNamespace();
+    if (!terms.hasNamespace(namespace)) {
+      throw new IllegalArgumentException("namespace %s does not exist".formatted(namespace));
+    }
+    job.getMetadata().setUid("foreseen");
+    job.getMetadata().setCreationTimestamp(now.toString());
+    try {
+      return groups.foresee(job);
+    } catch (IllegalArgumentException refusal) {
+      throw refusal;
+    } catch (RuntimeException unchecked) {
+      throw new IllegalArgumentException("its templates cannot be read", unchecked);
+    }
   }
 
   /** The pod that would replace this running one, or null if none can be counted on. */

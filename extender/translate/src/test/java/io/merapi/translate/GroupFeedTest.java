@@ -137,6 +137,7 @@ class GroupFeedTest {
                 new Count(25, true),
                 false,
                 null,
+                null,
                 null));
     assertThat(world.notices).isEmpty();
   }
@@ -176,6 +177,7 @@ class GroupFeedTest {
                 new Count(100, true),
                 new Count(0, false),
                 false,
+                null,
                 null,
                 null));
     assertThat(world.messages())

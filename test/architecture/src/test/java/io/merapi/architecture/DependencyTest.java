@@ -37,6 +37,7 @@ class DependencyTest {
   private static final String POLICY = "io.merapi.policy..";
   private static final String TRANSLATE = "io.merapi.translate..";
   private static final String CONTROLLERS = "io.merapi.controllers..";
+  private static final String HUB = "io.merapi.hub..";
   private static final String SERVER = "io.merapi.server..";
   private static final String CLI = "io.merapi.cli..";
   private static final String SANDBOX = "io.merapi.sandbox..";
@@ -59,7 +60,8 @@ class DependencyTest {
           Map.entry(POLICY, List.of()),
           Map.entry(TRANSLATE, List.of(ENGINE, API)),
           Map.entry(CONTROLLERS, List.of(API, KUBE, POLICY)),
-          Map.entry(SERVER, List.of(ENGINE, POLICY, TRANSLATE, CONTROLLERS, API, KUBE)),
+          Map.entry(HUB, List.of(ENGINE, TRANSLATE, CONTROLLERS, API, KUBE)),
+          Map.entry(SERVER, List.of(HUB, ENGINE, POLICY, TRANSLATE, CONTROLLERS, API, KUBE)),
           Map.entry(CLI, List.of(API, TRANSLATE, ENGINE)),
           Map.entry(SANDBOX, List.of(SERVER, ENGINE, TRANSLATE, CONTROLLERS, API, KUBE, KUBELET)));
 

@@ -88,6 +88,9 @@ final class Chart {
     if (settings.options().discover()) {
       arguments.addAll(discoveryValues());
     }
+    if (settings.options().merapi() == Options.Merapi.HUB) {
+      arguments.add("--set=hub.enabled=true");
+    }
     if (!Kubernetes.hasDra()) {
       arguments.add("--set=dra.enabled=false");
     }
@@ -138,6 +141,16 @@ final class Chart {
 
   /** Gives the processes what the Deployment would have mounted in their containers. */
   void writeMounts(KubernetesClient client) throws IOException {
+    writeKubeconfig(client, Component.EXTENDER, null);
+    if (settings.options().has(Component.KUBE_SCHEDULER)) {
+      writeKubeSchedulerMounts(client);
+    }
+    if (settings.options().discover()) {
+      writeKubeconfig(client, Component.TOPOLOGY_DISCOVERY, null);
+    }
+  }
+
+  private void writeKubeSchedulerMounts(KubernetesClient client) throws IOException {
     var configMap =
         client.configMaps().inNamespace(NAMESPACE).withName(RELEASE + "-kube-scheduler");
     String configuration = Objects.requireNonNull(configMap.require().getData().get("config.yaml"));
@@ -148,11 +161,7 @@ final class Chart {
           configuration.replace(ports.url(Port.EXTENDER), ports.url(replica.verbs())));
     }
 
-    writeKubeconfig(client, Component.EXTENDER, null);
     writeKubeconfig(client, Component.KUBE_SCHEDULER, null);
-    if (settings.options().discover()) {
-      writeKubeconfig(client, Component.TOPOLOGY_DISCOVERY, null);
-    }
   }
 
   /** For the component's own account. A token that is bound to a node names it, as a pod's does. */

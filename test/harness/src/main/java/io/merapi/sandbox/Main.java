@@ -59,6 +59,10 @@ public final class Main {
           boolean empty,
       @Option(names = "--standby", description = "Run two replicas, which elect a leader.")
           boolean standby,
+      @Option(
+              names = "--hub",
+              description = "Be a hub, with no nodes. Other sandboxes can be its members.")
+          boolean hub,
       @Option(names = "--bare", description = "With --real-node: leave installing Merapi to you.")
           boolean bare,
       @Option(
@@ -122,6 +126,9 @@ public final class Main {
       throw new SandboxException(
           "--bare needs --real-node and --empty, and goes with no option that sets Merapi up");
     }
+    if (hub && (standby || discover || realNode || gpus != null)) {
+      throw new SandboxException("--hub goes with no option about nodes, and not with --standby");
+    }
     if (owner != null && !realNode) {
       throw new SandboxException("--owner works only with --real-node");
     }
@@ -135,8 +142,10 @@ public final class Main {
     sandbox()
         .up(
             new Options(
-                empty,
-                bare ? Merapi.ABSENT : standby ? Merapi.WITH_STANDBY : Merapi.ALONE,
+                empty || hub,
+                bare
+                    ? Merapi.ABSENT
+                    : hub ? Merapi.HUB : standby ? Merapi.WITH_STANDBY : Merapi.ALONE,
                 discover,
                 absolute(conf),
                 absolute(crds),
@@ -149,6 +158,16 @@ public final class Main {
     System.out.printf(
         "Ready. To use it:%n  export KUBECONFIG='%s' PATH='%s':\"$PATH\"%n",
         directory().kubeconfig(), Repository.fromEnvironment().tool("kubectl").getParent());
+  }
+
+  @Command(description = "Registers another sandbox, which has member.enabled, with this hub.")
+  void join(
+      @Parameters(paramLabel = "NAME", description = "The member's name.") String name,
+      @Parameters(paramLabel = "MEMBER", description = "The member's directory.") Path member)
+      throws IOException {
+    sandbox().requireUp();
+    Joining.join(directory(), name, new Directory(member.toAbsolutePath().normalize()));
+    System.out.printf("%s is registered.%n", name);
   }
 
   @Command(description = "Ends every process and discards the cluster. The logs stay.")

@@ -32,7 +32,9 @@ record Options(
     /** Nothing of the chart is installed, so that a user can. */
     ABSENT,
     ALONE,
-    WITH_STANDBY
+    WITH_STANDBY,
+    /** It has no nodes, so nothing places or runs pods. */
+    HUB
   }
 
   List<Component> components() {
@@ -50,7 +52,9 @@ record Options(
     return switch (component) {
       case HOST, RELAY, CONTAINERD, KUBELET -> realNode;
       case DEVICE_PLUGIN_VGPU -> gpus != null && !realNode;
-      case EXTENDER, KUBE_SCHEDULER -> merapi != Merapi.ABSENT;
+      case EXTENDER -> merapi != Merapi.ABSENT;
+      case KUBE_SCHEDULER -> merapi != Merapi.ABSENT && merapi != Merapi.HUB;
+      case DEFAULT_SCHEDULER, SIMULATOR -> merapi != Merapi.HUB;
       case SECOND_EXTENDER, SECOND_KUBE_SCHEDULER -> merapi == Merapi.WITH_STANDBY;
       case DNS -> dns;
       case TOPOLOGY_DISCOVERY -> discover;

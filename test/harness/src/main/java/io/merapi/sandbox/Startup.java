@@ -71,7 +71,7 @@ final class Startup {
       }
       launch(Component.KUBELET);
     }
-    launch(Component.SIMULATOR);
+    launchIfWanted(Component.SIMULATOR);
     try (KubernetesClient client = Clients.connect(credentials.adminKubeconfig())) {
       if (options.has(Component.EXTENDER)) {
         finishWithMerapi(client);
@@ -110,7 +110,7 @@ final class Startup {
     launch(Component.EXTENDER);
     // After the CRDs, or its garbage collector would not know their kinds for half a minute.
     launch(Component.KUBE_CONTROLLER_MANAGER);
-    launch(Component.DEFAULT_SCHEDULER);
+    launchIfWanted(Component.DEFAULT_SCHEDULER);
     // A kube-scheduler that elects ends if it cannot renew its lease, so it waits for the rush to
     // pass.
     List<Component> late =
@@ -121,7 +121,7 @@ final class Startup {
                 Component.SECOND_KUBE_SCHEDULER)
             : List.of();
     if (late.isEmpty()) {
-      launch(Component.KUBE_SCHEDULER);
+      launchIfWanted(Component.KUBE_SCHEDULER);
     }
     if (options.has(Component.DEVICE_PLUGIN_VGPU)) {
       addSimulatedWorker(client);
@@ -131,9 +131,7 @@ final class Startup {
           .filter(object -> !(options.discover() && object instanceof HyperNode))
           .forEach(object -> client.resource(object).create());
     }
-    if (options.discover()) {
-      launch(Component.TOPOLOGY_DISCOVERY);
-    }
+    launchIfWanted(Component.TOPOLOGY_DISCOVERY);
     options.components().stream().filter(not(late::contains)).forEach(readiness::await);
     readiness.awaitAdmission(client);
     for (Component component : late) {
@@ -171,6 +169,12 @@ final class Startup {
     host.load("workload");
     if (settings.options().gpus() != null) {
       host.load(GpuMode.VGPU.program());
+    }
+  }
+
+  private void launchIfWanted(Component component) throws IOException {
+    if (settings.options().has(component)) {
+      launch(component);
     }
   }
 

@@ -38,8 +38,7 @@ public final class Job extends CustomResource<JobSpec, JobStatus> implements Nam
 
   /** The reference that makes this job the controller of another object. */
   public OwnerReference asOwner() {
-    return new OwnerReference(
-        getApiVersion(), true, true, getKind(), getMetadata().getName(), getMetadata().getUid());
+    return Metadata.controlledBy(this);
   }
 
   /** The reference to the Job that controls an object, if one does. */

@@ -20,6 +20,17 @@ public enum JobAction {
     return Stream.of(values()).filter(action -> action.toString().equals(text)).findFirst();
   }
 
+  /** Why a Command with this action is refused, or null. */
+  public static @Nullable String refusalOf(@Nullable String action, JobPhase phase) {
+    boolean isAborted = phase == JobPhase.ABORTING || phase == JobPhase.ABORTED;
+    return switch (parse(action).orElse(null)) {
+      case null -> "SyncJob".equals(action) ? null : "a job has no such action";
+      case RESTART_TASK, RESTART_POD, RESTART_PARTITION -> "a Command cannot name a task or a pod";
+      case RESUME_JOB -> isAborted ? null : "the job is " + phase;
+      default -> phase.isActive() ? null : "the job is " + phase;
+    };
+  }
+
   public boolean restarts() {
     return this == RESTART_JOB
         || this == RESTART_TASK

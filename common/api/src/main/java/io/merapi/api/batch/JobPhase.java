@@ -25,6 +25,11 @@ public enum JobPhase {
   @JsonProperty("Failed")
   FAILED;
 
+  /** It runs, or is on its way to. */
+  public boolean isActive() {
+    return this == PENDING || this == RUNNING || this == RESTARTING;
+  }
+
   /** It will never run again. An aborted job can be resumed, so it is not finished. */
   public boolean finished() {
     return this == COMPLETED || this == TERMINATED || this == FAILED;

@@ -7,6 +7,8 @@ import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Group;
 import io.fabric8.kubernetes.model.annotation.Version;
+import io.merapi.api.Metadata;
+import io.merapi.api.hub.HubNames;
 import io.merapi.api.schema.Model;
 import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +51,11 @@ public final class Command extends CustomResource<Void, Void> implements Namespa
       @Required String uid,
       @Nullable Boolean controller,
       @Nullable Boolean blockOwnerDeletion) {}
+
+  /** Its UID, or that of the Command that a hub repeats by it, which is then served only once. */
+  public String identity() {
+    return Metadata.annotation(this, HubNames.FORWARDED_FROM).orElse(getMetadata().getUid());
+  }
 
   public @Nullable String getAction() {
     return action;

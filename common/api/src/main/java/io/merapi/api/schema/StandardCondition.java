@@ -9,6 +9,9 @@ import io.fabric8.generator.annotation.Min;
 import io.fabric8.generator.annotation.Pattern;
 import io.fabric8.generator.annotation.Required;
 import io.fabric8.generator.annotation.Size;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +39,24 @@ public record StandardCondition(
 
   public StandardCondition {
     unknownFields = Absent.asEmpty(unknownFields);
+  }
+
+  /** It keeps the time of the one among {@code old} that has the same type and status. */
+  public static StandardCondition after(
+      List<StandardCondition> old,
+      String type,
+      boolean holds,
+      String reason,
+      String message,
+      Instant now) {
+    String status = holds ? "True" : "False";
+    String since =
+        old.stream()
+            .filter(each -> type.equals(each.type()) && status.equals(each.status()))
+            .map(StandardCondition::lastTransitionTime)
+            .findFirst()
+            .orElse(now.truncatedTo(ChronoUnit.SECONDS).toString());
+    return new StandardCondition(type, status, reason, message, since, null, Map.of());
   }
 
   /** For the schema alone: the field is text, so that any value can be written back. */

@@ -32,6 +32,7 @@ public final class Admission {
    * @param usualLane for the pods that name the extender lane
    * @param configMap {@code NAMESPACE/NAME} of the admission configuration
    * @param jobPlugins null to serve no kind of workload
+   * @param hub null but in a hub
    */
   public record Settings(
       SchedulerNames schedulerNames,
@@ -39,7 +40,8 @@ public final class Admission {
       VgpuResources vgpu,
       QueueSafeguards queues,
       @Nullable String configMap,
-      @Nullable JobPlugins jobPlugins) {}
+      @Nullable JobPlugins jobPlugins,
+      @Nullable HubRules hub) {}
 
   private Admission() {}
 
@@ -86,18 +88,20 @@ public final class Admission {
     JobPlugins plugins = settings.jobPlugins();
     if (plugins != null) {
       Function<Job, Findings> pluginRules = job -> ask(plugins, job);
-      JobWebhook jobs =
-          new JobWebhook(
-              settings.schedulerNames().extender().getFirst(),
-              pluginRules,
-              submission,
-              Patience.BRIEF);
+      String schedulerName = settings.schedulerNames().extender().getFirst();
+      JobWebhook jobs = new JobWebhook(schedulerName, pluginRules, submission, Patience.BRIEF);
       admission.mutate("jobs", jobs::mutate);
       admission.validate("jobs", jobs::validate);
       RecipeWebhook recipes = new RecipeWebhook(pluginRules, submission, namespaces::get);
       admission.validate("cronjobs", recipes::validateCronJob);
       admission.validate("jobtemplates", recipes::validateJobTemplate);
       admission.validate("jobflows", recipes::validateJobFlow);
+      if (settings.hub() != null) {
+        HubWebhook hub =
+            new HubWebhook(settings.hub(), schedulerName, pluginRules, submission, Patience.BRIEF);
+        admission.validate("hyperjobs", hub::validateHyperJob);
+        admission.mutate("resourcebindings", hub::suspendBinding);
+      }
     }
     return admission.routes;
   }

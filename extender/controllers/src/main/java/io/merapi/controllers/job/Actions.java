@@ -12,7 +12,6 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** What each action of a policy or a Command does to a job's status. */
 final class Actions {
@@ -40,7 +39,7 @@ final class Actions {
             .filter(text -> text != null && !text.isBlank())
             .collect(Collectors.joining(": "));
     JobAction action = JobAction.parse(command.getAction()).orElse(null);
-    String refusal = "SyncJob".equals(command.getAction()) ? null : refusalOf(action);
+    String refusal = JobAction.refusalOf(command.getAction(), draft.phase());
     if (refusal != null) {
       draft.tell(Note.warning(COMMAND_REFUSED, subject + " was refused: " + refusal));
       return;
@@ -64,16 +63,6 @@ final class Actions {
           trigger.free(),
           Note.normal(trigger.event().toString(), trigger.cause(observed.job())));
     }
-  }
-
-  private @Nullable String refusalOf(@Nullable JobAction action) {
-    boolean aborted = draft.phase() == JobPhase.ABORTING || draft.phase() == JobPhase.ABORTED;
-    return switch (action) {
-      case null -> "a job has no such action";
-      case RESTART_TASK, RESTART_POD, RESTART_PARTITION -> "a Command cannot name a task or a pod";
-      case RESUME_JOB -> aborted ? null : "the job is " + draft.phase();
-      default -> draft.isActive() ? null : "the job is " + draft.phase();
-    };
   }
 
   private void perform(JobAction action, Slots slots, boolean free, Note why) {

@@ -76,9 +76,8 @@ final class Draft {
     return phase;
   }
 
-  /** It runs, or is on its way to. */
   boolean isActive() {
-    return phase == JobPhase.PENDING || phase == JobPhase.RUNNING || phase == JobPhase.RESTARTING;
+    return phase.isActive();
   }
 
   boolean isOutOfRetries() {
@@ -154,7 +153,7 @@ final class Draft {
   }
 
   void noteServed(Command command) {
-    lastCommand = command.getMetadata().getUid();
+    lastCommand = command.identity();
   }
 
   void wakeAt(Instant time) {

@@ -16,20 +16,20 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** The Commands that wait for each job. It deletes those whose job does not exist. */
-final class JobCommands {
+public final class JobCommands {
   private final Facilities facilities;
   private final Watch<Job> jobs;
-  private final Consumer<JobKey> wake;
+  private final Consumer<Job> wake;
   private final Map<String, Map<String, Command>> byJob = new HashMap<>();
 
-  JobCommands(Facilities facilities, Consumer<JobKey> wake) {
+  public JobCommands(Facilities facilities, Consumer<Job> wake) {
     this.facilities = facilities;
     this.wake = wake;
     jobs = facilities.watches().of(Job.class);
   }
 
   /** Starts to listen. */
-  Controller follow() {
+  public Controller follow() {
     WorkQueue<String> work = new WorkQueue<>("job-commands", this::review);
     facilities
         .watches()
@@ -53,19 +53,19 @@ final class JobCommands {
    * The one that was served last stays the next until it is seen to be gone, so none is served
    * twice.
    */
-  Optional<Command> next(Job job) {
+  public Optional<Command> next(Job job) {
     List<Command> waiting =
         waitingFor(Watch.key(job)).stream().filter(command -> isFor(command, job)).toList();
     String last = waiting.isEmpty() ? "" : Ledger.of(job.getStatus()).lastCommand();
     return waiting.stream()
-        .filter(command -> last.equals(command.getMetadata().getUid()))
+        .filter(command -> last.equals(command.identity()))
         .findFirst()
         .or(() -> waiting.stream().min(Command.OLDEST_FIRST));
   }
 
   private void review(String key) {
     Optional<Job> cached = jobs.get(key);
-    cached.map(JobKey::of).ifPresent(wake);
+    cached.ifPresent(wake);
     for (Command command : waitingFor(key)) {
       if (cached.filter(job -> isFor(command, job)).isEmpty()) {
         dropIfOrphaned(command);

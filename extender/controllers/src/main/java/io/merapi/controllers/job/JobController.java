@@ -11,6 +11,7 @@ import io.merapi.api.bus.Command;
 import io.merapi.controllers.base.Controller;
 import io.merapi.controllers.base.Deferred;
 import io.merapi.controllers.base.Facilities;
+import io.merapi.controllers.base.Lanes;
 import io.merapi.controllers.plugin.JobPlugins;
 import io.merapi.kube.Failures;
 import io.merapi.kube.Watch;
@@ -55,7 +56,7 @@ public final class JobController implements Controller {
     pods = new PodIndex(clock);
     Watch<Pod> podWatch = facilities.watches().of(Pod.class);
     JobMetrics metrics = new JobMetrics(facilities.metrics());
-    JobCommands commands = new JobCommands(facilities, work::add);
+    JobCommands commands = new JobCommands(facilities, job -> work.add(JobKey.of(job)));
     commandFeed =
         Deferred.of(facilities, "Commands for Jobs", List.of(Command.class), commands::follow);
     observer = new Observer(facilities, plugins, defaultScheduler, pods, commands, work::add);

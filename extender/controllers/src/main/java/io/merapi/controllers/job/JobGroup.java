@@ -9,6 +9,7 @@ import io.merapi.api.batch.JobEvent;
 import io.merapi.api.batch.JobNames;
 import io.merapi.api.batch.JobSpec;
 import io.merapi.api.batch.TaskSpec;
+import io.merapi.api.hub.HubNames;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.scheduling.PodGroupSpec;
 import io.merapi.api.scheduling.SubGroupPolicy;
@@ -109,6 +110,7 @@ final class JobGroup {
   private static Map<String, String> overlay(Map<String, String> below, Map<String, String> above) {
     Map<String, String> result = new HashMap<>(below);
     result.remove(Names.WAITING_HINT);
+    result.remove(HubNames.HELD_UNTIL);
     result.putAll(above);
     return result;
   }

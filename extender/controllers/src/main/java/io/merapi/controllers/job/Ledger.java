@@ -1,6 +1,7 @@
 package io.merapi.controllers.job;
 
 import io.merapi.api.batch.JobStatus;
+import io.merapi.api.hub.HubNames;
 import io.merapi.controllers.base.Times;
 import java.time.Instant;
 import java.util.List;
@@ -34,7 +35,6 @@ record Ledger(
   private static final String DOOMED = "merapi.io/restarting";
   private static final String TIMERS = "merapi.io/timers";
   private static final String RETIRED_GROUP = "merapi.io/retired-group";
-  private static final String LAST_COMMAND = "merapi.io/last-command";
   private static final String LAST_EVICTION = "merapi.io/last-eviction";
 
   /** What someone has made unreadable is left out, so that the job can go on. */
@@ -49,7 +49,7 @@ record Ledger(
             .flatMap(line -> read(line, Trigger::parse).stream())
             .toList(),
         entries.getOrDefault(RETIRED_GROUP, ""),
-        entries.getOrDefault(LAST_COMMAND, ""),
+        entries.getOrDefault(HubNames.LAST_COMMAND, ""),
         Times.parse(entries.get(LAST_EVICTION)));
   }
 
@@ -69,7 +69,7 @@ record Ledger(
             timers.stream().map(Trigger::toString).collect(Collectors.joining("\n")),
             RETIRED_GROUP,
             retiredGroup,
-            LAST_COMMAND,
+            HubNames.LAST_COMMAND,
             lastCommand,
             LAST_EVICTION,
             lastEviction.map(Times::format).orElse(""))

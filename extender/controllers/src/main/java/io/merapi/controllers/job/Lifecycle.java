@@ -42,7 +42,7 @@ final class Lifecycle {
     JobPhase before = draft.phase();
     Actions actions = new Actions(observed, draft);
     Command command = observed.command();
-    if (command != null && !command.getMetadata().getUid().equals(draft.ledger().lastCommand())) {
+    if (command != null && !command.identity().equals(draft.ledger().lastCommand())) {
       actions.obey(command);
     }
     if (draft.phase() == JobPhase.RUNNING && hasEnoughSuccesses()) {

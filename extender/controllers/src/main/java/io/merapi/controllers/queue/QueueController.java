@@ -32,6 +32,7 @@ public final class QueueController implements AutoCloseable {
   private static final String TREE = "the queue tree";
 
   private final Watch<Queue> queues;
+  private final GroupCounts counts = new GroupCounts();
   private final QueueStates states;
   private final QueueWriter writer;
   private final QueueCommands commands;
@@ -46,16 +47,17 @@ public final class QueueController implements AutoCloseable {
   public record Report(Map<String, String> allocated, List<String> faults) {}
 
   public QueueController(KubernetesClient client, Watches watches, EventRecorder events) {
-    GroupCounts counts = new GroupCounts();
     queues = watches.of(Queue.class);
     states = new QueueStates(queues::get, counts::hasGroups);
     writer = new QueueWriter(client, events, counts);
     commands = new QueueCommands(client, watches, events, counts, writer);
     queues.listen(this::queueChanged);
-    watches
-        .of(PodGroup.class)
-        .listen((before, after) ->
-            counts.change(before, after).forEach(name -> work.addAfter(name, PACE)));
+    watches.of(PodGroup.class).listen(this::count);
+  }
+
+  /** Takes a change as a watch gives it. A hub has groups that are not stored. */
+  public void count(@Nullable PodGroup before, @Nullable PodGroup after) {
+    counts.change(before, after).forEach(name -> work.addAfter(name, PACE));
   }
 
   public void start() {

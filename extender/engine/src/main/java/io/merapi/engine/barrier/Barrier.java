@@ -117,6 +117,7 @@ public final class Barrier {
     Seat seat = plans.seatOf(member);
     if (seat != null && seat.stage == Seat.Stage.ARRIVED) {
       seat.plan.advance(seat, Seat.Stage.NOMINATED);
+      plans.markHeld(seat.plan, false);
     }
   }
 
@@ -144,6 +145,11 @@ public final class Barrier {
   }
 
   private void conclude(Plan plan) {
+    Long heldUntil = plan.gang.terms().heldUntil();
+    if (heldUntil != null && plan.isMinimum) {
+      plans.hold(plan, heldUntil);
+      return;
+    }
     String spoiler = plans.isFresh(plan) ? null : findSpoiler(plan);
     if (spoiler == null) {
       plans.bind(plan);

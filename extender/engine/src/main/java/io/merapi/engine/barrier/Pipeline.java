@@ -59,6 +59,13 @@ final class Pipeline {
     }
   }
 
+  /** Has a plan that has arrived handed on again in each round. */
+  void keep(Plan plan) {
+    if (started.add(plan)) {
+      plan.startedAt = timers.now();
+    }
+  }
+
   void remove(Plan plan) {
     express.remove(plan);
     queued.remove(plan);

@@ -152,6 +152,20 @@ public final class Plans {
             < 0;
   }
 
+  /** Keeps a plan that has arrived, for no longer than its bind calls can last. */
+  void hold(Plan plan, long until) {
+    pipeline.keep(plan);
+    plan.deadline.setFor(Math.min(until, plan.startedAt + Timing.LONGEST_BIND_TIMEOUT));
+    markHeld(plan, true);
+  }
+
+  void markHeld(Plan plan, boolean isHeld) {
+    if (plan.isMinimum && plan.gang.isHeld() != isHeld) {
+      plan.gang.setHeld(isHeld);
+      wake.accept(plan.gang);
+    }
+  }
+
   void bind(Plan plan) {
     close(plan);
     List<Decision.Placement> placements = new ArrayList<>();
@@ -252,6 +266,7 @@ public final class Plans {
 
   private void close(Plan plan) {
     plan.isClosed = true;
+    markHeld(plan, false);
     plan.deadline.cancel();
     plan.grace.cancel();
     plan.seats().forEach(seat -> seats.remove(seat.member.pod()));

@@ -55,6 +55,7 @@ public final class Gang implements Tenant {
   private GroupPhase phase = GroupPhase.PENDING;
   private Amounts askedBeyondRequests = Amounts.NONE;
   private int live;
+  private boolean isHeld;
   private int placed;
   private int doomed;
   private long lastStartedAt = Long.MIN_VALUE;
@@ -210,6 +211,15 @@ public final class Gang implements Tenant {
 
   public boolean hasStarted() {
     return secured.total() > 0;
+  }
+
+  /** Whether its minimum is at the barrier, and kept from being bound. */
+  public boolean isHeld() {
+    return isHeld;
+  }
+
+  public void setHeld(boolean held) {
+    isHeld = held;
   }
 
   public boolean hasPlans() {

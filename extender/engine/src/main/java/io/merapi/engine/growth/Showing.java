@@ -92,7 +92,8 @@ final class Showing {
       case HINDERED_MEMBER -> true;
       // Another choice of members may be within the limit, which is for the allowance to say.
       case QUEUE_LIMIT -> gang.hasStarted() || areMinResourcesWithinLimits(gang);
-      case SET_UP, MISSING_MEMBERS, MISSING_TASK_MEMBERS, OUT_OF_TURN, EVICTING, VOLUMES -> false;
+      case SET_UP, MISSING_MEMBERS, MISSING_TASK_MEMBERS, OUT_OF_TURN, EVICTING, VOLUMES, HELD ->
+          false;
     };
   }
 

@@ -76,7 +76,7 @@ public final class Inquiries {
 
   /** What would become of a gang that was submitted now. */
   public Explanation explain(Candidate newcomer) {
-    Prospect homeless = checkQueue(newcomer);
+    Prospect homeless = checkQueue(state, newcomer.group());
     return homeless != null
         ? new Explanation(newcomer, GroupPhase.PENDING, new TreeMap<>(), null, homeless, null, null)
         : withDraft(newcomer, null, draft -> explain(draft, newcomer, null));
@@ -85,7 +85,7 @@ public final class Inquiries {
   /** The same in brief, for a gang that comes in place of one that waits, or else of none. */
   public Prospect tryOut(Candidate candidate, @Nullable GroupRef inPlaceOf, boolean mayEvict) {
     Gang original = inPlaceOf == null ? null : state.gangs().find(inPlaceOf);
-    Prospect homeless = checkQueue(candidate);
+    Prospect homeless = checkQueue(state, candidate.group());
     return homeless != null
         ? homeless
         : withDraft(
@@ -132,8 +132,8 @@ public final class Inquiries {
   }
 
   /** To name a queue would bring it into the tree, and so wake every gang. */
-  private @Nullable Prospect checkQueue(Candidate candidate) {
-    String name = candidate.group().queue();
+  static Prospect.@Nullable Waits checkQueue(State state, GroupSpec group) {
+    String name = group.queue();
     return state.queues().all().stream()
             .anyMatch(queue -> queue.name().equals(name) && queue.spec() != null)
         ? null

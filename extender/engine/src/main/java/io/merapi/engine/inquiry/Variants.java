@@ -41,7 +41,8 @@ final class Variants {
             was.maxUnavailable(),
             was.mayGrow(),
             was.dismissal(),
-            was.rescheduledAt());
+            was.rescheduledAt(),
+            was.heldUntil());
     GroupSpec group = old.group();
     return new Candidate(
         with(group, group.priority(), group.minResources(), group.topology(), terms), old.pods());

@@ -15,6 +15,7 @@ import io.merapi.engine.spec.GroupSpec;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.spec.QueueSpec;
 import io.merapi.engine.state.State;
+import io.merapi.engine.time.Timers;
 import io.merapi.engine.topology.Topology;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -31,12 +32,14 @@ final class Admission {
   private final Topology topology;
   private final Queues queues;
   private final Supplier<Policy> policy;
+  private final Timers timers;
 
   Admission(State state) {
     this.cluster = state.cluster();
     this.topology = state.topology();
     this.queues = state.queues();
     this.policy = state.policies();
+    this.timers = state.timers();
   }
 
   /** What is missing or wrong among the objects that the gang names, or null. */
@@ -96,6 +99,8 @@ final class Admission {
       return spec.fault();
     } else if (queueSpec == null) {
       return "queue %s does not exist".formatted(queue.name());
+    } else if (hasLapsed(spec.terms().heldUntil())) {
+      return "the gang is held, and no hub has released it in time";
     } else if (queue.obstacle() != null && !gang.isBroken()) {
       return queue.obstacle();
     } else if (spec.terms().dismissal() != null && !gang.isBroken()) {
@@ -106,6 +111,10 @@ final class Admission {
         .findFirst()
         .map(wish -> "no HyperNode has the tier name %s".formatted(wish.highestTierName()))
         .orElse(null);
+  }
+
+  private boolean hasLapsed(@Nullable Long hold) {
+    return hold != null && hold <= timers.now();
   }
 
   private @Nullable Wait checkLimit(Gang gang, Queue queue) {

@@ -108,7 +108,7 @@ final class Allocator {
   private static Result rest(Gang gang) {
     Wait wait = gang.isBroken() ? Roster.checkPresence(gang) : null;
     if (wait == null && gang.hasPlans()) {
-      wait = Roster.checkVolumes(gang);
+      wait = gang.isHeld() ? Wait.HELD : Roster.checkVolumes(gang);
     }
     return wait == null ? new Result.Idle() : new Result.Waiting(wait);
   }

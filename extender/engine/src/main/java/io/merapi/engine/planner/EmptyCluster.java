@@ -86,7 +86,7 @@ public final class EmptyCluster {
   }
 
   /** Why the blueprint's minimum would not start here, or null. */
-  @Nullable Reason tryOut(GroupSpec group, Blueprint blueprint) {
+  public @Nullable Reason tryOut(GroupSpec group, Blueprint blueprint) {
     Gang gang = gangs.obtain(group.ref());
     gangs.describe(gang, group);
     queues.arrange();

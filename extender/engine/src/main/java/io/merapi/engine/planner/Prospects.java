@@ -39,8 +39,14 @@ public final class Prospects {
    *
    * @param goal null if it did not come to a search for room
    * @param holder the gang whose reservation is in the way, or null
+   * @param spots where its minimum would go, if that takes no eviction
    */
-  public record Rehearsal(Prospect prospect, @Nullable Goal goal, @Nullable Gang holder) {}
+  public record Rehearsal(
+      Prospect prospect, @Nullable Goal goal, @Nullable Gang holder, List<Spot> spots) {
+    Rehearsal(Prospect prospect, @Nullable Goal goal, @Nullable Gang holder) {
+      this(prospect, goal, holder, List.of());
+    }
+  }
 
   private final State state;
   private final Admission admission;
@@ -168,7 +174,8 @@ public final class Prospects {
       try (Trial trial = new Trial(state.cluster())) {
         switch (desk.backfill().rehearse(trial, goal)) {
           case Backfill.Result.Started(List<Pod> pods, List<Gang> lenders) -> {
-            return new Rehearsal(starts(Spot.of(pods), List.of(), lenders), goal, null);
+            List<Spot> spots = Spot.of(pods);
+            return new Rehearsal(starts(spots, List.of(), lenders), goal, null, spots);
           }
           case Backfill.Result.Missed(Outcome.Missed missed) -> wait = misses.after(missed, goal);
           case Backfill.Result.Barred(Reservation reservation) -> {

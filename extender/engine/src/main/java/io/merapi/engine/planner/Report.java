@@ -64,6 +64,10 @@ final class Report {
     if (shownWhileWhole != gang.isWhole() || (wait == null && !gang.hasPlans())) {
       shown = null;
     }
+    // A hub acts on this one, so it must not outlast its cause.
+    if (causeOfWait() == Reason.Cause.HELD && !gang.isHeld()) {
+      shown = null;
+    }
     Alarm next = new Alarm(now);
     if (wait == null) {
       unexplainedSince = null;
@@ -125,6 +129,7 @@ final class Report {
       case MISSING_MEMBERS, MISSING_TASK_MEMBERS ->
           Math.min(Math.max(since, gang.membersChangedAt()) + timing.settle(), since + PATIENCE);
       case VOLUMES -> since + PATIENCE;
+      case HELD -> since;
       case SET_UP, HINDERED_MEMBER, QUEUE_LIMIT, NO_ROOM, OUT_OF_TURN, EVICTING ->
           since + timing.settle();
     };

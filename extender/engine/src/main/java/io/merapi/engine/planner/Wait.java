@@ -28,6 +28,9 @@ record Wait(
   static final Wait NO_ALLOCATION =
       of(Reason.Cause.SET_UP, "the scheduler configuration has no allocate action");
 
+  static final Wait HELD =
+      of(Reason.Cause.HELD, "the gang has its room, and waits for the other parts of its HyperJob");
+
   Wait(Reason.Cause cause, Set<Trigger> triggers, Supplier<String> message) {
     this(cause, triggers, message, _ -> Optional.empty(), () -> false);
   }

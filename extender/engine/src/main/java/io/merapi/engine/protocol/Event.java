@@ -12,6 +12,7 @@ import io.merapi.engine.spec.NumaReport;
 import io.merapi.engine.spec.PodSpec;
 import io.merapi.engine.spec.Policy;
 import io.merapi.engine.spec.QueueSpec;
+import io.merapi.engine.spec.Resources;
 import io.merapi.engine.spec.Shards;
 import java.util.List;
 import java.util.Map;
@@ -62,6 +63,12 @@ public sealed interface Event {
 
   /** All the measurements that are fresh. The nodes need not exist. */
   record SetLoads(Map<String, MeasuredLoad> byNode) implements Event {}
+
+  /**
+   * For nodes that stand for other clusters: what is really free there. The queues then share that
+   * and what they hold, while gangs may still be planned on all of the nodes' room.
+   */
+  record SetIdle(Resources idle) implements Event {}
 
   /** What an earlier process stored. Send it before the first decision. */
   record RestoreUsage(UsageHistory history) implements Event {}

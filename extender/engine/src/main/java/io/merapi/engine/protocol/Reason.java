@@ -17,6 +17,8 @@ public record Reason(Cause cause, String message) {
     /** Room is being made for the gang. */
     EVICTING,
     /** The gang is planned, and its volumes are being made. */
-    VOLUMES
+    VOLUMES,
+    /** The gang is at the barrier, and waits for a hub to release it. */
+    HELD
   }
 }

@@ -5,10 +5,12 @@ import io.merapi.engine.cluster.Node;
 import io.merapi.engine.queue.Queue;
 import io.merapi.engine.resource.ResourceIndex;
 import io.merapi.engine.resource.Tally;
+import io.merapi.engine.spec.Resources;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the queues have to share: the cluster, less other schedulers' pods and the free room of sick
@@ -19,7 +21,7 @@ final class Pie {
   private final Queue root;
   private final Tally size = new Tally();
 
-  Pie(Cluster cluster, Tally clusterFree, Queue root) {
+  Pie(Cluster cluster, Tally clusterFree, Queue root, @Nullable Resources idle) {
     this.resources = cluster.resources();
     this.root = root;
     for (int resource = 0; resource < resources.size(); resource++) {
@@ -28,6 +30,9 @@ final class Pie {
         usable -= Math.max(0, node.free(resource));
       }
       usable -= freeOnSickCards(cluster, resource);
+      if (idle != null) {
+        usable = idle.of(resources.nameOf(resource)) + root.total().bound().total().get(resource);
+      }
       size.add(resource, Math.clamp(usable, 0, cluster.nodes().allocatable().get(resource)));
     }
   }

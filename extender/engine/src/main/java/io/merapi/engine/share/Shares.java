@@ -6,6 +6,7 @@ import io.merapi.engine.queue.Queues;
 import io.merapi.engine.resource.Amounts;
 import io.merapi.engine.resource.Tally;
 import io.merapi.engine.spec.Policy;
+import io.merapi.engine.spec.Resources;
 import io.merapi.engine.topology.Topology;
 import java.util.List;
 import java.util.function.Supplier;
@@ -35,6 +36,7 @@ public final class Shares {
   private final History history;
   private final Supplier<Policy> policy;
   private @Nullable Terms terms;
+  private @Nullable Resources idle;
 
   public Shares(
       Cluster cluster, Topology topology, Queues queues, History history, Supplier<Policy> policy) {
@@ -48,6 +50,13 @@ public final class Shares {
   /** Call when the cluster, the queues or what they ask for may have changed. */
   public void reconsider() {
     terms = null;
+  }
+
+  /** Returns whether that is news. */
+  public boolean setIdle(Resources amounts) {
+    boolean isNews = !amounts.equals(idle);
+    idle = amounts;
+    return isNews;
   }
 
   public Place placeOf(Queue queue) {
@@ -143,7 +152,7 @@ public final class Shares {
   private Terms terms() {
     if (terms == null) {
       Queue root = queues.root();
-      Pie pie = new Pie(cluster, topology.tree().whole().free(), root);
+      Pie pie = new Pie(cluster, topology.tree().whole().free(), root, idle);
       terms =
           new Terms(
               pie,

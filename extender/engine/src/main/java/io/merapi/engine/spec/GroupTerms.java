@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param mayGrow whether a controller raises its minimum to scale it up, while its pods work on
  * @param dismissal why its queue no longer takes it, so that it may only be repaired, or null
  * @param rescheduledAt when a pod of it was first moved off a hot node, or null
+ * @param heldUntil unless null, its minimum is not bound, and keeps its room until this time
  */
 public record GroupTerms(
     @Nullable Long runningEstimate,
@@ -24,9 +25,10 @@ public record GroupTerms(
     @Nullable Count maxUnavailable,
     boolean mayGrow,
     @Nullable String dismissal,
-    @Nullable Long rescheduledAt) {
+    @Nullable Long rescheduledAt,
+    @Nullable Long heldUntil) {
   public static final GroupTerms DEFAULT =
-      new GroupTerms(null, null, true, true, null, null, false, null, null);
+      new GroupTerms(null, null, true, true, null, null, false, null, null, null);
 
   /** A number of pods, or a percentage of them. */
   public record Count(int value, boolean isPercentage) {

@@ -39,6 +39,7 @@ public final class GangDraft {
   private @Nullable String fault;
   private @Nullable String dismissal;
   private @Nullable Long rescheduledAt;
+  private @Nullable Long heldUntil;
 
   private GangDraft(String name) {
     this.name = name;
@@ -174,6 +175,11 @@ public final class GangDraft {
     return this;
   }
 
+  public GangDraft heldUntil(@Nullable Long moment) {
+    heldUntil = moment;
+    return this;
+  }
+
   public String name() {
     return name;
   }
@@ -205,7 +211,8 @@ public final class GangDraft {
             maxUnavailable,
             isOfAJob,
             dismissal,
-            rescheduledAt),
+            rescheduledAt,
+            heldUntil),
         tasks,
         Map.of(),
         isOfAJob ? new Blueprint(runs, minimum, Map.copyOf(minTaskMember), null) : null,

@@ -1,9 +1,11 @@
 package io.merapi.server.insight;
 
 import io.fabric8.kubernetes.api.model.Pod;
+import io.merapi.api.batch.Job;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.engine.Engine;
 import io.merapi.engine.protocol.Candidate;
+import io.merapi.engine.spec.GroupSpec;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -15,4 +17,7 @@ public interface Counsel {
 
   /** Call within a question. Throws an {@link IllegalArgumentException} for unusable objects. */
   Candidate foresee(PodGroup group, List<Pod> pods, Consumer<String> ignored);
+
+  /** The same for a Job, whose group has its blueprint. */
+  GroupSpec foresee(Job job);
 }

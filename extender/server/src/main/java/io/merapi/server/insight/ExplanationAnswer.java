@@ -45,7 +45,7 @@ record ExplanationAnswer(
     @Nullable String lastEviction,
     List<String> warnings) {
 
-  private static final Pattern GROUP_NAME = Pattern.compile("PodGroup ([-a-z0-9]+)/[-a-z0-9.]+");
+  static final Pattern GROUP_NAME = Pattern.compile("PodGroup ([-a-z0-9]+)/[-a-z0-9.]+");
 
   record Start(Map<String, Integer> podsByNode, List<Name> borrowsFrom, List<Victim> victims) {}
 

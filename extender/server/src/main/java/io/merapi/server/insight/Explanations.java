@@ -128,7 +128,7 @@ final class Explanations {
   }
 
   /** The answer tells no more than a submission would, or than the nodes, queues and pods do. */
-  private static void requireRightToTry(Viewers.Viewer viewer, String namespace) {
+  static void requireRightToTry(Viewers.Viewer viewer, String namespace) {
     boolean mayTry =
         Stream.of(Right.LIST_PODS, Right.LIST_JOBS)
                 .anyMatch(right -> viewer.may(right.in(namespace).to("create", "")))

@@ -1,11 +1,7 @@
 package io.merapi.server.insight;
 
-import com.google.common.collect.ConcurrentHashMultiset;
-import com.google.common.collect.Multiset;
-import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.merapi.engine.Engine;
 import io.merapi.engine.protocol.Overview;
-import io.merapi.kube.Failures;
 import io.merapi.kube.http.Routes;
 import io.merapi.server.accounting.Account;
 import io.merapi.server.accounting.GpuMeter;
@@ -20,21 +16,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Answers queries on the leader. Each has its own virtual thread. */
 public final class ReadApi {
-  /** For each user, so that none can keep the others out. */
-  private static final int MOST_AT_ONCE = 8;
-
-  private static final Logger LOG = LoggerFactory.getLogger(ReadApi.class);
-
   /** All who ask within this time share one copy of the cluster. */
   private static final Duration OVERVIEW_LIFE = Duration.ofSeconds(1);
 
@@ -54,18 +40,17 @@ public final class ReadApi {
   private record UsageAnswer(
       Instant from, Instant to, List<UsageRow> rows, List<String> warnings) {}
 
-  private final Viewers viewers;
+  private final Reception reception;
   private final Counsel counsel;
   private final Subjects subjects;
   private final Explanations explanations;
   private final GpuMeter meter;
   private final InstantSource clock;
-  private final Multiset<String> underWay = ConcurrentHashMultiset.create();
   private @Nullable Copy latest;
 
   public ReadApi(
       Viewers viewers, Counsel counsel, Subjects subjects, GpuMeter meter, InstantSource clock) {
-    this.viewers = viewers;
+    reception = new Reception(viewers, this::answer);
     this.counsel = counsel;
     this.subjects = subjects;
     this.meter = meter;
@@ -74,32 +59,7 @@ public final class ReadApi {
   }
 
   public Routes.Reply answer(Query query) {
-    try {
-      return new Routes.Reply(
-          200, "application/json", answerInTurn(query, viewers.of(query.token())));
-    } catch (Rejection rejection) {
-      return Routes.Reply.text(rejection.status(), String.valueOf(rejection.getMessage()));
-    } catch (KubernetesClientException failure) {
-      return Routes.Reply.text(
-          503, "the API server cannot say what you may see: " + Failures.describe(failure));
-    } catch (CompletionException failure) {
-      if (failure.getCause() instanceof TimeoutException) {
-        return Routes.Reply.text(503, "the scheduler is too busy to answer; try again");
-      }
-      LOG.error("The engine cannot answer a query for {}", query, failure);
-      return Routes.Reply.text(500, "the scheduler cannot answer this; its log says why");
-    }
-  }
-
-  private String answerInTurn(Query query, Viewers.Viewer viewer) {
-    try {
-      if (underWay.add(viewer.name(), 1) >= MOST_AT_ONCE) {
-        throw Rejection.tooMany("you have too many queries under way; try again");
-      }
-      return JsonMapper.shared().writeValueAsString(answer(query, viewer));
-    } finally {
-      underWay.remove(viewer.name());
-    }
+    return reception.answer(query);
   }
 
   private Object answer(Query query, Viewers.Viewer viewer) {
@@ -110,9 +70,13 @@ public final class ReadApi {
       }
       case "explanation" -> explanations.ofExisting(query, viewer);
       case "preview" -> explanations.ofNewcomer(query, viewer);
+      case "room" -> new Trials(counsel).room(viewer);
+      case "trial" -> new Trials(counsel).answer(query, viewer);
+      case "members" -> throw Rejection.notFound("this is no hub, so it has no members");
       case "usage" -> usage(query, viewer);
       default ->
-          throw Rejection.notFound("the read API has overview, explanation, preview and usage");
+          throw Rejection.notFound(
+              "the read API has overview, explanation, preview, usage, room and trial");
     };
   }
 

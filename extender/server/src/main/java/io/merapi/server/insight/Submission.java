@@ -22,11 +22,13 @@ record Submission(PodGroup podGroup, List<Pod> pods) {
   static final int MOST_PODS = 5_000;
   private static final int MOST_SHAPES = 32;
   private static final int MOST_TERMS = 16;
+  private static final String LIMITS =
+      "takes at most %d kinds of pod and %d rules about other pods"
+          .formatted(MOST_SHAPES, MOST_TERMS);
 
   static Submission read(String body) {
     try {
-      JsonNode tree = JsonMapper.shared().readTree(body);
-      dropNulls(tree);
+      JsonNode tree = treeOf(body);
       JsonNode metadata = tree.path("podGroup").path("metadata");
       if (metadata.path("namespace").asString("").isEmpty()
           || metadata.path("name").asString("").isEmpty()
@@ -42,27 +44,38 @@ record Submission(PodGroup podGroup, List<Pod> pods) {
     }
   }
 
+  static JsonNode treeOf(String body) {
+    JsonNode tree = JsonMapper.shared().readTree(body);
+    dropNulls(tree);
+    return tree;
+  }
+
+  static boolean isModest(Candidate candidate) {
+    return candidate.pods().size() <= MOST_PODS && hasFewKinds(candidate.pods());
+  }
+
+  static void requireFewKinds(List<PodSpec> pods) {
+    if (!hasFewKinds(pods)) {
+      throw new IllegalArgumentException("a trial " + LIMITS);
+    }
+  }
+
+  static Rejection tooIntricate() {
+    return Rejection.badRequest("a preview " + LIMITS);
+  }
+
   /**
    * Each kind of pod takes a look at every node, and each rule about other pods one at every pod.
    */
-  static boolean isModest(Candidate candidate) {
-    Set<ShapeSpec> shapes =
-        candidate.pods().stream().map(PodSpec::shape).collect(Collectors.toSet());
+  private static boolean hasFewKinds(List<PodSpec> pods) {
+    Set<ShapeSpec> shapes = pods.stream().map(PodSpec::shape).collect(Collectors.toSet());
     long terms =
         shapes.stream()
             .flatMap(shape -> Stream.of(shape.affinity(), shape.antiAffinity(), shape.spread()))
             .flatMap(List::stream)
             .distinct()
             .count();
-    return candidate.pods().size() <= MOST_PODS
-        && shapes.size() <= MOST_SHAPES
-        && terms <= MOST_TERMS;
-  }
-
-  static Rejection tooIntricate() {
-    return Rejection.badRequest(
-        "a preview takes at most %d kinds of pod and %d rules about other pods"
-            .formatted(MOST_SHAPES, MOST_TERMS));
+    return shapes.size() <= MOST_SHAPES && terms <= MOST_TERMS;
   }
 
   private static void dropNulls(JsonNode tree) {

@@ -15,6 +15,7 @@ public final class BuiltInPlugins {
         new SshPlugin(),
         new MpiPlugin(),
         new PyTorchPlugin(),
+        new HyperJobPlugin(),
         new TensorFlowPlugin(),
         new RayPlugin(),
         new HcclRankPlugin());

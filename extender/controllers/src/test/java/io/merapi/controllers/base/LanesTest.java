@@ -1,4 +1,4 @@
-package io.merapi.controllers.job;
+package io.merapi.controllers.base;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package io.merapi.controllers.job;
+package io.merapi.controllers.base;
 
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -11,13 +11,13 @@ import java.util.function.Consumer;
  * Bounds how many workers the keys of one lane can hold, so that slow ones leave the rest for
  * others.
  */
-final class Lanes<K> {
+public final class Lanes<K> {
   private final int width;
   private final Consumer<K> wake;
   private final Map<Object, Integer> running = new HashMap<>();
   private final Map<Object, SequencedSet<K>> waiting = new HashMap<>();
 
-  Lanes(int width, Consumer<K> wake) {
+  public Lanes(int width, Consumer<K> wake) {
     this.width = width;
     this.wake = wake;
   }
@@ -25,7 +25,7 @@ final class Lanes<K> {
   /**
    * Does the work now, or else wakes the key in its turn. A key's lane may change only by its work.
    */
-  void run(Object lane, K key, Runnable work) {
+  public void run(Object lane, K key, Runnable work) {
     if (enter(lane, key)) {
       try {
         work.run();

@@ -1,0 +1,241 @@
+package io.merapi.hub.member;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.merapi.api.hub.Room;
+import io.merapi.engine.spec.Resources;
+import io.merapi.hub.workload.Charges;
+import io.merapi.kube.Failures;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** One registered cluster. It has a thread of its own, so that none can hold up another. */
+public final class Member {
+  private static final Duration BETWEEN_CALLS = Duration.ofSeconds(1);
+
+  /** Hears from the threads of members and their watches. */
+  interface Observer {
+    void healthHasChanged(Member member);
+
+    void roomHasChanged(Member member, boolean inSize);
+
+    void copyHasChanged(Member member, HasMetadata copyOrGroup);
+
+    void queuesHaveChanged(Member member);
+  }
+
+  private final String name;
+  private final Members.Settings settings;
+  private final Observer observer;
+  private final Inquirer inquirer;
+  private final CountDownLatch firstCall = new CountDownLatch(1);
+  private volatile Registration registration;
+  private volatile boolean isRemoved;
+  private volatile Health health = Health.CONNECTING;
+  private volatile Room room = Room.NONE;
+  private volatile @Nullable Link link;
+  private volatile @Nullable Copies copies;
+  private volatile @Nullable Instant awaySince;
+  private @Nullable Access linked;
+
+  Member(Registration registration, Members.Settings settings, Observer observer, Runnable onNews) {
+    this.registration = registration;
+    this.settings = settings;
+    this.observer = observer;
+    name = registration.source().getMetadata().getName();
+    inquirer =
+        new Inquirer(
+            trial -> Objects.requireNonNull(link, "it is not connected").ask(trial),
+            onNews,
+            settings.clock());
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public Health health() {
+    return health;
+  }
+
+  public boolean isReady() {
+    return health.state() == Health.State.READY;
+  }
+
+  /** As of its last answer. */
+  public Room room() {
+    return room;
+  }
+
+  public Inquirer inquirer() {
+    return inquirer;
+  }
+
+  /** Empty while it is not known what it runs. */
+  public Optional<Copies> copies() {
+    return Optional.ofNullable(copies);
+  }
+
+  Optional<Instant> awaySince() {
+    return Optional.ofNullable(awaySince);
+  }
+
+  Registration registration() {
+    return registration;
+  }
+
+  void describe(Registration next) {
+    registration = next;
+  }
+
+  void start() {
+    Thread.ofVirtual().name("member-" + name).start(this::run);
+  }
+
+  void awaitFirstCall(Duration patience) throws InterruptedException {
+    var _ = firstCall.await(patience.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  void remove() {
+    isRemoved = true;
+  }
+
+  private void run() {
+    try {
+      while (!isRemoved) {
+        boolean wasConnected = copies != null;
+        Health next = call();
+        boolean isNews =
+            next.state() != health.state()
+                || wasConnected != (copies != null)
+                || (next.state() == Health.State.INVALID && !next.equals(health));
+        health = next;
+        if (isNews && !isRemoved) {
+          inquirer.noteChange();
+          observer.healthHasChanged(this);
+        }
+        observer.roomHasChanged(this, false);
+        firstCall.countDown();
+        Thread.sleep(BETWEEN_CALLS);
+      }
+    } catch (InterruptedException _) {
+      // Told to stop.
+    } finally {
+      unlink();
+    }
+  }
+
+  private Health call() {
+    Registration current = registration;
+    Link own;
+    try {
+      own = linkFor(current);
+    } catch (RuntimeException unusable) {
+      awaySince = null;
+      return new Health(
+          Health.State.INVALID,
+          current.access() == null
+              ? current.fault()
+              : "its certificates or its key cannot be read");
+    }
+    try {
+      own.probe();
+    } catch (RuntimeException failure) {
+      disconnect();
+      return timed(Health.after(failure));
+    }
+    awaySince = null;
+    try {
+      connect(own);
+    } catch (RuntimeException failure) {
+      Health trouble = Health.after(failure);
+      return trouble.state() == Health.State.UNAUTHORIZED
+          ? trouble
+          : new Health(Health.State.NOT_SCHEDULING, trouble.message());
+    }
+    return measure(own);
+  }
+
+  private Health measure(Link own) {
+    Instant start = settings.clock().instant();
+    Room next;
+    try {
+      next = own.room();
+    } catch (RuntimeException failure) {
+      return new Health(Health.State.NOT_SCHEDULING, Failures.describe(failure));
+    }
+    inquirer.notePace(Duration.between(start, settings.clock().instant()));
+    Room old = room;
+    room = next;
+    if (!Charges.covers(new Resources(old.free()), new Resources(next.free()))) {
+      inquirer.noteChange();
+    }
+    if (!old.size().equals(next.size())) {
+      observer.roomHasChanged(this, true);
+    }
+    return Health.READY;
+  }
+
+  /** The time counts only while this hub runs and calls, so its own absence loses no member. */
+  private Health timed(Health trouble) {
+    Instant now = settings.clock().instant();
+    Instant since =
+        trouble.state() == Health.State.UNREACHABLE
+            ? Objects.requireNonNullElse(awaySince, now)
+            : null;
+    awaySince = since;
+    return since != null && !since.plus(settings.timeout()).isAfter(now)
+        ? new Health(Health.State.LOST, trouble.message())
+        : trouble;
+  }
+
+  private Link linkFor(Registration current) {
+    if (!Objects.equals(current.access(), linked)) {
+      unlink();
+    }
+    Link own = link;
+    if (own == null) {
+      own = new Link(Objects.requireNonNull(current.access()), settings.schedulerName());
+      link = own;
+      linked = current.access();
+    }
+    return own;
+  }
+
+  /** After any silence all is listed afresh, so that nothing is decided on an old picture. */
+  private void connect(Link own) {
+    if (copies != null) {
+      return;
+    }
+    Copies next = new Copies(own.client(), settings.hubId());
+    try {
+      next.fill();
+    } catch (RuntimeException failure) {
+      next.close();
+      throw failure;
+    }
+    copies = next;
+    next.listen(
+        object -> observer.copyHasChanged(this, object),
+        () -> {
+          inquirer.noteChange();
+          observer.queuesHaveChanged(this);
+        });
+  }
+
+  private void disconnect() {
+    copies().ifPresent(Copies::close);
+    copies = null;
+  }
+
+  private void unlink() {
+    disconnect();
+    Optional.ofNullable(link).ifPresent(Link::close);
+    link = null;
+    linked = null;
+  }
+}

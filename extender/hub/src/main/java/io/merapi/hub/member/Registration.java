@@ -1,0 +1,98 @@
+package io.merapi.hub.member;
+
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.ObjectMeta;
+import io.fabric8.kubernetes.api.model.Secret;
+import io.merapi.api.schema.Absent;
+import io.merapi.translate.Marks;
+import java.nio.charset.StandardCharsets;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A member, as a Secret or a ClusterProfile describes it.
+ *
+ * @param access null if it cannot be used
+ * @param fault why not, or empty
+ */
+record Registration(HasMetadata source, @Nullable Access access, String fault) {
+  private static final String BY_TOKEN = "secretreader";
+  private static final String BY_KUBECONFIG = "kubeconfig-secretreader";
+
+  /** The second key is Cluster API's. */
+  static Registration of(Secret secret) {
+    String key = Absent.asEmpty(secret.getData()).containsKey("value") ? "value" : "kubeconfig";
+    return attempt(secret, () -> Kubeconfigs.read(contentOf(secret, key)));
+  }
+
+  /** It does the work of SIG Multicluster's two plugins itself, and runs none. */
+  static Registration of(ClusterProfile profile, Function<String, Optional<Secret>> secrets) {
+    return attempt(
+        profile,
+        () -> {
+          ClusterProfile.Status status = profile.getStatus();
+          ClusterProfile.Provider provider =
+              Stream.concat(
+                      status.accessProviders().stream(), status.credentialProviders().stream())
+                  .filter(each -> BY_TOKEN.equals(each.name()) || BY_KUBECONFIG.equals(each.name()))
+                  .findFirst()
+                  .orElseThrow(() ->
+                      new IllegalArgumentException(
+                          "it needs the access provider %s or %s; any other would run a command in the hub"
+                              .formatted(BY_TOKEN, BY_KUBECONFIG)));
+          return accessBy(provider, profile.getMetadata(), secrets);
+        });
+  }
+
+  private static Access accessBy(
+      ClusterProfile.Provider provider,
+      ObjectMeta profile,
+      Function<String, Optional<Secret>> secrets) {
+    Access.Server server = Kubeconfigs.serverOf(provider.cluster());
+    if (!List.of("", profile.getNamespace()).contains(provider.setting("namespace"))) {
+      throw new IllegalArgumentException(
+          "its Secret must be in namespace " + profile.getNamespace());
+    }
+    boolean isByToken = BY_TOKEN.equals(provider.name());
+    String given = provider.setting(isByToken ? "clusterName" : "name");
+    String name = given.isEmpty() ? profile.getName() : given;
+    // The release's own Secrets may lie beside it, and must not be sent to a server of its
+    // choosing.
+    Secret secret =
+        secrets
+            .apply(name)
+            .filter(found -> "Opaque".equals(found.getType()) || !isByToken)
+            .orElseThrow(() ->
+                new IllegalArgumentException(
+                    "there is no %sSecret %s beside it"
+                        .formatted(isByToken ? "Opaque " : "", name)));
+    return isByToken
+        ? Kubeconfigs.accessTo(
+            server, Map.of("token", new String(contentOf(secret, "token"), StandardCharsets.UTF_8)))
+        : Kubeconfigs.read(
+            contentOf(secret, provider.setting("key")), provider.setting("context"), server);
+  }
+
+  private static Registration attempt(HasMetadata source, Supplier<Access> reading) {
+    try {
+      return new Registration(source, reading.get(), "");
+    } catch (IllegalArgumentException refusal) {
+      return new Registration(source, null, String.valueOf(refusal.getMessage()));
+    }
+  }
+
+  private static byte[] contentOf(Secret secret, String key) {
+    String content = Absent.asEmpty(secret.getData()).get(key);
+    if (content == null) {
+      throw new IllegalArgumentException(
+          "Secret %s has no key %s".formatted(secret.getMetadata().getName(), Marks.quote(key)));
+    }
+    return Base64.getDecoder().decode(content);
+  }
+}

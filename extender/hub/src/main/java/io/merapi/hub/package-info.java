@@ -1,0 +1,5 @@
+/** The hub: one queue tree over many clusters. */
+@NullMarked
+package io.merapi.hub;
+
+import org.jspecify.annotations.NullMarked;
