@@ -49,3 +49,7 @@ DEBIAN_NEWER_SUITE=trixie # For what is too old in the machine's own suite.
 CUDA_VERSION=13.2.51
 GLIBC_VERSION=2.17 # The oldest on which the limiter loads.
 LINUX_HEADERS_VERSION=3.10.0
+
+# Whose CRDs the hub is tested against.
+KARMADA_VERSION=v1.19.2
+CLUSTER_INVENTORY_VERSION=v0.2.0

@@ -75,6 +75,7 @@ spec:
                     uid:
                       type: "string"
                   type: "object"
+                  x-kubernetes-map-type: "atomic"
                 type: "array"
               conditions:
                 items:

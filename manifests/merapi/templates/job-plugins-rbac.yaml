@@ -47,6 +47,13 @@ spec:
         !(request.resource.resource == "secrets" && request.operation == "UPDATE" &&
         request.namespace == "{{ .Release.Namespace }}" &&
         request.?name.orValue("") == "{{ .Release.Name }}-certificate")
+    {{- if include "merapi.isHub" . }}
+    - name: not-the-mark-of-a-member
+      expression: >-
+        !(request.resource.resource == "secrets" && request.operation == "UPDATE" &&
+        request.namespace == "{{ include "merapi.membersNamespace" . }}" &&
+        "merapi.io/member" in oldObject.metadata.?labels.orValue({}) && object.?data == oldObject.?data)
+    {{- end }}
   validations:
     - expression: >-
         (oldObject == null ? object : oldObject).metadata.?ownerReferences.orValue([]).exists(owner,

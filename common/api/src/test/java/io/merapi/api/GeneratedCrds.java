@@ -125,6 +125,7 @@ final class GeneratedCrds {
           schema.remove("format");
       case "labelSelector", "labelMatch", "target" -> schema.put("x-kubernetes-map-type", "atomic");
       case "matchLabelKeys", "values" -> schema.put("x-kubernetes-list-type", "atomic");
+      case "claimRefs" -> schema.withObject("/items").put("x-kubernetes-map-type", "atomic");
       case "active" -> {
         schema.put("x-kubernetes-list-type", "atomic");
         schema.withObject("/items").put("x-kubernetes-map-type", "atomic");

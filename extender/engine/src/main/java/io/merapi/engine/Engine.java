@@ -170,7 +170,7 @@ public final class Engine {
           departures.noteRefusal(culprit, spared);
       case Event.SetPolicy(Policy newPolicy) -> setPolicy(newPolicy);
       case Event.SetLoads(Map<String, MeasuredLoad> byNode) -> conditions.measure(byNode);
-      case Event.SetIdle(Resources idle) -> stirIf(state.shares().setIdle(idle));
+      case Event.SetShared(Resources amounts) -> stirIf(state.shares().setShared(amounts));
       case Event.SetShards(Shards shards) -> setShards(shards);
       case Event.SchedulerRefused(String uid, String message, boolean afterFilter) ->
           withMember(uid, member -> barrier.noteRefusal(member, message, afterFilter));

@@ -30,6 +30,7 @@ public final class Fuzzer {
     GPU,
     NUMA,
     DISCOVERY,
+    HUB,
     VCCTL;
 
     List<Target> targets() {
@@ -41,6 +42,7 @@ public final class Fuzzer {
         case GPU -> join(SettingsTargets.all(), join(FaultTargets.all(), MigWishTargets.all()));
         case NUMA -> NumaTargets.all();
         case DISCOVERY -> DiscoveryTargets.all();
+        case HUB -> HubTargets.all();
         case VCCTL -> ClientTargets.all();
       };
     }

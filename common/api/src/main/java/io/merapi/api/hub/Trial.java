@@ -29,6 +29,13 @@ public record Trial(List<Job> ahead, Job job) {
     NEVER
   }
 
+  /** With the member's free totals at that moment, by which the hub sees that room has come. */
+  public record Reply(Answer answer, Map<String, Long> free) {
+    public Reply {
+      free = Absent.asEmpty(free);
+    }
+  }
+
   /**
    * What the member says.
    *

@@ -36,12 +36,13 @@ public record HyperJobSpec(
       @Required JobSpec templateSpec,
       @JsonPropertyDescription("Cuts the template's pods into parts.")
           @Nullable SplitPolicy splitPolicy,
-      @Int32 @Default("1") int replicas,
+      @Int32.OrAbsent @Default("1") Integer replicas,
       @JsonPropertyDescription("The only clusters that may run them. Empty: any.")
           List<String> clusterNames) {
     public ReplicatedJob {
       name = Objects.requireNonNullElse(name, "");
       templateSpec = Objects.requireNonNullElse(templateSpec, JobSpec.EMPTY);
+      replicas = Objects.requireNonNullElse(replicas, 1);
       clusterNames = Absent.asEmpty(clusterNames);
     }
   }

@@ -15,7 +15,9 @@ import static org.assertj.core.api.Assertions.entry;
 import io.merapi.api.batch.JobNames;
 import io.merapi.api.batch.JobPhase;
 import io.merapi.api.batch.JobStatus;
+import io.merapi.api.hub.HubNames;
 import io.merapi.api.scheduling.PodGroupStatus;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -315,6 +317,23 @@ class PolicyTest {
 
     assertThat(world.evict("w0", false).run().status().phase()).isEqualTo(RUNNING);
     assertThat(world.created).hasSize(created);
+  }
+
+  @Test
+  void aCommandThatAHubRepeatsIsCarriedOutOnce() {
+    World world = job("tasks: [{name: w, replicas: 2}]").run();
+
+    for (int time = 0; time < 2; time++) {
+      world
+          .command("RestartJob")
+          .commands
+          .forEach(command ->
+              command.getMetadata().setAnnotations(Map.of(HubNames.FORWARDED_FROM, "one")));
+      world.run();
+    }
+
+    assertThat(world.status().retryCount()).isEqualTo(1);
+    assertThat(world.commands).isEmpty();
   }
 
   @Test

@@ -36,6 +36,18 @@ public record Chances(State state, Prospects prospects, EmptyCluster empty) {
     return state.cluster().resources().resourcesOf(free);
   }
 
+  /** By the gangs with this label, and by those whose PodGroups have gone ahead of their pods. */
+  public Resources heldUnder(String label) {
+    Tally held = new Tally();
+    for (Gang gang : state.gangs().all()) {
+      GroupSpec spec = gang.spec();
+      if (spec == null || spec.labels().containsKey(label)) {
+        held.add(gang.books().allocated().total().snapshot(), 1);
+      }
+    }
+    return state.cluster().resources().resourcesOf(held);
+  }
+
   /** Those ahead take their room first, unless a PodGroup of their name has it already. */
   public Chance of(GroupSpec newcomer, List<GroupSpec> ahead) {
     Prospect.Waits homeless = Inquiries.checkQueue(state, newcomer);

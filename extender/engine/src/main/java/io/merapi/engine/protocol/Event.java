@@ -65,10 +65,10 @@ public sealed interface Event {
   record SetLoads(Map<String, MeasuredLoad> byNode) implements Event {}
 
   /**
-   * For nodes that stand for other clusters: what is really free there. The queues then share that
-   * and what they hold, while gangs may still be planned on all of the nodes' room.
+   * For nodes that stand for other clusters: how much the queues have to share there. Gangs may
+   * still be planned on all of the nodes' room.
    */
-  record SetIdle(Resources idle) implements Event {}
+  record SetShared(Resources amounts) implements Event {}
 
   /** What an earlier process stored. Send it before the first decision. */
   record RestoreUsage(UsageHistory history) implements Event {}

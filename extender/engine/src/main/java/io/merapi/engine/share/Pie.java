@@ -21,7 +21,7 @@ final class Pie {
   private final Queue root;
   private final Tally size = new Tally();
 
-  Pie(Cluster cluster, Tally clusterFree, Queue root, @Nullable Resources idle) {
+  Pie(Cluster cluster, Tally clusterFree, Queue root, @Nullable Resources shared) {
     this.resources = cluster.resources();
     this.root = root;
     for (int resource = 0; resource < resources.size(); resource++) {
@@ -30,8 +30,8 @@ final class Pie {
         usable -= Math.max(0, node.free(resource));
       }
       usable -= freeOnSickCards(cluster, resource);
-      if (idle != null) {
-        usable = idle.of(resources.nameOf(resource)) + root.total().bound().total().get(resource);
+      if (shared != null) {
+        usable = shared.of(resources.nameOf(resource));
       }
       size.add(resource, Math.clamp(usable, 0, cluster.nodes().allocatable().get(resource)));
     }

@@ -36,7 +36,7 @@ public final class Shares {
   private final History history;
   private final Supplier<Policy> policy;
   private @Nullable Terms terms;
-  private @Nullable Resources idle;
+  private @Nullable Resources shared;
 
   public Shares(
       Cluster cluster, Topology topology, Queues queues, History history, Supplier<Policy> policy) {
@@ -53,9 +53,9 @@ public final class Shares {
   }
 
   /** Returns whether that is news. */
-  public boolean setIdle(Resources amounts) {
-    boolean isNews = !amounts.equals(idle);
-    idle = amounts;
+  public boolean setShared(Resources amounts) {
+    boolean isNews = !amounts.equals(shared);
+    shared = amounts;
     return isNews;
   }
 
@@ -152,7 +152,7 @@ public final class Shares {
   private Terms terms() {
     if (terms == null) {
       Queue root = queues.root();
-      Pie pie = new Pie(cluster, topology.tree().whole().free(), root, idle);
+      Pie pie = new Pie(cluster, topology.tree().whole().free(), root, shared);
       terms =
           new Terms(
               pie,

@@ -203,6 +203,7 @@ public final class Store {
       case Event.SetPolicy(Policy next) -> policy = next;
       case Event.SetLoads latest -> loads = latest;
       case Event.SchedulerRefused _,
+          Event.SetShared _,
           Event.BindAbandoned _,
           Event.BindFailed _,
           Event.EvictionRefused _,

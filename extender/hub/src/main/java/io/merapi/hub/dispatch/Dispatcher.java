@@ -93,7 +93,7 @@ public final class Dispatcher implements Controller, Line.Listener, Members.List
 
   /** Works out every entry again, and has the engine hear of them at once. */
   public void refresh() {
-    surveys.readmit(List.copyOf(units.all()));
+    units.readmit(List.copyOf(units.all()));
   }
 
   /** It asks the members afresh. Empty if there is no such workload. */

@@ -10,7 +10,6 @@ import io.merapi.kube.WorkQueue;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -87,11 +86,6 @@ final class Surveys implements Controller {
     newsForTheRest.release();
   }
 
-  /** All at once, so that the engine and not chance says who goes first. */
-  void readmit(Collection<Key> keys) {
-    line.together(() -> keys.forEach(key -> units.change(key, unit -> unit.bar = Unit.Bar.NONE)));
-  }
-
   private void repeat(Semaphore news, Runnable round) {
     try {
       while (true) {
@@ -114,23 +108,14 @@ final class Surveys implements Controller {
     if (turns.areWaiting()) {
       // Those at the back would never be reached.
       newsForTheFull.release();
-    } else if (!units.barred().isEmpty()) {
-      readmit(barredAs(Unit.Bar.FULL));
+    } else {
+      units.readmit(units.barredAs(Unit.Bar.FULL));
     }
   }
 
   private void reviewTheRest() {
-    List<Key> hopeful = barredAs(Unit.Bar.HOPELESS).stream().filter(this::survey).toList();
-    if (!hopeful.isEmpty()) {
-      readmit(hopeful);
-    }
+    units.readmit(units.barredAs(Unit.Bar.HOPELESS).stream().filter(this::survey).toList());
     List.copyOf(units.queued()).forEach(this::lookElsewhere);
-  }
-
-  private List<Key> barredAs(Unit.Bar bar) {
-    return units.barred().stream()
-        .filter(key -> units.read(key, unit -> unit.bar).orElse(null) == bar)
-        .toList();
   }
 
   /** What members lack is kept fresh only while it is what the workload waits for. */

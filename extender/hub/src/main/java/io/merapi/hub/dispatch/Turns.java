@@ -9,6 +9,8 @@ import io.merapi.hub.workload.Charges;
 import io.merapi.hub.workload.Key;
 import io.merapi.hub.workload.Workload;
 import io.merapi.kube.WorkQueue;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Objects;
@@ -20,12 +22,22 @@ import java.util.function.Predicate;
  * all that has been promised before.
  */
 final class Turns implements Controller {
+  /**
+   * Asking again for more that have been refused is paced, or it would leave no time for others.
+   */
+  private static final int FEW = 64;
+
+  private static final Duration REST_FOR_EACH_MORE = Duration.ofMillis(20);
+
   private final Units units;
   private final Line line;
   private final Limits limits;
   private final InstantSource clock;
   private final Consumer<Key> wake;
   private final WorkQueue<Key> work = new WorkQueue<>("turns", this::use);
+  private volatile boolean isBusy;
+  private long growthsAtLastLook;
+  private Instant restsUntil = Instant.EPOCH;
 
   Turns(Units units, Line line, Limits limits, InstantSource clock, Consumer<Key> wake) {
     this.units = units;
@@ -50,10 +62,19 @@ final class Turns implements Controller {
   }
 
   boolean areWaiting() {
-    return work.waiting() > 0;
+    return isBusy || work.waiting() > 0;
   }
 
   private void use(Key key) {
+    isBusy = true;
+    try {
+      serve(key);
+    } finally {
+      isBusy = false;
+    }
+  }
+
+  private void serve(Key key) {
     Wish wish =
         units
             .read(
@@ -76,6 +97,9 @@ final class Turns implements Controller {
 
   private void place(Key key, Inquiry inquiry) {
     Outcome outcome = inquiry.search(Layout.Goal.START);
+    if (outcome instanceof Outcome.Placed && givesWay(key, inquiry)) {
+      return;
+    }
     boolean isHopeless = outcome instanceof Outcome.Refused && inquiry.isHopeless();
     Outcome inQueues =
         outcome instanceof Outcome.Refused
@@ -97,6 +121,30 @@ final class Turns implements Controller {
             unit.bar = isHopeless ? Unit.Bar.HOPELESS : Unit.Bar.FULL;
           }
         });
+  }
+
+  /**
+   * Room that has come since others were refused is theirs, if they are ahead. So they are let back
+   * in first. Each gives way once, as in a busy fleet room comes all the time.
+   */
+  private boolean givesWay(Key key, Inquiry inquiry) {
+    long growths =
+        inquiry.members().stream().mapToLong(member -> member.inquirer().growths()).sum();
+    if (growths == growthsAtLastLook
+        || restsUntil.isAfter(clock.instant())
+        || units.read(key, unit -> unit.hasGivenWay).orElse(true)) {
+      return false;
+    }
+    growthsAtLastLook = growths;
+    List<Key> refused = units.barredAs(Unit.Bar.FULL);
+    if (refused.isEmpty()) {
+      return false;
+    }
+    restsUntil =
+        clock.instant().plus(REST_FOR_EACH_MORE.multipliedBy(Math.max(0, refused.size() - FEW)));
+    units.change(key, unit -> unit.hasGivenWay = true);
+    units.readmit(refused);
+    return true;
   }
 
   private boolean hasWaitedLong(Key key) {

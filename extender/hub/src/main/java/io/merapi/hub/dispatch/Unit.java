@@ -55,6 +55,7 @@ final class Unit {
   @Nullable Instant refusedSince;
   @Nullable Instant askedAt;
   Bar bar = Bar.NONE;
+  boolean hasGivenWay;
   Instant statusWrittenAt = Instant.EPOCH;
   String lastComplaint = "";
 
@@ -151,6 +152,7 @@ final class Unit {
       refusal = null;
       refusedSince = null;
       askedAt = null;
+      hasGivenWay = false;
       bar = Bar.NONE;
     }
     if (grant != null && !isStoringGrant && !grant.wish().equals(next)) {

@@ -24,6 +24,7 @@ import io.merapi.hub.workload.Workload;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -77,8 +78,20 @@ final class Units {
     return byKey.keySet();
   }
 
-  Set<Key> barred() {
-    return barred;
+  List<Key> barredAs(Unit.Bar bar) {
+    return barred.stream().filter(key -> read(key, unit -> unit.bar).orElse(null) == bar).toList();
+  }
+
+  /**
+   * All at once and with those who have turns, so that the engine and not chance says who is first.
+   */
+  void readmit(Collection<Key> keys) {
+    if (!keys.isEmpty()) {
+      line.together(() -> {
+        keys.forEach(key -> change(key, unit -> unit.bar = Unit.Bar.NONE));
+        line.reopen();
+      });
+    }
   }
 
   /** Those with parts that wait in members. */

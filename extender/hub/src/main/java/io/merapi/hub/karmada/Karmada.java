@@ -92,10 +92,9 @@ public final class Karmada implements Controller {
     List<KarmadaCluster> ready = all.stream().filter(KarmadaCluster::isReady).toList();
     Resources old = offered;
     offered = all.stream().map(KarmadaCluster::size).reduce(old, Charges::most);
+    Map<String, Long> size = Charges.sum(ready.stream().map(KarmadaCluster::size)).amounts();
     line.setRoom(
-        new Room(
-            Charges.sum(ready.stream().map(KarmadaCluster::size)).amounts(),
-            Charges.sum(ready.stream().map(KarmadaCluster::free)).amounts()));
+        new Room(size, Charges.sum(ready.stream().map(KarmadaCluster::free)).amounts(), size));
     if (!Charges.known(offered, old).equals(Charges.known(offered, offered))) {
       bindings.refresh();
     }

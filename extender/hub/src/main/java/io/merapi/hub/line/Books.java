@@ -95,7 +95,7 @@ final class Books {
     Resources free = new Resources(room.free());
     events.add(
         Fleet.node(Charges.most(new Resources(room.size()), free.plus(new Resources(held)))));
-    events.add(new Event.SetIdle(free));
+    events.add(new Event.SetShared(new Resources(room.shared())));
   }
 
   void deliver(Engine engine) {

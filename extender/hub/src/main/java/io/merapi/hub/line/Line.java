@@ -55,13 +55,14 @@ public final class Line {
 
   // For the engine's thread.
   private final Map<Key, CompletableFuture<Boolean>> takings = new HashMap<>();
-  private final Set<Key> taken = new HashSet<>();
+  private final Set<Key> spent = new HashSet<>();
 
   // Guarded by this.
   private final Map<Key, Entry> entries = new HashMap<>();
   private final Set<Key> changed = new LinkedHashSet<>();
   private @Nullable Room room;
   private int batches;
+  private boolean isReopened;
 
   private volatile @Nullable Listener listener;
 
@@ -112,6 +113,12 @@ public final class Line {
     }
   }
 
+  /** Has the turns that are open given out again, along with the next changes. */
+  public synchronized void reopen() {
+    isReopened = true;
+    stir();
+  }
+
   public boolean hasTurn(Key key) {
     return turns.contains(key);
   }
@@ -124,6 +131,10 @@ public final class Line {
     CompletableFuture<Boolean> outcome = new CompletableFuture<>();
     engine.submit(it -> {
       synchronized (this) {
+        if (isReopened) {
+          outcome.complete(false);
+          return;
+        }
         if (changed.remove(key)) {
           apply(key);
         }
@@ -158,6 +169,12 @@ public final class Line {
   public void flush(Engine target) {
     synchronized (this) {
       if (batches == 0) {
+        if (isReopened) {
+          isReopened = false;
+          // One that is being taken has left its plan already.
+          turns.stream().filter(key -> !takings.containsKey(key)).forEach(spent::add);
+          turns.stream().filter(spent::contains).forEach(changed::add);
+        }
         changed.forEach(this::apply);
         changed.clear();
         Optional.ofNullable(room).ifPresent(books::describe);
@@ -209,10 +226,11 @@ public final class Line {
 
   private void apply(Key key) {
     Entry entry = entries.get(key);
-    books.describe(key, entry, taken.remove(key));
+    boolean isSpent = spent.remove(key);
+    books.describe(key, entry, isSpent);
     if (entry == null || entry.wanted() == null) {
       reasons.remove(key);
-    } else if (turns.contains(key)) {
+    } else if (turns.contains(key) && !isSpent) {
       // Changes can cancel out, and the turn then stands.
       tell(Listener::turnHasCome, key);
     }
@@ -221,7 +239,7 @@ public final class Line {
   private void endTurn(Key key, boolean isTaken) {
     turns.remove(key);
     if (isTaken) {
-      taken.add(key);
+      spent.add(key);
     }
     Optional.ofNullable(takings.remove(key)).ifPresent(outcome -> outcome.complete(isTaken));
   }

@@ -3,6 +3,7 @@ package io.merapi.hub.member;
 import io.fabric8.kubernetes.api.model.Namespaced;
 import io.fabric8.kubernetes.client.CustomResource;
 import io.fabric8.kubernetes.model.annotation.Group;
+import io.fabric8.kubernetes.model.annotation.Kind;
 import io.fabric8.kubernetes.model.annotation.Version;
 import io.merapi.api.schema.Absent;
 import io.merapi.api.schema.Model;
@@ -14,10 +15,22 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** SIG Multicluster's record of a cluster, as far as a hub reads it. */
 @Model
-@Group("multicluster.x-k8s.io")
-@Version("v1alpha1")
-final class ClusterProfile extends CustomResource<JsonNode, ClusterProfile.Status>
+abstract sealed class ClusterProfile extends CustomResource<JsonNode, ClusterProfile.Status>
     implements Namespaced {
+  /** The newest first. */
+  static final List<Class<? extends ClusterProfile>> VERSIONS =
+      List.of(V1Alpha2.class, V1Alpha1.class);
+
+  @Group("multicluster.x-k8s.io")
+  @Version("v1alpha2")
+  @Kind("ClusterProfile")
+  static final class V1Alpha2 extends ClusterProfile {}
+
+  @Group("multicluster.x-k8s.io")
+  @Version("v1alpha1")
+  @Kind("ClusterProfile")
+  static final class V1Alpha1 extends ClusterProfile {}
+
   @Override
   protected JsonNode initSpec() {
     return JsonMapper.shared().createObjectNode();

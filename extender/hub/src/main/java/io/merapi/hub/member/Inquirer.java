@@ -6,6 +6,8 @@ import io.merapi.api.Metadata;
 import io.merapi.api.batch.Job;
 import io.merapi.api.batch.JobSpec;
 import io.merapi.api.hub.Trial;
+import io.merapi.engine.spec.Resources;
+import io.merapi.hub.workload.Charges;
 import io.merapi.kube.Failures;
 import java.time.Duration;
 import java.time.Instant;
@@ -64,6 +66,8 @@ public final class Inquirer {
   private boolean wasSlow;
   private long sendings;
   private long changes;
+  private long growths;
+  private Resources free = Resources.NONE;
 
   /** It tells of news that could turn a refusal. */
   public Inquirer(Function<Trial, Trial.Answer> member, Runnable onNews, InstantSource clock) {
@@ -120,6 +124,19 @@ public final class Inquirer {
 
   public synchronized boolean hasOneQueued() {
     return !queued.isEmpty();
+  }
+
+  /** How often it has been seen to have more free room than before. */
+  public synchronized long growths() {
+    return growths;
+  }
+
+  synchronized void noteFree(Resources latest) {
+    if (!Charges.covers(free, latest)) {
+      growths++;
+      noteChange();
+    }
+    free = latest;
   }
 
   /** The member may now start what it could not. */

@@ -59,8 +59,8 @@ final class Link implements AutoCloseable {
     return call("room", null, Room.class);
   }
 
-  Trial.Answer ask(Trial trial) {
-    return call("trial", trial, Trial.Answer.class);
+  Trial.Reply ask(Trial trial) {
+    return call("trial", trial, Trial.Reply.class);
   }
 
   @Override

@@ -2,8 +2,8 @@ package io.merapi.hub.member;
 
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.merapi.api.hub.Room;
+import io.merapi.api.hub.Trial;
 import io.merapi.engine.spec.Resources;
-import io.merapi.hub.workload.Charges;
 import io.merapi.kube.Failures;
 import java.time.Duration;
 import java.time.Instant;
@@ -34,6 +34,7 @@ public final class Member {
   private final Inquirer inquirer;
   private final CountDownLatch firstCall = new CountDownLatch(1);
   private volatile Registration registration;
+  private volatile @Nullable Registration called;
   private volatile boolean isRemoved;
   private volatile Health health = Health.CONNECTING;
   private volatile Room room = Room.NONE;
@@ -47,11 +48,7 @@ public final class Member {
     this.settings = settings;
     this.observer = observer;
     name = registration.source().getMetadata().getName();
-    inquirer =
-        new Inquirer(
-            trial -> Objects.requireNonNull(link, "it is not connected").ask(trial),
-            onNews,
-            settings.clock());
+    inquirer = new Inquirer(this::ask, onNews, settings.clock());
   }
 
   public String name() {
@@ -88,6 +85,11 @@ public final class Member {
     return registration;
   }
 
+  /** Whether its health is that under its present registration. */
+  boolean isCurrent() {
+    return registration.isLike(called);
+  }
+
   void describe(Registration next) {
     registration = next;
   }
@@ -104,16 +106,22 @@ public final class Member {
     isRemoved = true;
   }
 
+  private Trial.Answer ask(Trial trial) {
+    Trial.Reply reply = Objects.requireNonNull(link, "it is not connected").ask(trial);
+    inquirer.noteFree(new Resources(reply.free()));
+    return Objects.requireNonNull(reply.answer(), "its reply has no answer");
+  }
+
   private void run() {
     try {
       while (!isRemoved) {
         boolean wasConnected = copies != null;
-        Health next = call();
-        boolean isNews =
-            next.state() != health.state()
-                || wasConnected != (copies != null)
-                || (next.state() == Health.State.INVALID && !next.equals(health));
+        Registration current = registration;
+        Health next = call(current);
+        boolean isNews = next.state() != health.state() || wasConnected != (copies != null);
+        isNews |= !current.isLike(called);
         health = next;
+        called = current;
         if (isNews && !isRemoved) {
           inquirer.noteChange();
           observer.healthHasChanged(this);
@@ -129,8 +137,7 @@ public final class Member {
     }
   }
 
-  private Health call() {
-    Registration current = registration;
+  private Health call(Registration current) {
     Link own;
     try {
       own = linkFor(current);
@@ -171,9 +178,7 @@ public final class Member {
     inquirer.notePace(Duration.between(start, settings.clock().instant()));
     Room old = room;
     room = next;
-    if (!Charges.covers(new Resources(old.free()), new Resources(next.free()))) {
-      inquirer.noteChange();
-    }
+    inquirer.noteFree(new Resources(next.free()));
     if (!old.size().equals(next.size())) {
       observer.roomHasChanged(this, true);
     }

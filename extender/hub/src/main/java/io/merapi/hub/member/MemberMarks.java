@@ -47,7 +47,7 @@ final class MemberMarks {
   /** The words of one outage vary, and only the first are written. */
   private void mark(String name) {
     Member member = members.get(name);
-    if (member == null || member.health().state() == Health.State.CONNECTING) {
+    if (member == null || !member.isCurrent()) {
       return;
     }
     Health health = member.health();

@@ -21,6 +21,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -78,7 +80,7 @@ public final class Members {
   private final MemberMarks marks;
   private final Map<String, Member> byName = new ConcurrentSkipListMap<>();
   private final Map<String, Instant> missingSince = new ConcurrentHashMap<>();
-  private volatile @Nullable Watch<ClusterProfile> profiles;
+  private volatile Supplier<List<? extends ClusterProfile>> profiles = List::of;
   private volatile @Nullable Listener listener;
   private volatile Resources largest = Resources.NONE;
 
@@ -176,15 +178,18 @@ public final class Members {
 
   /** Returns false while the kind is not served. */
   private boolean followProfiles() {
+    return ClusterProfile.VERSIONS.stream().anyMatch(this::follow);
+  }
+
+  private <T extends ClusterProfile> boolean follow(Class<T> version) {
     try {
-      facilities.client().resources(ClusterProfile.class).inNamespace(settings.namespace()).list();
+      facilities.client().resources(version).inNamespace(settings.namespace()).list();
     } catch (KubernetesClientException _) {
       return false;
     }
-    Watch<ClusterProfile> watch =
-        facilities.watches().in(ClusterProfile.class, settings.namespace(), "");
+    Watch<T> watch = facilities.watches().in(version, settings.namespace(), "");
     facilities.watches().start();
-    profiles = watch;
+    profiles = watch::list;
     watch.listen((_, _) -> review());
     return true;
   }
@@ -202,8 +207,8 @@ public final class Members {
   /** A labelled Secret goes before a ClusterProfile of its name. */
   private synchronized void review() {
     Map<String, Registration> wanted = new HashMap<>();
-    Optional.ofNullable(profiles).stream()
-        .flatMap(watch -> watch.list().stream())
+    profiles
+        .get()
         .forEach(profile ->
             wanted.put(
                 profile.getMetadata().getName(),
@@ -247,11 +252,11 @@ public final class Members {
         all().stream()
             .map(member -> Charges.times(new Resources(member.room().size()), 1))
             .reduce(Resources.NONE, Charges::most);
+    Function<Function<Room, Map<String, Long>>, Map<String, Long>> total =
+        figure -> Charges.sum(ready.stream().map(figure).map(Resources::new)).amounts();
     listener()
         .totalsAre(
-            new Room(
-                Charges.sum(ready.stream().map(room -> new Resources(room.size()))).amounts(),
-                Charges.sum(ready.stream().map(room -> new Resources(room.free()))).amounts()));
+            new Room(total.apply(Room::size), total.apply(Room::free), total.apply(Room::shared)));
   }
 
   private Listener listener() {

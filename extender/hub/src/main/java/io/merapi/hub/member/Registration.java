@@ -9,6 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -48,6 +49,14 @@ record Registration(HasMetadata source, @Nullable Access access, String fault) {
                               .formatted(BY_TOKEN, BY_KUBECONFIG)));
           return accessBy(provider, profile.getMetadata(), secrets);
         });
+  }
+
+  /** But for the version of its object. */
+  boolean isLike(@Nullable Registration other) {
+    return other != null
+        && source.getMetadata().getUid().equals(other.source.getMetadata().getUid())
+        && Objects.equals(access, other.access)
+        && fault.equals(other.fault);
   }
 
   private static Access accessBy(

@@ -1,12 +1,15 @@
 package io.merapi.server.insight;
 
 import io.merapi.api.batch.Job;
+import io.merapi.api.hub.HubNames;
 import io.merapi.api.hub.Room;
 import io.merapi.api.hub.Trial;
 import io.merapi.engine.Engine;
+import io.merapi.engine.inquiry.Chances;
 import io.merapi.engine.protocol.Chance;
 import io.merapi.engine.spec.Blueprint;
 import io.merapi.engine.spec.GroupSpec;
+import io.merapi.engine.spec.Resources;
 import io.merapi.kube.Failures;
 import io.merapi.kube.Serialization;
 import java.util.ArrayList;
@@ -27,17 +30,24 @@ record Trials(Counsel counsel) {
     if (!viewer.may(Right.LIST_NODES)) {
       viewer.require(Right.LIST_JOBS);
     }
-    return counsel.ask(
-        engine -> new Room(engine.chances().size().amounts(), engine.chances().free().amounts()));
+    return counsel.ask(engine -> {
+      Chances chances = engine.chances();
+      Resources free = chances.free();
+      return new Room(
+          chances.size().amounts(),
+          free.amounts(),
+          free.plus(chances.heldUnder(HubNames.HUB)).amounts());
+    });
   }
 
-  Trial.Answer answer(Query query, Viewers.Viewer viewer) {
+  Trial.Reply answer(Query query, Viewers.Viewer viewer) {
     Trial trial = read(query.body());
     Stream.concat(Stream.of(trial.job()), trial.ahead().stream())
         .map(job -> job.getMetadata().getNamespace())
         .distinct()
         .forEach(namespace -> Explanations.requireRightToTry(viewer, namespace));
-    return counsel.ask(engine -> answer(trial, engine));
+    return counsel.ask(
+        engine -> new Trial.Reply(answer(trial, engine), engine.chances().free().amounts()));
   }
 
   private Trial.Answer answer(Trial trial, Engine engine) {
