@@ -155,6 +155,9 @@ final class Units {
 
   /** Call with the unit's lock. */
   boolean awaitsClaims(Unit unit) {
+    if (unit.dispatch != null || !data.areInUse()) {
+      return false;
+    }
     Instant created =
         Optional.ofNullable(unit.workload)
             .flatMap(
@@ -162,9 +165,7 @@ final class Units {
             .orElse(Instant.EPOCH);
     // The timestamp is in whole seconds, and by another clock.
     Instant since = Collections.min(List.of(unit.firstSeen, created.plusSeconds(1)));
-    return unit.dispatch == null
-        && since.plus(TIME_FOR_CLAIMS).isAfter(clock.instant())
-        && data.areInUse();
+    return since.plus(TIME_FOR_CLAIMS).isAfter(clock.instant());
   }
 
   private static @Nullable String objectionTo(Member member, Locality locality, Unit unit) {

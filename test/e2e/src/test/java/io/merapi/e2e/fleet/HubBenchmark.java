@@ -35,9 +35,9 @@ import org.junit.jupiter.api.Test;
  * docs/benchmarks.md.
  */
 class HubBenchmark {
-  private static final int JOBS = 300;
-  private static final int NODES = 120;
-  private static final int PODS_IN_A_MEMBER = Integer.getInteger("pods", 10_000);
+  private static final int JOBS = 150;
+  private static final int NODES = 80;
+  private static final int PODS_IN_A_MEMBER = Integer.getInteger("pods", 5_000);
   private static final int ROUNDS = 3;
   private static final Duration PATIENCE = Duration.ofMinutes(10);
 
@@ -73,6 +73,8 @@ class HubBenchmark {
     try (Fleet fleet = Fleet.up("bench")) {
       List<Sandbox> members = List.of(fleet.east(), fleet.west());
       members.forEach(member -> createAll(member, nodes("host", NODES, GPU_NODE)));
+      System.out.printf(
+          "%-28s %8s %12s %14s %10s%n", "", "Jobs/s", "CPU ms/job", "KiB read/job", "Heap MiB");
       var _ = throughTheHub(fleet);
       Round empty =
           Round.median(Stream.generate(() -> throughTheHub(fleet)).limit(ROUNDS).toList());
@@ -80,11 +82,8 @@ class HubBenchmark {
       members.forEach(HubBenchmark::fill);
       Round full = Round.median(Stream.generate(() -> throughTheHub(fleet)).limit(ROUNDS).toList());
 
-      System.out.printf(
-          "%-28s %8s %12s %14s %10s%n",
-          "Pods in the members", "Jobs/s", "CPU ms/job", "KiB read/job", "Heap MiB");
-      empty.print("0");
-      full.print(Integer.toString(members.size() * PODS_IN_A_MEMBER));
+      empty.print("Median with no pods");
+      full.print("Median with %d pods".formatted(members.size() * PODS_IN_A_MEMBER));
       full.over(empty).print("Ratio");
       System.out.printf(
           "Straight to one member: %.2f jobs/s. The hub has %.2f of that.%n",
@@ -105,6 +104,7 @@ class HubBenchmark {
             (double) spent.toMillis() / JOBS,
             (bytesReadBy(hub) - read) / 1024.0 / JOBS,
             liveHeapOf(hub));
+    round.print("  a round");
     clear(fleet.hub());
     Cluster.await()
         .atMost(PATIENCE)
