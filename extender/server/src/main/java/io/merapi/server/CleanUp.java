@@ -30,7 +30,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "clean-up",
     description =
-        "After Merapi has been removed, takes its gates and finalizers off pods and Jobs.",
+        "After Merapi has been removed, takes its gates and finalizers off pods, Jobs and Dispatches.",
     mixinStandardHelpOptions = true,
     sortOptions = false)
 final class CleanUp implements Callable<Integer> {
@@ -65,7 +65,7 @@ final class CleanUp implements Callable<Integer> {
       for (int pass = 0; pass < MOST_PASSES; pass++) {
         if (sweep(client, Pod.class) + sweep(client, Job.class) + sweep(client, Dispatch.class)
             == 0) {
-          LOG.info("No pod or Job has a gate or finalizer of Merapi's");
+          LOG.info("No pod, Job or Dispatch has a gate or finalizer of Merapi's");
           return 0;
         }
       }

@@ -24,4 +24,15 @@ class LanesTest {
 
     assertThat(log).containsExactly("ran d", "woke b", "ran b", "woke c");
   }
+
+  @Test
+  void aKeyThatChangesLanesPassesItsTurnOn() {
+    List<String> woken = new ArrayList<>();
+    Lanes<String> lanes = new Lanes<>(1, woken::add);
+    lanes.run("old", "a", () -> List.of("b", "c").forEach(key -> lanes.run("old", key, () -> {})));
+
+    lanes.run("new", "b", () -> {});
+
+    assertThat(woken).containsExactly("b", "c");
+  }
 }

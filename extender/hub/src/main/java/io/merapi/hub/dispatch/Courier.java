@@ -87,17 +87,27 @@ record Courier(Members members, DataSources data, String hubId, InstantSource cl
       return Optional.empty();
     } catch (KubernetesClientException failure) {
       if (Failures.isConflict(failure)) {
-        // One of this hub's own is this very copy, or an old one on its way out.
         return copies
             .fetch(copy.getMetadata().getNamespace(), part.name())
-            .filter(other -> !hubId.equals(Metadata.labels(other).get(HubNames.HUB)))
-            .map(_ -> "it has a Job %s of its own".formatted(part.name()));
+            .flatMap(other -> clashWith(other, dispatch));
       }
       if (isRefusal(failure)) {
         return Optional.of("it refuses %s: %s".formatted(part.name(), Failures.describe(failure)));
       }
       throw failure;
     }
+  }
+
+  /** One of the same workload is this very copy, or an old one on its way out. */
+  private Optional<String> clashWith(Job other, Dispatch dispatch) {
+    String name = other.getMetadata().getName();
+    return hubId.equals(Metadata.labels(other).get(HubNames.HUB))
+        ? Token.on(other)
+            .filter(_ -> !other.isMarkedForDeletion())
+            .map(Token::dispatch)
+            .filter(owner -> !owner.equals(dispatch.getMetadata().getName()))
+            .map(owner -> "it has a Job %s already, of Dispatch %s".formatted(name, owner))
+        : Optional.of("it has a Job %s of its own".formatted(name));
   }
 
   static boolean isRefusal(KubernetesClientException failure) {

@@ -9,6 +9,7 @@ import io.merapi.hub.member.Contact;
 import io.merapi.hub.workload.Key;
 import io.merapi.hub.workload.Note;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -43,6 +44,25 @@ final class JobStatuses {
     return note == null || status.phase().finished()
         ? status
         : explained(status, note.reason(), note.message());
+  }
+
+  /** Before anything has been shown. */
+  static JobStatus first(int minimum) {
+    return new JobStatus(
+        JobStatus.EMPTY.state(),
+        minimum,
+        0,
+        0,
+        0,
+        0,
+        0,
+        0,
+        Map.of(),
+        0,
+        0,
+        null,
+        Map.of(),
+        List.of());
   }
 
   /** With no pods. */

@@ -6,6 +6,7 @@ import io.merapi.api.hub.Part;
 import io.merapi.api.scheduling.PodGroup;
 import io.merapi.hub.member.Contact;
 import io.merapi.hub.member.Copies;
+import io.merapi.hub.member.Member;
 import io.merapi.hub.member.Members;
 import java.util.List;
 import java.util.Optional;
@@ -16,16 +17,13 @@ record Lookout(Members members) {
   List<Part> partsOf(Dispatch dispatch) {
     return dispatch.getSpec().parts().stream()
         .map(part ->
-            part.stage() == Part.Stage.WAITING || members.find(part.member()).isPresent()
+            part.stage() == Part.Stage.WAITING || isIn(part.member(), dispatch, part)
                 ? part
                 : members.all().stream()
-                    .filter(member ->
-                        member
-                            .copies()
-                            .flatMap(copies -> cached(copies, dispatch, part))
-                            .isPresent())
+                    .map(Member::name)
+                    .filter(member -> isIn(member, dispatch, part))
                     .findFirst()
-                    .map(member -> part.foundIn(member.name()))
+                    .map(part::foundIn)
                     .orElse(part))
         .toList();
   }
@@ -49,6 +47,9 @@ record Lookout(Members members) {
           null,
           isLost ? members.timeLost(part.member()).orElse(null) : null);
     }
+    if (isUnaccountedFor(dispatch.getMetadata().getNamespace(), part)) {
+      return new Sighting(Contact.SILENT, null, null, null);
+    }
     Optional<Job> copy = cached(copies, dispatch, part);
     boolean isMissed =
         copy.isEmpty()
@@ -64,6 +65,19 @@ record Lookout(Members members) {
     }
     Optional<PodGroup> group = copy.flatMap(asks ? copies::fetchGroupOf : copies::groupOf);
     return new Sighting(Contact.CONNECTED, copy.orElse(null), group.orElse(null), null);
+  }
+
+  boolean isUnaccountedFor(String namespace, Part part) {
+    return part.stage() == Part.Stage.STARTED
+        && !part.hasFinished()
+        && members
+            .copiesIn(part.member())
+            .filter(copies -> copies.cannotAccountFor(namespace, part.name()))
+            .isPresent();
+  }
+
+  private boolean isIn(String member, Dispatch dispatch, Part part) {
+    return members.copiesIn(member).flatMap(copies -> cached(copies, dispatch, part)).isPresent();
   }
 
   private static Optional<Job> cached(Copies copies, Dispatch dispatch, Part part) {

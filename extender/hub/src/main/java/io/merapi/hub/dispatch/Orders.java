@@ -10,6 +10,7 @@ import io.merapi.api.bus.Command;
 import io.merapi.api.hub.HubNames;
 import io.merapi.api.hub.Part;
 import io.merapi.controllers.base.Facilities;
+import io.merapi.hub.member.Contact;
 import io.merapi.hub.member.Copies;
 import io.merapi.hub.member.Members;
 import io.merapi.hub.workload.Key;
@@ -26,6 +27,13 @@ import org.jspecify.annotations.Nullable;
 record Orders(Facilities facilities, Members members, Reporter reporter) {
   private static final String REFUSED = "CommandRefused";
 
+  /** Whether the Command would do anything to a part that has not finished. */
+  static boolean changes(Command command, Part part) {
+    JobPhase phase = Objects.requireNonNullElse(part.stoppedIn(), JobPhase.RUNNING);
+    return JobAction.parse(command.getAction()).isPresent()
+        && JobAction.refusalOf(command.getAction(), phase) == null;
+  }
+
   /** Returns whether it has written the Job's status. */
   boolean serve(Job job, Command command, @Nullable Part part, Sighting seen) {
     if (command
@@ -37,6 +45,9 @@ record Orders(Facilities facilities, Members members, Reporter reporter) {
           job,
           command,
           part == null || part.stoppedIn() == null ? job.getStatus().phase() : part.stoppedIn());
+    } else if (seen.contact() == Contact.LOST && !changes(command, part)) {
+      return serveHere(
+          job, command, Objects.requireNonNullElse(part.stoppedIn(), JobPhase.RUNNING));
     } else if (seen.copy() != null && part.stage() != Part.Stage.WITHDRAWING) {
       serveThere(job, command, part, seen.copy());
     }

@@ -91,7 +91,7 @@ final class Progress {
 
   private Part follow(Part part) {
     Sighting seen = sightingOf(part);
-    if (part.stage() == Part.Stage.WITHDRAWING) {
+    if (part.stage() == Part.Stage.WITHDRAWING && !hasOutrunItsWithdrawal(seen)) {
       return seen.isAbsent() || seen.contact() == Contact.LOST
           ? at(part, Part.Stage.WAITING)
           : part;
@@ -115,9 +115,21 @@ final class Progress {
       return at(part, copy == null ? Part.Stage.WAITING : Part.Stage.WITHDRAWING);
     }
     Part next = copy == null ? part : noteStop(part, seen.status());
-    return next.stage() != Part.Stage.STARTED && seen.hasStarted()
+    return next.stage() == Part.Stage.WITHDRAWING
+            || (next.stage() != Part.Stage.STARTED && seen.hasStarted())
         ? at(next, Part.Stage.STARTED).inAttempt(part.attempt(), false)
         : next;
+  }
+
+  /** The hub may have been down since it decided, and what has run must not run again. */
+  private boolean hasOutrunItsWithdrawal(Sighting seen) {
+    Workload workload = scene.workload();
+    Job copy = seen.copy();
+    return workload != null
+        && copy != null
+        && !copy.isMarkedForDeletion()
+        && (seen.status().phase().finished()
+            || (workload.key().kind() == Key.Kind.JOB && seen.hasStarted()));
   }
 
   private Part noteStop(Part part, JobStatus status) {

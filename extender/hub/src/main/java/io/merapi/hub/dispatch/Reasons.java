@@ -1,10 +1,12 @@
 package io.merapi.hub.dispatch;
 
 import io.merapi.api.hub.Part;
+import io.merapi.controllers.base.Times;
 import io.merapi.engine.protocol.Reason;
 import io.merapi.hub.data.DataSources;
 import io.merapi.hub.line.Line;
 import io.merapi.hub.member.Contact;
+import io.merapi.hub.member.Member;
 import io.merapi.hub.member.Members;
 import io.merapi.hub.workload.Note;
 import io.merapi.hub.workload.Workload;
@@ -28,7 +30,7 @@ record Reasons(Line line, Members members, DataSources data) {
     } else if (Units.isLocal(unit)) {
       return new Note(Note.INVALID, LOCAL);
     }
-    String absence = absenceOf(unit.storedParts());
+    String absence = absenceOf(unit.storedParts()).or(() -> riddleOf(unit)).orElse(null);
     String wait = waitOf(unit, workload);
     if (absence != null) {
       return new Note(Note.MEMBER_SILENT, wait == null ? absence : absence + "; " + wait);
@@ -36,16 +38,27 @@ record Reasons(Line line, Members members, DataSources data) {
     return wait == null ? null : new Note(Note.WAITING, wait);
   }
 
-  private @Nullable String absenceOf(List<Part> parts) {
+  private Optional<String> absenceOf(List<Part> parts) {
     String words =
         parts.stream()
             .filter(part -> part.stage() != Part.Stage.WAITING && !part.hasFinished())
             .map(Part::member)
             .distinct()
-            .filter(member -> members.contactWith(member) != Contact.CONNECTED)
+            .filter(member -> members.find(member).filter(Member::isReady).isEmpty())
             .map(members::describe)
             .collect(Collectors.joining(", and "));
-    return words.isEmpty() ? null : words + ", so what runs there is not known";
+    return words.isEmpty()
+        ? Optional.empty()
+        : Optional.of(words + ", so what runs there is not known");
+  }
+
+  private Optional<String> riddleOf(Unit unit) {
+    return unit.storedParts().stream()
+        .filter(part -> new Lookout(members).isUnaccountedFor(unit.key.namespace(), part))
+        .findFirst()
+        .map(part ->
+            "member %s lacks %s, which starts again within %s unless the member's kubeconfig is for the wrong cluster and is put right"
+                .formatted(part.member(), part.name(), Times.format(members.settings().timeout())));
   }
 
   private @Nullable String waitOf(Unit unit, Workload workload) {
@@ -69,21 +82,23 @@ record Reasons(Line line, Members members, DataSources data) {
                           part, each -> members.contactWith(each.member()) == Contact.LOST));
       return lacksAMember && workload.isActive() ? data.of(unit.key).obstacle() : null;
     }
-    String lack = lackOf(unit);
+    String lack = lackOf(unit, workload);
     return lack != null && unit.wish instanceof Wish.Amend(Part part)
         ? (part.stoppedIn() == null ? "its new replicas wait: " : "it waits to be resumed: ") + lack
         : lack;
   }
 
-  private @Nullable String lackOf(Unit unit) {
+  private @Nullable String lackOf(Unit unit, Workload workload) {
+    String remark =
+        workload.isElastic() ? " (the hub counts all its replicas, and not its minimum)" : "";
     Reason reason = unit.bar == Unit.Bar.NONE ? line.reasonOf(unit.key).orElse(null) : null;
     if (reason != null && reason.cause() != Reason.Cause.NO_ROOM) {
-      return reason.message();
+      return reason.message() + remark;
     } else if (unit.refusal != null) {
       return unit.refusal.message();
     }
     return reason != null && (unit.askedAt != null || unit.wish instanceof Wish.Amend)
-        ? "the members' room is charged to other jobs, or kept for one that is ahead"
+        ? "the members' room is charged to other jobs, or kept for one that is ahead" + remark
         : null;
   }
 }

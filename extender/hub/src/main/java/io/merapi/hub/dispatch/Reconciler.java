@@ -140,6 +140,9 @@ final class Reconciler {
     Instant time = facilities.clock().instant();
     List<Part> parts = lookout.partsOf(dispatch);
     Map<Integer, String> recalls = new HashMap<>(now.recalls());
+    recalls
+        .keySet()
+        .retainAll(parts.stream().filter(Part::awaitsItsStart).map(Part::attempt).toList());
     Locality locality = data.of(key);
     for (Part part : parts) {
       if (part.awaitsItsStart() && !locality.allows(part.member())) {
@@ -151,7 +154,7 @@ final class Reconciler {
       Sighting seen = lookout.sight(dispatch, part, isAtStake);
       sightings.put(part.name(), seen);
       boolean isCalledOff =
-          command != null
+          (command != null && Orders.changes(command, part))
               || (now.owner() != null && !now.owner().isActive() && part.countsAgainstItsQueue());
       if (seen.contact() == Contact.LOST && isCalledOff && !part.hasFinished()) {
         recalls.put(

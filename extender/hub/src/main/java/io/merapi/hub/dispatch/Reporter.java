@@ -22,6 +22,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.SequencedMap;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
@@ -71,7 +72,15 @@ record Reporter(
     if (!hasNothingToSay) {
       JobStatus next =
           JobStatuses.marked(
-              JobStatuses.of(old, part, seen, note, facilities.clock().instant()),
+              JobStatuses.of(
+                  old.state().phase() == null
+                      ? JobStatuses.first(
+                          Objects.requireNonNullElse(job.getSpec().minAvailable(), 0))
+                      : old,
+                  part,
+                  seen,
+                  note,
+                  facilities.clock().instant()),
               key,
               part.member(),
               old.controlledResources().get(HubNames.LAST_COMMAND));

@@ -172,7 +172,9 @@ final class Turns implements Controller {
     if (!Charges.covers(unit.wanted, needed)) {
       unit.surcharge = Charges.most(unit.wanted, needed);
     } else if (line.take(unit.key, needed)) {
-      unit.grant = new Unit.Grant(wish, stamped(unit, parts, isQueued));
+      unit.grant =
+          new Unit.Grant(
+              Objects.requireNonNull(unit.owner()).object(), wish, stamped(unit, parts, isQueued));
     }
   }
 

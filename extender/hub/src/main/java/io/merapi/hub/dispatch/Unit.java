@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * its lock to touch it, and never while calling a server.
  */
 final class Unit {
-  /** A turn that has been taken, and is yet to be stored. */
-  record Grant(Wish wish, Dispatch.Spec spec) {}
+  /** A turn that has been taken, and is yet to be stored. Its taker may be deleted meanwhile. */
+  record Grant(HasMetadata taker, Wish wish, Dispatch.Spec spec) {}
 
   /** A member that has failed it. */
   record Shun(String why, Instant until) {}

@@ -247,14 +247,15 @@ final class Units {
   /**
    * What a Dispatch holds is charged to the queue that it names, whatever became of its workload.
    */
-  private static Entry.Subject subjectOf(Unit unit) {
+  static Entry.Subject subjectOf(Unit unit) {
     Workload workload = unit.owner();
     Dispatch.Spec stored =
         unit.grant != null
             ? unit.grant.spec()
             : unit.dispatch == null ? null : unit.dispatch.getSpec();
     if (workload == null) {
-      HasMetadata standIn = unit.dispatch == null ? new Dispatch() : unit.dispatch;
+      HasMetadata standIn =
+          unit.dispatch == null ? Objects.requireNonNull(unit.grant).taker() : unit.dispatch;
       return Entry.Subject.of(standIn, Objects.requireNonNull(stored).queue(), null, null);
     }
     JobSpec spec = workload.firstSpec();

@@ -1,20 +1,16 @@
 package io.merapi.hub.karmada;
 
+import com.google.common.collect.Sets;
 import io.fabric8.kubernetes.api.model.HasMetadata;
-import io.fabric8.kubernetes.api.model.apps.Deployment;
-import io.merapi.api.Metadata;
-import io.merapi.api.batch.Job;
-import io.merapi.api.scheduling.Queue;
-import io.merapi.api.training.HyperJob;
-import io.merapi.api.vgpu.VgpuResources;
 import io.merapi.controllers.base.Controller;
 import io.merapi.controllers.base.Facilities;
 import io.merapi.controllers.base.Times;
 import io.merapi.engine.protocol.Reason;
 import io.merapi.engine.spec.Resources;
 import io.merapi.hub.data.DataSources;
-import io.merapi.hub.data.Locality;
 import io.merapi.hub.dispatch.Account;
+import io.merapi.hub.karmada.Parties.Bound;
+import io.merapi.hub.karmada.Parties.Party;
 import io.merapi.hub.line.Entry;
 import io.merapi.hub.line.Line;
 import io.merapi.hub.workload.Charges;
@@ -22,12 +18,9 @@ import io.merapi.hub.workload.Key;
 import io.merapi.hub.workload.Note;
 import io.merapi.kube.Failures;
 import io.merapi.kube.MergePatch;
-import io.merapi.kube.Watch;
 import io.merapi.kube.WorkQueue;
-import io.merapi.translate.Marks;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -49,21 +42,12 @@ final class Bindings implements Controller, Line.Listener {
 
   private static final Duration TIME_FOR_CLAIMS = Duration.ofSeconds(2);
 
-  /** A workload that has not finished, with its binding. */
-  private record Bound(ResourceBinding binding, Demand demand) {}
-
-  /** Those that go together, and why they may not yet, or null. */
-  private record Party(@Nullable HasMetadata head, List<Bound> all, @Nullable String obstacle) {}
-
   private final Facilities facilities;
   private final Line line;
   private final DataSources data;
   private final Propagator propagator;
   private final Supplier<Resources> offered;
-  private final Watch<Job> jobs;
-  private final Watch<HyperJob> hyperJobs;
-  private final Watch<Deployment> deployments;
-  private final Map<Key, ResourceBinding> byWorkload = new ConcurrentHashMap<>();
+  private final Parties parties;
 
   /** The UIDs of those that have had their turn, until they are seen to be released. */
   private final Set<String> granted = ConcurrentHashMap.newKeySet();
@@ -84,10 +68,8 @@ final class Bindings implements Controller, Line.Listener {
     this.data = data;
     this.propagator = propagator;
     this.offered = offered;
-    jobs = facilities.watches().of(Job.class);
-    hyperJobs = facilities.watches().of(HyperJob.class);
-    deployments = facilities.watches().of(Deployment.class);
-    Stream.of(jobs, hyperJobs, deployments).forEach(this::follow);
+    parties = new Parties(facilities, data, propagator, offered);
+    parties.listen(this::review);
     facilities.watches().of(ResourceBinding.class).listen(this::bindingHasChanged);
     data.listen(this::review);
   }
@@ -120,19 +102,16 @@ final class Bindings implements Controller, Line.Listener {
 
   /** Why it waits, or null. */
   @Nullable String reasonOf(Key key) {
-    return reasons.get(headOf(key));
+    return reasons.get(parties.headOf(key));
   }
 
   int countIn(String cluster) {
-    return (int)
-        byWorkload.values().stream()
-            .filter(binding -> binding.clusters().contains(cluster))
-            .count();
+    return parties.countIn(cluster);
   }
 
   Optional<Account> explain(Key key) {
-    Key head = headOf(key);
-    Party party = partyOf(head);
+    Key head = parties.headOf(key);
+    Party party = parties.partyOf(head);
     return Optional.ofNullable(party.head())
         .map(_ ->
             new Account(
@@ -156,31 +135,23 @@ final class Bindings implements Controller, Line.Listener {
                 key.name(), clusters, binding.isSuspended() ? "Waiting" : "Released", "", null));
   }
 
-  private <T extends HasMetadata> void follow(Watch<T> watch) {
-    watch.listen((before, after) -> {
-      T object = Objects.requireNonNullElse(after, before);
-      Stream.of(Key.of(object), ownerOf(object).orElse(null))
-          .filter(Objects::nonNull)
-          .forEach(this::review);
-    });
-  }
-
   private void bindingHasChanged(
       @Nullable ResourceBinding before, @Nullable ResourceBinding after) {
     ResourceBinding binding = Objects.requireNonNullElse(after, before);
     binding
         .workload()
         .ifPresent(key -> {
-          byWorkload.compute(key, (_, _) -> after);
+          parties.note(key, after);
           if (after == null || !after.isSuspended()) {
             granted.remove(binding.getMetadata().getUid());
           }
-          review(headOf(key));
+          review(parties.headOf(key));
         });
   }
 
   private synchronized void review(Key key) {
-    Party party = headOf(key).equals(key) ? partyOf(key) : new Party(null, List.of(), null);
+    Party party =
+        parties.headOf(key).equals(key) ? parties.partyOf(key) : new Party(null, List.of(), null);
     HasMetadata head = party.head();
     if (head == null || party.all().isEmpty()) {
       known.remove(key);
@@ -216,7 +187,7 @@ final class Bindings implements Controller, Line.Listener {
   }
 
   private synchronized void use(Key key) {
-    Party party = partyOf(key);
+    Party party = parties.partyOf(key);
     Resources wanted = sumOf(party, true);
     if (wanted != null && party.obstacle() == null && line.hasTurn(key) && line.take(key, wanted)) {
       party.all().stream()
@@ -228,7 +199,7 @@ final class Bindings implements Controller, Line.Listener {
   }
 
   private void write(Key key) {
-    Party party = partyOf(key);
+    Party party = parties.partyOf(key);
     String reason =
         party.all().stream().map(Bound::binding).noneMatch(this::waits)
             ? null
@@ -252,7 +223,8 @@ final class Bindings implements Controller, Line.Listener {
                   reason == null || !waits(binding) ? Map.of() : Map.of(WAITING, reason));
       JsonNode placement = binding.getSpec().path("placement");
       if (clusters != null && !waits(binding)) {
-        Placements.narrowed(placement, clusters)
+        // One that Karmada has placed is not moved for its data.
+        Placements.narrowed(placement, Sets.union(clusters, Set.copyOf(binding.clusters())))
             .ifPresent(next ->
                 patch.change(placement.isObject() ? placement : null, next, "spec", "placement"));
       }
@@ -283,84 +255,5 @@ final class Bindings implements Controller, Line.Listener {
         ? null
         : Charges.known(
             Charges.sum(chosen.stream().map(bound -> bound.demand().amounts())), offered.get());
-  }
-
-  private Party partyOf(Key key) {
-    HasMetadata head = find(key).orElse(null);
-    List<Key> workloads =
-        head instanceof HyperJob job
-            ? propagator.partNamesOf(job).stream()
-                .map(name -> new Key(Key.Kind.JOB, key.namespace(), name))
-                .toList()
-            : List.of(key);
-    Locality locality = data.of(key);
-    String obstacle = locality.obstacle();
-    List<Bound> all = new ArrayList<>();
-    for (Key each : workloads) {
-      ResourceBinding binding = byWorkload.get(each);
-      HasMetadata workload = find(each).orElse(null);
-      if (binding == null || workload == null) {
-        obstacle = "Karmada has yet to make the ResourceBinding of " + each.name();
-        continue;
-      }
-      Demand demand;
-      try {
-        demand = Demand.of(workload);
-      } catch (IllegalArgumentException unreadable) {
-        demand = new Demand(Queue.DEFAULT, null, null, Resources.NONE);
-        obstacle = "its templates cannot be read: " + Failures.describe(unreadable);
-      }
-      if (demand != null) {
-        all.add(new Bound(binding, demand));
-        obstacle = obstacle == null ? obstacleTo(binding, demand, locality) : obstacle;
-      }
-    }
-    return new Party(head, all, obstacle);
-  }
-
-  private @Nullable String obstacleTo(ResourceBinding binding, Demand demand, Locality locality) {
-    if (locality.clusters() != null
-        && Placements.narrowed(binding.getSpec().path("placement"), locality.clusters())
-            .isEmpty()) {
-      return "its placement names no cluster that holds its data";
-    }
-    return demand.amounts().amounts().keySet().stream()
-        .filter(resource ->
-            offered.get().of(resource) == 0 && !resource.equals(VgpuResources.DEFAULT.percentage()))
-        .findFirst()
-        .map(resource -> "no cluster has " + Marks.quote(resource))
-        .orElse(null);
-  }
-
-  /** A Job of a HyperJob is in line as a part of that. */
-  private Key headOf(Key key) {
-    return find(key)
-        .flatMap(Bindings::ownerOf)
-        .filter(owner ->
-            hyperJobs
-                .get(owner.namespace(), owner.name())
-                .filter(job -> propagator.partNamesOf(job).contains(key.name()))
-                .isPresent())
-        .orElse(key);
-  }
-
-  private static Optional<Key> ownerOf(HasMetadata object) {
-    return Metadata.controller(object)
-        .filter(owner ->
-            object instanceof Job
-                && Key.Kind.of(owner.getApiVersion(), owner.getKind())
-                    .equals(Optional.of(Key.Kind.HYPERJOB)))
-        .map(owner ->
-            new Key(Key.Kind.HYPERJOB, object.getMetadata().getNamespace(), owner.getName()));
-  }
-
-  private Optional<HasMetadata> find(Key key) {
-    Watch<? extends HasMetadata> watch =
-        switch (key.kind()) {
-          case JOB -> jobs;
-          case HYPERJOB -> hyperJobs;
-          case DEPLOYMENT -> deployments;
-        };
-    return watch.get(key.namespace(), key.name()).map(HasMetadata.class::cast);
   }
 }

@@ -94,6 +94,16 @@ final class Propagator implements Controller {
     return read(job).parts().stream().map(Part::name).toList();
   }
 
+  /** Anyone can write an owner reference, so the queue must agree too. */
+  boolean isPartOf(HyperJob whole, Job job) {
+    Workload workload = read(whole);
+    return Metadata.controller(job)
+            .filter(owner -> owner.getUid().equals(whole.getMetadata().getUid()))
+            .isPresent()
+        && partNamesOf(whole).contains(job.getMetadata().getName())
+        && workload.firstSpec().queue().equals(job.getSpec().queue());
+  }
+
   private Workload read(HyperJob job) {
     String version = job.getMetadata().getUid() + "/" + job.getMetadata().getGeneration();
     return readings
@@ -112,10 +122,7 @@ final class Propagator implements Controller {
     String trouble = null;
     for (Part part : workload.parts()) {
       Optional<Job> made = jobs.get(job.getMetadata().getNamespace(), part.name());
-      boolean isOwn =
-          made.flatMap(Metadata::controller)
-              .filter(owner -> owner.getUid().equals(job.getMetadata().getUid()))
-              .isPresent();
+      boolean isOwn = made.filter(found -> isPartOf(job, found)).isPresent();
       statuses.put(part, isOwn ? made.orElseThrow().getStatus() : JobStatus.EMPTY);
       if (!isOwn && trouble == null) {
         trouble =

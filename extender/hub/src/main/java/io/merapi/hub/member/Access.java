@@ -1,6 +1,10 @@
 package io.merapi.hub.member;
 
 import io.fabric8.kubernetes.client.Config;
+import java.io.ByteArrayInputStream;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.util.Base64;
 import java.util.function.Consumer;
 
 /**
@@ -9,13 +13,17 @@ import java.util.function.Consumer;
  */
 public record Access(Server server, String token, String certificate, String key) {
   /** Where it answers, and how it is known. */
-  public record Server(String url, String authority, String name, boolean isUnverified) {}
+  public record Server(String url, String authority, String name, boolean isUnverified) {
+    String root() {
+      return url.endsWith("/") ? url : url + "/";
+    }
+  }
 
   /** It takes nothing from this program's own environment, files or account. */
   Config toConfig() {
     Config config = Config.empty();
     config.setAutoConfigure(false);
-    config.setMasterUrl(server.url().endsWith("/") ? server.url() : server.url() + "/");
+    config.setMasterUrl(server.root());
     config.setTrustCerts(server.isUnverified());
     config.setDisableHostnameVerification(server.isUnverified());
     ifGiven(server.authority(), config::setCaCertData);
@@ -23,13 +31,25 @@ public record Access(Server server, String token, String certificate, String key
     ifGiven(token, config::setOauthToken);
     ifGiven(certificate, config::setClientCertData);
     ifGiven(key, config::setClientKeyData);
-    ifGiven(key, _ -> config.setClientKeyAlgo(Config.getKeyAlgorithm(null, key)));
+    ifGiven(key, _ -> config.setClientKeyAlgo(keyAlgorithm()));
     return config;
   }
 
   @Override
   public String toString() {
     return server.url();
+  }
+
+  /** The client goes by the PEM's title, which in PKCS #8 names no algorithm. */
+  private String keyAlgorithm() {
+    try {
+      return CertificateFactory.getInstance("X.509")
+          .generateCertificate(new ByteArrayInputStream(Base64.getDecoder().decode(certificate)))
+          .getPublicKey()
+          .getAlgorithm();
+    } catch (CertificateException unreadable) {
+      throw new IllegalArgumentException(unreadable);
+    }
   }
 
   private static void ifGiven(String value, Consumer<String> setter) {

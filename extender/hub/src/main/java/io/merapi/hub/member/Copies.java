@@ -14,10 +14,14 @@ import io.merapi.kube.Requests;
 import io.merapi.kube.Watch;
 import io.merapi.kube.Watches;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
@@ -29,6 +33,8 @@ public final class Copies implements AutoCloseable {
   private static final Duration TIME_TO_LIST = Duration.ofSeconds(30);
 
   private final KubernetesClient client;
+  private final InstantSource clock;
+  private final Instant newUntil;
   private final Watches watches;
   private final Watch<Job> jobs;
   private final Watch<PodGroup> groups;
@@ -38,8 +44,14 @@ public final class Copies implements AutoCloseable {
   private final Cache<String, Job> fresh =
       CacheBuilder.newBuilder().expireAfterWrite(Duration.ofSeconds(5)).build();
 
-  Copies(KubernetesClient client, String hubId) {
+  /** Those that it has been seen to have, for as long as it is new. */
+  private final Set<String> met = ConcurrentHashMap.newKeySet();
+
+  Copies(KubernetesClient client, Members.Settings settings) {
     this.client = client;
+    clock = settings.clock();
+    newUntil = clock.instant().plus(settings.timeout());
+    String hubId = settings.hubId();
     watches = new Watches(client);
     jobs = watches.labelled(Job.class, HubNames.HUB + "=" + hubId);
     groups = watches.labelled(PodGroup.class, HubNames.HUB + "=" + hubId);
@@ -56,8 +68,14 @@ public final class Copies implements AutoCloseable {
   /** The first hears of each copy and of its PodGroup, which has its annotations. */
   void listen(Consumer<HasMetadata> onCopy, Runnable onQueue) {
     jobs.listen((before, after) -> {
-      fresh.invalidate(Watch.key(Objects.requireNonNullElse(after, before)));
-      onCopy.accept(Objects.requireNonNullElse(after, before));
+      Job copy = Objects.requireNonNullElse(after, before);
+      if (isNew()) {
+        met.add(Watch.key(copy));
+      } else {
+        met.clear();
+      }
+      fresh.invalidate(Watch.key(copy));
+      onCopy.accept(copy);
     });
     groups.listen((before, after) -> onCopy.accept(Objects.requireNonNullElse(after, before)));
     queues.listen((before, after) -> {
@@ -77,6 +95,14 @@ public final class Copies implements AutoCloseable {
   public Optional<Job> find(String namespace, String name) {
     return jobs.get(namespace, name)
         .or(() -> Optional.ofNullable(fresh.getIfPresent(Watch.key(namespace, name))));
+  }
+
+  /**
+   * A member that has lately been reached, and has never shown a copy, may be another cluster than
+   * the one that runs it: its registration may have been given the wrong kubeconfig.
+   */
+  public boolean cannotAccountFor(String namespace, String name) {
+    return isNew() && !met.contains(Watch.key(namespace, name)) && find(namespace, name).isEmpty();
   }
 
   public Optional<PodGroup> groupOf(Job copy) {
@@ -124,5 +150,9 @@ public final class Copies implements AutoCloseable {
   @Override
   public void close() {
     watches.close();
+  }
+
+  private boolean isNew() {
+    return clock.instant().isBefore(newUntil);
   }
 }

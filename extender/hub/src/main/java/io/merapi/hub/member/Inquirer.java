@@ -14,7 +14,6 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -33,12 +32,13 @@ public final class Inquirer {
   private static final Duration LIFE_OF_A_NO = Duration.ofSeconds(8);
   private static final Duration LIFE_IF_SLOW = Duration.ofSeconds(30);
   private static final int MOST_AT_ONCE = 4;
-  private static final int MOST_ON_THEIR_WAY = 256;
   private static final int MOST_KEPT = 4_096;
   private static final Trial.Answer PENDING = Trial.Answer.never("it has not answered yet");
   private static final Trial.Answer BUSY =
       new Trial.Answer(
-          Trial.Start.LATER, "it has yet to start the jobs that were sent to it", Map.of());
+          Trial.Start.LATER,
+          "it has yet to start this namespace's jobs that were sent to it",
+          Map.of());
 
   /** All of a Job but its name. */
   private record Likeness(
@@ -60,7 +60,7 @@ public final class Inquirer {
   private final InstantSource clock;
   private final Cache<List<Likeness>, Question> questions =
       CacheBuilder.newBuilder().maximumSize(MOST_KEPT).expireAfterWrite(LIFE_IF_SLOW).build();
-  private final Map<String, Job> onTheirWay = new LinkedHashMap<>();
+  private final Promises onTheirWay = new Promises();
   private final Set<String> queued = new HashSet<>();
   private final List<Instant> open = new ArrayList<>();
   private boolean wasSlow;
@@ -94,10 +94,10 @@ public final class Inquirer {
     if (known != null && stands(known)) {
       return known.answer();
     }
-    if (open.size() >= MOST_AT_ONCE || onTheirWay.size() >= MOST_ON_THEIR_WAY) {
+    if (open.size() >= MOST_AT_ONCE || onTheirWay.areTooManyOf(subject.getLast().namespace())) {
       return CompletableFuture.completedFuture(open.size() >= MOST_AT_ONCE ? PENDING : BUSY);
     }
-    List<Job> ahead = new ArrayList<>(onTheirWay.values());
+    List<Job> ahead = new ArrayList<>(onTheirWay.outlines());
     ahead.addAll(jobs.subList(0, jobs.size() - 1));
     Question question = new Question(new CompletableFuture<>(), clock.instant(), sendings, changes);
     questions.put(subject, question);
@@ -108,7 +108,7 @@ public final class Inquirer {
 
   /** Notes a copy that has been promised room, and may not have taken it yet. */
   public synchronized void expect(String part, Job outline) {
-    sendings += onTheirWay.put(part, outline) == null ? 1 : 0;
+    sendings += onTheirWay.add(part, outline) ? 1 : 0;
   }
 
   /** Notes one that waits in the member for its room. */
@@ -117,7 +117,7 @@ public final class Inquirer {
   }
 
   public synchronized void forget(String part) {
-    if (onTheirWay.remove(part) != null || queued.remove(part)) {
+    if (onTheirWay.remove(part) || queued.remove(part)) {
       noteChange();
     }
   }

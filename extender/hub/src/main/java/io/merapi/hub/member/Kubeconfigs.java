@@ -39,16 +39,16 @@ public final class Kubeconfigs {
 
   /** Of its current context. */
   public static Access read(byte[] content) {
-    Map<?, ?> file = parse(content);
-    Map<?, ?> context = contextOf(file, "");
-    return accessTo(
-        serverOf(entry(file, "cluster", text(context, "cluster"))), userOf(file, context));
+    return read(content, "");
   }
 
-  /** With only the user of a context, or of the current one if that is empty. */
-  static Access read(byte[] content, String context, Access.Server server) {
+  /** Of a context, or of the current one if that is empty. */
+  static Access read(byte[] content, String contextName) {
     Map<?, ?> file = parse(content);
-    return accessTo(server, userOf(file, contextOf(file, context)));
+    Map<?, ?> context = contextOf(file, contextName);
+    return accessTo(
+        serverOf(entry(file, "cluster", text(context, "cluster"))),
+        entry(file, "user", text(context, "user")));
   }
 
   /** Takes the fields of a kubeconfig's cluster. */
@@ -124,10 +124,6 @@ public final class Kubeconfigs {
       throw new IllegalArgumentException("its kubeconfig has no current-context");
     }
     return entry(file, "context", name);
-  }
-
-  private static Map<?, ?> userOf(Map<?, ?> file, Map<?, ?> context) {
-    return entry(file, "user", text(context, "user"));
   }
 
   private static Map<?, ?> entry(Map<?, ?> file, String kind, String name) {

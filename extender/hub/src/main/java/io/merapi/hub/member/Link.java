@@ -33,6 +33,7 @@ final class Link implements AutoCloseable {
   private final KubernetesClient hasty;
   private final String announcementName;
   private volatile Map<String, String> announcement = Map.of();
+  private volatile String identity = "";
   private final Supplier<String> borrowedToken =
       Suppliers.memoizeWithExpiration(this::borrowToken, TOKEN_LIFE.dividedBy(2));
 
@@ -52,7 +53,12 @@ final class Link implements AutoCloseable {
   void probe() {
     ConfigMap found =
         hasty.configMaps().inNamespace("kube-public").withName(announcementName).get();
+    identity = found == null ? "" : found.getMetadata().getUid();
     announcement = found == null ? Map.of() : Absent.asEmpty(found.getData());
+  }
+
+  boolean leadsToTheClusterOf(@Nullable Link other) {
+    return other != null && !identity.isEmpty() && identity.equals(other.identity);
   }
 
   Room room() {

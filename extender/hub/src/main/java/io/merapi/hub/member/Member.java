@@ -7,18 +7,27 @@ import io.merapi.engine.spec.Resources;
 import io.merapi.kube.Failures;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One registered cluster. It has a thread of its own, so that none can hold up another. */
 public final class Member {
+  private static final Logger LOG = LoggerFactory.getLogger(Member.class);
   private static final Duration BETWEEN_CALLS = Duration.ofSeconds(1);
 
   /** Hears from the threads of members and their watches. */
   interface Observer {
+    List<Member> all();
+
+    /** One answers again. It still counts as away, and has been given no job. */
+    void hasReturned();
+
     void healthHasChanged(Member member);
 
     void roomHasChanged(Member member, boolean inSize);
@@ -81,6 +90,11 @@ public final class Member {
     return Optional.ofNullable(awaySince);
   }
 
+  /** Takes a time off its absence. */
+  synchronized void excuse(Duration time) {
+    awaySince = awaySince().map(since -> since.plus(time)).orElse(null);
+  }
+
   Registration registration() {
     return registration;
   }
@@ -115,18 +129,11 @@ public final class Member {
   private void run() {
     try {
       while (!isRemoved) {
-        boolean wasConnected = copies != null;
-        Registration current = registration;
-        Health next = call(current);
-        boolean isNews = next.state() != health.state() || wasConnected != (copies != null);
-        isNews |= !current.isLike(called);
-        health = next;
-        called = current;
-        if (isNews && !isRemoved) {
-          inquirer.noteChange();
-          observer.healthHasChanged(this);
+        try {
+          review();
+        } catch (RuntimeException failure) {
+          LOG.error("Cannot follow member {}", name, failure);
         }
-        observer.roomHasChanged(this, false);
         firstCall.countDown();
         Thread.sleep(BETWEEN_CALLS);
       }
@@ -135,6 +142,21 @@ public final class Member {
     } finally {
       unlink();
     }
+  }
+
+  private void review() {
+    boolean wasConnected = copies != null;
+    Registration current = registration;
+    Health next = call(current);
+    boolean isNews = next.state() != health.state() || wasConnected != (copies != null);
+    isNews |= !current.isLike(called);
+    health = next;
+    called = current;
+    if (isNews && !isRemoved) {
+      inquirer.noteChange();
+      observer.healthHasChanged(this);
+    }
+    observer.roomHasChanged(this, false);
   }
 
   private Health call(Registration current) {
@@ -155,7 +177,16 @@ public final class Member {
       disconnect();
       return timed(Health.after(failure));
     }
+    if (awaySince != null) {
+      observer.hasReturned();
+    }
     awaySince = null;
+    Member twin =
+        observer.all().stream().filter(other -> yieldsTo(other, own)).findFirst().orElse(null);
+    if (twin != null) {
+      disconnect();
+      return new Health(Health.State.INVALID, "it is the same cluster as member " + twin.name);
+    }
     try {
       connect(own);
     } catch (RuntimeException failure) {
@@ -165,6 +196,13 @@ public final class Member {
           : new Health(Health.State.NOT_SCHEDULING, trouble.message());
     }
     return measure(own);
+  }
+
+  /** A cluster that is registered twice must count once. It stays under the name that it has. */
+  private boolean yieldsTo(Member other, Link own) {
+    return other.copies != null
+        && own.leadsToTheClusterOf(other.link)
+        && (copies == null || other.name.compareTo(name) < 0);
   }
 
   private Health measure(Link own) {
@@ -186,7 +224,7 @@ public final class Member {
   }
 
   /** The time counts only while this hub runs and calls, so its own absence loses no member. */
-  private Health timed(Health trouble) {
+  private synchronized Health timed(Health trouble) {
     Instant now = settings.clock().instant();
     Instant since =
         trouble.state() == Health.State.UNREACHABLE
@@ -216,7 +254,7 @@ public final class Member {
     if (copies != null) {
       return;
     }
-    Copies next = new Copies(own.client(), settings.hubId());
+    Copies next = new Copies(own.client(), settings);
     try {
       next.fill();
     } catch (RuntimeException failure) {

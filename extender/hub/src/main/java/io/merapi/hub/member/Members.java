@@ -13,6 +13,7 @@ import io.merapi.kube.Watch;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -140,7 +141,9 @@ public final class Members {
     }
     return member.copies().isPresent()
         ? Contact.CONNECTED
-        : member.health().state() == Health.State.LOST ? Contact.LOST : Contact.SILENT;
+        : member.health().state() == Health.State.LOST && timeLost(name).isPresent()
+            ? Contact.LOST
+            : Contact.SILENT;
   }
 
   /** Since when it has been lost. */
@@ -263,7 +266,35 @@ public final class Members {
     return Objects.requireNonNull(listener);
   }
 
+  /**
+   * While none answered, the fault may have been the hub's own. Or else the first to return would
+   * be given the jobs of the others, which are well. Returns whether that was so.
+   */
+  private synchronized boolean excuseCommonAbsence() {
+    List<Member> called =
+        all().stream().filter(member -> member.health().state() != Health.State.INVALID).toList();
+    List<Instant> times = called.stream().flatMap(member -> member.awaySince().stream()).toList();
+    if (times.size() < 2 || times.size() < called.size()) {
+      return false;
+    }
+    Duration common = Duration.between(Collections.max(times), settings.clock().instant());
+    called.forEach(member -> member.excuse(common));
+    return true;
+  }
+
   private final class Relay implements Member.Observer {
+    @Override
+    public List<Member> all() {
+      return Members.this.all();
+    }
+
+    @Override
+    public void hasReturned() {
+      if (excuseCommonAbsence()) {
+        listener().contactHasChanged();
+      }
+    }
+
     @Override
     public void healthHasChanged(Member member) {
       LOG.atLevel(member.isReady() ? Level.INFO : Level.WARN)

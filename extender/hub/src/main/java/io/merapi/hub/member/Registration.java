@@ -3,6 +3,7 @@ package io.merapi.hub.member;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import io.fabric8.kubernetes.api.model.ObjectMeta;
 import io.fabric8.kubernetes.api.model.Secret;
+import io.merapi.api.Metadata;
 import io.merapi.api.schema.Absent;
 import io.merapi.translate.Marks;
 import java.nio.charset.StandardCharsets;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param fault why not, or empty
  */
 record Registration(HasMetadata source, @Nullable Access access, String fault) {
+  private static final String PROFILE = "merapi.io/cluster-profile";
   private static final String BY_TOKEN = "secretreader";
   private static final String BY_KUBECONFIG = "kubeconfig-secretreader";
 
@@ -59,6 +61,7 @@ record Registration(HasMetadata source, @Nullable Access access, String fault) {
         && fault.equals(other.fault);
   }
 
+  /** Whoever writes a profile must not get another cluster's credentials sent to their server. */
   private static Access accessBy(
       ClusterProfile.Provider provider,
       ObjectMeta profile,
@@ -71,21 +74,38 @@ record Registration(HasMetadata source, @Nullable Access access, String fault) {
     boolean isByToken = BY_TOKEN.equals(provider.name());
     String given = provider.setting(isByToken ? "clusterName" : "name");
     String name = given.isEmpty() ? profile.getName() : given;
-    // The release's own Secrets may lie beside it, and must not be sent to a server of its
-    // choosing.
     Secret secret =
         secrets
             .apply(name)
-            .filter(found -> "Opaque".equals(found.getType()) || !isByToken)
             .orElseThrow(() ->
-                new IllegalArgumentException(
-                    "there is no %sSecret %s beside it"
-                        .formatted(isByToken ? "Opaque " : "", name)));
+                new IllegalArgumentException("there is no Secret %s beside it".formatted(name)));
     return isByToken
-        ? Kubeconfigs.accessTo(
-            server, Map.of("token", new String(contentOf(secret, "token"), StandardCharsets.UTF_8)))
-        : Kubeconfigs.read(
-            contentOf(secret, provider.setting("key")), provider.setting("context"), server);
+        ? byToken(secret, profile.getName(), server)
+        : byKubeconfig(secret, provider, server);
+  }
+
+  private static Access byToken(Secret secret, String profile, Access.Server server) {
+    String name = secret.getMetadata().getName();
+    if (!"Opaque".equals(secret.getType())
+        || !Metadata.annotation(secret, PROFILE).orElse(name).equals(profile)) {
+      throw new IllegalArgumentException(
+          "Secret %s must be Opaque, and have the profile's name, or that in the annotation %s"
+              .formatted(name, PROFILE));
+    }
+    return Kubeconfigs.accessTo(
+        server, Map.of("token", new String(contentOf(secret, "token"), StandardCharsets.UTF_8)));
+  }
+
+  private static Access byKubeconfig(
+      Secret secret, ClusterProfile.Provider provider, Access.Server server) {
+    Access access =
+        Kubeconfigs.read(contentOf(secret, provider.setting("key")), provider.setting("context"));
+    if (!access.server().root().equals(server.root())) {
+      throw new IllegalArgumentException(
+          "the kubeconfig in Secret %s is for another server"
+              .formatted(secret.getMetadata().getName()));
+    }
+    return access;
   }
 
   private static Registration attempt(HasMetadata source, Supplier<Access> reading) {

@@ -29,6 +29,7 @@ public final class HyperJobReading {
 
   private static final String USUAL_ACCELERATOR = "nvidia.com/gpu";
   private static final String PLUGIN_PATH = "spec.plugins." + Ranks.PLUGIN;
+  private static final List<String> FRAMEWORKS = List.of("mpi", "pytorch", "ray", "tensorflow");
 
   private final HyperJob job;
   private final HyperJobSpec spec;
@@ -147,6 +148,15 @@ public final class HyperJobReading {
           new Fault(
               path + ".plugins",
               "pytorch would number each part from 0: leave it to the HyperJob's plugin"));
+    } else if (replicated.splitPolicy() != null) {
+      FRAMEWORKS.stream()
+          .filter(defaulted.plugins()::containsKey)
+          .forEach(name ->
+              faults.add(
+                  new Fault(
+                      path + ".plugins",
+                      "%s would see only one part of the split: use %s, which spans them"
+                          .formatted(name, PLUGIN_PATH))));
     }
   }
 

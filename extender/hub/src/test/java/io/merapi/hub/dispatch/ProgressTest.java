@@ -103,6 +103,27 @@ class ProgressTest {
   }
 
   @Test
+  void aCopyThatHasRunBeforeItCouldBeWithdrawnIsKept() {
+    given(Stage.WITHDRAWING);
+    assertThat(step(9, RUNNING)).containsExactly(Stage.STARTED);
+
+    givenAPair("", Stage.WITHDRAWING);
+    assertThat(step(9, RUNNING, seen("state: {phase: Completed}", "")))
+        .containsExactly(Stage.WITHDRAWING, Stage.STARTED);
+    assertThat(parts.getLast().hasFinished()).isTrue();
+  }
+
+  @Test
+  void aJobThatIsDeletedWhileItsTurnIsStoredIsStillChargedUnderItsUid() {
+    Unit unit = new Unit(workload.key(), START);
+    unit.grant =
+        new Unit.Grant(
+            workload.object(), Wish.first(workload), new Dispatch.Spec("train", "team", 1, parts));
+
+    assertThat(Units.subjectOf(unit).uid()).isEqualTo("train");
+  }
+
+  @Test
   void aGangThatIsBoundHasStartedHoweverLongItsImageTakes() {
     given(Stage.SENT);
     recalls = Map.of(1, "another member can start it now");

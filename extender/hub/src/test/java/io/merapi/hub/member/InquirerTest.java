@@ -13,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -66,6 +67,20 @@ class InquirerTest {
     assertThat(asked.getLast().ahead())
         .extracting(job -> job.getMetadata().getName())
         .containsExactly("one");
+  }
+
+  @Test
+  void oneNamespaceCannotCloseAMemberToOthers() {
+    Inquirer inquirer = of(() -> YES);
+    Job bulky = job("bulky", 1).getFirst();
+    bulky.getMetadata().setAnnotations(Map.of("merapi.io/padding", "x".repeat(200_000)));
+    IntStream.range(0, 300).forEach(index -> inquirer.expect("part" + index, bulky));
+    List<Job> foreign = job("foreign", 1);
+    foreign.getFirst().getMetadata().setNamespace("other");
+
+    assertThat(inquirer.put(job("own", 1)).join().start()).isEqualTo(Trial.Start.LATER);
+    assertThat(inquirer.put(foreign).join()).isEqualTo(YES);
+    assertThat(asked.getLast().ahead()).hasSize(3);
   }
 
   @Test

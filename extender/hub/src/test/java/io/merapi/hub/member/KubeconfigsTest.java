@@ -89,27 +89,29 @@ class KubeconfigsTest {
       delimiter = '|',
       textBlock =
           """
-          kubeconfig-secretreader | name: logins, key: value                   | ''
-          kubeconfig-secretreader | name: logins, key: value, context: absent  | lacks the context
-          kubeconfig-secretreader | name: logins, key: value, namespace: other | must be in namespace fleet
-          secretreader            | clusterName: logins                        | has no key "token"
-          secretreader            | clusterName: absent                        | Secret absent beside it
-          kubelogin               | name: logins                               | would run a command
+          kubeconfig-secretreader | east  | name: logins, key: value                   | ''
+          kubeconfig-secretreader | thief | name: logins, key: value                   | is for another server
+          kubeconfig-secretreader | east  | name: logins, key: value, context: absent  | lacks the context
+          kubeconfig-secretreader | east  | name: logins, key: value, namespace: other | must be in namespace fleet
+          secretreader            | east  | clusterName: logins                        | has no key "token"
+          secretreader            | thief | clusterName: logins                        | have the profile's name
+          secretreader            | east  | clusterName: absent                        | Secret absent beside it
+          kubelogin               | east  | name: logins                               | would run a command
           """)
-  void aProfileIsReadByItsProvider(String provider, String settings, String fault) {
+  void aProfileIsReadByItsProvider(String provider, String owner, String settings, String fault) {
     ClusterProfile profile =
         Serialization.shared()
             .unmarshal(
                 """
-                metadata: {name: east, namespace: fleet}
+                metadata: {name: %1$s, namespace: fleet}
                 status:
                   credentialProviders:
-                  - name: %s
+                  - name: %2$s
                     cluster:
-                      server: https://profile.example
-                      extensions: [{name: client.authentication.k8s.io/exec, extension: {%s}}]
+                      server: https://%1$s.example:6443/
+                      extensions: [{name: client.authentication.k8s.io/exec, extension: {%3$s}}]
                 """
-                    .formatted(provider, settings),
+                    .formatted(owner, provider, settings),
                 ClusterProfile.V1Alpha1.class);
     String content =
         Base64.getEncoder()
@@ -118,6 +120,7 @@ class KubeconfigsTest {
         new SecretBuilder()
             .withNewMetadata()
             .withName("logins")
+            .addToAnnotations("merapi.io/cluster-profile", "east")
             .endMetadata()
             .withType("Opaque")
             .addToData("value", content)
@@ -131,7 +134,7 @@ class KubeconfigsTest {
         .isEqualTo(
             fault.isEmpty()
                 ? new Access(
-                    new Access.Server("https://profile.example", "", "", false), "a", "", "")
+                    new Access.Server("https://east.example:6443", "", "", false), "a", "", "")
                 : null);
   }
 }

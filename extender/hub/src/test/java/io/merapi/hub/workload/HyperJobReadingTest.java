@@ -153,6 +153,15 @@ class HyperJobReadingTest {
   }
 
   @Test
+  void aSplitRefusesAJobPluginThatWouldSeeOnlyOnePart() {
+    String split =
+        replicated("trainer", "splitPolicy: {accelerators: 2},", task("worker", 4, 1))
+            .replace("{tasks:", "{plugins: {mpi: []}, tasks:");
+
+    assertThat(hyperJob("", split).faultsInWords()).contains("mpi would see only one part");
+  }
+
+  @Test
   void itSucceedsOnceAllHaveEndedAndEnoughHaveCompleted() {
     Function<String, String> outcome =
         minimum -> {

@@ -2,18 +2,15 @@ package io.merapi.e2e.fleet;
 
 import static io.merapi.e2e.fixture.Cluster.eventually;
 import static io.merapi.e2e.fixture.Cluster.steadily;
-import static io.merapi.sandbox.cluster.ClusterObjects.nodes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.fabric8.kubernetes.api.model.EnvVar;
 import io.fabric8.kubernetes.api.model.Secret;
 import io.merapi.api.batch.Job;
 import io.merapi.api.batch.JobAction;
 import io.merapi.api.batch.JobPhase;
 import io.merapi.api.data.DataSource;
 import io.merapi.api.data.DataSourceClaim;
-import io.merapi.api.hub.Dispatch;
 import io.merapi.api.hub.HubNames;
 import io.merapi.api.hub.Part;
 import io.merapi.api.scheduling.PodGroup;
@@ -35,81 +32,12 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Each member has 16 GPUs: east on two nodes, and west on four. */
-class FleetTest {
-  private static final String FOUR = "nvidia.com/gpu=4";
-  private static final String EIGHT = "nvidia.com/gpu=8";
-  private static final String TASKS =
-      """
-      tasks:
-      - name: worker
-        replicas: %d
-        template:
-          spec:
-            restartPolicy: Never
-            containers: [{name: main, image: trainer, resources: {limits: {nvidia.com/gpu: 4}}}]
-      """;
-
-  private static Fleet fleet;
-
-  private Cluster hub;
-  private Cluster east;
-  private Cluster west;
-
-  @BeforeAll
-  static void start() {
-    fleet =
-        Fleet.up("fleet", "hub.memberTimeout=8s", "hub.startTimeout=25s", "hub.reserveAfter=15s");
-    nodes("east", 2, "cpu=64,memory=1Ti," + EIGHT)
-        .forEach(node -> fleet.east().client().resource(node).create());
-    nodes("west", 4, "cpu=64,memory=1Ti," + FOUR)
-        .forEach(node -> fleet.west().client().resource(node).create());
-    fleet
-        .hub()
-        .kubectl("create", "-f", Fleet.foreignCrd("multicluster.x-k8s.io_clusterprofiles.yaml"))
-        .succeeded();
-  }
-
-  @AfterAll
-  static void stop() {
-    fleet.close();
-  }
-
-  @BeforeEach
-  void enter() {
-    hub = new Cluster(fleet.hub());
-    east = hub.twinIn(fleet.east());
-    west = hub.twinIn(fleet.west());
-    eventually(() ->
-        assertThat(Fleet.vcctl(fleet.hub(), "member list"))
-            .containsPattern("east +Ready +0 +16 +16 +Secret")
-            .containsPattern("west +Ready +0 +16 +16 +Secret"));
-  }
-
-  /** Deleting a workload at the hub must be enough to clear the members. */
-  @AfterEach
-  void leave() {
-    try (Cluster _ = hub;
-        Cluster _ = east;
-        Cluster _ = west) {
-      hub.client().resources(Job.class).delete();
-      hub.client().resources(HyperJob.class).delete();
-      eventually(
-          () -> assertThat(hub.client().resources(Dispatch.class).list().getItems()).isEmpty());
-      assertThat(copies()).isEmpty();
-    }
-  }
-
+class FleetTest extends FleetFixture {
   @Test
   void aLimitHoldsOverBothMembersAndPriorityChoosesWhoIsNext() {
     new Queues(hub).create("team", "capability: {nvidia.com/gpu: 24}");
@@ -320,6 +248,45 @@ class FleetTest {
   }
 
   @Test
+  void whenNoMemberAnswersTheFirstToReturnIsNotGivenTheJobsOfTheOthers() {
+    Jobs train = job("train", 1, FOUR, "{}");
+    assertThat(train.awaitPhase(JobPhase.RUNNING).controlledResources())
+        .containsEntry(HubNames.MEMBER, "east");
+
+    Stream.of(fleet.east(), fleet.west())
+        .forEach(each -> each.signal(Component.KUBE_APISERVER, "STOP"));
+    try {
+      Stream.of("east", "west").forEach(name -> fleet.awaitState(name, "Lost"));
+      fleet.west().signal(Component.KUBE_APISERVER, "CONT");
+      fleet.awaitState("west", "Ready");
+    } finally {
+      Stream.of(fleet.east(), fleet.west())
+          .forEach(each -> each.signal(Component.KUBE_APISERVER, "CONT"));
+    }
+
+    fleet.awaitState("east", "Ready");
+    steadily(() -> assertThat(copies()).containsExactly("east/train"));
+  }
+
+  @Test
+  void aSecretThatLeadsToTheWrongClusterDoublesNothing() {
+    Jobs train = job("train", 1, FOUR, "{}");
+    train.awaitPhase(JobPhase.RUNNING);
+    try {
+      register("east", fleet.west());
+      fleet.awaitState("east", "Invalid: it is the same cluster as member west");
+      unregister("west");
+      awaitReason(train, "member east lacks train");
+    } finally {
+      register("east", fleet.east());
+      register("west", fleet.west());
+    }
+
+    train.await("be seen again", status -> status.state().message() == null);
+    assertThat(copies()).containsExactly("east/train");
+  }
+
+  @Test
   void aHubThatIsKilledDoublesAndLosesNothingAndItsMembersGoOn() {
     new Queues(hub).create("team", "capability: {nvidia.com/gpu: 12}");
     List<Jobs> jobs = new ArrayList<>();
@@ -440,9 +407,17 @@ class FleetTest {
           .containsPattern("west +Ready +1 +16 +12 +ClusterProfile");
       assertThat(Jobs.named(west, "running").creations()).isEqualTo(Map.of("worker-0", 1L));
     } finally {
-      fleet.hub().kubectl("delete", "secret", "west", "-n", Sandbox.NAMESPACE).succeeded();
-      fleet.hub().run("join", "west", fleet.west().directory()).succeeded();
+      register("west", fleet.west());
     }
+  }
+
+  private static void register(String name, Sandbox member) {
+    unregister(name);
+    fleet.hub().run("join", name, member.directory()).succeeded();
+  }
+
+  private static void unregister(String name) {
+    fleet.hub().client().secrets().inNamespace(Sandbox.NAMESPACE).withName(name).delete();
   }
 
   private void registerByProfile(String kubeconfig) throws IOException {
@@ -491,88 +466,5 @@ class FleetTest {
             "data",
             "kubeconfig")
         .apply(fleet.hub().client());
-  }
-
-  private Jobs job(String name, int pods, String resources, String fields) {
-    return Jobs.named(hub, name).task("worker", pods, resources).with(fields).submit();
-  }
-
-  private static String hyperJob(String name, String field, int pods, String ofItsReplicatedJob) {
-    return """
-    kind: HyperJob
-    metadata: {name: %s}
-    spec:
-      %s
-      replicatedJobs:
-      - name: trainer
-        %s
-        templateSpec:
-    %s\
-    """
-        .formatted(
-            name,
-            field,
-            ofItsReplicatedJob,
-            TASKS
-                .formatted(pods)
-                .replace(
-                    "template:\n",
-                    "template:\n    metadata: {labels: {workload: %s}}\n".formatted(name))
-                .indent(6));
-  }
-
-  private void apply(String yaml) {
-    Fleet.apply(hub, yaml);
-  }
-
-  private String vcctl(String line) {
-    return Fleet.vcctl(fleet.hub(), line + " -n " + hub.namespace());
-  }
-
-  private HyperJobStatus hyperJobStatus(String name) {
-    return hub.client().resources(HyperJob.class).withName(name).require().getStatus();
-  }
-
-  private List<Part> awaitParts(String hyperJob, Part.Stage stage) {
-    var dispatch = hub.client().resources(Dispatch.class).withName("hyperjob-" + hyperJob);
-    return Cluster.await()
-        .alias("the parts of %s to be %s".formatted(hyperJob, stage))
-        .until(
-            () ->
-                Optional.ofNullable(dispatch.get())
-                    .map(found -> found.getSpec().parts())
-                    .orElse(List.of()),
-            parts -> !parts.isEmpty() && parts.stream().allMatch(part -> part.stage() == stage));
-  }
-
-  private static void awaitReason(Jobs job, String... words) {
-    eventually(() -> assertThat(job.status().state().message()).contains(words));
-  }
-
-  /** Those of the hub's, each as MEMBER/NAME. */
-  private List<String> copies() {
-    return Stream.of(Map.entry("east/", east), Map.entry("west/", west))
-        .flatMap(member ->
-            member
-                .getValue()
-                .client()
-                .resources(Job.class)
-                .withLabel(HubNames.HUB)
-                .list()
-                .getItems()
-                .stream()
-                .map(job -> member.getKey() + job.getMetadata().getName()))
-        .sorted()
-        .toList();
-  }
-
-  private List<String> variables(String name) {
-    return Stream.of(east, west)
-        .flatMap(member -> member.client().pods().list().getItems().stream())
-        .flatMap(pod -> pod.getSpec().getContainers().getFirst().getEnv().stream())
-        .filter(variable -> variable.getName().equals(name))
-        .map(EnvVar::getValue)
-        .sorted()
-        .toList();
   }
 }

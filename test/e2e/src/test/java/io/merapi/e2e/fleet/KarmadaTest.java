@@ -36,6 +36,31 @@ import org.junit.jupiter.api.io.TempDir;
 class KarmadaTest {
   private static final String FOUR = "nvidia.com/gpu=4";
   private static final String JOB = "batch.volcano.sh/v1alpha1 Job";
+  private static final String HYPERJOB_WITH_DATA =
+      """
+      kind: DataSource
+      metadata: {name: corpus}
+      spec: {system: s3, type: bucket, name: corpus, locality: {clusterNames: [west, north]}}
+      ---
+      kind: DataSourceClaim
+      metadata: {name: corpus}
+      spec:
+        system: s3
+        dataSourceType: bucket
+        dataSourceName: corpus
+        workload: {apiVersion: training.volcano.sh/v1alpha1, kind: HyperJob, name: llm}
+      ---
+      kind: HyperJob
+      metadata: {name: llm}
+      spec:
+        replicatedJobs:
+        - name: trainer
+          replicas: 2
+          clusterNames: [east, west]
+          templateSpec:
+            tasks:
+            - {name: worker, replicas: 1, template: {spec: {containers: [{name: main, image: trainer}]}}}
+      """;
 
   private static Sandbox sandbox;
 
@@ -133,32 +158,7 @@ class KarmadaTest {
   @Test
   void aHyperJobsPartsAreReleasedTogetherToTheClustersOfItsData() {
     try (Cluster hub = new Cluster(sandbox)) {
-      Fleet.apply(
-          hub,
-          """
-          kind: DataSource
-          metadata: {name: corpus}
-          spec: {system: s3, type: bucket, name: corpus, locality: {clusterNames: [west, north]}}
-          ---
-          kind: DataSourceClaim
-          metadata: {name: corpus}
-          spec:
-            system: s3
-            dataSourceType: bucket
-            dataSourceName: corpus
-            workload: {apiVersion: training.volcano.sh/v1alpha1, kind: HyperJob, name: llm}
-          ---
-          kind: HyperJob
-          metadata: {name: llm}
-          spec:
-            replicatedJobs:
-            - name: trainer
-              replicas: 2
-              clusterNames: [east, west]
-              templateSpec:
-                tasks:
-                - {name: worker, replicas: 1, template: {spec: {containers: [{name: main, image: trainer}]}}}
-          """);
+      Fleet.apply(hub, HYPERJOB_WITH_DATA);
       eventually(() ->
           assertThat(
                   hub.client()
@@ -204,6 +204,27 @@ class KarmadaTest {
                       .getStatus()
                       .hasEnded())
               .isTrue());
+    }
+  }
+
+  @Test
+  void aJobThatOnlyHasTheNameOfAPartWaitsInItsOwnQueue() {
+    try (Cluster hub = new Cluster(sandbox)) {
+      new Queues(hub).create("tight", "capability: {nvidia.com/gpu: 4}");
+      Jobs.named(hub, "first").task("worker", 1, FOUR).with("queue: tight").submit();
+      bind(hub, JOB, "first", "");
+      awaitRelease(hub, "first");
+      Jobs.named(hub, "llm-trainer-1").task("worker", 1, FOUR).with("queue: tight").submit();
+      bind(hub, JOB, "llm-trainer-1", "");
+      Fleet.apply(
+          hub, HYPERJOB_WITH_DATA.substring(HYPERJOB_WITH_DATA.indexOf("kind: HyperJob\n")));
+      eventually(() ->
+          assertThat(hub.client().resources(Job.class).withName("llm-trainer-0").get())
+              .isNotNull());
+      bind(hub, JOB, "llm-trainer-0", "");
+
+      awaitReason(hub, "llm-trainer-0", "yet to make the ResourceBinding of llm-trainer-1");
+      awaitReason(hub, "llm-trainer-1", "queue tight");
     }
   }
 
