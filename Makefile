@@ -15,7 +15,7 @@ dist: ## Build an archive of the programs and the chart into target/dist/
 test: ## Run the tests of the product, the end-to-end ones too
 	@scripts/test
 
-test-rig: build ## Test the demo, a gang of 1,000, the sandbox itself, and that the simulation catches planted faults
+test-rig: build ## Test the demo, a gang of 1,000, a hub's slower failures, the sandbox itself, and that the simulation catches planted faults
 	@scripts/test-rig
 
 test-dashboard: ## Test the dashboard's pages in Chromium

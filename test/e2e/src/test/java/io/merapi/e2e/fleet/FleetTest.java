@@ -17,9 +17,11 @@ import io.merapi.api.scheduling.PodGroup;
 import io.merapi.api.training.HyperJob;
 import io.merapi.api.training.HyperJobStatus;
 import io.merapi.e2e.fixture.Cluster;
+import io.merapi.e2e.fixture.Http;
 import io.merapi.e2e.fixture.Jobs;
 import io.merapi.e2e.fixture.Queues;
 import io.merapi.e2e.fixture.Sandbox;
+import io.merapi.e2e.fixture.ShippedQueries.Exporter;
 import io.merapi.e2e.fixture.Workloads;
 import io.merapi.kube.MergePatch;
 import io.merapi.sandbox.Component;
@@ -35,6 +37,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class FleetTest extends FleetFixture {
@@ -118,6 +121,9 @@ class FleetTest extends FleetFixture {
         .containsPattern("job/apart +apart +west +Started +3")
         .containsPattern("job/wide +wide +east +Started +1");
     assertThat(copies()).containsExactly("east/wide", "west/apart");
+    assertThat(huge.status().minAvailable()).isEqualTo(3);
+    Exporter.HUB.assertServedIn(
+        Http.get(fleet.hub().endpoint("METRICS").resolve("/metrics")).body());
   }
 
   @Test
@@ -248,6 +254,7 @@ class FleetTest extends FleetFixture {
   }
 
   @Test
+  @Tag("rig")
   void whenNoMemberAnswersTheFirstToReturnIsNotGivenTheJobsOfTheOthers() {
     Jobs train = job("train", 1, FOUR, "{}");
     assertThat(train.awaitPhase(JobPhase.RUNNING).controlledResources())
@@ -269,6 +276,7 @@ class FleetTest extends FleetFixture {
   }
 
   @Test
+  @Tag("rig")
   void aSecretThatLeadsToTheWrongClusterDoublesNothing() {
     Jobs train = job("train", 1, FOUR, "{}");
     train.awaitPhase(JobPhase.RUNNING);
@@ -320,6 +328,7 @@ class FleetTest extends FleetFixture {
   }
 
   @Test
+  @Tag("rig")
   void aJobThatDoesNotStartInTimeIsSentElsewhereAndOneThatStarvesWaitsInAMember() {
     fleet.east().stop(Component.KUBE_SCHEDULER);
     try {

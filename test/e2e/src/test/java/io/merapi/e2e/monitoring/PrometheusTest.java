@@ -26,7 +26,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The daemons do not run here. Their own tests check that they serve what the queries name. */
+/**
+ * The daemons and the hub do not run here. Their own tests check that they serve what the queries
+ * name.
+ */
 @OnSandbox
 class PrometheusTest {
   private final Cluster cluster;
